@@ -1,0 +1,1 @@
+"""The statistics: arrays in, frozen dataclasses out. Nothing here opens a file, draws or holds French."""

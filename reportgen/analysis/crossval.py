@@ -1,0 +1,133 @@
+"""Cross-validation, and how it and the holdout move with the seed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from reportgen.analysis.common import Ints, Notice, Progress, notice
+from reportgen.analysis.confusion import Confusion
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.logistic import Model
+from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.refit import Refitter
+from reportgen.analysis.sampling import Partition
+
+RATES = (
+    "accuracy",
+    "sensitivity",
+    "specificity",
+    "precision",
+    "negative_predictive_value",
+    "balanced_accuracy",
+    "f1",
+    "mcc",
+)
+
+
+@dataclass(frozen=True)
+class Fold:
+    confusion: Confusion
+    auc: float | None
+    aliased: list[str]
+    separated: list[str]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Of the `count` values that are defined."""
+
+    count: int
+    mean: float | None = None
+    sd: float | None = None
+    min: float | None = None
+    max: float | None = None
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    accuracy: float
+    fold_accuracy: list[float | None]
+    majority_accuracy: float
+    folds_above_majority: int
+    metrics: dict[str, Spread]
+
+
+@dataclass(frozen=True)
+class Estimates:
+    accuracy: list[float]
+    spread: Spread
+
+
+@dataclass(frozen=True)
+class SeedStudy:
+    holdout: Estimates
+    cross_validation: Estimates
+
+
+def spread_of(values: Sequence[float | None]) -> Spread:
+    defined = [value for value in values if value is not None]
+    if not defined:
+        return Spread(count=0)
+    sd = float(np.std(np.subtract(defined, defined[0]), ddof=1)) if len(defined) > 1 else None
+    return Spread(len(defined), fmean(defined), sd, min(defined), max(defined))
+
+
+class Validator:
+    """Judges the model on rows that it was not fitted on."""
+
+    def __init__(self, dataset: Dataset, near: Model, threshold: float) -> None:
+        self._dataset, self._threshold = dataset, threshold
+        self._refitter = Refitter(dataset, near)
+
+    def hold_out(self, rows: Ints) -> Fold:
+        if not len(rows):  # caret leaves a fold empty when both classes are smaller than k
+            return Fold(Confusion(0, 0, 0, 0), None, [], [])
+        model = self._refitter.without(rows)
+        ranking = Ranking(self._dataset.truth[rows], model.probabilities(self._dataset.x, rows))
+        return Fold(ranking.confusion_at(self._threshold), ranking.auc, model.aliased, model.separated)
+
+    def folds(self, partition: Partition, progress: Progress) -> Iterator[Fold]:
+        for number, rows in enumerate(partition.fold_rows(), 1):
+            progress(f"Cross-validating: fold {number} of {partition.folds}")
+            yield self.hold_out(rows)
+
+
+def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
+    matrices = [fold.confusion for fold in folds if fold.confusion.rows]
+    mostly_positive = sum(counts.positives - counts.negatives for counts in matrices) > 0
+    majority = [counts.positives if mostly_positive else counts.negatives for counts in matrices]
+    metrics = {name: spread_of([getattr(counts, name) for counts in matrices]) for name in RATES}
+    return CrossValidation(
+        accuracy=fmean(counts.correct / counts.rows for counts in matrices),
+        fold_accuracy=[fold.confusion.accuracy for fold in folds],
+        majority_accuracy=fmean(hits / counts.rows for hits, counts in zip(majority, matrices, strict=True)),
+        folds_above_majority=sum(
+            counts.correct > hits for hits, counts in zip(majority, matrices, strict=True)
+        ),
+        metrics=metrics | {"auc": spread_of([fold.auc for fold in folds])},
+    )
+
+
+def fold_notices(folds: Sequence[Fold], terms: Sequence[str], holdout: Model) -> Iterator[Notice]:
+    def concerning(code: str, by_fold: list[set[str]]) -> Iterator[Notice]:
+        if named := set().union(*by_fold):
+            numbers = [number for number, found in enumerate(by_fold, 1) if found]
+            yield notice(code, terms=[term for term in terms if term in named], folds=numbers)
+
+    yield from concerning("separation", [set(fold.separated) for fold in folds])
+    # A term that every fit leaves out is reported once, for the holdout.
+    everywhere = set(holdout.aliased).intersection(*(fold.aliased for fold in folds))
+    yield from concerning("aliased", [set(fold.aliased) - everywhere for fold in folds])
+    if one_class := [number for number, fold in enumerate(folds, 1) if fold.auc is None]:
+        yield notice("one_class_in_fold", folds=one_class)
+
+
+def seed_study(validator: Validator, partitions: Iterator[Partition], progress: Progress) -> SeedStudy:
+    holdouts, validations = [], []
+    for partition in partitions:
+        counts = validator.hold_out(np.flatnonzero(~partition.train)).confusion
+        holdouts.append(counts.correct / counts.rows)
+        validations.append(cross_validation_of(list(validator.folds(partition, progress))).accuracy)
+    return SeedStudy(Estimates(holdouts, spread_of(holdouts)), Estimates(validations, spread_of(validations)))

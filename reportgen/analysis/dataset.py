@@ -1,0 +1,117 @@
+"""The analysis's input, and its description."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.common import Flags, Floats, Ints, Notice
+
+INTERCEPT = "(Intercept)"
+SMALLEST_AGGREGATE = 5  # a mean of fewer rows tells too much about each
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column. A text one has levels, of which the first is the reference."""
+
+    name: str
+    levels: tuple[str, ...] = ()
+
+    @property
+    def terms(self) -> list[str]:
+        return [f"{self.name}={level}" for level in self.levels[1:]] or [self.name]
+
+
+@dataclass(frozen=True)
+class Classes:
+    negative: str
+    positive: str
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Complete rows only. `x` has one column per term, each contiguous in memory."""
+
+    target: str
+    classes: Classes
+    truth: Flags
+    variables: tuple[Variable, ...]
+    x: Floats
+    group: str | None = None
+    groups: Ints | None = None
+    rows_dropped: int = 0
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def terms(self) -> list[str]:
+        return [term for variable in self.variables for term in variable.terms]
+
+    def columns(self) -> Iterator[tuple[Variable, Floats]]:
+        """Each variable with its values or, for text, the index of each row's level."""
+        start = 0
+        for variable in self.variables:
+            block = self.x[:, start : start + len(variable.terms)]
+            start += len(variable.terms)
+            yield variable, block @ np.arange(1.0, block.shape[1] + 1) if variable.levels else block[:, 0]
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A variable in one class: mean and standard deviation, or the share of each level."""
+
+    mean: float | None = None
+    sd: float | None = None
+    shares: list[float] | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    levels: tuple[str, ...]
+    negative: Profile
+    positive: Profile
+
+
+@dataclass(frozen=True)
+class Data:
+    rows_used: int
+    rows_dropped: int
+    positives: int
+    negatives: int
+    prevalence: float
+    groups: int | None
+    classes: Classes
+    variables: dict[str, Description]
+
+
+def profile(variable: Variable, values: Floats) -> Profile:
+    if len(values) < SMALLEST_AGGREGATE:
+        return Profile()
+    if variable.levels:
+        counts = np.bincount(values.astype(int), minlength=len(variable.levels))
+        return Profile(shares=(counts / len(values)).tolist())
+    return Profile(float(values.mean()), float(values.std(ddof=1)))
+
+
+def describe(dataset: Dataset) -> Data:
+    negatives, positives = np.flatnonzero(~dataset.truth), np.flatnonzero(dataset.truth)
+    return Data(
+        rows_used=len(dataset.truth),
+        rows_dropped=dataset.rows_dropped,
+        positives=len(positives),
+        negatives=len(negatives),
+        prevalence=len(positives) / len(dataset.truth),
+        groups=None if dataset.groups is None else int(dataset.groups.max()) + 1,
+        classes=dataset.classes,
+        variables={
+            variable.name: Description(
+                variable.levels, profile(variable, values[negatives]), profile(variable, values[positives])
+            )
+            for variable, values in dataset.columns()
+        },
+    )
+
+
+def take_rows(x: Floats, rows: Ints) -> Floats:
+    """Copy rows, and keep each column contiguous."""
+    return x.T.take(rows, axis=1).T

@@ -1,0 +1,116 @@
+"""What the lab edition draws beyond the evaluation: the data, the boundary and the projections."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.analysis.basis import whiten
+from reportgen.analysis.common import Ints
+from reportgen.analysis.dataset import Classes, Dataset, Variable
+from reportgen.analysis.fisher import Axis, Scatter
+from reportgen.analysis.histogram import Histogram, histogram, round_step
+from reportgen.analysis.logistic import Fit
+
+CLOUD_ROWS = 800
+SHOWN_VARIABLES = 2
+BOUNDARY_THRESHOLDS = (0.5, 0.3)
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """The occupied cells of a grid, with each class's count."""
+
+    terms: tuple[str, str]
+    centre: tuple[float, float]
+    x: list[float]
+    y: list[float]
+    negatives: list[int]
+    positives: list[int]
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The line through `point` along `direction` on which the probability equals `threshold`."""
+
+    threshold: float
+    point: tuple[float, float]
+    direction: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Projections:
+    fisher: Axis
+    pca: Axis
+    on_fisher: Histogram | None
+    on_pca: Histogram | None
+    cloud: Cloud | None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    variables: dict[str, Histogram]
+    boundaries: list[Boundary]
+    observed: Projections
+    simulated: Projections
+
+
+def cloud_of(dataset: Dataset, rows: Ints) -> Cloud:
+    points = dataset.x[rows]
+    shown = slice(None, None, -(-len(rows) // CLOUD_ROWS))
+    steps = np.array([round_step(values, 60) for values in points[shown].T])
+    cells, index = np.unique(np.round(points[shown] / steps), axis=0, return_inverse=True)
+    counts = np.bincount(2 * index.ravel() + dataset.truth[rows][shown], minlength=2 * len(cells))
+    x, y = ([float(f"{value:.15g}") + 0.0 for value in values] for values in (cells * steps).T)
+    (first, second), (centre_x, centre_y) = dataset.terms, points.mean(axis=0).tolist()
+    return Cloud((first, second), (centre_x, centre_y), x, y, counts[0::2].tolist(), counts[1::2].tolist())
+
+
+def projections_of(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projections:
+    def projected(axis: Axis) -> Histogram | None:
+        if axis.direction is None:
+            return None
+        return histogram(scatter.projection(axis.direction)(dataset.x, rows), dataset.truth[rows])
+
+    fisher, pca = scatter.fisher(), scatter.pca()
+    in_plane = len(dataset.terms) == len(pca.direction or ()) == 2
+    return Projections(
+        fisher, pca, projected(fisher), projected(pca), cloud_of(dataset, rows) if in_plane else None
+    )
+
+
+def simulated() -> Projections:
+    """Two long parallel clouds: most variance runs along them, and the classes differ across them."""
+    size = 60
+    truth = np.repeat([False, True], size)
+    along, across = np.random.RandomState(0).normal(size=(2, 2 * size))  # numpy keeps this stream frozen
+    along, across = 2.0 * along, 0.35 * across + np.where(truth, 0.9, -0.9)
+    x = np.array([0.8 * along - 0.6 * across, 0.6 * along + 0.8 * across]).T
+    dataset = Dataset("class", Classes("A", "B"), truth, (Variable("x1"), Variable("x2")), x)
+    rows = np.arange(2 * size)
+    return projections_of(dataset, rows, Scatter(dataset, rows, whiten(x, rows)[0]))
+
+
+def boundary_of(model: Fit, threshold: float) -> Boundary:
+    line = model.log_odds
+    spread = np.sum(model.basis.triangle**2, axis=0)
+    # The point nearest the centre in standard deviations, so that it lies among the data whatever the units.
+    pull = spread * line.weights
+    point = line.centre + pull * (np.log(threshold / (1 - threshold)) - line.offset) / (pull @ line.weights)
+    return Boundary(
+        threshold, (float(point[0]), float(point[1])), (float(-line.weights[1]), float(line.weights[0]))
+    )
+
+
+def lesson_of(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter) -> Lesson:
+    observed = projections_of(dataset, train, scatter)
+    has_boundary = observed.cloud and not model.separated and model.log_odds.weights.any()
+    shown = zip(range(SHOWN_VARIABLES), dataset.columns(), strict=False)
+    return Lesson(
+        variables={
+            variable.name: histogram(values, dataset.truth, max(30, len(variable.levels)))
+            for _, (variable, values) in shown
+        },
+        boundaries=[boundary_of(model, threshold) for threshold in BOUNDARY_THRESHOLDS if has_boundary],
+        observed=observed,
+        simulated=simulated(),
+    )

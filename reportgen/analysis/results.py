@@ -1,0 +1,37 @@
+"""Everything that a report shows. results.json is this, field for field."""
+
+from dataclasses import dataclass
+
+from reportgen.analysis.common import Notice
+from reportgen.analysis.crossval import CrossValidation, SeedStudy
+from reportgen.analysis.dataset import Data
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.fisher import Axis, Fisher
+from reportgen.analysis.holdout import Holdout
+from reportgen.analysis.inputs import Resolved, Source
+from reportgen.analysis.lesson import Lesson
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: str
+    second: str
+    delong_p_value: float | None
+
+
+@dataclass(frozen=True)
+class Results:
+    """A fitted model fills `holdout` to `pca`; score columns fill `scores` and `score_comparisons`."""
+
+    source: Source
+    settings: Resolved
+    notices: list[Notice]
+    data: Data
+    holdout: Holdout | None = None
+    cross_validation: CrossValidation | None = None
+    seed_study: SeedStudy | None = None
+    fisher: Fisher | None = None
+    pca: Axis | None = None
+    lesson: Lesson | None = None
+    scores: dict[str, Evaluation] | None = None
+    score_comparisons: list[Comparison] | None = None

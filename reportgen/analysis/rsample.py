@@ -1,0 +1,40 @@
+"""R's set.seed() and sample(), for R 3.6 and later."""
+
+import numpy as np
+
+from reportgen.analysis.common import Ints
+
+BATCH = 1 << 16
+
+
+class Sampler:
+    def __init__(self, seed: int) -> None:
+        state, key = seed, []
+        for _ in range(50 + 625):
+            state = (69069 * state + 1) % 2**32
+            key.append(state)
+        self._twister = np.random.MT19937(0)
+        self._twister.state = {
+            "bit_generator": "MT19937",
+            "state": {"key": np.array(key[-624:], dtype=np.uint32), "pos": 624},
+        }
+
+    def sample(self, size: int, count: int | None = None) -> Ints:
+        """R's `sample(size, count) - 1`."""
+        drawn = np.arange(size, dtype=np.int32)
+        pool, left = drawn.data, size
+        end = 0 if count is None else size - count
+        while left > end:
+            bits = (left - 1).bit_length()
+            # Never more candidates than draws at this width, so that the stream stops where R's does.
+            for index in self._candidates(bits, min(left - max(end, 2**bits // 2), BATCH)):
+                if index < left:
+                    left -= 1
+                    pool[index], pool[left] = pool[left], pool[index]
+        return drawn[end:][::-1].astype(np.int64)
+
+    def _candidates(self, bits: int, count: int) -> list[int]:
+        words = self._twister.random_raw((count, bits // 16 + 1)) >> 16
+        joined = words[:, 0] if bits < 16 else words[:, 0] << 16 | words[:, 1]
+        candidates: list[int] = (joined & (2**bits - 1)).tolist()
+        return candidates

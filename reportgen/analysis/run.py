@@ -1,0 +1,89 @@
+"""The analysis, step by step."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.analysis.cautions import model_cautions, shared_cautions
+from reportgen.analysis.common import Floats, Progress, notice, silent
+from reportgen.analysis.crossval import Validator, cross_validation_of, fold_notices, seed_study
+from reportgen.analysis.curves import paired_delong_p_value
+from reportgen.analysis.dataset import INTERCEPT, Dataset, describe
+from reportgen.analysis.evaluation import Evaluation, evaluate
+from reportgen.analysis.fisher import Scatter, fisher_of
+from reportgen.analysis.holdout import holdout_notices, holdout_of
+from reportgen.analysis.inputs import Resolved, Source
+from reportgen.analysis.lesson import lesson_of
+from reportgen.analysis.logistic import fit
+from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.results import Comparison, Results
+from reportgen.analysis.sampling import partition
+from reportgen.errors import TableError, listed
+
+
+def run(dataset: Dataset, settings: Resolved, source: Source, progress: Progress = silent) -> Results:
+    results = Results(source, settings, list(dataset.notices), describe(dataset))
+    return (with_scores if settings.scores else with_model)(results, dataset, progress)
+
+
+def with_model(results: Results, dataset: Dataset, progress: Progress) -> Results:
+    settings, x, truth = results.settings, dataset.x, dataset.truth
+    threshold = settings.threshold
+    assert threshold is not None
+    drawn = partition(dataset, settings, settings.seed)
+    limits.REFIT_CELLS.enforce(x.size * settings.folds * (settings.seeds + 1), "The cross-validation")
+    train, test = np.flatnonzero(drawn.train), np.flatnonzero(~drawn.train)
+
+    progress("Fitting the model")
+    model = fit(dataset, train)
+    if not len(model.basis.kept):
+        raise TableError(f"No predictor varies in the training rows: {listed(dataset.terms)}. Choose others.")
+    on_train, on_test = (Ranking(truth[rows], model.probabilities(x, rows)) for rows in (train, test))
+    holdout = holdout_of(model, on_train, on_test, threshold)
+
+    scatter = Scatter(dataset, train, model.basis)
+    fisher = fisher_of(scatter, dataset, test, on_test, threshold)
+
+    validator = Validator(dataset, model, threshold)
+    folds = list(validator.folds(drawn, progress))
+    others = (partition(dataset, settings, seed) for seed in range(1, settings.seeds + 1))
+
+    notices = [*results.notices, *holdout_notices(model, holdout)]
+    notices += fold_notices(folds, [INTERCEPT, *dataset.terms], model)
+    if fisher.direction is None:
+        notices.append(notice("fisher_undefined"))
+    if settings.edition == "evaluation":
+        notices += [*model_cautions(dataset, holdout), *shared_cautions(dataset, [(None, holdout)])]
+    return replace(
+        results,
+        notices=notices,
+        holdout=holdout,
+        cross_validation=cross_validation_of(folds),
+        seed_study=seed_study(validator, others, progress) if settings.seeds else None,
+        fisher=fisher,
+        pca=scatter.pca(),
+        lesson=lesson_of(dataset, train, model, scatter) if settings.edition == "lab" else None,
+    )
+
+
+def with_scores(results: Results, dataset: Dataset, progress: Progress) -> Results:
+    def assess(score: Floats) -> tuple[Ranking, Evaluation]:
+        ranking = Ranking(dataset.truth, score)
+        return ranking, evaluate(ranking, results.settings.threshold, tuned_on=ranking)
+
+    progress("Evaluating the scores")
+    with ThreadPoolExecutor(2) as threads:  # numpy sorts outside the interpreter's lock
+        assessed = dict(zip(dataset.terms, threads.map(assess, dataset.x.T), strict=True))
+    scores = {name: evaluation for name, (_, evaluation) in assessed.items()}
+    return replace(
+        results,
+        notices=[*results.notices, *shared_cautions(dataset, scores.items())],
+        scores=scores,
+        score_comparisons=[
+            Comparison(first, second, paired_delong_p_value(assessed[first][0], assessed[second][0]))
+            for first, second in combinations(assessed, 2)
+        ],
+    )

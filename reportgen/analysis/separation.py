@@ -1,0 +1,53 @@
+"""The directions along which a logistic likelihood rises for ever."""
+
+import numpy as np
+import scipy
+
+from reportgen.analysis.common import Flags, Floats
+from reportgen.analysis.dataset import take_rows
+
+# Once the likelihood has stopped rising, no row with smaller log-odds of its own class can be separated.
+CERTAIN = 15
+ZERO = 1e-7
+
+
+def null_space(design: Floats, rows: Flags) -> Floats:
+    block = take_rows(design, np.flatnonzero(rows))
+    values, vectors = np.linalg.eigh(block.T @ block)
+    return vectors[:, values <= 1e-13 * max(values[-1], 1)]
+
+
+def separable(sides: Floats) -> Flags:
+    """The rows that some direction d puts strictly on their side while `sides @ d >= 0` holds for all."""
+    distinct, inverse = np.unique(np.round(sides, 12), axis=0, return_inverse=True)
+    count, size = distinct.shape
+    # Maximise the sum of t, where 0 <= t <= 1 and t <= sides @ d. Scaling d takes each t that can move to 1.
+    solution = scipy.optimize.linprog(
+        np.append(np.zeros(size), -np.ones(count)),
+        A_ub=scipy.sparse.hstack([scipy.sparse.csr_array(-distinct), scipy.sparse.eye_array(count)]),
+        b_ub=np.zeros(count),
+        bounds=[(None, None)] * size + [(0, 1)] * count,
+    )
+    flags: Flags = (solution.x[size:] > 0.5)[inverse.ravel()]
+    return flags
+
+
+def separating_space(design: Floats, sign: Floats, params: Floats) -> Floats:
+    """Orthonormal columns that span every separating direction; none if the estimates are finite.
+
+    `params` is where the likelihood stopped rising, and `sign` is each row's class as ±1.
+    """
+    suspect = sign * (design @ params) > CERTAIN
+    if not suspect.any():
+        return np.empty((len(params), 0))
+    space = null_space(design, ~suspect)
+    rows = np.flatnonzero(suspect)
+    sides = take_rows(design, rows) @ space * sign[rows, None]
+    lengths = np.linalg.norm(sides, axis=1)
+    moving = lengths > ZERO
+    rows, sides = rows[moving], sides[moving] / lengths[moving, None]
+    if (sides @ (params @ space) > ZERO).all():
+        return space  # the fit itself separates every suspect, which spares the linear program
+    overlapping = np.ones(len(design), dtype=bool)
+    overlapping[rows[separable(sides)]] = False
+    return null_space(design, overlapping)

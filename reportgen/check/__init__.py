@@ -1,0 +1,1 @@
+"""Regression tests for a report's numbers."""

@@ -1,0 +1,102 @@
+"""results.json: writing it, and reading it back from itself, a page or a PDF."""
+
+import io
+import json
+import logging
+import re
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reportgen import __version__
+from reportgen.errors import CheckError
+from reportgen.settings import FILE_NAMES
+from reportgen.text import decode, read_bytes
+
+if TYPE_CHECKING:
+    from reportgen.analysis.results import Results
+
+FORMAT_VERSION = 1
+LIBRARIES = ("numpy", "pandas", "pyarrow", "scipy", "statsmodels")
+REPORT_SUFFIXES = (".json", ".html", ".htm", ".pdf")
+BLOCK_ID = "reportgen-results"
+
+Snapshot = dict[str, Any]
+
+
+@cache
+def versions() -> dict[str, str]:
+    from importlib.metadata import version
+
+    return {"reportgen": __version__} | {name: version(name) for name in LIBRARIES}
+
+
+def to_json(results: "Results") -> str:
+    parts = {name: part for name, part in asdict(results).items() if part is not None}
+    return dumps({"format_version": FORMAT_VERSION, "versions": versions(), **parts})
+
+
+def dumps(snapshot: Snapshot) -> str:
+    """Indented for diffs, with each list of plain values, and each record in a list, on one line."""
+
+    def write(value: object, indent: str) -> str:
+        inner = indent + "  "
+        if isinstance(value, dict) and value:
+            lines = (f"{inner}{inline(key)}: {write(item, inner)}" for key, item in value.items())
+            return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+        if isinstance(value, list | tuple) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(inner + inline(item) for item in value) + f"\n{indent}]"
+        return inline(value)
+
+    def inline(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    return write(snapshot, "") + "\n"
+
+
+def attached_json(data: bytes, path: Path) -> bytes:
+    from pypdf import PdfReader
+
+    logger, quiet = logging.getLogger("pypdf"), logging.NullHandler()
+    logger.addHandler(quiet)
+    try:
+        attached = PdfReader(io.BytesIO(data)).attachments.get(FILE_NAMES["json"])
+    except Exception as error:  # a damaged PDF raises errors of every kind
+        raise CheckError(f"{path} is a damaged or truncated PDF ({error}). Get a whole copy.") from error
+    finally:
+        logger.removeHandler(quiet)
+    if not attached:
+        raise no_results(path)
+    return attached[0]
+
+
+def no_results(path: Path) -> CheckError:
+    return CheckError(
+        f"{path} holds no reportgen results. Give a results.json, index.html or rapport.pdf that reportgen wrote "
+        "(a statement has none)."
+    )
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    data = read_bytes(path, CheckError)
+    text = decode(attached_json(data, path) if data.startswith(b"%PDF") else data, str(path), CheckError)
+    if text.lstrip().startswith("<"):
+        block = re.search(rf"<script[^>]*\bid=[\"']?{BLOCK_ID}[^>]*>(.*?)(</script>|\Z)", text, re.DOTALL)
+        if not block:
+            raise no_results(path)
+        text = block[1]
+    try:
+        snapshot = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise CheckError(f"{path} is truncated or is not valid JSON ({error}). Get a whole copy.") from error
+    version = snapshot.get("format_version") if isinstance(snapshot, dict) else None
+    if type(version) is not int or version < 1:
+        raise CheckError(
+            f"{path} has no valid format_version, so reportgen did not write it. Give a results.json."
+        )
+    if version > FORMAT_VERSION:
+        raise CheckError(
+            f"{path} has format_version {version}, newer than this release reads ({FORMAT_VERSION}). Upgrade reportgen."
+        )
+    return dict(snapshot)
