@@ -1,0 +1,204 @@
+"""Raw cells as typed columns: numbers or levels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen import limits
+from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.settings import MISSING, Settings
+from reportgen.table.grid import Grid
+from reportgen.table.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
+from reportgen.table.values import column_of
+from reportgen.text import fold, tidy
+
+LARGEST = 1e100  # its square must not overflow
+FEW_VALUES = 10
+DATE = (
+    r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d{4}-(0\d|1[0-2])|\d\d?/\d{4}"
+    r"|\d\d?(er)?[- ]\pL{3,9}\.?[- ]\d{2,4}|\pL{3,9}\.? \d\d?, \d{4})([T ]\d\d?:\d\d.*)?$|^\d\d?:\d\d(:[\d.]+)?$"
+)
+WITH_UNIT = r"^[-+−]?[€$£][\pZ]?[\d.,\pZ]+$|^[-+−]?\d[\d.,\pZ]*([%€$£°]\pL?|\pZ[\pL/²³]{1,6})$"
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]|#{3,}|Err:\d{3}")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    name: str
+    values: Floats  # NaN where missing
+
+    @property
+    def missing(self) -> Flags:
+        return np.isnan(self.values)
+
+
+@dataclass(frozen=True)
+class Levels:
+    name: str
+    codes: Ints  # -1 where missing
+    levels: list[str]  # by first appearance
+    respelled: bool = False
+
+    @property
+    def missing(self) -> Flags:
+        return self.codes < 0
+
+    def renamed(self, rename: Callable[[str], str]) -> "Levels":
+        """Levels that get the same name become one."""
+        position: dict[str, int] = {}
+        moved = [position.setdefault(rename(level), len(position)) for level in self.levels]
+        unchanged = len(position) == len(self.levels)
+        return Levels(
+            self.name, self.codes if unchanged else np.append(moved, -1)[self.codes], list(position)
+        )
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
+
+    def first_row(self, level: str) -> int:
+        return int(np.argmax(self.codes == self.levels.index(level)))
+
+
+@dataclass(frozen=True)
+class Unusable:
+    name: str
+    reason: str
+
+
+Column = Numbers | Levels | Unusable
+
+
+def share(flags: pa.ChunkedArray) -> float:
+    return pc.mean(flags).as_py() or 0.0
+
+
+def is_text(cells: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+class ColumnReader:
+    def __init__(self, grid: Grid, settings: Settings) -> None:
+        self._grid, self._missing = grid, settings.missing
+        self._numbers = NumberReader(grid, settings.decimal)
+        self._categorical = {grid.find(name) for name in settings.categorical}
+
+    def predictor(self, index: int) -> Column:
+        name, cells = self._grid.names[index], self._grid.cells(index)
+        kind = cells.type
+        if pa.types.is_nested(kind) or pa.types.is_binary(kind):
+            return Unusable(name, "unsupported")
+        if index in self._categorical:
+            return self.labels(index)
+        if pa.types.is_temporal(kind):
+            return Unusable(name, "date")
+        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+            return self._finite(index, cells.cast(pa.float64(), safe=False))
+        if is_text(cells) and (numbers := self._numbers.plain(cells)) is not None:
+            return self._finite(index, numbers)
+
+        text = text_of(cells)
+        filled = blanked(text, (*MISSING, *self._missing))
+        distinct = pc.unique(filled.slice(0, 20 * SAMPLE_ROWS)).drop_null()
+        if share(matching(distinct, DATE)) > 0.5:
+            return Unusable(name, "date")
+        if len(distinct) > FEW_VALUES and share(matching(distinct, WITH_UNIT)) > 0.9:
+            row = first(matching(filled, WITH_UNIT)) or 0
+            raise self._fault(index, filled, row, "has a unit. Keep the number alone in each cell")
+        is_category = pa.types.is_dictionary(kind) and not is_text(cells.chunk(0).dictionary)
+        numbers = None if is_category else self._as_numbers(index, filled)
+        return (
+            self._spelled_once(index, self.labels(index)) if numbers is None else self._finite(index, numbers)
+        )
+
+    def labels(self, index: int) -> Levels:
+        """Any column as levels."""
+        text = blanked(text_of(self._grid.cells(index)), self._missing)
+        encoded = text.cast(pa.large_string()).combine_chunks().dictionary_encode()
+        codes = encoded.indices.fill_null(-1).to_numpy().astype(np.int64)
+        column = Levels(self._grid.names[index], codes, encoded.dictionary.to_pylist())
+        if len(column.levels) > 10 * limits.LEVELS.most:  # identifiers: too many to examine one by one
+            return column
+        for level in filter(SPREADSHEET_ERROR.fullmatch, column.levels):
+            problem = f"{level!r} is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
+            raise self._grid.fault(index, column.first_row(level), problem)
+        return column.renamed(tidy)
+
+    def _as_numbers(self, index: int, filled: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        if filled.null_count == len(filled):
+            return filled.cast(pa.float64())
+        if (numbers := self._numbers.plain(filled)) is not None:
+            return numbers
+        if not share(matching(pc.unique(filled), ANY_NUMBER)):
+            return None
+        numeric = matching(filled, ANY_NUMBER)
+        if share(numeric) == 1:
+            return self._numbers.read(index, filled)
+        words = pc.count_distinct(filled.filter(pc.invert(numeric))).as_py()
+        # Numbers among many different words are codes, such as ticket numbers.
+        if share(numeric) < 0.5 or (words > FEW_VALUES and share(numeric) < 0.9):
+            if words > FEW_VALUES or pc.count_distinct(filled.filter(numeric)).as_py() <= FEW_VALUES:
+                return None
+        raise self._fault(index, filled, first(pc.invert(numeric)) or 0, "is not a number. Mend it")
+
+    def _fault(self, index: int, text: pa.ChunkedArray, row: int, problem: str) -> Exception:
+        others = "name it in --missing if it means unknown, or name the column in --categorical"
+        return self._grid.fault(index, row, f"{text[row].as_py()!r} {problem}, {others}.")
+
+    def _finite(self, index: int, numbers: pa.ChunkedArray) -> Numbers:
+        values = numbers.to_numpy()
+        if codes := [float(each) for each in self._missing if re.fullmatch(r"-?\d+(\.\d+)?", each)]:
+            values = np.where(np.isin(values, codes), np.nan, values)
+        for row in np.flatnonzero(np.abs(values) > LARGEST)[:1]:
+            value = str(self._grid.cells(index)[row].as_py())
+            raise self._grid.fault(
+                index, row, f"{value!r} is infinite or too large. Mend the cell, or empty it."
+            )
+        return Numbers(self._grid.names[index], values)
+
+    def _spelled_once(self, index: int, column: Levels) -> Levels:
+        """Merge Male, male and MALE under the commonest spelling. Short codes such as Aa and aa may differ."""
+        if len(column.levels) > 10 * limits.LEVELS.most:
+            return column
+        folded = {fold(level) for level in column.levels}
+        if folded <= {"true", "false"} or set(column.levels) == {"T", "F"}:
+            return column.renamed(lambda level: "TRUE" if level[0] in "tT" else "FALSE")  # as R reads them
+        spellings = defaultdict(list)
+        for position in np.argsort(-column.counts(), kind="stable"):
+            spellings[fold(column.levels[position])].append(column.levels[position])
+        if len(spellings) == len(column.levels):
+            return column
+        for word, forms in spellings.items():
+            ordinary = {word, word.upper(), word.title(), word.capitalize(), forms[0]}
+            if (
+                len(forms) > 1
+                and len(spellings) <= limits.LEVELS.most
+                and (len(word) < 3 or set(forms) - ordinary)
+            ):
+                raise self._grid.fault(
+                    index,
+                    column.first_row(forms[1]),
+                    f"{forms[1]!r} and {forms[0]!r} differ only by letter case. Spell them alike, or name the "
+                    "column in --categorical if they are different levels.",
+                )
+        merged = column.renamed(lambda level: spellings[fold(level)][0])
+        return Levels(merged.name, merged.codes, merged.levels, respelled=True)
+
+
+def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_boolean(cells.type):
+        return pc.if_else(cells, "TRUE", "FALSE")
+    try:
+        return pc.utf8_trim_whitespace(cells if is_text(cells) else cells.cast(pa.string()))
+    except pa.ArrowException:  # a type that Arrow does not write out
+        return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(
+            pa.string()
+        )
+
+
+def blanked(text: pa.ChunkedArray, markers: tuple[str, ...]) -> pa.ChunkedArray:
+    return pc.if_else(pc.is_in(text, pa.array(["", *markers], text.type)), None, text)

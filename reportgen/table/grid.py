@@ -1,0 +1,88 @@
+"""A table's raw cells, and how its header and columns are found."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen import limits
+from reportgen.analysis.common import Ints
+from reportgen.errors import TableError, listed, nearest
+from reportgen.text import fold, tidy
+
+HEADER_SEARCH_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of text, numbers, booleans or dates. An empty cell is null."""
+
+    title: str
+    names: list[str]
+    cells: Callable[[int], pa.ChunkedArray]
+    lines: Ints  # each row's number, as its owner sees it
+    unit: str = "row"
+    sheet: str | None = None
+    separator: str | None = None
+
+    def __post_init__(self) -> None:
+        limits.ROWS.enforce(len(self.lines), self.title)
+        limits.COLUMNS.enforce(len(self.names), self.title)
+
+    @classmethod
+    def counted(
+        cls, title: str, names: list[str], cells: Callable[[int], pa.ChunkedArray], rows: int
+    ) -> "Grid":
+        """For a table whose rows have no number but their position."""
+        limits.ROWS.enforce(rows, title)
+        return cls(title, names, cells, np.arange(1, rows + 1))
+
+    def find(self, name: str) -> int:
+        for same in (tidy, fold):
+            found = [
+                index for index, candidate in enumerate(self.names) if same(candidate) == same(name) != ""
+            ]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                places = " and ".join(str(index + 1) for index in found)
+                raise TableError(
+                    f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one."
+                )
+        named = [candidate for candidate in self.names if candidate]
+        raise TableError(
+            f"{self.title} has no column {name!r}. The closest: {nearest(name, named, 3) or 'none'}. "
+            f"Its columns: {listed(named) or 'none'}."
+        )
+
+    def fault(self, column: int, row: int, problem: str) -> TableError:
+        return TableError(
+            f"{self.title}, {self.unit} {self.lines[row]}, column {self.names[column]!r}: {problem}"
+        )
+
+
+def header_fit(row: Sequence[str], wanted: Sequence[str]) -> tuple[int, int]:
+    """How well a row suits as the header: by the names that it holds, else by its width.
+
+    Of rows that suit equally, the first is the header. A lone cell is more likely a title.
+    """
+    filled = [fold(cell) for cell in row if cell.strip()]
+    found = len({fold(name) for name in wanted}.intersection(filled))
+    return found, min(len(filled), 2) if found else len(filled)
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[tuple[int, int], int]:
+    """The best row's fit and its index."""
+    fits = [header_fit(row, wanted) for row in rows[:HEADER_SEARCH_ROWS]] or [(0, 0)]
+    return max(fits), fits.index(max(fits))
+
+
+def without_empty_rows(columns: list[pa.ChunkedArray], lines: Ints) -> tuple[list[pa.ChunkedArray], Ints]:
+    if not columns or not all(column.null_count for column in columns):
+        return columns, lines
+    filled = np.zeros(len(lines), dtype=bool)
+    for column in columns:
+        filled |= pc.is_valid(column).to_numpy()
+    return [column.filter(filled) for column in columns], lines[filled]
