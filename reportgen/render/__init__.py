@@ -1,0 +1,1 @@
+"""From results to a page, a PDF and scripts. Nothing here computes a statistic."""

@@ -1,0 +1,171 @@
+"""One panel of a figure: its style, its French axes, and its SVG."""
+
+import io
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+
+from reportgen.render import french
+from reportgen.render.drawing import BLUE, GRID, INK, MUTED, PAPER
+from reportgen.render.folders import SHIPPED
+
+HALF, WIDE = 230, 360  # points: two halves fill a line
+FONT_SIZE, CHARACTER, LINE = 8.5, 4.3, 12
+FONT_FILE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf"
+ORANGE, RED = "#e69f00", "#d55e00"
+COLOURS = (INK, RED, BLUE, "#009e73", "#cc79a7", ORANGE)  # after Okabe and Ito, for colour-blind readers
+DASHES: tuple[Any, ...] = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
+MARKERS = "osD^vP"
+STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": MUTED,
+    "axes.facecolor": PAPER,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.xmargin": 0.03,
+    "font.family": "Source Sans 3",
+    "font.size": FONT_SIZE,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "lines.markeredgewidth": 0,
+    "lines.markersize": 5,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "reportgen",
+    "text.color": INK,
+    "text.parse_math": False,
+    **{
+        f"{axis}tick.{key}": value
+        for axis in "xy"
+        for key, value in {"color": MUTED, "major.size": 0}.items()
+    },
+}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Neither the caller's matplotlib settings nor ours leak into the other's figures."""
+    defaults = {key: value for key, value in dict.items(matplotlib.rcParamsDefault) if key != "backend"}
+    with matplotlib.rc_context(defaults | STYLE):
+        yield
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most // 2] + "…" + text[len(text) - (most - 1) // 2 :]
+
+
+def series_style(index: int) -> dict[str, Any]:
+    """Series differ by dash as well as colour, so that they survive greyscale."""
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
+
+
+class Canvas:
+    """Margins are worked out from the labels' lengths: matplotlib's layout engines would draw everything twice."""
+
+    def __init__(self, words: Mapping[str, str], width: int = HALF, height: int = 125) -> None:
+        """`height` is that of the plotting area."""
+        self._words, self.width, self._height = words, width, height
+        self.figure = Figure(dpi=72, frameon=False)
+        self.axes = self.figure.add_axes((0, 0, 1, 1))
+        self.axes.patch.set_gid("frame")
+        self._keys: list[tuple[Artist, str]] = []
+        self._title = ""
+
+    def say(self, key: str, **values: object) -> str:
+        return french.typeset(self._words[key]).format(**values)
+
+    def key(self, artist: Artist, label: str) -> None:
+        self._keys.append((artist, label))
+
+    def title(self, text: str) -> None:
+        self._title = text
+
+    def unit_square(self) -> None:
+        self.axes.set(xlim=(0, 1), ylim=(0, 1))
+
+    def finish(
+        self,
+        x: str = "",
+        y: str = "",
+        x_names: Mapping[float, str] | None = None,
+        y_names: Mapping[float, str] | None = None,
+        whole: str = "",
+    ) -> str:
+        """Label the axes and return the SVG. `whole` names the axes that count things."""
+        axes = self.axes
+        x_ticks = self._ticks(axes.get_xlim(), "x" in whole) if x_names is None else x_names
+        y_ticks = self._ticks(axes.get_ylim(), "y" in whole) if y_names is None else y_names
+        if x_names is None and sum(map(len, x_ticks.values())) * CHARACTER > 0.6 * self.width:
+            x_ticks = dict(list(x_ticks.items())[::2])
+        axes.set_xticks(list(x_ticks), list(x_ticks.values()))
+        axes.set_yticks(list(y_ticks), list(y_ticks.values()))
+        if y_names is None:
+            across = axes.get_yaxis_transform()
+            rules = [height for tick in y_ticks for height in (tick, tick, None)]
+            axes.plot(
+                [0, 1, None] * len(y_ticks), rules, transform=across, color=GRID, linewidth=0.5, zorder=0.6
+            )
+
+        numbers = 6 + CHARACTER * max(map(len, y_ticks.values()), default=0)
+        left, bottom = numbers + (16 if y else 4), 29 if x else 17
+        inner = self.width - left - max(9, CHARACTER / 2 * max(map(len, x_ticks.values()), default=0))
+        top = self._heading(left)
+        height = bottom + self._height + top
+        self.figure.set_size_inches(self.width / 72, height / 72)
+        axes.set_position((left / self.width, bottom / height, inner / self.width, self._height / height))
+        # Given positions spare matplotlib from measuring every tick label.
+        axes.set_xlabel(shortened(x, int(inner / CHARACTER)))
+        axes.set_ylabel(shortened(y, int((self._height + 20) / CHARACTER)))
+        axes.xaxis.set_label_coords(0.5, -17 / self._height)
+        axes.yaxis.set_label_coords(-(numbers + 2) / inner, 0.5)
+        axes.set_title(self._title, loc="left", y=1, pad=top - 10, fontsize=FONT_SIZE + 1)
+        return self._svg()
+
+    def _heading(self, left: float) -> float:
+        """Put the legend above the plot, and return the room that it and the title take."""
+        rows = 0
+        if self._keys:
+            room = int((self.width - left) / CHARACTER)
+            artists, labels = zip(
+                *((artist, shortened(label, room - 6)) for artist, label in self._keys), strict=True
+            )
+            columns = next((n for n in (3, 2) if self._legend_width(labels, n) <= room), 1)
+            rows = -(-len(labels) // columns)
+            spacing = {"borderpad": 0, "borderaxespad": 0, "labelspacing": 0.35, "columnspacing": 1.2}
+            corner = {"loc": "lower left", "bbox_to_anchor": (0, 1 + 5 / self._height)}
+            self.axes.legend(
+                artists, labels, ncols=columns, handlelength=1.8, handletextpad=0.5, **spacing | corner
+            )
+        return 7 + LINE * rows + (LINE + 2) * bool(self._title)
+
+    @staticmethod
+    def _legend_width(labels: Sequence[str], columns: int) -> int:
+        return sum(sorted((len(label) + 6 for label in labels), reverse=True)[:columns])
+
+    @staticmethod
+    def _ticks(limits: tuple[float, float], whole: bool) -> dict[float, str]:
+        low, high = sorted(limits)
+        slack = 1e-9 * (high - low)
+        ticks = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+        rounded = (float(f"{tick:.14g}") if abs(tick) > slack else 0.0 for tick in ticks)
+        return {tick: french.short(tick) for tick in rounded if low - slack <= tick <= high + slack}
+
+    def _svg(self) -> str:
+        # Naming the file, where registering the font would change the caller's matplotlib.
+        for text in self.figure.findobj(Text):
+            text.get_fontproperties().set_file(FONT_FILE)
+        buffer = io.StringIO()
+        FigureCanvasSVG(self.figure).print_svg(
+            buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+        )
+        svg = buffer.getvalue()
+        return re.sub(r">\s+<", "><", svg[svg.index("<svg") :])

@@ -1,0 +1,25 @@
+"""Keeping the owner's accent colour legible."""
+
+LEGIBLE = 4.8  # a little above WCAG's 4.5, for tinted boxes
+
+
+def channels(colour: str) -> list[int]:
+    digits = colour[1:] if len(colour) == 7 else "".join(2 * digit for digit in colour[1:])
+    return list(bytes.fromhex(digits))
+
+
+def luminance(rgb: list[int]) -> float:
+    red, green, blue = (c / 3294.6 if c <= 10 else ((c / 255 + 0.055) / 1.055) ** 2.4 for c in rgb)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+
+
+def readable_on(colour: str, background: str) -> str:
+    """The colour, darkened or lightened just enough for text on that background."""
+    behind = luminance(channels(background)) + 0.05
+    far = 0 if behind > 0.5 else 255
+    for step in range(21):
+        mixed = [round(channel + (far - channel) * step / 20) for channel in channels(colour)]
+        front = luminance(mixed) + 0.05
+        if max(front / behind, behind / front) >= LEGIBLE:
+            break
+    return "#" + bytes(mixed).hex()

@@ -1,0 +1,109 @@
+"""What templates are given. It holds no path and no row."""
+
+import datetime
+from dataclasses import dataclass, fields, replace
+
+from reportgen.analysis.common import Notice
+from reportgen.analysis.dataset import Dataset, Variable
+from reportgen.analysis.inputs import Resolved, Source
+from reportgen.analysis.results import Results
+from reportgen.render.french import Typed
+from reportgen.settings import Settings
+from reportgen.students_table import TABLE_FILE, added_columns
+from reportgen.text import class_key, fold
+
+
+@dataclass(frozen=True)
+class Front:
+    """The report's own words and look."""
+
+    title: str
+    subtitle: str
+    author: str
+    date: datetime.date | str
+    description: str
+    provenance: str
+    accent: str
+    listings: str
+    student: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The data's description, free of any answer."""
+
+    source: Source
+    rows: int
+    variables: tuple[Variable, ...]
+    values: tuple[str, str]
+    classes: tuple[Typed, Typed]
+    notices: tuple[Notice, ...]
+    file: str
+    side_column: str
+    fold_column: str
+    labels: dict[str, Typed]
+
+    @property
+    def negative(self) -> Typed:
+        return self.classes[0]
+
+    @property
+    def positive(self) -> Typed:
+        return self.classes[1]
+
+    @property
+    def terms(self) -> list[str]:
+        return [term for variable in self.variables for term in variable.terms]
+
+
+@dataclass(frozen=True)
+class Document:
+    report: Front
+    settings: Resolved
+    table: Table
+    results: Results | None  # a statement has none
+
+    def statement(self) -> "Document":
+        return replace(self, settings=replace(self.settings, edition="statement"), results=None)
+
+
+def labels_of(settings: Settings, dataset: Dataset) -> dict[str, Typed]:
+    """A label for each column and each term."""
+    given = {fold(name): label for name, label in settings.labels.items()} | settings.labels
+
+    def label(name: str) -> str:
+        return given.get(name) or given.get(fold(name)) or name
+
+    names = [
+        dataset.target,
+        *filter(None, [dataset.group]),
+        *(variable.name for variable in dataset.variables),
+    ]
+    terms = {
+        term: f"{label(variable.name)} = {level}"
+        for variable in dataset.variables
+        for term, level in zip(variable.terms, variable.levels[1:], strict=False)
+    }
+    return {name: Typed(text) for name, text in ({name: label(name) for name in names} | terms).items()}
+
+
+def document_of(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
+    given = {class_key(value): label for value, label in settings.classes.items()}
+    negative, positive = values = dataset.classes.negative, dataset.classes.positive
+    front = {each.name: getattr(settings, each.name) for each in fields(Front) if each.name != "student"}
+    table = Table(
+        results.source,
+        len(dataset.truth),
+        dataset.variables,
+        values,
+        (
+            Typed(given.get(class_key(negative)) or negative),
+            Typed(given.get(class_key(positive)) or positive),
+        ),
+        dataset.notices,
+        TABLE_FILE,
+        *added_columns(dataset),
+        labels_of(settings, dataset),
+    )
+    document = Document(Front(**front, student=student), results.settings, table, results)
+    return document.statement() if settings.edition == "statement" else document

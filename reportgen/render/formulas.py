@@ -1,0 +1,36 @@
+"""LaTeX formulas as SVG pictures, which a browser and WeasyPrint draw alike."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import quote
+from xml.etree import ElementTree
+
+FONT_SIZE = 100  # large enough for whole coordinates, which are short
+
+
+@dataclass(frozen=True)
+class Formula:
+    url: str
+    width: float  # in em
+
+
+@lru_cache(maxsize=256)
+def typeset_formula(latex: str) -> Formula:
+    import ziamath
+
+    config = ziamath.config
+    callers = config.svg2, config.precision
+    config.svg2, config.precision = False, 1
+    try:
+        formula = ziamath.Latex(latex, size=FONT_SIZE, color="#1c2733")
+        # ziamath would draw an unknown macro as plain letters.
+        if unknown := re.search(r"\\[A-Za-z]+", "".join(formula.mathml.itertext())):
+            raise ValueError(f"unknown LaTeX macro {unknown[0]}")
+        drawing = formula.svgxml()
+    finally:
+        config.svg2, config.precision = callers
+    svg = ElementTree.tostring(drawing, encoding="unicode")
+    compact = re.sub(r" ?([MLQCZ]) (?=[-\d])", r"\1", svg).replace('"', "'")
+    url = "data:image/svg+xml," + quote(compact, safe=" '=/:,.-")
+    return Formula(url, round(float(drawing.attrib["width"]) / FONT_SIZE, 2))

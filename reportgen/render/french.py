@@ -1,0 +1,106 @@
+"""French numbers and typography, for text and figures alike."""
+
+import datetime
+import math
+import re
+from collections.abc import Iterable, Sequence
+
+from markupsafe import Markup, escape
+
+NO_BREAK, NARROW = "\u00a0", "\u202f"
+KEPT_SPACE = "&#32;"
+SYMBOLS = str.maketrans({",": NARROW, ".": ",", "-": "−"})
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SPACING = re.compile(r"[ \n]+(?=[;!?%:»])|(?<=«)[ \n]+")
+VERBATIM_OR_TEXT = re.compile(r"<(pre|code|script|style|svg)\b.*?</\1>|<!--.*?-->|<[^>]*>|([^<]+)", re.DOTALL)
+
+
+class Typed(str):
+    """A user's own words, which the page shows as typed."""
+
+    def __html__(self) -> str:
+        return SPACING.sub(KEPT_SPACE, str(escape(str(self))))
+
+
+def typeset(text: str) -> str:
+    """Curl apostrophes, and tie punctuation to its word with the right space."""
+    spaced = SPACING.sub(
+        lambda gap: NARROW if text[gap.end() : gap.end() + 1] in tuple(";!?%") else NO_BREAK, text
+    )
+    return spaced.replace("'", "’")
+
+
+def typeset_html(html: str) -> str:
+    typed = VERBATIM_OR_TEXT.sub(lambda part: typeset(part[2]) if part[2] else part[0], html)
+    return typed.replace(KEPT_SPACE, " ")
+
+
+def as_attribute(html: str) -> Markup:
+    """Rendered prose, fit for alternative text."""
+    words = re.sub(r"[ \n]+", " ", re.sub(r"<[^>]*>", "", html)).strip()
+    return Markup(typeset(words).replace('"', "&#34;"))
+
+
+def number(value: float, decimals: int = 3) -> str:
+    return f"{value:z,.{decimals}f}".translate(SYMBOLS)
+
+
+def short(value: float) -> str:
+    """A setting or a round number, with the decimals that it has and no more."""
+    if value and not 1e-6 <= abs(value) < 1e15:
+        return significant(value)
+    return f"{value:z,.10f}".rstrip("0").rstrip(".").translate(SYMBOLS)
+
+
+def significant(value: float, digits: int = 3) -> str:
+    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
+    if -4 <= int(power) < 9:
+        return number(value, max(digits - 1 - int(power), 0) if value else 0)
+    return f"{mantissa.translate(SYMBOLS)}{NO_BREAK}×{NO_BREAK}10{str(int(power)).translate(SUPERSCRIPTS)}"
+
+
+def odds(value: float) -> str:
+    """A ratio, with enough digits to tell it from 1."""
+    nearness = -math.floor(math.log10(abs(value - 1))) if value != 1 else 0
+    return number(value, min(nearness + 1, 8)) if nearness > 1 else significant(value)
+
+
+def percent(value: float, decimals: int = 1) -> str:
+    # A share that is not quite none, or not quite all, must not read as such.
+    while 0 < abs(value) < 1 and round(100 * abs(value), decimals) in (0, 100) and decimals < 6:
+        decimals += 1
+    return f"{number(100 * value, decimals)}{NARROW}%"
+
+
+def p_value(value: float, prefix: bool = True) -> str:
+    if value < 0.001:
+        return f"p{NO_BREAK}" * prefix + f"<{NO_BREAK}0,001"
+    decimals = 2 if value >= 0.1 else 4 if round(value, 3) == 0.05 else 3
+    return f"p{NO_BREAK}={NO_BREAK}" * prefix + number(value, decimals)
+
+
+def interval(bounds: Sequence[str]) -> str:
+    return f"[{bounds[0]}{NARROW};{NO_BREAK}{bounds[1]}]"
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    """French takes the singular below two."""
+    return f"{number(count, 0)}{NO_BREAK}{singular if abs(count) < 2 else plural or singular + 's'}"
+
+
+def quoted(name: object) -> Markup:
+    return Markup(f"«{NO_BREAK}{{}}{NO_BREAK}»").format(name)
+
+
+def series(items: Iterable[object]) -> Markup:
+    from babel.lists import format_list
+
+    return Markup(format_list([escape(item) for item in items], locale="fr"))
+
+
+def long_date(day: datetime.date | str) -> str:
+    if isinstance(day, str):
+        return Typed(day)
+    from babel.dates import format_date
+
+    return re.sub(r"^1 ", "1er ", format_date(day, "long", locale="fr"))

@@ -1,0 +1,93 @@
+"""A document's page, PDF and scripts, all from the same templates."""
+
+import hashlib
+import itertools
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from markupsafe import Markup
+
+from reportgen.errors import RenderError
+from reportgen.render.document import Document
+from reportgen.render.drawing import Drawing
+from reportgen.render.environment import environment, located_errors
+from reportgen.render.folders import Folders, file_data_url
+from reportgen.render.french import typeset_html
+from reportgen.render.outline import outline
+from reportgen.render.pdf import to_pdf
+from reportgen.settings import FILE_NAMES, Settings
+from reportgen.snapshot import BLOCK_ID, to_json, versions
+
+LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
+
+Drawings = dict[bytes, Drawing]
+
+
+class Renderer:
+    """`drawings` remembers each panel by what it shows, so that none is drawn twice."""
+
+    def __init__(self, settings: Settings, drawings: Drawings | None = None) -> None:
+        self.drawings = {} if drawings is None else drawings
+        self._folders = Folders.of(settings)
+        self._words = self._folders.words()
+        self._logo = settings.logo
+        if self._logo and not (self._logo.is_file() and self._folders.holds(self._logo)):
+            raise RenderError(
+                f"The logo {self._logo} must be a file in the project's folder or the templates folder."
+            )
+        if self._logo and self._logo.suffix.lower() not in LOGO_TYPES:
+            raise RenderError(f"The logo {self._logo} must be a PNG, JPEG or SVG picture.")
+
+    def render(self, document: Document, formats: Sequence[str], beside: Sequence[str] = ()) -> list[bytes]:
+        """`beside` names the files that are written together, which a page links to."""
+        results = to_json(document.results) if document.results else None
+
+        def one(name: str) -> bytes:
+            if name == "html":
+                # With every < escaped, no name in the results can close the block.
+                block = results and Markup(results.replace("<", "\\u003c"))
+                return self._html(
+                    document, file_data_url, medium="screen", beside=beside, block=block
+                ).encode()
+            if name == "pdf":
+                html = self._html(document, Path.as_uri, medium="print", beside=(), block=None)
+                return to_pdf(html, self._folders, document.report.date, results)
+            script = environment(self._folders).get_template("listings/script.jinja")
+            return script.render(self._context(document), suffix=Path(FILE_NAMES[name]).suffix).encode()
+
+        with located_errors(self._folders):
+            return [one(name) for name in formats]
+
+    def _context(self, document: Document) -> dict[str, Any]:
+        given = {name: value for name, value in vars(document).items() if value is not None}
+        return given | {"solution": document.results is not None, "words": self._words}
+
+    def _html(self, document: Document, url_of: Callable[[Path], str], **page: object) -> str:
+        jinja = environment(self._folders)
+        context = self._context(document) | page
+        context |= {
+            "versions": versions(),
+            "block_id": BLOCK_ID,
+            "logo": self._logo and file_data_url(self._logo),
+            "added_sections": self._folders.added_sections(),
+            "verbatim": lambda name: Markup(self._folders.source(name)),
+            "draw": self._draw,
+            "outline": partial(outline, words=self._words, linked=page["medium"] == "screen"),
+            "next_question": itertools.count(1).__next__,
+            "next_id": itertools.count(1).__next__,
+        }
+        for name in ("macros.html", "notices.html"):
+            macros = vars(jinja.get_template(name).make_module(context))
+            context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
+        html = jinja.get_template("base.html").render(context)
+        return self._folders.embed(typeset_html(html), url_of)
+
+    def _draw(self, name: str, *args: object, **options: object) -> Drawing:
+        key = hashlib.sha256(repr((name, self._words, args, options)).encode()).digest()
+        if key not in self.drawings:
+            from reportgen.render.plots import draw  # a statement never loads matplotlib
+
+            self.drawings[key] = draw(name, self._words, *args, **options)
+        return self.drawings[key]

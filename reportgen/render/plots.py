@@ -1,0 +1,261 @@
+"""The figures' panels, each drawn from stored results."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+
+from reportgen.analysis.confusion import Confusion
+from reportgen.analysis.crossval import CrossValidation, SeedStudy
+from reportgen.analysis.curves import Roc
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.histogram import Histogram
+from reportgen.analysis.lesson import Boundary, Cloud, Projections
+from reportgen.render import french
+from reportgen.render.canvas import MARKERS, ORANGE, RED, WIDE, Canvas, house_style, series_style, shortened
+from reportgen.render.drawing import BLUE, INK, MUTED, PAPER, Drawing
+
+Words = Mapping[str, str]
+Pair = Sequence[str]  # the negative class then the positive one, or x then y
+Named = Sequence[tuple[str, Evaluation]]
+GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}
+SQUARE = 170
+MOST_FOLD_BARS = 60
+
+
+def histogram(
+    words: Words,
+    counts: Histogram,
+    classes: Pair,
+    x: str,
+    title: str = "",
+    levels: Sequence[str] = (),
+    cuts: Sequence[float] = (),
+    height: int = 95,
+) -> str:
+    canvas = Canvas(words, height=height)
+    axes = canvas.axes
+    canvas.title(title)
+    canvas.key(
+        axes.stairs(counts.negatives, counts.edges, fill=True, color=ORANGE, alpha=0.6, lw=0), classes[0]
+    )
+    canvas.key(axes.stairs(counts.positives, counts.edges, color=INK, linewidth=1.3), classes[1])
+    for index, cut in enumerate(cuts):
+        line = axes.axvline(cut, linewidth=1.2, **series_style(index + 1))
+        canvas.key(line, canvas.say("threshold_at", value=french.short(cut)))
+    names = {float(index): shortened(level, 42 // len(levels)) for index, level in enumerate(levels[:8])}
+    ticks = None if not levels else names if len(levels) <= 8 else {}
+    return canvas.finish(x, canvas.say("count"), x_names=ticks, whole="y")
+
+
+def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
+    canvas = Canvas(words, height=height)
+    x, y = np.array(cloud.x), np.array(cloud.y)
+    styles: list[dict[str, Any]] = [
+        {"marker": "o", "color": ORANGE, "alpha": 0.7},
+        {"marker": "+", "color": INK, "markeredgewidth": 0.7},
+    ]
+    for counts, style, name in zip((cloud.negatives, cloud.positives), styles, classes, strict=True):
+        crowding = np.digitize(counts, (1, 3, 10))
+        for level, size in enumerate((3.6, 5.5, 8), 1):
+            canvas.axes.plot(
+                x[crowding == level], y[crowding == level], linestyle="", markersize=size, **style
+            )
+        canvas.key(Line2D([], [], linestyle="", **style), name)
+    canvas.axes.set(xlim=canvas.axes.get_xlim(), ylim=canvas.axes.get_ylim())
+    return canvas
+
+
+def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[float], **style: Any) -> Line2D:
+    corner, span = np.array(canvas.axes.viewLim.min), np.array(canvas.axes.viewLim.size)
+    start, step = (np.array(point) - corner) / span, np.array(direction) / span
+    step /= np.hypot(*step)
+    ends = start + np.outer(np.array([-1, 1]) + (0.5 - start) @ step, step)
+    return canvas.axes.plot(*ends.T, transform=canvas.axes.transAxes, **style)[0]
+
+
+def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
+    canvas = plane(words, cloud, classes, height=125)
+    canvas.title(canvas.say("threshold_at", value=french.short(line.threshold)))
+    canvas.key(line_across(canvas, line.point, line.direction, color=BLUE), canvas.say("boundary"))
+    return canvas.finish(*names)
+
+
+def two_axes(
+    words: Words, projections: Projections, classes: Pair, names: Pair, to_scale: bool = False
+) -> str:
+    cloud = projections.cloud
+    assert cloud
+    canvas = plane(words, cloud, classes, height=SQUARE + 20)
+    if to_scale:
+        reach = 1.05 * max(map(abs, cloud.x + cloud.y))
+        canvas.axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+    for name, axis, index in (("fisher_axis", projections.fisher, 0), ("pca_axis", projections.pca, 1)):
+        if axis.direction:
+            style = series_style(index) | {"color": (BLUE, RED)[index]}
+            canvas.key(
+                line_across(canvas, cloud.centre, list(axis.direction.values()), **style), canvas.say(name)
+            )
+    return canvas.finish(*names)
+
+
+def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
+    """Laid out as caret prints it: predictions in rows."""
+    canvas = Canvas(words, height=96)
+    axes = canvas.axes
+    cells = {"tn": (0, 0), "fn": (1, 0), "fp": (0, 1), "tp": (1, 1)}
+    for name, (x, y) in cells.items():
+        count = getattr(counts, name)
+        weight = count / max(counts.tn, counts.fp, counts.fn, counts.tp)
+        dark = weight > 0.6
+        shade = 0.7 + 0.3 * weight if dark else 0.06 + 0.45 * weight
+        axes.add_patch(Rectangle((x - 0.49, y - 0.48), 0.98, 0.96, facecolor=INK, alpha=shade, linewidth=0))
+        for text, offset, size in ((french.number(count, 0), 0.02, 14), (canvas.say(name), 0.28, 8)):
+            axes.text(x, y + offset, text, ha="center", color=PAPER if dark else INK, fontsize=size)
+    axes.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5))
+    axes.spines[:].set_visible(False)
+    names = {float(index): shortened(name, 14) for index, name in enumerate(classes)}
+    return canvas.finish(canvas.say("actual"), canvas.say("predicted"), names, names)
+
+
+def roc(
+    words: Words, curves: Sequence[tuple[str, Roc]], points: Sequence[tuple[float, Confusion]] = ()
+) -> str:
+    canvas = Canvas(words, height=SQUARE)
+    axes = canvas.axes
+    axes.plot((0, 1), (0, 1), **GUIDE)
+    for index, (name, curve) in enumerate(curves):
+        assert curve.auc is not None
+        line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[
+            0
+        ]
+        area = canvas.say("auc_value", value=french.number(curve.auc))
+        if len(curves) > 1:
+            canvas.key(line, canvas.say("named", name=shortened(name, 24), value=area))
+        else:
+            canvas.key(line, name)
+            bounds = french.interval([french.number(bound) for bound in curve.auc_ci]) if curve.auc_ci else ""
+            axes.text(0.97, 0.13, area, ha="right", fontsize=10)
+            axes.text(0.97, 0.05, bounds and canvas.say("interval", value=bounds), ha="right")
+    spots = [(counts.false_positive_rate, counts.sensitivity) for _, counts in points]
+    if points:
+        dots = axes.plot(*zip(*spots, strict=True), "D", color=RED, markersize=6, clip_on=False, zorder=4)[0]
+        canvas.key(dots, canvas.say("threshold_at", value=french.short(points[0][0])))
+    canvas.unit_square()
+    return canvas.finish(canvas.say("false_positive_rate"), canvas.say("sensitivity"))
+
+
+def precision_recall(words: Words, models: Named) -> str:
+    canvas = Canvas(words, height=SQUARE)
+    for index, (name, model) in enumerate(models):
+        curve = model.precision_recall
+        assert curve
+        steps = [0, *curve.recall], curve.precision[:1] + curve.precision
+        canvas.key(canvas.axes.step(*steps, where="pre", clip_on=False, **series_style(index))[0], name)
+    assert curve
+    canvas.key(canvas.axes.axhline(curve.baseline, **GUIDE), canvas.say("chance"))
+    canvas.unit_square()
+    return canvas.finish(canvas.say("recall"), canvas.say("precision"))
+
+
+def tradeoff(words: Words, model: Evaluation, title: str = "") -> str:
+    canvas = Canvas(words)
+    canvas.title(title)
+    thresholds = [cut.threshold for cut in model.thresholds]
+    for index, rate in enumerate(("sensitivity", "specificity", "precision")):
+        rates = np.array([getattr(cut, rate) for cut in model.thresholds], dtype=float)
+        canvas.key(
+            canvas.axes.plot(thresholds, rates, clip_on=False, **series_style(index))[0], canvas.say(rate)
+        )
+    if model.youden.threshold is not None:
+        canvas.key(canvas.axes.axvline(model.youden.threshold, **GUIDE), canvas.say("youden"))
+    canvas.unit_square()
+    return canvas.finish(canvas.say("threshold"), canvas.say("rate"))
+
+
+def calibration(words: Words, model: Evaluation, name: str) -> str:
+    assert model.calibration
+    canvas, bins = Canvas(words, height=SQUARE - 20), model.calibration.bins
+    predicted = [each.predicted for each in bins]
+    canvas.axes.vlines(
+        predicted, *zip(*(each.observed_ci or () for each in bins), strict=True), color=INK, lw=0.7
+    )
+    dots = canvas.axes.plot(predicted, [each.observed for each in bins], "o", color=INK, clip_on=False)[0]
+    canvas.key(dots, name)
+    canvas.key(canvas.axes.plot((0, 1), (0, 1), **GUIDE)[0], canvas.say("ideal"))
+    canvas.unit_square()
+    return canvas.finish(canvas.say("predicted_probability"), canvas.say("observed_share"))
+
+
+def folds(words: Words, validation: CrossValidation) -> str:
+    canvas = Canvas(words, WIDE, height=100)
+    axes, accuracy = canvas.axes, np.array(validation.fold_accuracy, dtype=float)
+    each = len(accuracy) <= MOST_FOLD_BARS
+    rule = axes.axhline if each else axes.axvline
+    if each:
+        canvas.key(
+            axes.plot(np.arange(1, len(accuracy) + 1), accuracy, "o", color=INK, zorder=3)[0],
+            canvas.say("fold"),
+        )
+    else:
+        axes.stairs(*np.histogram(accuracy, bins=40, range=(0, 1)), fill=True, color=MUTED)
+    canvas.key(
+        rule(validation.accuracy, color=BLUE), canvas.say("mean", value=french.number(validation.accuracy))
+    )
+    majority = canvas.say("majority", value=french.number(validation.majority_accuracy))
+    canvas.key(rule(validation.majority_accuracy, **series_style(1)), majority)
+    if not each:
+        return canvas.finish(canvas.say("accuracy"), canvas.say("folds"), whole="y")
+    axes.set(xlim=(0.4, len(accuracy) + 0.6), ymargin=0.15)
+    numbers = {float(number): str(number) for number in range(1, len(accuracy) + 1)}
+    return canvas.finish(
+        canvas.say("fold"), canvas.say("accuracy"), numbers if len(numbers) <= 20 else None, whole="x"
+    )
+
+
+def spreads(words: Words, validation: CrossValidation, metrics: Sequence[str]) -> str:
+    shown = {name: validation.metrics[name] for name in metrics if validation.metrics[name].count}
+    canvas = Canvas(words, WIDE, height=14 * len(shown))
+    rows = range(len(shown))
+    lows, means, highs = np.array([(spread.min, spread.mean, spread.max) for spread in shown.values()]).T
+    canvas.key(
+        canvas.axes.plot(means, rows, "o", color=INK, clip_on=False, zorder=3)[0], canvas.say("fold_mean")
+    )
+    canvas.key(canvas.axes.hlines(rows, lows, highs, color=ORANGE, linewidth=3), canvas.say("fold_range"))
+    canvas.axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6))
+    return canvas.finish(y_names={float(row): canvas.say(name) for row, name in enumerate(shown)})
+
+
+def seeds(words: Words, study: SeedStudy) -> str:
+    canvas = Canvas(words, WIDE, height=100)
+    numbers = np.arange(1, len(study.holdout.accuracy) + 1)
+    for index, (name, estimates) in enumerate(
+        (("cross_validation", study.cross_validation), ("holdout", study.holdout))
+    ):
+        style = series_style(index) | {"marker": MARKERS[index], "markersize": 4, "linewidth": 0.7}
+        canvas.key(canvas.axes.plot(numbers, estimates.accuracy, **style)[0], canvas.say(name))
+    canvas.axes.set(xlim=(0.4, len(numbers) + 0.6), ymargin=0.1)
+    return canvas.finish(canvas.say("seed"), canvas.say("accuracy"), whole="x")
+
+
+PLOTS: dict[str, Callable[..., str]] = {
+    plot.__name__: plot
+    for plot in (
+        histogram,
+        boundary,
+        two_axes,
+        confusion,
+        roc,
+        precision_recall,
+        tradeoff,
+        calibration,
+        folds,
+    )
+} | {"spreads": spreads, "seeds": seeds}
+
+
+def draw(name: str, words: Words, *args: object, **options: object) -> Drawing:
+    with house_style():
+        return Drawing.of(PLOTS[name](words, *args, **options))
