@@ -1,0 +1,125 @@
+"""The Python API. It leaves its caller's process as it found it."""
+
+import datetime
+import html
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
+
+from reportgen import build
+from reportgen.analysis.results import Results
+from reportgen.output import Saved
+from reportgen.project import settings_for
+from reportgen.settings import Settings, parse_options
+from reportgen.snapshot import to_json
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from reportgen.render.page import Drawings, Renderer
+
+__all__ = ["Report", "Results", "analyse", "assert_unchanged"]
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """The keys of a project file."""
+
+    sheet: str
+    decimal: Literal[".", ","]
+    missing: Sequence[str]
+    categorical: Sequence[str]
+    target: str
+    features: Sequence[str]
+    scores: Sequence[str]
+    positive: str | int | bool
+    group: str
+    seed: int
+    split: float
+    threshold: float
+    folds: int
+    sampling: Literal["simple", "stratified"]
+    seeds: int
+    edition: Literal["lab", "evaluation", "statement"]
+    format: Sequence[str]
+    out: AnyPath
+    listings: Literal["r", "python"]
+    templates: AnyPath
+    logo: AnyPath
+    accent: str
+    title: str
+    subtitle: str
+    author: str
+    date: datetime.date | str
+    description: str
+    provenance: str
+    labels: Mapping[str, str]
+    classes: Mapping[str, str]
+    check: Mapping[str, object]
+
+
+class Report:
+    """An analysis that is ready to be shown or saved. `analyse` makes one."""
+
+    def __init__(self, analysed: build.Build) -> None:
+        self._build = analysed
+        self._drawings: Drawings = {}
+
+    @property
+    def results(self) -> Results:
+        return self._build.results
+
+    def json(self) -> str:
+        """The text of results.json."""
+        return to_json(self.results)
+
+    def html(self) -> str:
+        """The self-contained page."""
+        with build.contained():
+            return self._renderer().render(self._build.document, ["html"])[0].decode()
+
+    def save(
+        self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False
+    ) -> Saved:
+        """Write the report. Files that reportgen did not write are replaced only with `force`."""
+        settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
+        with build.contained():
+            return replace(self._build, settings=settings).save(
+                lambda *job: self._renderer().render(*job), force
+            )
+
+    def _renderer(self) -> "Renderer":
+        from reportgen.render.page import Renderer
+
+        return Renderer(self._build.settings, self._drawings)
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the report's styles out of the notebook.
+        page = html.escape(self.html())
+        return f'<iframe title="reportgen" srcdoc="{page}" style="width: 100%; height: 42rem; border: 0"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<Report on {self.results.settings.target!r}, {self.results.data.rows_used} rows>"
+
+
+def analyse(table: "pd.DataFrame | AnyPath | None" = None, **options: Unpack[Options]) -> Report:
+    """Analyse a DataFrame, a table's file, a project file or, by default, the built-in lab."""
+    with build.contained():
+        if table is None or isinstance(table, str | os.PathLike):
+            return Report(build.analyse(settings_for(None if table is None else Path(table), options)))
+        return Report(build.analyse(Settings(**parse_options(options)), table))
+
+
+def assert_unchanged(reference: AnyPath, source: "Report | pd.DataFrame | AnyPath | None" = None) -> None:
+    """Raise an AssertionError that lists what differs, as `reportgen check` does."""
+    __tracebackhide__ = True  # pytest then points at the caller
+    from reportgen.check.run import check
+
+    against = source._build if isinstance(source, Report) else source
+    with build.contained():
+        verdict = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against)
+    if not verdict.passed:
+        raise AssertionError(verdict.describe())

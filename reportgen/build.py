@@ -1,0 +1,89 @@
+"""The pipeline: a table becomes results, results become files, and files reach a folder."""
+
+import hashlib
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from reportgen.analysis.common import Progress, silent
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.inputs import Source, resolve
+from reportgen.analysis.results import Results
+from reportgen.analysis.run import run
+from reportgen.output import Saved, publish
+from reportgen.render.document import Document, document_of
+from reportgen.settings import FILE_NAMES, Settings
+from reportgen.snapshot import to_json
+from reportgen.students_table import TABLE_FILE, students_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Gives the bytes of a document in each format, knowing the names of the files written beside it.
+Render = Callable[[Document, Sequence[str], Sequence[str]], list[bytes]]
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """Libraries add warning filters as they load, and warn of what the notices already say."""
+    with warnings.catch_warnings(action="ignore"):
+        yield
+
+
+@dataclass(frozen=True)
+class Build:
+    settings: Settings
+    dataset: Dataset
+    results: Results
+    student: str = ""
+
+    @classmethod
+    def of(cls, settings: Settings, dataset: Dataset, source: Source, progress: Progress = silent) -> "Build":
+        return cls(settings, dataset, run(dataset, resolve(settings, dataset), source, progress))
+
+    @cached_property
+    def document(self) -> Document:
+        return document_of(self.settings, self.dataset, self.results, self.student)
+
+    @property
+    def formats(self) -> list[str]:
+        return [name for name in self.settings.format if name != "json" or self.document.results]
+
+    @property
+    def file_names(self) -> list[str]:
+        needs_table = self.settings.edition == "statement" or bool({"r", "py"} & set(self.formats))
+        return [FILE_NAMES[name] for name in self.formats] + [TABLE_FILE] * needs_table
+
+    def files(self, render: Render, skip: Sequence[str] = ()) -> dict[str, bytes]:
+        rendered = [name for name in self.formats if name != "json" and name not in skip]
+        contents = render(self.document, rendered, self.file_names) if rendered else []
+        files = {FILE_NAMES[name]: content for name, content in zip(rendered, contents, strict=True)}
+        if "json" in self.formats and "json" not in skip:
+            files[FILE_NAMES["json"]] = to_json(self.results).encode()
+        if TABLE_FILE in self.file_names:
+            files[TABLE_FILE] = students_table(self.dataset, self.results.settings)
+        return files
+
+    def fingerprint(self) -> str:
+        """Equal for builds that differ only by their formats."""
+        settings = self.settings
+        looks = [
+            path.read_bytes() for path in settings.inputs if path not in (settings.table, settings.project)
+        ]
+        return hashlib.sha256(
+            repr((to_json(self.results), self.document.report, self.document.table, looks)).encode()
+        ).hexdigest()
+
+    def save(self, render: Render, force: bool = False, skip: Sequence[str] = ()) -> Saved:
+        files = self.files(render, skip)
+        return publish(self.settings.out, files.items(), self.fingerprint(), self.settings.inputs, force)
+
+
+def analyse(settings: Settings, frame: "pd.DataFrame | None" = None, progress: Progress = silent) -> Build:
+    from reportgen.table.load import load
+
+    progress("Reading the table")
+    return Build.of(settings, *load(settings, frame), progress)

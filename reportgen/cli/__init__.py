@@ -1,0 +1,45 @@
+"""The command line: it parses arguments, calls the library and prints."""
+
+import gc
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from reportgen.cli.arguments import parser
+from reportgen.errors import ReportgenError
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(argv))
+    try:
+        from reportgen.cli.commands import COMMANDS
+
+        with warnings.catch_warnings(action="ignore"):
+            return COMMANDS[options.pop("command")](**options)
+    except ReportgenError as error:
+        print(f"reportgen: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("reportgen: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def run() -> NoReturn:
+    """The program, which owns its process and so may tune it."""
+    gc.set_threshold(200_000, 50, 100)  # loading the libraries makes many objects and little garbage
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        status = main()
+        sys.stdout.flush()
+    except BrokenPipeError:
+        status = 1
+    if "joblib" in sys.modules:  # its workers are stopped at exit
+        sys.exit(status)
+    os._exit(status)  # every file is closed; unloading the libraries would only take time

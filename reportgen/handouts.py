@@ -1,0 +1,84 @@
+"""A statement and a solution for each student of a class."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+
+from reportgen.analysis.common import Progress, silent
+from reportgen.answer_key import Answers, answers_of, key_workbook
+from reportgen.build import Build, analyse, contained
+from reportgen.errors import OutputError, ReportgenError
+from reportgen.output import Record, Saved, publish
+from reportgen.render.page import Drawings, Renderer
+from reportgen.render.pdf import load_weasyprint
+from reportgen.roster import Student, read_roster
+from reportgen.settings import Settings
+from reportgen.text import fold
+
+RECORD = ".reportgen-handouts.json"
+STATEMENT_FORMATS = ("html", "pdf")
+
+
+def handout(common: Build, drawings: Drawings, student: Student) -> tuple[dict[str, bytes], Answers]:
+    """One student's files. `common` holds what does not depend on the seed: the table, and the study of seeds."""
+    settings = replace(common.settings, seed=student.seed(common.settings.seed))
+    with contained():
+        try:
+            results = Build.of(replace(settings, seeds=0), common.dataset, common.results.source).results
+        except ReportgenError as error:
+            raise type(error)(f"For {student.name} (seed {settings.seed}): {error}") from error
+        resolved = replace(results.settings, seeds=settings.seeds)
+        results = replace(results, settings=resolved, seed_study=common.results.seed_study)
+        solution = Build(settings, common.dataset, results, student.name)
+        formats = tuple(name for name in settings.format if name in STATEMENT_FORMATS) or ("pdf",)
+        statement = replace(solution, settings=replace(settings, edition="statement", format=formats))
+        render = Renderer(settings, dict(drawings)).render
+        files = {
+            f"{side}/{student.folder}/{name}": content
+            for side, build in (("students", statement), ("teacher", solution))
+            for name, content in build.files(render).items()
+        }
+    return files, answers_of(results)
+
+
+def write_handouts(
+    settings: Settings,
+    roster: Path,
+    id_columns: Sequence[str],
+    roster_sheet: str | None = None,
+    force: bool = False,
+    progress: Progress = silent,
+) -> tuple[Build, list[Student], Saved]:
+    id_names, students = read_roster(roster, id_columns, roster_sheet)
+    recipe: dict[str, object] = {"seed": settings.seed, "id": list(map(fold, id_names))}
+    held = Record.read(settings.out / RECORD).notes
+    if held and held != recipe and not force:
+        raise OutputError(
+            f"{settings.out} holds handouts drawn with the seed {held.get('seed')} and --id {held.get('id')}. This run "
+            "would change their seeds, and so their answers. Use the same, another --out, or --force."
+        )
+    if "pdf" in settings.format:
+        load_weasyprint()
+
+    common = analyse(settings, progress=progress)
+    # A first page shows a template's mistakes at once, and draws the figures that no seed changes.
+    renderer = Renderer(settings)
+    renderer.render(common.document, ["html"])
+    parallel = joblib.Parallel(min(joblib.cpu_count(), len(students)), return_as="generator")
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        rows = []
+        progress(f"Handouts: 0 of {len(students)} students")
+        made = parallel(joblib.delayed(handout)(common, renderer.drawings, student) for student in students)
+        for student, (own_files, answers) in zip(students, made, strict=True):
+            rows.append((student, answers))
+            progress(f"Handouts: {len(rows)} of {len(students)} students")
+            yield from own_files.items()
+        yield "teacher/key.xlsx", key_workbook(id_names, rows)
+
+    fingerprint = hashlib.sha256(repr((common.fingerprint(), students)).encode()).hexdigest()
+    saved = publish(settings.out, files(), fingerprint, [roster, *settings.inputs], force, RECORD, recipe)
+    return common, students, saved
