@@ -15,6 +15,4 @@ def derive(passengers: pd.DataFrame) -> pd.DataFrame:
 
 if __name__ == "__main__":
     table = derive(pd.read_csv(sys.argv[1]))
-    table.to_csv(
-        Path(__file__).with_name("titanic.csv"), index=False, float_format="%.10g", lineterminator="\n"
-    )
+    table.to_csv(Path(__file__).with_name("titanic.csv"), index=False, float_format="%.10g", lineterminator="\n")

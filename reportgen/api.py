@@ -81,15 +81,11 @@ class Report:
         with build.contained():
             return self._renderer().render(self._build.document, ["html"])[0].decode()
 
-    def save(
-        self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False
-    ) -> Saved:
+    def save(self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False) -> Saved:
         """Write the report. Files that reportgen did not write are replaced only with `force`."""
         settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
         with build.contained():
-            return replace(self._build, settings=settings).save(
-                lambda *job: self._renderer().render(*job), force
-            )
+            return replace(self._build, settings=settings).save(lambda *job: self._renderer().render(*job), force)
 
     def _renderer(self) -> "Renderer":
         from reportgen.render.page import Renderer

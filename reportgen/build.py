@@ -3,9 +3,11 @@
 import hashlib
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reportgen.analysis.common import Progress, silent
@@ -70,9 +72,7 @@ class Build:
     def fingerprint(self) -> str:
         """Equal for builds that differ only by their formats."""
         settings = self.settings
-        looks = [
-            path.read_bytes() for path in settings.inputs if path not in (settings.table, settings.project)
-        ]
+        looks = [path.read_bytes() for path in settings.inputs if path not in (settings.table, settings.project)]
         return hashlib.sha256(
             repr((to_json(self.results), self.document.report, self.document.table, looks)).encode()
         ).hexdigest()
@@ -86,4 +86,10 @@ def analyse(settings: Settings, frame: "pd.DataFrame | None" = None, progress: P
     from reportgen.table.load import load
 
     progress("Reading the table")
-    return Build.of(settings, *load(settings, frame), progress)
+    with ThreadPoolExecutor(1) as thread:
+        if not settings.scores:
+            # statsmodels loads while Arrow reads. Both need pandas, which two threads must not import at once.
+            import_module("pandas")
+            thread.submit(import_module, "statsmodels.discrete.discrete_model")
+        dataset, source = load(settings, frame)
+    return Build.of(settings, dataset, source, progress)

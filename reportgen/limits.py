@@ -13,16 +13,12 @@ class Limit:
 
     def enforce(self, amount: int, subject: str) -> None:
         if amount > self.most:
-            raise TableError(
-                f"{subject} is past the limit of {self.most:,} {self.unit} ({amount:,}). {self.remedy}"
-            )
+            raise TableError(f"{subject} is past the limit of {self.most:,} {self.unit} ({amount:,}). {self.remedy}")
 
 
 FILE_BYTES = Limit(2**30, "bytes", "Keep only the columns that you need, or save it as Parquet.")
 UNPACKED_BYTES = Limit(2**29, "bytes once unpacked", "Save the sheet as CSV.")
-SHEET_CELLS = Limit(
-    30_000_000, "cells in a sheet", "Delete stray cells far from the table, or save it as CSV."
-)
+SHEET_CELLS = Limit(30_000_000, "cells in a sheet", "Delete stray cells far from the table, or save it as CSV.")
 COLUMNS = Limit(20_000, "columns", "Keep only the columns that you need.")
 ROWS = Limit(5_000_000, "rows", "Use a sample of the rows.")
 TERMS = Limit(500, "terms", "Choose fewer predictors with --features.")

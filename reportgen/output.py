@@ -28,9 +28,7 @@ class Record:
         with suppress(OSError, ValueError, TypeError, AttributeError):
             record = cls(**json.loads(path.read_bytes()))
             folder = path.parent.resolve()
-            inside = (
-                name for name in record.files if (folder / name).parent.resolve().is_relative_to(folder)
-            )
+            inside = (name for name in record.files if (folder / name).parent.resolve().is_relative_to(folder))
             return cls(record.build, {name: list(record.files[name]) for name in inside}, dict(record.notes))
         return cls()
 
@@ -133,12 +131,8 @@ def publish(
         staged = {name: stage(name, content) for name, content in files}
         new = {name: [str(digest(path))] for name, path in staged.items()}
         old = Record.read(folder / record_name)
-        found = {
-            name: digest(folder / name) for name in sorted({*new, *old.files}) if is_there(folder / name)
-        }
-        read = {
-            name for name in found if (folder / name).exists() and any(map((folder / name).samefile, inputs))
-        }
+        found = {name: digest(folder / name) for name in sorted({*new, *old.files}) if is_there(folder / name)}
+        read = {name for name in found if (folder / name).exists() and any(map((folder / name).samefile, inputs))}
         stale = [name for name in found if name not in new and name not in read and old.build != build]
         changed = [name for name in found if name in new and found[name] not in new[name]]
         foreign = [name for name in changed + stale if found[name] not in old.files.get(name, ())]
@@ -159,9 +153,7 @@ def publish(
 
         kept = {name: hashes for name, hashes in old.files.items() if name in found and old.build == build}
         # Should the process be killed midway, both the old files and the new are known as reportgen's.
-        midway = Record(
-            "", old.files | {name: old.files.get(name, []) + new[name] for name in new}, old.notes
-        )
+        midway = Record("", old.files | {name: old.files.get(name, []) + new[name] for name in new}, old.notes)
         changes = [
             (folder / record_name, stage("/midway", midway.to_bytes())),
             *((path, None) for path in paths(stale)),

@@ -61,10 +61,7 @@ def settings_here(source: Path | None, given: Mapping[str, object]) -> Settings:
     if PROJECT_FILE.exists() and not (source and is_project(source)):
         if source is None:
             return settings_for(PROJECT_FILE, given)
-        if (
-            not given.get("target")
-            or read_project(PROJECT_FILE).get("table", Path()).resolve() == source.resolve()
-        ):
+        if not given.get("target") or read_project(PROJECT_FILE).get("table", Path()).resolve() == source.resolve():
             return settings_for(PROJECT_FILE, {**given, "table": source})
     return settings_for(source, given)
 
@@ -90,11 +87,7 @@ def starter(table: Path, options: Mapping[str, Any], columns: Sequence[str], cla
         "# Run `reportgen build` in this folder. Paths are relative to this file.",
         *(f"{key} = {quoted(value)}" for key, value in chosen.items()),
         "",
-        *(
-            f"# {key} = {quoted(value)}  # {use}"
-            for key, (value, use) in suggested.items()
-            if key not in chosen
-        ),
+        *(f"# {key} = {quoted(value)}  # {use}" for key, (value, use) in suggested.items() if key not in chosen),
         "",
         "[labels]  # French names for the columns",
         *(f"# {quoted(name)} = {quoted(name)}" for name in columns[:3]),

@@ -40,16 +40,12 @@ class Student:
     @property
     def folder(self) -> str:
         """Safe on any system. The suffix keeps look-alikes apart, whoever joins the class later."""
-        bare = "".join(
-            c for c in unicodedata.normalize("NFKD", fold(self.name)) if not unicodedata.combining(c)
-        )
+        bare = "".join(c for c in unicodedata.normalize("NFKD", fold(self.name)) if not unicodedata.combining(c))
         slug = "-".join(re.findall(r"[^\W_]+", bare.replace("œ", "oe").replace("æ", "ae").lower()))
         return f"{slug[:LONGEST_SLUG]}-{self._hash().hex()[:8]}".lstrip("-")
 
 
-def read_roster(
-    path: Path, id_columns: Sequence[str], sheet: str | None = None
-) -> tuple[list[str], list[Student]]:
+def read_roster(path: Path, id_columns: Sequence[str], sheet: str | None = None) -> tuple[list[str], list[Student]]:
     """The names of the identifying columns, as the list spells them, and the students."""
     grid, _ = open_file(path, id_columns, sheet)
     if not id_columns:
@@ -64,9 +60,7 @@ def read_roster(
     seen: dict[tuple[str, ...], int] = {}
     for line, student in zip(grid.lines.tolist(), students, strict=True):
         if not student.name:
-            raise TableError(
-                f"{grid.title}, {grid.unit} {line}: the --id columns are empty. Fill or delete the row."
-            )
+            raise TableError(f"{grid.title}, {grid.unit} {line}: the --id columns are empty. Fill or delete the row.")
         if (earlier := seen.setdefault(student.identity, line)) != line:
             raise TableError(
                 f"{grid.title}, {grid.unit}s {earlier} and {line}: the same student twice ({student.name!r}). "

@@ -159,21 +159,15 @@ class Settings:
         if not self.target.strip():
             raise SettingsError("Name the column to predict with --target (target in a project file).")
         if self.scores and (self.features or self.group):
-            raise SettingsError(
-                "--scores fits and splits nothing, so it cannot go with --features or --group."
-            )
+            raise SettingsError("--scores fits and splits nothing, so it cannot go with --features or --group.")
         if self.scores and self.edition != "evaluation":
-            raise SettingsError(
-                f"The {self.edition} edition fits a model. With --scores, use --edition evaluation."
-            )
+            raise SettingsError(f"The {self.edition} edition fits a model. With --scores, use --edition evaluation.")
         if not self.scores and not 0 <= (self.threshold or 0) <= 1:
             raise SettingsError(f"--threshold is a probability, from 0 to 1, not {self.threshold}.")
         if self.seeds == 1:
             raise SettingsError("--seeds compares splits: give 2 or more, or 0 to leave the comparison out.")
         if self.edition != "lab" and {"r", "py"} & set(self.format):
-            raise SettingsError(
-                "The r and py formats are the lab's solution, with its rows. Use --edition lab."
-            )
+            raise SettingsError("The r and py formats are the lab's solution, with its rows. Use --edition lab.")
         if self.edition == "statement" and self.format == ("json",):
             raise SettingsError("A statement has no results.json. Use --format html,pdf.")
 
@@ -184,9 +178,7 @@ class Settings:
         return [file for file in (self.table, self.project, self.logo, *overrides) if file and file.is_file()]
 
 
-PARSERS: dict[str, Parser] = {
-    each.name: each.metadata["parser"] for each in fields(Settings) if each.metadata
-}
+PARSERS: dict[str, Parser] = {each.name: each.metadata["parser"] for each in fields(Settings) if each.metadata}
 
 
 def parse_options(given: Mapping[str, object], where: str = "") -> dict[str, Any]:
@@ -194,9 +186,7 @@ def parse_options(given: Mapping[str, object], where: str = "") -> dict[str, Any
     options = {}
     for key, value in given.items():
         if key not in PARSERS:
-            raise SettingsError(
-                f"{where}Unknown key {key!r}. The nearest valid key is {nearest(key, PARSERS)}."
-            )
+            raise SettingsError(f"{where}Unknown key {key!r}. The nearest valid key is {nearest(key, PARSERS)}.")
         try:
             if value is not None:
                 options[key] = PARSERS[key](value)

@@ -92,9 +92,7 @@ def read_snapshot(path: Path) -> Snapshot:
         raise CheckError(f"{path} is truncated or is not valid JSON ({error}). Get a whole copy.") from error
     version = snapshot.get("format_version") if isinstance(snapshot, dict) else None
     if type(version) is not int or version < 1:
-        raise CheckError(
-            f"{path} has no valid format_version, so reportgen did not write it. Give a results.json."
-        )
+        raise CheckError(f"{path} has no valid format_version, so reportgen did not write it. Give a results.json.")
     if version > FORMAT_VERSION:
         raise CheckError(
             f"{path} has format_version {version}, newer than this release reads ({FORMAT_VERSION}). Upgrade reportgen."

@@ -26,9 +26,7 @@ class Linear:
         values, size = np.empty(len(rows)), max(BLOCK_CELLS // x.shape[1], 2)
         for start in range(0, len(rows), size):
             chosen = rows[start : start + size]
-            block = take_rows(
-                x, chosen if len(chosen) > 1 else chosen.repeat(2)
-            )  # one row is summed otherwise
+            block = take_rows(x, chosen if len(chosen) > 1 else chosen.repeat(2))  # one row is summed otherwise
             block -= self.centre
             block *= self.weights
             values[start : start + size] = block.sum(axis=1)[: len(chosen)]
@@ -47,9 +45,7 @@ class Basis:
         """The function of the terms that has these coordinates, the constant first."""
         weights = np.zeros(len(self.centre))
         weights[self.kept] = (
-            scipy.linalg.solve_triangular(self.triangle, params[1:], check_finite=False)
-            if len(self.kept)
-            else 0
+            scipy.linalg.solve_triangular(self.triangle, params[1:], check_finite=False) if len(self.kept) else 0
         )
         return Linear(self.centre, weights, float(params[0]))
 

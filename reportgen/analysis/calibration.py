@@ -49,9 +49,7 @@ def bins_of(ranking: Ranking) -> list[Bin]:
             cuts.append(cut)
     edges = [*cuts, len(ranking.scores)]
     sums = np.add.reduceat(ranking.scores * np.diff(flagged), cuts)
-    columns = zip(
-        np.diff(flagged[edges]).tolist(), np.diff(ranking.tp[edges]).tolist(), sums.tolist(), strict=True
-    )
+    columns = zip(np.diff(flagged[edges]).tolist(), np.diff(ranking.tp[edges]).tolist(), sums.tolist(), strict=True)
     bins = [Bin(rows, mass / rows, hits / rows, clopper_pearson(hits, rows)) for rows, hits, mass in columns]
     return bins[::-1] if total >= SMALLEST_AGGREGATE else []
 
@@ -71,9 +69,7 @@ def recalibrate(logits: Floats, hits: Floats, rows: Floats, free: int) -> tuple[
     if len(logits) > 10 * WARM_UP_SCORES:
         # Pooling neighbouring scores gives nearly the answer, so that few steps see them all.
         cuts = np.arange(0, len(logits), len(logits) // WARM_UP_SCORES)
-        pooled_logits, pooled_hits, pooled_rows = (
-            np.add.reduceat(v, cuts) for v in (logits * rows, hits, rows)
-        )
+        pooled_logits, pooled_hits, pooled_rows = (np.add.reduceat(v, cuts) for v in (logits * rows, hits, rows))
         start, _ = recalibrate(pooled_logits / pooled_rows, pooled_hits, pooled_rows, free)
     return climb(surface, start)
 

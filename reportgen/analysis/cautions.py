@@ -33,8 +33,7 @@ def telltales(dataset: Dataset) -> list[str]:
     return [
         variable.name
         for variable, values in dataset.columns()
-        if lone_auc(variable, values[few], truth[few]) > 0.9
-        and lone_auc(variable, values, truth) >= TELLTALE_AUC
+        if lone_auc(variable, values[few], truth[few]) > 0.9 and lone_auc(variable, values, truth) >= TELLTALE_AUC
     ]
 
 
@@ -50,9 +49,7 @@ def model_cautions(dataset: Dataset, holdout: Holdout) -> Iterator[Notice]:
         yield notice("target_leak", columns=columns, auc=TELLTALE_AUC)
 
 
-def shared_cautions(
-    dataset: Dataset, evaluations: Iterable[tuple[str | None, Evaluation]]
-) -> Iterator[Notice]:
+def shared_cautions(dataset: Dataset, evaluations: Iterable[tuple[str | None, Evaluation]]) -> Iterator[Notice]:
     """Each evaluation comes with its score column, or None for the fitted model."""
     dropped = dataset.rows_dropped / (dataset.rows_dropped + len(dataset.truth))
     if dropped > MANY_DROPPED:

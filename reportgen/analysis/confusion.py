@@ -117,9 +117,7 @@ def clopper_pearson(hits: int, trials: int) -> Interval | None:
     return float(low), float(high)
 
 
-def likelihood_ratio(
-    of_positives: int, of_negatives: int, counts: Confusion
-) -> tuple[float | None, Interval | None]:
+def likelihood_ratio(of_positives: int, of_negatives: int, counts: Confusion) -> tuple[float | None, Interval | None]:
     """The ratio of two proportions, with its interval on the log scale."""
     value = ratio(of_positives * counts.negatives, of_negatives * counts.positives)
     if not value:
@@ -134,15 +132,9 @@ def mcnemar_p_value(counts: Confusion) -> float | None:
     return None if statistic is None else float(scipy.special.chdtrc(1, statistic))
 
 
-def metrics_of(
-    counts: Confusion, brier: float | None = None, average_precision: float | None = None
-) -> Metrics:
+def metrics_of(counts: Confusion, brier: float | None = None, average_precision: float | None = None) -> Metrics:
     majority = max(counts.positives, counts.negatives) / counts.rows
-    by_luck = (
-        scipy.special.betainc(counts.correct, counts.rows - counts.correct + 1, majority)
-        if counts.correct
-        else 1
-    )
+    by_luck = scipy.special.betainc(counts.correct, counts.rows - counts.correct + 1, majority) if counts.correct else 1
     positive_ratio, positive_ratio_ci = likelihood_ratio(counts.tp, counts.fp, counts)
     negative_ratio, negative_ratio_ci = likelihood_ratio(counts.fn, counts.tn, counts)
     return Metrics(

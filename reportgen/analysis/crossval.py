@@ -13,7 +13,9 @@ from reportgen.analysis.logistic import Model
 from reportgen.analysis.ranking import Ranking
 from reportgen.analysis.refit import Refitter
 from reportgen.analysis.sampling import Partition
+from reportgen.threads import in_threads
 
+THREADED_CELLS = 200_000  # below this, threads only queue for the interpreter's lock
 RATES = (
     "accuracy",
     "sensitivity",
@@ -89,9 +91,10 @@ class Validator:
         return Fold(ranking.confusion_at(self._threshold), ranking.auc, model.aliased, model.separated)
 
     def folds(self, partition: Partition, progress: Progress) -> Iterator[Fold]:
-        for number, rows in enumerate(partition.fold_rows(), 1):
+        each_fold = in_threads if self._dataset.x.size > THREADED_CELLS else map
+        for number, fold in enumerate(each_fold(self.hold_out, partition.fold_rows()), 1):
             progress(f"Cross-validating: fold {number} of {partition.folds}")
-            yield self.hold_out(rows)
+            yield fold
 
 
 def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
@@ -103,9 +106,7 @@ def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
         accuracy=fmean(counts.correct / counts.rows for counts in matrices),
         fold_accuracy=[fold.confusion.accuracy for fold in folds],
         majority_accuracy=fmean(hits / counts.rows for hits, counts in zip(majority, matrices, strict=True)),
-        folds_above_majority=sum(
-            counts.correct > hits for hits, counts in zip(majority, matrices, strict=True)
-        ),
+        folds_above_majority=sum(counts.correct > hits for hits, counts in zip(majority, matrices, strict=True)),
         metrics=metrics | {"auc": spread_of([fold.auc for fold in folds])},
     )
 

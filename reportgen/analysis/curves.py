@@ -38,9 +38,7 @@ def thinned(ranking: Ranking) -> Ints:
     if len(ranking.tp) <= CURVE_POINTS:
         return np.arange(len(ranking.tp))
     travelled = ranking.tp * max(ranking.negatives, 1) + ranking.fp * max(ranking.positives, 1)
-    return np.unique(
-        np.searchsorted(travelled, np.arange(CURVE_POINTS) * travelled[-1] // (CURVE_POINTS - 1))
-    )
+    return np.unique(np.searchsorted(travelled, np.arange(CURVE_POINTS) * travelled[-1] // (CURVE_POINTS - 1)))
 
 
 def has_variance(ranking: Ranking) -> bool:

@@ -52,15 +52,11 @@ class Scatter:
     def _axis(self, vector: Floats) -> Axis:
         def by_term(weights: Floats) -> dict[str, float]:
             unit = weights / np.linalg.norm(weights) * math.copysign(1, vector @ self._gap)
-            return {
-                self._terms[index]: float(value) for index, value in zip(self._basis.kept, unit, strict=True)
-            }
+            return {self._terms[index]: float(value) for index, value in zip(self._basis.kept, unit, strict=True)}
 
         within = self._within(vector)
         criterion = None if within is None else float(vector @ self._gap) ** 2 / within
-        return Axis(
-            by_term(vector), by_term(vector * np.linalg.norm(self._basis.triangle, axis=0)), criterion
-        )
+        return Axis(by_term(vector), by_term(vector * np.linalg.norm(self._basis.triangle, axis=0)), criterion)
 
     def pca(self) -> Axis:
         return self._axis(np.linalg.svd(self._basis.triangle)[2][0])
@@ -82,9 +78,7 @@ class Scatter:
         gap = along.weights[self._basis.kept] @ self._gap
         slope = (self._size - 2) * criterion / gap
         midpoint = (0.5 - self._share) * gap
-        return Linear(
-            along.centre, slope * along.weights, scipy.special.logit(self._share) - slope * midpoint
-        )
+        return Linear(along.centre, slope * along.weights, scipy.special.logit(self._share) - slope * midpoint)
 
 
 def fisher_of(scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ranking, threshold: float) -> Fisher:

@@ -26,9 +26,7 @@ class Holdout(Evaluation):
 def holdout_of(model: Fit, train: Ranking, test: Ranking, threshold: float) -> Holdout:
     evaluation = evaluate(test, threshold, tuned_on=train)
     assert evaluation.metrics
-    metrics = replace(
-        evaluation.metrics, precision=evaluation.metrics.precision or 0.0
-    )  # the lab's convention
+    metrics = replace(evaluation.metrics, precision=evaluation.metrics.precision or 0.0)  # the lab's convention
     return Holdout(
         **vars(evaluation) | {"metrics": metrics},
         train_rows=len(train.truth),

@@ -46,6 +46,4 @@ def resolve(settings: Settings, dataset: Dataset) -> Resolved:
     # For scores, having no threshold matters: markers then get no confusion matrix.
     if settings.threshold is None and not settings.scores:
         found["threshold"] = DEFAULT_THRESHOLD
-    return Resolved(
-        **{each.name: found.get(each.name, getattr(settings, each.name)) for each in fields(Resolved)}
-    )
+    return Resolved(**{each.name: found.get(each.name, getattr(settings, each.name)) for each in fields(Resolved)})

@@ -30,7 +30,10 @@ class Cloud:
 
 @dataclass(frozen=True)
 class Boundary:
-    """The line through `point` along `direction` on which the probability equals `threshold`."""
+    """The line through `point` along `direction` on which the probability equals `threshold`.
+
+    It is higher to the right of that direction.
+    """
 
     threshold: float
     point: tuple[float, float]
@@ -73,9 +76,7 @@ def projections_of(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projection
 
     fisher, pca = scatter.fisher(), scatter.pca()
     in_plane = len(dataset.terms) == len(pca.direction or ()) == 2
-    return Projections(
-        fisher, pca, projected(fisher), projected(pca), cloud_of(dataset, rows) if in_plane else None
-    )
+    return Projections(fisher, pca, projected(fisher), projected(pca), cloud_of(dataset, rows) if in_plane else None)
 
 
 def simulated() -> Projections:
@@ -96,9 +97,7 @@ def boundary_of(model: Fit, threshold: float) -> Boundary:
     # The point nearest the centre in standard deviations, so that it lies among the data whatever the units.
     pull = spread * line.weights
     point = line.centre + pull * (np.log(threshold / (1 - threshold)) - line.offset) / (pull @ line.weights)
-    return Boundary(
-        threshold, (float(point[0]), float(point[1])), (float(-line.weights[1]), float(line.weights[0]))
-    )
+    return Boundary(threshold, (float(point[0]), float(point[1])), (float(-line.weights[1]), float(line.weights[0])))
 
 
 def lesson_of(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter) -> Lesson:

@@ -1,7 +1,6 @@
 """The logistic model, fitted by statsmodels."""
 
 import math
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -82,10 +81,10 @@ def maximise(model: "Logit", sign: Floats) -> tuple[Floats, Floats, Floats]:
     start = (math.log(3) + 4 / 3) * (sign @ design) / len(sign)  # the first step of R's glm
 
     def newton(params: Floats) -> tuple[Floats, Floats | None]:
-        with warnings.catch_warnings(action="ignore"), suppress(np.linalg.LinAlgError):
+        with suppress(np.linalg.LinAlgError):
             # The default callback would predict every row again at each step.
             result = model.fit(
-                params, maxiter=PLAIN_STEPS, tol=TOLERANCE, disp=False, callback=lambda _: None
+                params, maxiter=PLAIN_STEPS, tol=TOLERANCE, disp=False, warn_convergence=False, callback=lambda _: None
             )
             converged = result.mle_retvals["converged"] and np.isfinite(result.params).all()
             return result.params, result.cov_params() if converged else None

@@ -33,9 +33,7 @@ class Ranking:
 
     @cached_property
     def auc(self) -> float | None:
-        return ratio(
-            int(np.diff(self.fp) @ (self.tp[1:] + self.tp[:-1])), 2 * self.positives * self.negatives
-        )
+        return ratio(int(np.diff(self.fp) @ (self.tp[1:] + self.tp[:-1])), 2 * self.positives * self.negatives)
 
     @cached_property
     def placements(self) -> tuple[Floats, Floats]:

@@ -1,6 +1,5 @@
 """The analysis, step by step."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import combinations
 
@@ -22,6 +21,7 @@ from reportgen.analysis.ranking import Ranking
 from reportgen.analysis.results import Comparison, Results
 from reportgen.analysis.sampling import partition
 from reportgen.errors import TableError, listed
+from reportgen.threads import in_threads
 
 
 def run(dataset: Dataset, settings: Resolved, source: Source, progress: Progress = silent) -> Results:
@@ -75,8 +75,7 @@ def with_scores(results: Results, dataset: Dataset, progress: Progress) -> Resul
         return ranking, evaluate(ranking, results.settings.threshold, tuned_on=ranking)
 
     progress("Evaluating the scores")
-    with ThreadPoolExecutor(2) as threads:  # numpy sorts outside the interpreter's lock
-        assessed = dict(zip(dataset.terms, threads.map(assess, dataset.x.T), strict=True))
+    assessed = dict(zip(dataset.terms, in_threads(assess, dataset.x.T), strict=True))
     scores = {name: evaluation for name, (_, evaluation) in assessed.items()}
     return replace(
         results,

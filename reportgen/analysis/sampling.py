@@ -40,9 +40,7 @@ def stratified(truth: Flags, seed: int, split: float, folds: int) -> Partition:
         size = len(rows)
         train[rows if size == 1 else rows[for_split.sample(size, math.ceil(size * split))]] = True
         if folds < len(truth):
-            labels = np.append(
-                np.tile(np.arange(folds), size // folds), for_folds.sample(folds, size % folds)
-            )
+            labels = np.append(np.tile(np.arange(folds), size // folds), for_folds.sample(folds, size % folds))
             fold[rows] = labels[for_folds.sample(size)] if size >= folds else labels
     return Partition(train, fold, folds)
 

@@ -101,9 +101,7 @@ def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
         if bounds := [Bounds(*limits) for pattern, limits in rules.bounds.items() if matches(pattern, path)]:
             broken = [each for each in bounds if not (is_number(after) and each.low <= after <= each.high)]
             differences += [Difference(path, each, after) for each in broken]
-        elif any(matches(pattern, path) for pattern in rules.ignore) or (
-            before in ([], {}) and keys in filled
-        ):
+        elif any(matches(pattern, path) for pattern in rules.ignore) or (before in ([], {}) and keys in filled):
             continue
         elif before is ABSENT and other_version:
             additions.append(Difference(path, before, after))

@@ -37,9 +37,7 @@ def parse_rules(table: Any) -> Rules:
     if not isinstance(table, Mapping):
         raise ValueError("a table with tolerance, bounds or ignore")
     for key in table.keys() - keys:
-        raise ValueError(
-            f"a table without the unknown key {key!r} (the nearest valid key is {nearest(key, keys)})"
-        )
+        raise ValueError(f"a table without the unknown key {key!r} (the nearest valid key is {nearest(key, keys)})")
 
     wanted = 'a table whose tolerances read "path" = 0.001'
     tolerance = dict(numbers_by_path(table.get("tolerance", {}), wanted))

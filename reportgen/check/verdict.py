@@ -66,22 +66,13 @@ class Verdict:
 def shown(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.10g}"
-    return (
-        repr(value) if value is ABSENT or isinstance(value, Bounds) else json.dumps(value, ensure_ascii=False)
-    )
+    return repr(value) if value is ABSENT or isinstance(value, Bounds) else json.dumps(value, ensure_ascii=False)
 
 
 def gap(difference: Difference) -> str:
     before, after = difference.expected, difference.obtained
-    if (
-        isinstance(before, int | float)
-        and isinstance(after, int | float)
-        and is_number(before)
-        and is_number(after)
-    ):
-        return f"{after - before:+.6g}" + (
-            f" ({(after - before) / abs(before):+.2e} relative)" if before else ""
-        )
+    if isinstance(before, int | float) and isinstance(after, int | float) and is_number(before) and is_number(after):
+        return f"{after - before:+.6g}" + (f" ({(after - before) / abs(before):+.2e} relative)" if before else "")
     if after is ABSENT or before is ABSENT:
         return "missing" if after is ABSENT else "extra"
     return "now undefined" if after is None else "out of bounds" if isinstance(before, Bounds) else "changed"
@@ -91,14 +82,10 @@ def table(differences: Sequence[Difference], most: int | None) -> list[str]:
     def rank(difference: Difference) -> int:
         if isinstance(difference.expected, Bounds):
             return -1
-        return next(
-            (index for index, part in enumerate(HEADLINES) if part in difference.path), len(HEADLINES)
-        )
+        return next((index for index, part in enumerate(HEADLINES) if part in difference.path), len(HEADLINES))
 
     rows = [("path", "expected", "obtained", "difference")]
-    rows += [
-        (d.path, shown(d.expected), shown(d.obtained), gap(d)) for d in sorted(differences, key=rank)[:most]
-    ]
+    rows += [(d.path, shown(d.expected), shown(d.obtained), gap(d)) for d in sorted(differences, key=rank)[:most]]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     hidden = len(differences) - (len(rows) - 1)

@@ -40,9 +40,7 @@ def add_report(command: ArgumentParser, formats: str, editions: bool = True) -> 
 
 
 def parser() -> ArgumentParser:
-    top = ArgumentParser(
-        prog="reportgen", description="French reports on a binary classifier, with R's numbers."
-    )
+    top = ArgumentParser(prog="reportgen", description="French reports on a binary classifier, with R's numbers.")
     top.add_argument("--version", action="version", version=f"reportgen {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -65,28 +63,18 @@ def parser() -> ArgumentParser:
     add_analysis(init)
     add_report(init, "html,pdf,json")
 
-    check = command(
-        "check", "Compare a report's numbers with today's. Exit 0 if all agree, 1 if not, 2 on error."
-    )
-    check.add_argument(
-        "reference", type=Path, metavar="REFERENCE", help="a results.json, index.html or rapport.pdf"
-    )
+    check = command("check", "Compare a report's numbers with today's. Exit 0 if all agree, 1 if not, 2 on error.")
+    check.add_argument("reference", type=Path, metavar="REFERENCE", help="a results.json, index.html or rapport.pdf")
     check.add_argument("source", nargs="?", type=Path, metavar="SOURCE", help=f"a second report, or {source}")
     check.add_argument("--update", action="store_true", help="rewrite a JSON reference with today's numbers")
     check.add_argument("--all", action="store_true", dest="every", help="list every difference")
 
-    handouts = command(
-        "handouts", "Write a statement and a solution for each student, and the teacher's key."
-    )
+    handouts = command("handouts", "Write a statement and a solution for each student, and the teacher's key.")
     handouts.add_argument("students", type=Path, metavar="STUDENTS", help="the class list")
     handouts.add_argument("source", nargs="?", type=Path, metavar="SOURCE", help=source)
-    handouts.add_argument(
-        "--id", dest="id_columns", metavar="COLS", help="the columns that identify a student"
-    )
+    handouts.add_argument("--id", dest="id_columns", metavar="COLS", help="the columns that identify a student")
     handouts.add_argument("--students-sheet", metavar="NAME", help="the class list's sheet, in a workbook")
-    handouts.add_argument(
-        "--out", default="handouts", metavar="DIR", help="where to write (default: handouts)"
-    )
+    handouts.add_argument("--out", default="handouts", metavar="DIR", help="where to write (default: handouts)")
     handouts.add_argument("--force", action="store_true", help=f"change seeds that DIR holds, and {force}")
     add_analysis(handouts)
     add_report(handouts, "pdf", editions=False)

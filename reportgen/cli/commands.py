@@ -34,9 +34,7 @@ def init(table: Path, **options: Any) -> int:
     from reportgen.table.load import load
 
     if PROJECT_FILE.exists():
-        raise OutputError(
-            f"{PROJECT_FILE} already exists, and was left as it is. Edit it, or move it away first."
-        )
+        raise OutputError(f"{PROJECT_FILE} already exists, and was left as it is. Edit it, or move it away first.")
     settings = settings_for(table, options)
     with progress_line() as progress:
         progress("Reading the table")
@@ -45,9 +43,7 @@ def init(table: Path, **options: Any) -> int:
     found = {"target": dataset.target, "positive": dataset.classes.positive}
     given = {key: getattr(settings, key) for key, value in options.items() if value is not None}
     chosen = found | {"scores" if settings.scores else "features": columns}
-    text = starter(
-        table, chosen | given | chosen, columns, (dataset.classes.negative, dataset.classes.positive)
-    )
+    text = starter(table, chosen | given | chosen, columns, (dataset.classes.negative, dataset.classes.positive))
     write_file(PROJECT_FILE, text.encode())
     print_notices(dataset.notices)
     print(f"Wrote {PROJECT_FILE}. Next: reportgen build")
@@ -60,9 +56,7 @@ def check(reference: Path, source: Path | None, update: bool, every: bool) -> in
     from reportgen.snapshot import dumps
 
     if update and reference.suffix.lower() != ".json":
-        raise CheckError(
-            f"--update rewrites a JSON reference only. To renew {reference}, run reportgen build."
-        )
+        raise CheckError(f"--update rewrites a JSON reference only. To renew {reference}, run reportgen build.")
     verdict = check(reference, source)
     print(verdict.describe(None if every else MOST_ROWS))
     if not update:

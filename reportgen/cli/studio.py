@@ -1,11 +1,92 @@
-from contextlib import contextmanager
+"""A second process that gets ready to draw while the first one reads the table and fits."""
+
+import multiprocessing
+import re
+import signal
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reportgen.errors import RenderError, ReportgenError
+from reportgen.settings import Settings
+
+if TYPE_CHECKING:
+    from reportgen.build import Render
+    from reportgen.render.document import Document
+
+FIXED_FORMULA = re.compile(r'call formula\("[^"]*"\) %}(.*?){% endcall', re.DOTALL)
+
+
+def warm_up(settings: Settings) -> None:
+    """Do what needs no results: load matplotlib, compile the templates and typeset their formulas."""
+    from reportgen.render.environment import environment
+    from reportgen.render.folders import Folders, shipped_names
+    from reportgen.render.formulas import typeset_formula
+
+    if settings.edition != "statement":
+        import reportgen.render.plots  # noqa: F401
+    folders = Folders.of(settings)
+    edition = "editions/evaluation.html" if settings.edition == "evaluation" else "editions/lab.html"
+    listed = folders.source(edition)
+    sections = [name for name in shipped_names() if re.search(rf'["/]{Path(name).stem}[".]', listed)]
+    for name in ("base.html", "macros.html", "notices.html", edition, *sections):
+        environment(folders, code=name.endswith(".jinja")).get_template(name)
+        for latex in FIXED_FORMULA.findall(folders.source(name)):
+            typeset_formula(latex)
+
+
+def serve(settings: Settings, pipe: Connection, far_end: Connection) -> None:
+    far_end.close()  # so that this process ends with its parent
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    warnings.simplefilter("ignore")
+    from reportgen.render.page import Renderer
+
+    with suppress(Exception):  # rendering meets the same mistake, and says where it is
+        warm_up(settings)
+    with suppress(EOFError, ConnectionError):
+        document, formats, beside = pipe.recv()
+        try:
+            renderer = Renderer(settings)
+            for name in formats:
+                pipe.send(renderer.text(document, name, beside))
+        except ReportgenError as error:
+            pipe.send(error)
 
 
 @contextmanager
-def studio(settings):
-    def render(*job):
+def studio(settings: Settings) -> Iterator["Render"]:
+    near, far = multiprocessing.Pipe()
+    helper = multiprocessing.Process(target=serve, args=(settings, far, near), daemon=True)
+
+    def render(document: "Document", formats: Sequence[str], beside: Sequence[str]) -> list[bytes]:
         from reportgen.render.page import Renderer
+        from reportgen.render.pdf import load_weasyprint
 
-        return Renderer(settings).render(*job)
+        # The PDF first: it is laid out here while the helper goes on to the page.
+        order = sorted(formats, key=lambda name: name != "pdf")
+        near.send((document, order, beside))
+        if "pdf" in formats:
+            load_weasyprint()
+        files = {name: Renderer(settings).finish(document, name, receive()) for name in order}
+        return [files[name] for name in formats]
 
-    yield render
+    def receive() -> str:
+        try:
+            answer = near.recv()
+        except (EOFError, ConnectionError):
+            raise RenderError("The process that draws the report stopped. It may have run out of memory.") from None
+        if isinstance(answer, ReportgenError):
+            raise answer
+        return str(answer)
+
+    if settings.format != ("json",):
+        helper.start()
+    far.close()
+    try:
+        yield render
+    finally:
+        if helper.is_alive():
+            helper.kill()

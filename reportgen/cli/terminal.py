@@ -66,9 +66,7 @@ def figure(value: float | None) -> str:
 
 def evaluation_lines(title: str, evaluation: "Evaluation") -> Iterator[str]:
     bounds = evaluation.roc.auc_ci
-    yield f"{title}: AUC {figure(evaluation.roc.auc)}" + (
-        f" [{bounds[0]:.3f}, {bounds[1]:.3f}]" if bounds else ""
-    )
+    yield f"{title}: AUC {figure(evaluation.roc.auc)}" + (f" [{bounds[0]:.3f}, {bounds[1]:.3f}]" if bounds else "")
     if evaluation.confusion and evaluation.metrics:
         counts = ", ".join(f"{name} {count}" for name, count in vars(evaluation.confusion).items())
         yield f"  at threshold {evaluation.threshold:g}: {counts}"
@@ -84,9 +82,7 @@ def print_summary(build: "Build") -> None:
     results, settings = build.results, build.settings
     if settings.project and not is_builtin(settings.project):
         print(f"Using {settings.project}")
-    print(
-        f"{results.data.rows_used:,} rows; positive class: {results.settings.target} = {results.settings.positive}"
-    )
+    print(f"{results.data.rows_used:,} rows; positive class: {results.settings.target} = {results.settings.positive}")
     if settings.edition != "statement":
         for name, evaluation in (results.scores or {}).items():
             print(*evaluation_lines(name, evaluation), sep="\n")
@@ -95,9 +91,7 @@ def print_summary(build: "Build") -> None:
                 *evaluation_lines(f"Holdout ({results.holdout.test_rows:,} test rows)", results.holdout),
                 sep="\n",
             )
-            print(
-                f"Cross-validated accuracy ({settings.folds} folds): {figure(results.cross_validation.accuracy)}"
-            )
+            print(f"Cross-validated accuracy ({settings.folds} folds): {figure(results.cross_validation.accuracy)}")
     print_notices(results.notices)
 
 

@@ -49,9 +49,7 @@ class Watcher:
     def build(self) -> None:
         self._seen = self._stamps()
         settings = self._settings = self._read_settings()
-        self._seen = self._stamps() | {
-            path: stamp for path, stamp in self._seen.items() if path in settings.inputs
-        }
+        self._seen = self._stamps() | {path: stamp for path, stamp in self._seen.items() if path in settings.inputs}
         shaping = (
             [getattr(settings, each.name) for each in fields(Resolved)],
             settings.labels,
@@ -71,9 +69,7 @@ class Watcher:
         if {"html", "pdf"} <= set(build.formats):  # the page does not wait for the slower PDF
             print_saved(build.save(render, self._force, skip=["pdf"]))
             if not self.changed():
-                print_saved(
-                    build.save(render, self._force, skip=[name for name in build.formats if name != "pdf"])
-                )
+                print_saved(build.save(render, self._force, skip=[name for name in build.formats if name != "pdf"]))
         else:
             print_saved(build.save(render, self._force))
 

@@ -39,15 +39,12 @@ STYLE: dict[Any, Any] = {
     "lines.linewidth": 1.5,
     "lines.markeredgewidth": 0,
     "lines.markersize": 5,
+    "path.simplify": False,
     "svg.fonttype": "none",
     "svg.hashsalt": "reportgen",
     "text.color": INK,
     "text.parse_math": False,
-    **{
-        f"{axis}tick.{key}": value
-        for axis in "xy"
-        for key, value in {"color": MUTED, "major.size": 0}.items()
-    },
+    **{f"{axis}tick.{key}": value for axis in "xy" for key, value in {"color": MUTED, "major.size": 0}.items()},
 }
 
 
@@ -111,9 +108,7 @@ class Canvas:
         if y_names is None:
             across = axes.get_yaxis_transform()
             rules = [height for tick in y_ticks for height in (tick, tick, None)]
-            axes.plot(
-                [0, 1, None] * len(y_ticks), rules, transform=across, color=GRID, linewidth=0.5, zorder=0.6
-            )
+            axes.plot([0, 1, None] * len(y_ticks), rules, transform=across, color=GRID, linewidth=0.5, zorder=0.6)
 
         numbers = 6 + CHARACTER * max(map(len, y_ticks.values()), default=0)
         left, bottom = numbers + (16 if y else 4), 29 if x else 17
@@ -135,16 +130,12 @@ class Canvas:
         rows = 0
         if self._keys:
             room = int((self.width - left) / CHARACTER)
-            artists, labels = zip(
-                *((artist, shortened(label, room - 6)) for artist, label in self._keys), strict=True
-            )
+            artists, labels = zip(*((artist, shortened(label, room - 6)) for artist, label in self._keys), strict=True)
             columns = next((n for n in (3, 2) if self._legend_width(labels, n) <= room), 1)
             rows = -(-len(labels) // columns)
             spacing = {"borderpad": 0, "borderaxespad": 0, "labelspacing": 0.35, "columnspacing": 1.2}
             corner = {"loc": "lower left", "bbox_to_anchor": (0, 1 + 5 / self._height)}
-            self.axes.legend(
-                artists, labels, ncols=columns, handlelength=1.8, handletextpad=0.5, **spacing | corner
-            )
+            self.axes.legend(artists, labels, ncols=columns, handlelength=1.8, handletextpad=0.5, **spacing | corner)
         return 7 + LINE * rows + (LINE + 2) * bool(self._title)
 
     @staticmethod
@@ -157,15 +148,14 @@ class Canvas:
         slack = 1e-9 * (high - low)
         ticks = MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
         rounded = (float(f"{tick:.14g}") if abs(tick) > slack else 0.0 for tick in ticks)
-        return {tick: french.short(tick) for tick in rounded if low - slack <= tick <= high + slack}
+        shown = [tick for tick in rounded if low - slack <= tick <= high + slack]
+        return dict(zip(shown, french.aligned(shown), strict=True))
 
     def _svg(self) -> str:
         # Naming the file, where registering the font would change the caller's matplotlib.
         for text in self.figure.findobj(Text):
             text.get_fontproperties().set_file(FONT_FILE)
         buffer = io.StringIO()
-        FigureCanvasSVG(self.figure).print_svg(
-            buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
+        FigureCanvasSVG(self.figure).print_svg(buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
         svg = buffer.getvalue()
         return re.sub(r">\s+<", "><", svg[svg.index("<svg") :])

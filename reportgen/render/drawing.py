@@ -23,9 +23,7 @@ class Drawing:
 
         def lighten(found: re.Match[str]) -> str:
             tag = re.sub(r' id="\w+_\d+"| transform="rotate\(-0 [^"]*"', "", found[0])
-            return re.sub(
-                r"\s+", " ", re.sub(r"(\.\d\d)\d+", r"\1", tag) if tag.startswith(("<path", "<use")) else tag
-            )
+            return re.sub(r"\s+", " ", re.sub(r"(\.\d\d)\d+", r"\1", tag) if tag.startswith(("<path", "<use")) else tag)
 
         svg = TAG.sub(lighten, re.sub(r"<defs><style.*?</defs>", "", svg))
         while (flatter := re.sub(r"<g/>|<g>(<text[^>]*>[^<]*</text>|<path[^>]*/>)?</g>", r"\1", svg)) != svg:
@@ -52,7 +50,5 @@ class Drawing:
 
         opening, _, rest = self.svg.partition(">")
         box = opening.partition('viewBox="')[2].partition('"')[0]
-        start = (
-            f'<svg role="img" aria-label="{alt}" viewBox="{box}" class="panel" style="width: {self.share}%">'
-        )
+        start = f'<svg role="img" aria-label="{alt}" viewBox="{box}" class="panel" style="width: {self.share}%">'
         return Markup(start + TAG.sub(adapt, rest))

@@ -47,7 +47,9 @@ def label(context: Context, name: str) -> str:
 
 
 @lru_cache(maxsize=8)
-def environment(folders: Folders) -> jinja2.Environment:
+def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
+    """For markup, where values are escaped, or for `code`, where a line that holds only a tag leaves no trace."""
+
     def load(name: str) -> tuple[str, str, Callable[[], bool]] | None:
         if (path := folders.template(name)) is None:
             return None
@@ -61,14 +63,12 @@ def environment(folders: Folders) -> jinja2.Environment:
     jinja = ImmutableSandboxedEnvironment(
         loader=jinja2.FunctionLoader(load),
         undefined=jinja2.StrictUndefined,
-        autoescape=lambda name: not (name or "").endswith((".jinja", ".css", ".js")),
-        trim_blocks=True,
-        lstrip_blocks=True,
+        autoescape=not code,
+        trim_blocks=code,
+        lstrip_blocks=code,
         keep_trailing_newline=True,
     )
-    filters: dict[str, Any] = {
-        name: or_undefined(write) for name, write in (FORMATS | {"interval": interval}).items()
-    }
+    filters: dict[str, Any] = {name: or_undefined(write) for name, write in (FORMATS | {"interval": interval}).items()}
     jinja.filters |= filters | {
         "counted": french.counted,
         "quoted": french.quoted,
@@ -78,7 +78,7 @@ def environment(folders: Folders) -> jinja2.Environment:
         "label": label,
         "as_attribute": french.as_attribute,
         "readable_on": colours.readable_on,
-        "latex": lambda source: typeset_formula(" ".join(source.split())),
+        "latex": typeset_formula,
         "literal": listings.literal,
         "arguments": listings.arguments,
         "answer": listings.answer,
@@ -98,15 +98,9 @@ def located_errors(folders: Folders) -> Iterator[None]:
     except Exception as error:
         roots = [root for root in (folders.templates, SHIPPED) if root]
         frames = reversed(traceback.extract_tb(error.__traceback__))
-        places = [
-            (Path(frame.filename), frame.lineno) for frame in frames if not frame.filename.endswith(".py")
-        ]
+        places = [(Path(frame.filename), frame.lineno) for frame in frames if not frame.filename.endswith(".py")]
         for path, line in (place for root in roots for place in places if place[0].is_relative_to(root)):
-            problem = (
-                error.message
-                if isinstance(error, jinja2.TemplateError)
-                else f"{type(error).__name__}: {error}"
-            )
+            problem = error.message if isinstance(error, jinja2.TemplateError) else f"{type(error).__name__}: {error}"
             if isinstance(error, jinja2.TemplateNotFound):
                 problem = f"there is no template {error.name!r} in the templates folder"
             raise RenderError(f"{path}, line {line}: {problem}") from error

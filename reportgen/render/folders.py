@@ -21,16 +21,12 @@ SHIPPED = Path(str(files("reportgen.templates"))).resolve()
 BUILTIN = "builtin/"
 CSS_LINK = re.compile(r"""(url\(\s*|@import\s*(?=["']))(?:"([^"]*)"|'([^']*)'|([^)\s]*))""", re.IGNORECASE)
 TAG_LINK = re.compile(r"""(\s(?:src|srcset|poster|data|href)\s*=\s*)(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE)
-LOADING_TAG = re.compile(
-    r"<(?:img|link|script|source|video|audio|iframe|embed|object|image)\b[^>]*>", re.IGNORECASE
-)
+LOADING_TAG = re.compile(r"<(?:img|link|script|source|video|audio|iframe|embed|object|image)\b[^>]*>", re.IGNORECASE)
 STYLE = re.compile(r"""<style\b.*?</style>|\sstyle=(?:"[^"]*url\([^"]*"|'[^']*url\([^']*')""", re.DOTALL)
 
 
 def shipped_names() -> list[str]:
-    paths = (
-        path for path in SHIPPED.rglob("*") if path.suffix in (".html", ".css", ".js", ".jinja", ".toml")
-    )
+    paths = (path for path in SHIPPED.rglob("*") if path.suffix in (".html", ".css", ".js", ".jinja", ".toml"))
     return sorted(path.relative_to(SHIPPED).as_posix() for path in paths)
 
 
@@ -56,17 +52,13 @@ class Folders:
         return cls(project.resolve(), settings.templates and settings.templates.resolve())
 
     def holds(self, path: Path) -> bool:
-        return any(
-            root and path.resolve().is_relative_to(root) for root in (self.templates, self.project, SHIPPED)
-        )
+        return any(root and path.resolve().is_relative_to(root) for root in (self.templates, self.project, SHIPPED))
 
     def template(self, name: str) -> Path | None:
         """The owner's template of that name, else the shipped one."""
         roots = (SHIPPED,) if name.startswith(BUILTIN) or not self.templates else (self.templates, SHIPPED)
         paths = (root / name.removeprefix(BUILTIN) for root in roots if ".." not in Path(name).parts)
-        return next(
-            (path for path in paths if path.is_file() and not Path(name).anchor and self.holds(path)), None
-        )
+        return next((path for path in paths if path.is_file() and not Path(name).anchor and self.holds(path)), None)
 
     def source(self, name: str) -> str:
         path = self.template(name)

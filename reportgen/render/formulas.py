@@ -23,7 +23,7 @@ def typeset_formula(latex: str) -> Formula:
     callers = config.svg2, config.precision
     config.svg2, config.precision = False, 1
     try:
-        formula = ziamath.Latex(latex, size=FONT_SIZE, color="#1c2733")
+        formula = ziamath.Latex(" ".join(latex.split()), size=FONT_SIZE, color="#1c2733")
         # ziamath would draw an unknown macro as plain letters.
         if unknown := re.search(r"\\[A-Za-z]+", "".join(formula.mathml.itertext())):
             raise ValueError(f"unknown LaTeX macro {unknown[0]}")

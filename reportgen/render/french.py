@@ -24,15 +24,15 @@ class Typed(str):
 
 def typeset(text: str) -> str:
     """Curl apostrophes, and tie punctuation to its word with the right space."""
-    spaced = SPACING.sub(
-        lambda gap: NARROW if text[gap.end() : gap.end() + 1] in tuple(";!?%") else NO_BREAK, text
-    )
+    spaced = SPACING.sub(lambda gap: NARROW if text[gap.end() : gap.end() + 1] in tuple(";!?%") else NO_BREAK, text)
     return spaced.replace("'", "’")
 
 
 def typeset_html(html: str) -> str:
-    typed = VERBATIM_OR_TEXT.sub(lambda part: typeset(part[2]) if part[2] else part[0], html)
-    return typed.replace(KEPT_SPACE, " ")
+    def prose(part: re.Match[str]) -> str:
+        return typeset(re.sub(r"\n[ \n]+", "\n", part[2])) if part[2] else part[0]
+
+    return VERBATIM_OR_TEXT.sub(prose, html).replace(KEPT_SPACE, " ")
 
 
 def as_attribute(html: str) -> Markup:
@@ -50,6 +50,15 @@ def short(value: float) -> str:
     if value and not 1e-6 <= abs(value) < 1e15:
         return significant(value)
     return f"{value:z,.10f}".rstrip("0").rstrip(".").translate(SYMBOLS)
+
+
+def aligned(values: Sequence[float]) -> list[str]:
+    """Round numbers, such as an axis's, all with the same decimals."""
+    texts = [short(value) for value in values]
+    if any("×" in text for text in texts):
+        return texts
+    decimals = max((len(text.partition(",")[2]) for text in texts), default=0)
+    return [number(value, decimals) for value in values]
 
 
 def significant(value: float, digits: int = 3) -> str:

@@ -33,11 +33,7 @@ def outline(body: str, words: Mapping[str, str], linked: bool) -> tuple[Markup, 
         return (given[1], attributes) if given else (default, f'{attributes} id="{default}"')
 
     def mark(anchor: str, text: str) -> str:
-        return (
-            f'<a class="number" href="#{anchor}">{text}</a>'
-            if linked
-            else f'<span class="number">{text}</span>'
-        )
+        return f'<a class="number" href="#{anchor}">{text}</a>' if linked else f'<span class="number">{text}</span>'
 
     def heading(found: re.Match[str]) -> str:
         level, attributes, title = found.groups()
@@ -57,7 +53,5 @@ def outline(body: str, words: Mapping[str, str], linked: bool) -> tuple[Markup, 
         return f"<{kind}{attributes}>{opening}{mark(anchor, names[anchor].capitalize() + '.')} "
 
     body = CAPTIONED.sub(captioned, HEADING.sub(heading, body))
-    body = EMPTY_LINK.sub(
-        lambda link: f'<a href="#{link[1]}">{names[link[1]]}</a>' if link[1] in names else "", body
-    )
+    body = EMPTY_LINK.sub(lambda link: f'<a href="#{link[1]}">{names[link[1]]}</a>' if link[1] in names else "", body)
     return Markup(body), contents

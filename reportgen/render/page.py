@@ -34,38 +34,39 @@ class Renderer:
         self._words = self._folders.words()
         self._logo = settings.logo
         if self._logo and not (self._logo.is_file() and self._folders.holds(self._logo)):
-            raise RenderError(
-                f"The logo {self._logo} must be a file in the project's folder or the templates folder."
-            )
+            raise RenderError(f"The logo {self._logo} must be a file in the project's folder or the templates folder.")
         if self._logo and self._logo.suffix.lower() not in LOGO_TYPES:
             raise RenderError(f"The logo {self._logo} must be a PNG, JPEG or SVG picture.")
 
     def render(self, document: Document, formats: Sequence[str], beside: Sequence[str] = ()) -> list[bytes]:
         """`beside` names the files that are written together, which a page links to."""
-        results = to_json(document.results) if document.results else None
+        return [self.finish(document, name, self.text(document, name, beside)) for name in formats]
 
-        def one(name: str) -> bytes:
-            if name == "html":
-                # With every < escaped, no name in the results can close the block.
-                block = results and Markup(results.replace("<", "\\u003c"))
-                return self._html(
-                    document, file_data_url, medium="screen", beside=beside, block=block
-                ).encode()
-            if name == "pdf":
-                html = self._html(document, Path.as_uri, medium="print", beside=(), block=None)
-                return to_pdf(html, self._folders, document.report.date, results)
-            script = environment(self._folders).get_template("listings/script.jinja")
-            return script.render(self._context(document), suffix=Path(FILE_NAMES[name]).suffix).encode()
-
+    def text(self, document: Document, format: str, beside: Sequence[str]) -> str:
+        """The page, a script, or the markup that the PDF is laid out from."""
         with located_errors(self._folders):
-            return [one(name) for name in formats]
+            if format == "html":
+                # With every < escaped, no name in the results can close the block.
+                block = document.results and Markup(to_json(document.results).replace("<", "\\u003c"))
+                return self._html(document, file_data_url, medium="screen", beside=beside, block=block)
+            if format == "pdf":
+                return self._html(document, Path.as_uri, medium="print", beside=(), block=None)
+            return self._code(document, "listings/script.jinja", suffix=Path(FILE_NAMES[format]).suffix)
+
+    def finish(self, document: Document, format: str, text: str) -> bytes:
+        if format != "pdf":
+            return text.encode()
+        return to_pdf(text, self._folders, document.report.date, document.results and to_json(document.results))
 
     def _context(self, document: Document) -> dict[str, Any]:
         given = {name: value for name, value in vars(document).items() if value is not None}
         return given | {"solution": document.results is not None, "words": self._words}
 
+    def _code(self, document: Document, name: str, **values: object) -> str:
+        return environment(self._folders, code=True).get_template(name).render(self._context(document), **values)
+
     def _html(self, document: Document, url_of: Callable[[Path], str], **page: object) -> str:
-        jinja = environment(self._folders)
+        jinja = environment(self._folders, code=False)
         context = self._context(document) | page
         context |= {
             "versions": versions(),
@@ -73,6 +74,7 @@ class Renderer:
             "logo": self._logo and file_data_url(self._logo),
             "added_sections": self._folders.added_sections(),
             "verbatim": lambda name: Markup(self._folders.source(name)),
+            "code": partial(self._code, document),
             "draw": self._draw,
             "outline": partial(outline, words=self._words, linked=page["medium"] == "screen"),
             "next_question": itertools.count(1).__next__,
@@ -81,7 +83,7 @@ class Renderer:
         for name in ("macros.html", "notices.html"):
             macros = vars(jinja.get_template(name).make_module(context))
             context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
-        html = jinja.get_template("base.html").render(context)
+        html = jinja.get_template("base.html").render(context).lstrip()
         return self._folders.embed(typeset_html(html), url_of)
 
     def _draw(self, name: str, *args: object, **options: object) -> Drawing:

@@ -32,9 +32,7 @@ def install_command() -> str:
     with contextlib.suppress(OSError):
         release = platform.freedesktop_os_release()
         systems += [release["ID"], *release.get("ID_LIKE", "").split()]
-    return next(
-        (INSTALL_PANGO[name] for name in systems if name in INSTALL_PANGO), "install the pango package"
-    )
+    return next((INSTALL_PANGO[name] for name in systems if name in INSTALL_PANGO), "install the pango package")
 
 
 def load_weasyprint() -> Any:
@@ -78,9 +76,7 @@ def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str 
                 raise ValueError("it is outside the project's folder and the templates folder")
             return super().fetch(url, headers)
 
-    moment = datetime.datetime.combine(
-        UNDATED if isinstance(date, str) else date, datetime.time(), datetime.UTC
-    )
+    moment = datetime.datetime.combine(UNDATED if isinstance(date, str) else date, datetime.time(), datetime.UTC)
     attachments = [
         weasyprint.Attachment(
             string=text, name=FILE_NAMES["json"], created=moment, modified=moment, relationship="Data"

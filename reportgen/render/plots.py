@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Polygon, Rectangle
 
 from reportgen.analysis.confusion import Confusion
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
@@ -38,9 +38,7 @@ def histogram(
     canvas = Canvas(words, height=height)
     axes = canvas.axes
     canvas.title(title)
-    canvas.key(
-        axes.stairs(counts.negatives, counts.edges, fill=True, color=ORANGE, alpha=0.6, lw=0), classes[0]
-    )
+    canvas.key(axes.stairs(counts.negatives, counts.edges, fill=True, color=ORANGE, alpha=0.6, lw=0), classes[0])
     canvas.key(axes.stairs(counts.positives, counts.edges, color=INK, linewidth=1.3), classes[1])
     for index, cut in enumerate(cuts):
         line = axes.axvline(cut, linewidth=1.2, **series_style(index + 1))
@@ -53,22 +51,21 @@ def histogram(
 def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
     canvas = Canvas(words, height=height)
     x, y = np.array(cloud.x), np.array(cloud.y)
-    styles: list[dict[str, Any]] = [
-        {"marker": "o", "color": ORANGE, "alpha": 0.7},
-        {"marker": "+", "color": INK, "markeredgewidth": 0.7},
-    ]
-    for counts, style, name in zip((cloud.negatives, cloud.positives), styles, classes, strict=True):
+    # Dots are the round ends of very short strokes: one path for them all is far quicker to put in a PDF.
+    stroke = np.array([0, 1e-4 * (np.ptp(x) or 1), np.nan])
+    dots = ((cloud.negatives, ORANGE, 0.6, (4.6, 7, 10)), (cloud.positives, INK, 1, (2.2, 3.4, 4.8)))
+    for (counts, colour, alpha, sizes), name in zip(dots, classes, strict=True):
         crowding = np.digitize(counts, (1, 3, 10))
-        for level, size in enumerate((3.6, 5.5, 8), 1):
-            canvas.axes.plot(
-                x[crowding == level], y[crowding == level], linestyle="", markersize=size, **style
-            )
-        canvas.key(Line2D([], [], linestyle="", **style), name)
+        for level, size in enumerate(sizes, 1):
+            across, up = (x[crowding == level, None] + stroke).ravel(), y[crowding == level].repeat(3)
+            canvas.axes.plot(across, up, color=colour, alpha=alpha, linewidth=size, solid_capstyle="round")
+        canvas.key(Line2D([], [], linestyle="", marker="o", markersize=sizes[0] + 1, color=colour, alpha=alpha), name)
     canvas.axes.set(xlim=canvas.axes.get_xlim(), ylim=canvas.axes.get_ylim())
     return canvas
 
 
 def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[float], **style: Any) -> Line2D:
+    """A line that crosses the whole frame, in the frame's own coordinates."""
     corner, span = np.array(canvas.axes.viewLim.min), np.array(canvas.axes.viewLim.size)
     start, step = (np.array(point) - corner) / span, np.array(direction) / span
     step /= np.hypot(*step)
@@ -79,13 +76,15 @@ def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[floa
 def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
     canvas = plane(words, cloud, classes, height=125)
     canvas.title(canvas.say("threshold_at", value=french.short(line.threshold)))
-    canvas.key(line_across(canvas, line.point, line.direction, color=BLUE), canvas.say("boundary"))
+    start, end = np.array(line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
+    right = np.array([(end - start)[1], (start - end)[0]]) * (1 + np.hypot(*start))
+    zone = Polygon([start, end, end + right, start + right], color=BLUE, alpha=0.12, linewidth=0, zorder=0.5)
+    zone.set_transform(canvas.axes.transAxes)
+    canvas.key(canvas.axes.add_artist(zone), canvas.say("positive_side"))
     return canvas.finish(*names)
 
 
-def two_axes(
-    words: Words, projections: Projections, classes: Pair, names: Pair, to_scale: bool = False
-) -> str:
+def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair, to_scale: bool = False) -> str:
     cloud = projections.cloud
     assert cloud
     canvas = plane(words, cloud, classes, height=SQUARE + 20)
@@ -95,9 +94,7 @@ def two_axes(
     for name, axis, index in (("fisher_axis", projections.fisher, 0), ("pca_axis", projections.pca, 1)):
         if axis.direction:
             style = series_style(index) | {"color": (BLUE, RED)[index]}
-            canvas.key(
-                line_across(canvas, cloud.centre, list(axis.direction.values()), **style), canvas.say(name)
-            )
+            canvas.key(line_across(canvas, cloud.centre, list(axis.direction.values()), **style), canvas.say(name))
     return canvas.finish(*names)
 
 
@@ -120,17 +117,13 @@ def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
     return canvas.finish(canvas.say("actual"), canvas.say("predicted"), names, names)
 
 
-def roc(
-    words: Words, curves: Sequence[tuple[str, Roc]], points: Sequence[tuple[float, Confusion]] = ()
-) -> str:
+def roc(words: Words, curves: Sequence[tuple[str, Roc]], points: Sequence[tuple[float, Confusion]] = ()) -> str:
     canvas = Canvas(words, height=SQUARE)
     axes = canvas.axes
     axes.plot((0, 1), (0, 1), **GUIDE)
     for index, (name, curve) in enumerate(curves):
         assert curve.auc is not None
-        line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[
-            0
-        ]
+        line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[0]
         area = canvas.say("auc_value", value=french.number(curve.auc))
         if len(curves) > 1:
             canvas.key(line, canvas.say("named", name=shortened(name, 24), value=area))
@@ -166,9 +159,7 @@ def tradeoff(words: Words, model: Evaluation, title: str = "") -> str:
     thresholds = [cut.threshold for cut in model.thresholds]
     for index, rate in enumerate(("sensitivity", "specificity", "precision")):
         rates = np.array([getattr(cut, rate) for cut in model.thresholds], dtype=float)
-        canvas.key(
-            canvas.axes.plot(thresholds, rates, clip_on=False, **series_style(index))[0], canvas.say(rate)
-        )
+        canvas.key(canvas.axes.plot(thresholds, rates, clip_on=False, **series_style(index))[0], canvas.say(rate))
     if model.youden.threshold is not None:
         canvas.key(canvas.axes.axvline(model.youden.threshold, **GUIDE), canvas.say("youden"))
     canvas.unit_square()
@@ -179,9 +170,7 @@ def calibration(words: Words, model: Evaluation, name: str) -> str:
     assert model.calibration
     canvas, bins = Canvas(words, height=SQUARE - 20), model.calibration.bins
     predicted = [each.predicted for each in bins]
-    canvas.axes.vlines(
-        predicted, *zip(*(each.observed_ci or () for each in bins), strict=True), color=INK, lw=0.7
-    )
+    canvas.axes.vlines(predicted, *zip(*(each.observed_ci or () for each in bins), strict=True), color=INK, lw=0.7)
     dots = canvas.axes.plot(predicted, [each.observed for each in bins], "o", color=INK, clip_on=False)[0]
     canvas.key(dots, name)
     canvas.key(canvas.axes.plot((0, 1), (0, 1), **GUIDE)[0], canvas.say("ideal"))
@@ -201,18 +190,14 @@ def folds(words: Words, validation: CrossValidation) -> str:
         )
     else:
         axes.stairs(*np.histogram(accuracy, bins=40, range=(0, 1)), fill=True, color=MUTED)
-    canvas.key(
-        rule(validation.accuracy, color=BLUE), canvas.say("mean", value=french.number(validation.accuracy))
-    )
+    canvas.key(rule(validation.accuracy, color=BLUE), canvas.say("mean", value=french.number(validation.accuracy)))
     majority = canvas.say("majority", value=french.number(validation.majority_accuracy))
     canvas.key(rule(validation.majority_accuracy, **series_style(1)), majority)
     if not each:
         return canvas.finish(canvas.say("accuracy"), canvas.say("folds"), whole="y")
     axes.set(xlim=(0.4, len(accuracy) + 0.6), ymargin=0.15)
     numbers = {float(number): str(number) for number in range(1, len(accuracy) + 1)}
-    return canvas.finish(
-        canvas.say("fold"), canvas.say("accuracy"), numbers if len(numbers) <= 20 else None, whole="x"
-    )
+    return canvas.finish(canvas.say("fold"), canvas.say("accuracy"), numbers if len(numbers) <= 20 else None, whole="x")
 
 
 def spreads(words: Words, validation: CrossValidation, metrics: Sequence[str]) -> str:
@@ -220,9 +205,7 @@ def spreads(words: Words, validation: CrossValidation, metrics: Sequence[str]) -
     canvas = Canvas(words, WIDE, height=14 * len(shown))
     rows = range(len(shown))
     lows, means, highs = np.array([(spread.min, spread.mean, spread.max) for spread in shown.values()]).T
-    canvas.key(
-        canvas.axes.plot(means, rows, "o", color=INK, clip_on=False, zorder=3)[0], canvas.say("fold_mean")
-    )
+    canvas.key(canvas.axes.plot(means, rows, "o", color=INK, clip_on=False, zorder=3)[0], canvas.say("fold_mean"))
     canvas.key(canvas.axes.hlines(rows, lows, highs, color=ORANGE, linewidth=3), canvas.say("fold_range"))
     canvas.axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6))
     return canvas.finish(y_names={float(row): canvas.say(name) for row, name in enumerate(shown)})

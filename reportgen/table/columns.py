@@ -53,9 +53,7 @@ class Levels:
         position: dict[str, int] = {}
         moved = [position.setdefault(rename(level), len(position)) for level in self.levels]
         unchanged = len(position) == len(self.levels)
-        return Levels(
-            self.name, self.codes if unchanged else np.append(moved, -1)[self.codes], list(position)
-        )
+        return Levels(self.name, self.codes if unchanged else np.append(moved, -1)[self.codes], list(position))
 
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
@@ -111,9 +109,7 @@ class ColumnReader:
             raise self._fault(index, filled, row, "has a unit. Keep the number alone in each cell")
         is_category = pa.types.is_dictionary(kind) and not is_text(cells.chunk(0).dictionary)
         numbers = None if is_category else self._as_numbers(index, filled)
-        return (
-            self._spelled_once(index, self.labels(index)) if numbers is None else self._finite(index, numbers)
-        )
+        return self._spelled_once(index, self.labels(index)) if numbers is None else self._finite(index, numbers)
 
     def labels(self, index: int) -> Levels:
         """Any column as levels."""
@@ -155,9 +151,7 @@ class ColumnReader:
             values = np.where(np.isin(values, codes), np.nan, values)
         for row in np.flatnonzero(np.abs(values) > LARGEST)[:1]:
             value = str(self._grid.cells(index)[row].as_py())
-            raise self._grid.fault(
-                index, row, f"{value!r} is infinite or too large. Mend the cell, or empty it."
-            )
+            raise self._grid.fault(index, row, f"{value!r} is infinite or too large. Mend the cell, or empty it.")
         return Numbers(self._grid.names[index], values)
 
     def _spelled_once(self, index: int, column: Levels) -> Levels:
@@ -174,11 +168,7 @@ class ColumnReader:
             return column
         for word, forms in spellings.items():
             ordinary = {word, word.upper(), word.title(), word.capitalize(), forms[0]}
-            if (
-                len(forms) > 1
-                and len(spellings) <= limits.LEVELS.most
-                and (len(word) < 3 or set(forms) - ordinary)
-            ):
+            if len(forms) > 1 and len(spellings) <= limits.LEVELS.most and (len(word) < 3 or set(forms) - ordinary):
                 raise self._grid.fault(
                     index,
                     column.first_row(forms[1]),
@@ -195,9 +185,7 @@ def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         return pc.utf8_trim_whitespace(cells if is_text(cells) else cells.cast(pa.string()))
     except pa.ArrowException:  # a type that Arrow does not write out
-        return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(
-            pa.string()
-        )
+        return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
 
 
 def blanked(text: pa.ChunkedArray, markers: tuple[str, ...]) -> pa.ChunkedArray:

@@ -49,9 +49,7 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
 
     # The separator is the one that brings out the header.
     readings = {separator: opening_records(opening, separator) for separator in SEPARATORS}
-    headers = {
-        separator: find_header([cells for _, cells in rows], wanted) for separator, rows in readings.items()
-    }
+    headers = {separator: find_header([cells for _, cells in rows], wanted) for separator, rows in readings.items()}
     separator = max(headers, key=lambda each: headers[each][0])
     (_, filled), index = headers[separator]
     if not filled:
@@ -139,8 +137,6 @@ def read_irregular(
     # Trailing separators on some rows only are harmless unless one could hide a shifted row.
     usual = np.bincount(widths, minlength=1).argmax()
     odd = np.flatnonzero(np.array(widths) != usual)
-    if len(odd) and (
-        columns[named - 1].null_count or any(c.null_count < len(lines) for c in columns[named:])
-    ):
+    if len(odd) and (columns[named - 1].null_count or any(c.null_count < len(lines) for c in columns[named:])):
         raise ragged(lines[odd[0]], widths[odd[0]] - max(usual - named, 0))
     return columns, np.array(lines, dtype=np.int64)

@@ -32,25 +32,19 @@ class Grid:
         limits.COLUMNS.enforce(len(self.names), self.title)
 
     @classmethod
-    def counted(
-        cls, title: str, names: list[str], cells: Callable[[int], pa.ChunkedArray], rows: int
-    ) -> "Grid":
+    def counted(cls, title: str, names: list[str], cells: Callable[[int], pa.ChunkedArray], rows: int) -> "Grid":
         """For a table whose rows have no number but their position."""
         limits.ROWS.enforce(rows, title)
         return cls(title, names, cells, np.arange(1, rows + 1))
 
     def find(self, name: str) -> int:
         for same in (tidy, fold):
-            found = [
-                index for index, candidate in enumerate(self.names) if same(candidate) == same(name) != ""
-            ]
+            found = [index for index, candidate in enumerate(self.names) if same(candidate) == same(name) != ""]
             if len(found) == 1:
                 return found[0]
             if found:
                 places = " and ".join(str(index + 1) for index in found)
-                raise TableError(
-                    f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one."
-                )
+                raise TableError(f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one.")
         named = [candidate for candidate in self.names if candidate]
         raise TableError(
             f"{self.title} has no column {name!r}. The closest: {nearest(name, named, 3) or 'none'}. "
@@ -58,9 +52,7 @@ class Grid:
         )
 
     def fault(self, column: int, row: int, problem: str) -> TableError:
-        return TableError(
-            f"{self.title}, {self.unit} {self.lines[row]}, column {self.names[column]!r}: {problem}"
-        )
+        return TableError(f"{self.title}, {self.unit} {self.lines[row]}, column {self.names[column]!r}: {problem}")
 
 
 def header_fit(row: Sequence[str], wanted: Sequence[str]) -> tuple[int, int]:

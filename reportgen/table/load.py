@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Floats, Ints, notice
@@ -42,6 +43,8 @@ def load(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple[Datas
         raise TableError(f"{grid.title} has a header but no rows.")
     dataset = dataset_of(grid, settings, indices)
     check_labels(settings, grid, dataset.classes)
+    del grid
+    pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory during the fit
     return dataset, source
 
 
@@ -58,9 +61,7 @@ def dataset_of(grid: Grid, settings: Settings, indices: list[int]) -> Dataset:
     for index, column in zip(chosen if settings.scores else [], columns, strict=False):
         if isinstance(column, Levels):
             word = column.levels[0]
-            raise grid.fault(
-                index, column.first_row(word), f"{word!r} is not a number, and a score must be one."
-            )
+            raise grid.fault(index, column.first_row(word), f"{word!r} is not a number, and a score must be one.")
     if respelled := [each.name for each in columns if isinstance(each, Levels) and each.respelled]:
         notices.append(notice("levels_merged", columns=respelled))
 

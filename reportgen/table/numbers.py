@@ -78,7 +78,9 @@ class NumberReader:
         mark = self._decimal or self._mark_of(index, text)
         row = first(pc.invert(matching(text, number_pattern(mark))))
         if row is not None:
-            problem = f"{text[row].as_py()!r} does not have the column's decimal mark {mark!r}. Use one mark throughout."
+            problem = (
+                f"{text[row].as_py()!r} does not have the column's decimal mark {mark!r}. Use one mark throughout."
+            )
             raise self._grid.fault(index, row, problem)
         bare = pc.replace_substring_regex(text, f"{SPACE}|[{OTHER_MARK[mark]}]", "")
         return pc.replace_substring(pc.replace_substring(bare, "−", "-"), ",", ".").cast(pa.float64())
@@ -87,9 +89,7 @@ class NumberReader:
         proven = [mark for mark in OTHER_MARK if proves(text, mark)]
         if len(proven) == 2:
             return max(proven, key=lambda mark: pc.sum(matching(text, number_pattern(mark))).as_py())
-        doubtful = {
-            mark: row for mark in OTHER_MARK if (row := first(matching(text, two_ways(mark)))) is not None
-        }
+        doubtful = {mark: row for mark in OTHER_MARK if (row := first(matching(text, two_ways(mark)))) is not None}
         if proven:
             mark = proven[0]
             # Beside 7,25 a lone 1.234 may be a slip; beside 1.234,5 it is thousands.
@@ -99,9 +99,7 @@ class NumberReader:
             mark = "," if self._habits == {","} else "."
             # Where semicolons separate cells, the point is no default: 950 beside 1.200 suggests thousands.
             unsure = self._habits == {".", ","} or (
-                self._grid.separator == ";"
-                and not self._habits
-                and pc.any(matching(text, r"^-?\d+$")).as_py()
+                self._grid.separator == ";" and not self._habits and pc.any(matching(text, r"^-?\d+$")).as_py()
             )
             settled = not doubtful or (set(doubtful) == {mark} and not unsure)
         if settled:

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,8 +11,8 @@ from reportgen.analysis.common import Notice, notice
 from reportgen.errors import TableError
 from reportgen.table.columns import FEW_VALUES, Column, ColumnReader, Levels, Numbers, Unusable
 from reportgen.table.grid import Grid
+from reportgen.threads import in_threads
 
-THREADS = 2
 IDENTIFIER_WORDS = {
     "id",
     "uuid",
@@ -78,13 +77,6 @@ def flaw_of(column: Column) -> str | None:
     return None
 
 
-def read_each(reader: ColumnReader, indices: Sequence[int]) -> Iterator[Column]:
-    """A few at a time, so that a limit stops the reading early."""
-    with ThreadPoolExecutor(THREADS) as threads:
-        for start in range(0, len(indices), 2 * THREADS):
-            yield from threads.map(reader.predictor, indices[start : start + 2 * THREADS])
-
-
 def enforce_size(columns: Sequence[Numbers | Levels], grid: Grid) -> None:
     terms = sum(max(len(each.levels) - 1, 1) if isinstance(each, Levels) else 1 for each in columns)
     limits.TERMS.enforce(terms, grid.title)
@@ -95,24 +87,20 @@ def chosen_predictors(grid: Grid, reader: ColumnReader, indices: Sequence[int]) 
     limits.TERMS.enforce(len(indices), grid.title)
     limits.CELLS.enforce(len(indices) * len(grid.lines), grid.title)
     columns: list[Numbers | Levels] = []
-    for column in read_each(reader, indices):
+    for column in in_threads(reader.predictor, indices):
         subject = f"{grid.title}: the column {column.name!r}"
         if isinstance(column, Unusable):
             raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number, or leave it out.")
         if isinstance(column, Levels):
             limits.LEVELS.enforce(len(column.levels), subject)
             if holds_identifiers(column):
-                raise TableError(
-                    f"{subject} is text that differs on most rows, like an identifier. Leave it out."
-                )
+                raise TableError(f"{subject} is text that differs on most rows, like an identifier. Leave it out.")
         columns.append(column)
         enforce_size(columns, grid)
     return columns
 
 
-def usable_predictors(
-    grid: Grid, reader: ColumnReader, taken: set[int]
-) -> tuple[list[Numbers | Levels], list[Notice]]:
+def usable_predictors(grid: Grid, reader: ColumnReader, taken: set[int]) -> tuple[list[Numbers | Levels], list[Notice]]:
     flaws: dict[int, str] = {}
     candidates = []
     for index, name in enumerate(grid.names):
@@ -123,7 +111,7 @@ def usable_predictors(
         else:
             candidates.append(index)
     columns: list[Numbers | Levels] = []
-    for index, column in zip(candidates, read_each(reader, candidates), strict=True):
+    for index, column in zip(candidates, in_threads(reader.predictor, candidates), strict=True):
         if flaw := flaw_of(column):
             flaws[index] = flaw
         elif not isinstance(column, Unusable):

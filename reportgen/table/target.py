@@ -15,9 +15,7 @@ def two_classes(column: Levels, positive: str | None) -> tuple[Levels, Classes]:
     column = column.renamed(lambda level: spelling[class_key(level)])
     if len(spelling) != 2:
         counted = sorted(zip(-column.counts(), column.levels, strict=True))
-        values = ", ".join(
-            f"{level!r} ({-count} row{'s' * int(count < -1)})" for count, level in counted[:10]
-        )
+        values = ", ".join(f"{level!r} ({-count} row{'s' * int(count < -1)})" for count, level in counted[:10])
         raise TableError(
             f"The target {column.name!r} must have exactly two values, but has {len(counted)}: {values or 'none'}"
             f"{', …' * (len(counted) > 10)}. Mend or group its values, or choose another --target."
@@ -30,8 +28,6 @@ def two_classes(column: Levels, positive: str | None) -> tuple[Levels, Classes]:
                 f"Say which value of {column.name!r} is the positive class, with --positive: {choices}."
             )
     if class_key(positive) not in spelling:
-        raise SettingsError(
-            f"--positive {positive!r} is not a value of {column.name!r}. Choose one of {choices}."
-        )
+        raise SettingsError(f"--positive {positive!r} is not a value of {column.name!r}. Choose one of {choices}.")
     chosen = spelling.pop(class_key(positive))
     return column, Classes(negative=spelling.popitem()[1], positive=chosen)

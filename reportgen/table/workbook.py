@@ -31,11 +31,7 @@ def column_number(letters: bytes) -> int:
 def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     """Each worksheet's name, in order, with its file in the archive."""
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {
-        link.get("Id"): link.get("Target", "")
-        for link in links
-        if link.get("Type", "").endswith("/worksheet")
-    }
+    targets = {link.get("Id"): link.get("Target", "") for link in links if link.get("Type", "").endswith("/worksheet")}
     return {
         sheet.attrib["name"]: targets[link][1:] if targets[link].startswith("/") else f"xl/{targets[link]}"
         for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
@@ -64,9 +60,7 @@ def read_sheet(book: CalamineWorkbook, name: str, xml: bytes, title: str) -> lis
     if width > 26:
         limits.SHEET_CELLS.enforce(width * max(map(int, FAR_ROW.findall(xml)), default=0), title)
     sheet = book.get_sheet_by_name(name)
-    return (
-        list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True))) if sheet.height else []
-    )
+    return list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True))) if sheet.height else []
 
 
 def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | None) -> Grid:
@@ -98,9 +92,7 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
     return grid_of(f"{title} (sheet {name!r})", name, rows, header, uncalculated(xml, recalculates))
 
 
-def grid_of(
-    title: str, sheet: str, rows: list[list[object]], header: int, formulas: list[tuple[int, int]]
-) -> Grid:
+def grid_of(title: str, sheet: str, rows: list[list[object]], header: int, formulas: list[tuple[int, int]]) -> Grid:
     names = [tidy(as_text(cell) or "") for cell in rows[header]]
     columns = [column_of(cells[1:]) for cells in zip(*rows[header:], strict=True)]
     columns, lines = without_empty_rows(columns, np.arange(header + 2, len(rows) + 1))
