@@ -50,7 +50,8 @@ def key_workbook(id_names: Sequence[str], rows: Sequence[tuple[Student, Answers]
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same class gives the same bytes
         sheet = book.add_worksheet("key")
         bold, as_text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-        table = [header, *([*each.cells, *map(answers.get, columns), each.folder] for each, answers in rows)]
+        lines = ([*each.cells, *map(answers.get, columns), each.folder] for each, answers in rows)
+        table: list[Sequence[object]] = [header, *lines]
         for row, cells in enumerate(table):
             for column, cell in enumerate(cells):
                 if isinstance(cell, str):  # never write(), which would make a formula of =name

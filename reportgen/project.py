@@ -42,7 +42,9 @@ def settings_for(source: Path | None, given: Mapping[str, object]) -> Settings:
     """Lay options over a project file, a table or, without a source, the built-in lab."""
     options = parse_options(given)
     if source and not is_project(source):
-        return Settings(**({"edition": "lab"} if is_builtin(source) else {}) | options | {"table": source})
+        options.setdefault("edition", "lab" if is_builtin(source) else Settings.edition)
+        options["table"] = source
+        return Settings(**options)
     project = read_project(source or LAB_PROJECT)
     if fold(options.get("target", "")) not in ("", fold(project.get("target", options.get("target", "")))):
         # These describe the project's own target, and would mislabel another.

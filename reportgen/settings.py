@@ -136,7 +136,7 @@ class Settings:
 
     edition: str = option(one_of("lab", "evaluation", "statement"), "evaluation")
     format: tuple[str, ...] = option(formats, ("html", "pdf", "json"))
-    out: Path = option(path, Path("output"))  # noqa: RUF009
+    out: Path = option(path, Path("output"))
     listings: str = option(one_of("r", "python"), "r")
     templates: Path | None = option(path)
     logo: Path | None = option(path)

@@ -28,6 +28,8 @@ def students_table(dataset: Dataset, settings: Resolved) -> bytes:
     for variable, values in dataset.columns():
         whole = (values % 1 == 0).all() and np.abs(values).max() < 2**31
         codes = values.astype(int) if whole else values
-        columns[variable.name] = np.array(variable.levels, dtype=object)[codes] if variable.levels else codes
+        columns[variable.name] = (
+            np.array(variable.levels, dtype=object).take(codes.astype(int)) if variable.levels else codes
+        )
     columns |= {side: np.where(drawn.train, "apprentissage", "test"), fold: drawn.fold + 1}
     return str(pd.DataFrame(columns).to_csv(index=False, lineterminator="\n")).encode()

@@ -28,7 +28,7 @@ def holdout_of(model: Fit, train: Ranking, test: Ranking, threshold: float) -> H
     assert evaluation.metrics
     metrics = replace(evaluation.metrics, precision=evaluation.metrics.precision or 0.0)  # the lab's convention
     return Holdout(
-        **vars(evaluation) | {"metrics": metrics},
+        **vars(replace(evaluation, metrics=metrics)),
         train_rows=len(train.truth),
         test_rows=len(test.truth),
         train_positives=train.positives,

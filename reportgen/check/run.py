@@ -24,7 +24,7 @@ def own_settings(reference: Snapshot, name: Path, table: Path | None) -> Setting
         raise CheckError(f"{name} lacks its settings, so a table cannot be recomputed. Give a project file instead.")
     # An empty list of features or scores stands for an option that was not given.
     given = {key: value for key, value in stored.items() if key in PARSERS and (value != [] or key == "missing")}
-    return Settings(**parse_options(given, where=f"{name}: settings: ") | {"table": table})
+    return Settings(**parse_options(given | {"table": table}, where=f"{name}: settings: "))
 
 
 def local_rules() -> Rules:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 NOTICES = {
     "columns_left_out": "left out {columns}: {reason}.",
-    "levels_merged": "levels that differ only by letter case were merged in {columns}.",
+    "levels_merged": "levels that differ only by letter case or a final period were merged in {columns}.",
     "rows_dropped": "dropped {rows} incomplete row(s). Missing cells: {missing}.",
     "separation": "separation{place}: no finite estimate for {terms}.",
     "aliased": "aliased{place}, so left out of the fit: {terms}.",
@@ -54,6 +54,7 @@ def progress_line() -> Iterator[Callable[[str], None]]:
 def print_notices(notices: Iterable[dict[str, Any]]) -> None:
     for notice in notices:
         values = {key: listed(value) if isinstance(value, list) else value for key, value in notice.items()}
+        values["missing"] = ", ".join(f"{count} in {name!r}" for name, count in notice.get("missing", {}).items())
         values["place"] = f" in fold(s) {values['folds']}" if "folds" in notice else ""
         values["model"] = repr(notice["column"]) if notice.get("column") else "the model"
         values["reason"] = notice.get("reason", "").replace("_", " ")

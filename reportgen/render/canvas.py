@@ -1,6 +1,7 @@
 """One panel of a figure: its style, its French axes, and its SVG."""
 
 import io
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,13 +18,12 @@ from reportgen.render import french
 from reportgen.render.drawing import BLUE, GRID, INK, MUTED, PAPER
 from reportgen.render.folders import SHIPPED
 
-HALF, WIDE = 230, 360  # points: two halves fill a line
+HALF, WIDE = 230, 320  # points: two halves fill a line
 FONT_SIZE, CHARACTER, LINE = 8.5, 4.3, 12
 FONT_FILE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf"
 ORANGE, RED = "#e69f00", "#d55e00"
 COLOURS = (INK, RED, BLUE, "#009e73", "#cc79a7", ORANGE)  # after Okabe and Ito, for colour-blind readers
 DASHES: tuple[Any, ...] = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
-MARKERS = "osD^vP"
 STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": MUTED,
@@ -35,7 +35,13 @@ STYLE: dict[Any, Any] = {
     "axes.xmargin": 0.03,
     "font.family": "Source Sans 3",
     "font.size": FONT_SIZE,
+    "legend.borderaxespad": 0,
+    "legend.borderpad": 0,
+    "legend.columnspacing": 1.2,
     "legend.frameon": False,
+    "legend.handlelength": 1.8,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.35,
     "lines.linewidth": 1.5,
     "lines.markeredgewidth": 0,
     "lines.markersize": 5,
@@ -72,6 +78,7 @@ class Canvas:
         """`height` is that of the plotting area."""
         self._words, self.width, self._height = words, width, height
         self.figure = Figure(dpi=72, frameon=False)
+        FigureCanvasSVG(self.figure)
         self.axes = self.figure.add_axes((0, 0, 1, 1))
         self.axes.patch.set_gid("frame")
         self._keys: list[tuple[Artist, str]] = []
@@ -107,8 +114,8 @@ class Canvas:
         axes.set_yticks(list(y_ticks), list(y_ticks.values()))
         if y_names is None:
             across = axes.get_yaxis_transform()
-            rules = [height for tick in y_ticks for height in (tick, tick, None)]
-            axes.plot([0, 1, None] * len(y_ticks), rules, transform=across, color=GRID, linewidth=0.5, zorder=0.6)
+            rules = [height for tick in y_ticks for height in (tick, tick, math.nan)]
+            axes.plot([0, 1, math.nan] * len(y_ticks), rules, transform=across, color=GRID, linewidth=0.5, zorder=0.6)
 
         numbers = 6 + CHARACTER * max(map(len, y_ticks.values()), default=0)
         left, bottom = numbers + (16 if y else 4), 29 if x else 17
@@ -133,9 +140,7 @@ class Canvas:
             artists, labels = zip(*((artist, shortened(label, room - 6)) for artist, label in self._keys), strict=True)
             columns = next((n for n in (3, 2) if self._legend_width(labels, n) <= room), 1)
             rows = -(-len(labels) // columns)
-            spacing = {"borderpad": 0, "borderaxespad": 0, "labelspacing": 0.35, "columnspacing": 1.2}
-            corner = {"loc": "lower left", "bbox_to_anchor": (0, 1 + 5 / self._height)}
-            self.axes.legend(artists, labels, ncols=columns, handlelength=1.8, handletextpad=0.5, **spacing | corner)
+            self.axes.legend(artists, labels, ncols=columns, loc="lower left", bbox_to_anchor=(0, 1 + 5 / self._height))
         return 7 + LINE * rows + (LINE + 2) * bool(self._title)
 
     @staticmethod
@@ -156,6 +161,6 @@ class Canvas:
         for text in self.figure.findobj(Text):
             text.get_fontproperties().set_file(FONT_FILE)
         buffer = io.StringIO()
-        FigureCanvasSVG(self.figure).print_svg(buffer, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        self.figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
         svg = buffer.getvalue()
         return re.sub(r">\s+<", "><", svg[svg.index("<svg") :])

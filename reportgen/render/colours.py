@@ -1,5 +1,7 @@
 """Keeping the owner's accent colour legible."""
 
+import colorsys
+
 LEGIBLE = 4.8  # a little above WCAG's 4.5, for tinted boxes
 
 
@@ -16,10 +18,12 @@ def luminance(rgb: list[int]) -> float:
 def readable_on(colour: str, background: str) -> str:
     """The colour, darkened or lightened just enough for text on that background."""
     behind = luminance(channels(background)) + 0.05
-    far = 0 if behind > 0.5 else 255
-    for step in range(21):
-        mixed = [round(channel + (far - channel) * step / 20) for channel in channels(colour)]
-        front = luminance(mixed) + 0.05
+    hue, lightness, saturation = colorsys.rgb_to_hls(*(channel / 255 for channel in channels(colour)))
+    far = 0 if behind > 0.5 else 1
+    for step in range(41):
+        shade = colorsys.hls_to_rgb(hue, lightness + (far - lightness) * step / 40, saturation)
+        rgb = [round(255 * channel) for channel in shade]
+        front = luminance(rgb) + 0.05
         if max(front / behind, behind / front) >= LEGIBLE:
             break
-    return "#" + bytes(mixed).hex()
+    return "#" + bytes(rgb).hex()

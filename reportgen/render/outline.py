@@ -41,7 +41,7 @@ def outline(body: str, words: Mapping[str, str], linked: bool) -> tuple[Markup, 
         siblings = contents[-1].children if nested else contents
         number = (f"{contents[-1].number}." if nested else "") + str(len(siblings) + 1)
         anchor, attributes = anchored(attributes, "section-" + number.replace(".", "-"))
-        siblings.append(Entry(anchor, number, Markup(re.sub(r"</?a\b[^>]*>", "", title))))
+        siblings.append(Entry(anchor, number, Markup(re.sub(r"<[^>]*>", "", title))))
         names[anchor] = f"{words['section']}{NO_BREAK}{number}"
         return f"<h{level}{attributes}>{mark(anchor, number)} {title}</h{level}>"
 

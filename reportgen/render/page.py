@@ -56,7 +56,9 @@ class Renderer:
     def finish(self, document: Document, format: str, text: str) -> bytes:
         if format != "pdf":
             return text.encode()
-        return to_pdf(text, self._folders, document.report.date, document.results and to_json(document.results))
+        return to_pdf(
+            text, self._folders, document.report.date, to_json(document.results) if document.results else None
+        )
 
     def _context(self, document: Document) -> dict[str, Any]:
         given = {name: value for name, value in vars(document).items() if value is not None}

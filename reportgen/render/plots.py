@@ -14,7 +14,7 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.histogram import Histogram
 from reportgen.analysis.lesson import Boundary, Cloud, Projections
 from reportgen.render import french
-from reportgen.render.canvas import MARKERS, ORANGE, RED, WIDE, Canvas, house_style, series_style, shortened
+from reportgen.render.canvas import ORANGE, RED, WIDE, Canvas, house_style, series_style, shortened
 from reportgen.render.drawing import BLUE, INK, MUTED, PAPER, Drawing
 
 Words = Mapping[str, str]
@@ -81,7 +81,7 @@ def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: P
     zone = Polygon([start, end, end + right, start + right], color=BLUE, alpha=0.12, linewidth=0, zorder=0.5)
     zone.set_transform(canvas.axes.transAxes)
     canvas.key(canvas.axes.add_artist(zone), canvas.say("positive_side"))
-    return canvas.finish(*names)
+    return canvas.finish(names[0], names[1])
 
 
 def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair, to_scale: bool = False) -> str:
@@ -95,7 +95,7 @@ def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair,
         if axis.direction:
             style = series_style(index) | {"color": (BLUE, RED)[index]}
             canvas.key(line_across(canvas, cloud.centre, list(axis.direction.values()), **style), canvas.say(name))
-    return canvas.finish(*names)
+    return canvas.finish(names[0], names[1])
 
 
 def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
@@ -217,26 +217,14 @@ def seeds(words: Words, study: SeedStudy) -> str:
     for index, (name, estimates) in enumerate(
         (("cross_validation", study.cross_validation), ("holdout", study.holdout))
     ):
-        style = series_style(index) | {"marker": MARKERS[index], "markersize": 4, "linewidth": 0.7}
+        style = dict(series_style(index), marker="os"[index], markersize=4, linewidth=0.7)
         canvas.key(canvas.axes.plot(numbers, estimates.accuracy, **style)[0], canvas.say(name))
     canvas.axes.set(xlim=(0.4, len(numbers) + 0.6), ymargin=0.1)
     return canvas.finish(canvas.say("seed"), canvas.say("accuracy"), whole="x")
 
 
-PLOTS: dict[str, Callable[..., str]] = {
-    plot.__name__: plot
-    for plot in (
-        histogram,
-        boundary,
-        two_axes,
-        confusion,
-        roc,
-        precision_recall,
-        tradeoff,
-        calibration,
-        folds,
-    )
-} | {"spreads": spreads, "seeds": seeds}
+KINDS = (histogram, boundary, two_axes, confusion, roc, precision_recall, tradeoff, calibration, folds, spreads, seeds)
+PLOTS: dict[str, Callable[..., str]] = {plot.__name__: plot for plot in KINDS}
 
 
 def draw(name: str, words: Words, *args: object, **options: object) -> Drawing:

@@ -1,9 +1,10 @@
 """Raw cells as typed columns: numbers or levels."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -134,11 +135,10 @@ class ColumnReader:
         numeric = matching(filled, ANY_NUMBER)
         if share(numeric) == 1:
             return self._numbers.read(index, filled)
-        words = pc.count_distinct(filled.filter(pc.invert(numeric))).as_py()
-        # Numbers among many different words are codes, such as ticket numbers.
-        if share(numeric) < 0.5 or (words > FEW_VALUES and share(numeric) < 0.9):
-            if words > FEW_VALUES or pc.count_distinct(filled.filter(numeric)).as_py() <= FEW_VALUES:
-                return None
+        words, numbers = (pc.count_distinct(filled.filter(flags)).as_py() for flags in (pc.invert(numeric), numeric))
+        # Many different words make codes, such as ticket numbers; a few numbers among words are levels.
+        if share(numeric) < (0.9 if words > FEW_VALUES else 0.5 if numbers <= FEW_VALUES else 0):
+            return None
         raise self._fault(index, filled, first(pc.invert(numeric)) or 0, "is not a number. Mend it")
 
     def _fault(self, index: int, text: pa.ChunkedArray, row: int, problem: str) -> Exception:
@@ -155,28 +155,30 @@ class ColumnReader:
         return Numbers(self._grid.names[index], values)
 
     def _spelled_once(self, index: int, column: Levels) -> Levels:
-        """Merge Male, male and MALE under the commonest spelling. Short codes such as Aa and aa may differ."""
+        """Merge Male, male and MALE. under the commonest spelling. Short codes such as Aa and aa may differ."""
         if len(column.levels) > 10 * limits.LEVELS.most:
             return column
-        folded = {fold(level) for level in column.levels}
-        if folded <= {"true", "false"} or set(column.levels) == {"T", "F"}:
+        if set(map(fold, column.levels)) <= {"true", "false"} or set(column.levels) == {"T", "F"}:
             return column.renamed(lambda level: "TRUE" if level[0] in "tT" else "FALSE")  # as R reads them
         spellings = defaultdict(list)
         for position in np.argsort(-column.counts(), kind="stable"):
-            spellings[fold(column.levels[position])].append(column.levels[position])
+            spellings[fold(bare(column.levels[position]))].append(column.levels[position])
         if len(spellings) == len(column.levels):
             return column
-        for word, forms in spellings.items():
-            ordinary = {word, word.upper(), word.title(), word.capitalize(), forms[0]}
-            if len(forms) > 1 and len(spellings) <= limits.LEVELS.most and (len(word) < 3 or set(forms) - ordinary):
+        for word, forms in spellings.items() if len(spellings) <= limits.LEVELS.most else ():
+            slips = {word, word.upper(), word.title(), word.capitalize()} if len(word) > 2 else set()
+            for form in (form for form in forms if bare(form) not in {bare(forms[0]), *slips}):
                 raise self._grid.fault(
                     index,
-                    column.first_row(forms[1]),
-                    f"{forms[1]!r} and {forms[0]!r} differ only by letter case. Spell them alike, or name the "
+                    column.first_row(form),
+                    f"{form!r} and {forms[0]!r} differ only by letter case. Spell them alike, or name the "
                     "column in --categorical if they are different levels.",
                 )
-        merged = column.renamed(lambda level: spellings[fold(level)][0])
-        return Levels(merged.name, merged.codes, merged.levels, respelled=True)
+        return replace(column.renamed(lambda level: spellings[fold(bare(level))][0]), respelled=True)
+
+
+def bare(level: str) -> str:
+    return unicodedata.normalize("NFKC", level).removesuffix(".")
 
 
 def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Floats, Ints, notice
+from reportgen.analysis.common import Flags, Floats, Ints, Notice, notice
 from reportgen.analysis.dataset import INTERCEPT, Classes, Dataset, Variable
 from reportgen.analysis.inputs import Source
 from reportgen.errors import SettingsError, TableError, listed, nearest
@@ -53,6 +53,7 @@ def dataset_of(grid: Grid, settings: Settings, indices: list[int]) -> Dataset:
     reader = ColumnReader(grid, settings)
     target, classes = two_classes(reader.labels(indices[0]), settings.positive)
     group = reader.labels(indices[-1]) if settings.group else None
+    notices: list[Notice]
     limits.SCORES.enforce(len(settings.scores), "--scores")
     if chosen := indices[1 : 1 + len(settings.features or settings.scores)]:
         columns, notices = chosen_predictors(grid, reader, chosen), []

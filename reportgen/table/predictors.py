@@ -25,8 +25,10 @@ IDENTIFIER_WORDS = {
     "rownames",
 }
 NAME_WORDS = {"nom", "prenom", "name", "surname", "firstname", "lastname", "email", "mail", "courriel"}
-PERSON_WORDS = {"de", "du", "famille", "first", "last", "full", "patient", "client", "etudiant", "e"}
-NUMBERING_WORDS = {"n", "no", "num", "numero", "code", "index", "dossier", "patient", "sujet", "ref", "tel"}
+PERSON_WORDS = {"patient", "client", "customer", "sujet", "subject", "participant", "individu", "etudiant", "eleve"}
+PERSON_WORDS |= {"student", "menage", "foyer", "household", "dossier"}
+NUMBERING_WORDS = {"n", "no", "num", "numero", "code", "index", "ref", "tel", "telephone", "phone"}
+FILLER_WORDS = {"d", "de", "du", "e", "famille", "first", "last", "full"}
 REASONS = {
     "identifier": "looks like an identifier or a name",
     "date": "holds dates or times",
@@ -44,7 +46,7 @@ def words_of(name: str) -> set[str]:
 
 def names_an_identifier(name: str) -> bool:
     words = words_of(name)
-    return bool(words & IDENTIFIER_WORDS or (words & NAME_WORDS and words <= NAME_WORDS | PERSON_WORDS))
+    return bool(words & IDENTIFIER_WORDS or (words & NAME_WORDS and words <= NAME_WORDS | PERSON_WORDS | FILLER_WORDS))
 
 
 def holds_identifiers(column: Numbers | Levels) -> bool:
@@ -59,7 +61,15 @@ def holds_identifiers(column: Numbers | Levels) -> bool:
         return False
     # All different whole numbers: row numbers, possibly with gaps, unless they look like a measurement.
     is_numbering = np.ptp(values) < 1.2 * filled and values.min() >= 0
-    return bool(is_numbering or words_of(column.name) & NUMBERING_WORDS)
+    return bool(is_numbering or words_of(column.name) & (NUMBERING_WORDS | PERSON_WORDS))
+
+
+def names_people(column: Numbers | Levels) -> bool:
+    """Such as "N° patient", where each patient has several rows."""
+    words = words_of(column.name)
+    if not (words & PERSON_WORDS and words <= PERSON_WORDS | NUMBERING_WORDS | FILLER_WORDS):
+        return False
+    return len(column.levels if isinstance(column, Levels) else np.unique(column.values)) > FEW_VALUES
 
 
 def flaw_of(column: Column) -> str | None:
@@ -68,7 +78,7 @@ def flaw_of(column: Column) -> str | None:
         return column.reason
     if column.missing.mean() > 0.5:
         return "mostly_empty"
-    if holds_identifiers(column):
+    if holds_identifiers(column) or names_people(column):
         return "identifier"
     if isinstance(column, Levels) and len(column.levels) > limits.LEVELS.most:
         return "many_levels"

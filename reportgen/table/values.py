@@ -8,7 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 from python_calamine import CellError
 
-DECIMAL_COMMA = re.compile(r"[-+\d\s]*,\d+\s*")
+DECIMAL_COMMA = re.compile(r"(?!\s*[-+]?[1-9]\d{0,2},\d{3}\s*$)[-+\d\s]*,\d+\s*")  # not 1,234, which is doubtful
 
 
 def as_text(value: object) -> str | None:
