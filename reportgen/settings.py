@@ -157,7 +157,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         if not self.target.strip():
-            raise SettingsError("Name the column to predict with --target (target in a project file).")
+            where = f", or with target in {self.project}" if self.project else ""
+            raise SettingsError(f"Name the column to predict with --target{where}.")
         if self.scores and (self.features or self.group):
             raise SettingsError("--scores fits and splits nothing, so it cannot go with --features or --group.")
         if self.scores and self.edition != "evaluation":

@@ -26,7 +26,7 @@ def decode(data: bytes, name: str, error: type[ReportgenError]) -> str:
 
 
 def read_text(path: Path, error: type[ReportgenError]) -> str:
-    return decode(read_bytes(path, error), str(path), error)
+    return re.sub(r"\r\n?", "\n", decode(read_bytes(path, error), str(path), error))
 
 
 def tidy(text: str) -> str:

@@ -61,6 +61,10 @@ class Basis:
         return matrix
 
 
+def triangle_of(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def independent_columns(centred: Floats) -> tuple[Ints, Floats]:
     """The columns that earlier ones do not explain, as R chooses them, and their triangular factor."""
     products = centred.T @ centred
@@ -69,19 +73,19 @@ def independent_columns(centred: Floats) -> tuple[Ints, Floats]:
         # Cholesky is much faster than QR, and as good far from collinearity.
         triangle = np.linalg.cholesky(products[np.ix_(varying, varying)]).T
         if (triangle.diagonal() ** 2 > 1e-5 * products.diagonal()[varying]).all():
-            return varying, triangle
+            return varying.astype(np.int64), np.asarray(triangle, dtype=float)
     blocks = np.array_split(centred, len(centred) // 20_000 + 1)
-    factor = np.linalg.qr(np.vstack([np.linalg.qr(block, mode="r") for block in blocks]), mode="r")
+    factor = triangle_of(np.vstack([triangle_of(block) for block in blocks]))
     kept: list[int] = []
     span = np.zeros((len(varying), len(factor)))
-    for index in varying:
+    for index in varying.tolist():
         rest = factor[:, index]
         for _ in range(2):  # the second pass removes the first one's rounding
             rest = rest - span @ rest @ span
         if np.linalg.norm(rest) > ALIAS_TOLERANCE * np.linalg.norm(factor[:, index]):
             span[len(kept)] = rest / np.linalg.norm(rest)
             kept.append(index)
-    return np.array(kept), np.linalg.qr(factor[:, kept], mode="r")
+    return np.array(kept), triangle_of(factor[:, kept])
 
 
 def whiten(x: Floats, rows: Ints) -> tuple[Basis, Floats]:

@@ -36,7 +36,8 @@ class Refitter:
 
     def _settle(self, rows: Ints) -> Floats | None:
         left_out = logit(self._dataset.truth[rows], take_rows(self._table.exog, rows))
-        params, score, previous = self._start, self._score, np.inf
+        params: Floats = self._start
+        score, previous = self._score, np.inf
         try:
             factor = scipy.linalg.cho_factor(left_out.hessian(params) - self._hessian, check_finite=False)
         except scipy.linalg.LinAlgError:

@@ -217,7 +217,7 @@ def seeds(words: Words, study: SeedStudy) -> str:
     for index, (name, estimates) in enumerate(
         (("cross_validation", study.cross_validation), ("holdout", study.holdout))
     ):
-        style = dict(series_style(index), marker="os"[index], markersize=4, linewidth=0.7)
+        style: dict[str, Any] = dict(series_style(index), marker="os"[index], markersize=4, linewidth=0.7)
         canvas.key(canvas.axes.plot(numbers, estimates.accuracy, **style)[0], canvas.say(name))
     canvas.axes.set(xlim=(0.4, len(numbers) + 0.6), ymargin=0.1)
     return canvas.finish(canvas.say("seed"), canvas.say("accuracy"), whole="x")
