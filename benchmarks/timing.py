@@ -31,8 +31,8 @@ def resident(pid):
     total = 0
     with contextlib.suppress(psutil.Error):
         process = psutil.Process(pid)
-        for member in (process, *process.children(recursive=True)):
-            total += member.memory_info().rss
+        # A child that is about to run another program still shows its parent's memory, which it shares.
+        total = sum({member.memory_info().rss for member in (process, *process.children(recursive=True))})
     return total
 
 

@@ -10,6 +10,8 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from threadpoolctl import threadpool_limits
+
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import Source, resolve
@@ -44,7 +46,9 @@ class Build:
 
     @classmethod
     def of(cls, settings: Settings, dataset: Dataset, source: Source, progress: Progress = silent) -> "Build":
-        return cls(settings, dataset, run(dataset, resolve(settings, dataset), source, progress))
+        # The folds have threads of their own, and BLAS's would make the last digits depend on the core count.
+        with threadpool_limits(1, user_api="blas"):
+            return cls(settings, dataset, run(dataset, resolve(settings, dataset), source, progress))
 
     @cached_property
     def document(self) -> Document:

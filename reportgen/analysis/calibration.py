@@ -58,12 +58,15 @@ def recalibrate(logits: Floats, hits: Floats, rows: Floats, free: int) -> tuple[
     """Fit `hits / rows ~ a + (1 + b) · logits`. With one free parameter, b stays 0."""
     design = np.stack([np.ones_like(logits), logits])[:free]
 
-    def surface(params: Floats) -> tuple[float, Floats, Floats]:
+    def height(params: Floats) -> float:
+        odds = logits + params @ design
+        return float(hits @ odds - rows @ (np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))))
+
+    def slopes(params: Floats) -> tuple[Floats, Floats]:
         odds = logits + params @ design
         tail = np.exp(-np.abs(odds))
         expected = rows * np.where(odds > 0, 1, tail) / (1 + tail)
-        height = hits @ odds - rows @ (np.maximum(odds, 0) + np.log1p(tail))
-        return float(height), design @ (hits - expected), design * (rows * tail / (1 + tail) ** 2) @ design.T
+        return design @ (hits - expected), design * (rows * tail / (1 + tail) ** 2) @ design.T
 
     start = np.zeros(free)
     if len(logits) > 10 * WARM_UP_SCORES:
@@ -71,7 +74,7 @@ def recalibrate(logits: Floats, hits: Floats, rows: Floats, free: int) -> tuple[
         cuts = np.arange(0, len(logits), len(logits) // WARM_UP_SCORES)
         pooled_logits, pooled_hits, pooled_rows = (np.add.reduceat(v, cuts) for v in (logits * rows, hits, rows))
         start, _ = recalibrate(pooled_logits / pooled_rows, pooled_hits, pooled_rows, free)
-    return climb(surface, start)
+    return climb(height, slopes, start)
 
 
 def calibration_of(ranking: Ranking) -> Calibration:

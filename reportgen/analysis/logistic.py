@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
 
 TOLERANCE = 1e-8
-PLAIN_STEPS = 10  # enough unless the classes are separated, or nearly so
+PLAIN_STEPS = 12  # enough unless the classes are separated, or nearly so
 LARGEST_EXPONENT = 700
 
 
@@ -75,37 +75,38 @@ def wald(estimate: float, std_error: float) -> Coefficient:
     )
 
 
-def maximise(model: "Logit", sign: Floats) -> tuple[Floats, Floats, Floats]:
+def newton(model: "Logit", start: Floats) -> tuple[Floats, Floats | None]:
+    """statsmodels' own fit. There is a covariance only if it converged."""
+    with suppress(np.linalg.LinAlgError):
+        # The default callback would predict every row again at each step.
+        result = model.fit(
+            start, maxiter=PLAIN_STEPS, tol=TOLERANCE, disp=False, warn_convergence=False, callback=lambda _: None
+        )
+        converged = result.mle_retvals["converged"] and np.isfinite(result.params).all()
+        return result.params, result.cov_params() if converged else None
+    return start, None
+
+
+def maximise(model: "Logit", sign: Floats, awkward: bool) -> tuple[Floats, Floats, Floats]:
     """The estimates, their covariance, and the space of directions in which they are infinite."""
     design = model.exog
     start = (math.log(3) + 4 / 3) * (sign @ design) / len(sign)  # the first step of R's glm
 
-    def newton(params: Floats) -> tuple[Floats, Floats | None]:
-        with suppress(np.linalg.LinAlgError):
-            # The default callback would predict every row again at each step.
-            result = model.fit(
-                params, maxiter=PLAIN_STEPS, tol=TOLERANCE, disp=False, warn_convergence=False, callback=lambda _: None
-            )
-            converged = result.mle_retvals["converged"] and np.isfinite(result.params).all()
-            return result.params, result.cov_params() if converged else None
-        return params, None
-
     def height(params: Floats) -> float:
         return log_likelihood(sign * (design @ params))
 
-    params, covariance = newton(start)
+    params, covariance = (start, None) if awkward else newton(model, start)
     if covariance is not None:
         return params, covariance, np.empty((len(params), 0))
-    params, information = climb(
-        lambda point: (height(point), model.score(point), -model.hessian(point)),
-        params if height(params) > height(start) else start,
-    )
+    start = params if height(params) > height(start) else start
+    params, information = climb(height, lambda point: (model.score(point), -model.hessian(point)), start)
     space = separating_space(design, sign, params)
     finite = scipy.linalg.null_space(space.T) if space.size else np.eye(len(params))
-    return params, finite @ np.linalg.inv(finite.T @ information @ finite) @ finite.T, space
+    return params, finite @ np.linalg.pinv(finite.T @ information @ finite, hermitian=True) @ finite.T, space
 
 
-def fit(dataset: Dataset, rows: Ints) -> Fit:
+def fit(dataset: Dataset, rows: Ints, awkward: bool = False) -> Fit:
+    """`awkward` skips the plain steps, for rows on which quick ones have already failed."""
     truth, terms = dataset.truth[rows], dataset.terms
     if truth.all() or not truth.any():
         only = dataset.classes.positive if truth[0] else dataset.classes.negative
@@ -116,7 +117,7 @@ def fit(dataset: Dataset, rows: Ints) -> Fit:
     basis, design = whiten(dataset.x, rows)
     sign = 2.0 * truth - 1
     with np.errstate(all="ignore"):
-        params, covariance, space = maximise(logit(truth, design), sign)
+        params, covariance, space = maximise(logit(truth, design), sign, awkward)
 
     matrix = basis.to_coefficients()
     names = [INTERCEPT, *(terms[index] for index in basis.kept)]

@@ -1,4 +1,4 @@
-"""Newton's method with step halving, for likelihoods on which plain steps may overshoot or never end."""
+"""Newton's method with a line search, for likelihoods on which plain steps may overshoot or never end."""
 
 from collections.abc import Callable
 
@@ -8,9 +8,7 @@ from reportgen.analysis.common import Floats
 
 MOST_STEPS = 200
 SMALLEST_GAIN = 1e-11
-
-# Gives the log-likelihood at a point, with its gradient and the information matrix.
-Surface = Callable[[Floats], tuple[float, Floats, Floats]]
+LONGEST_STRIDE = 8
 
 
 def log_likelihood(margin: Floats) -> float:
@@ -18,21 +16,27 @@ def log_likelihood(margin: Floats) -> float:
     return float(np.minimum(margin, 0).sum() - np.log1p(np.exp(-np.abs(margin))).sum())
 
 
-def climb(surface: Surface, params: Floats) -> tuple[Floats, Floats]:
-    """Go up until the likelihood stops rising, which it does even where no maximum exists.
+def climb(
+    height: Callable[[Floats], float], slopes: Callable[[Floats], tuple[Floats, Floats]], params: Floats
+) -> tuple[Floats, Floats]:
+    """Go up until the log-likelihood stops rising, which it does even where no maximum exists.
 
-    Returns the parameters and the information matrix.
+    `slopes` gives the gradient and the information matrix. Returns the parameters and that matrix.
     """
-    height, gradient, information = surface(params)
+    here = height(params)
     for _ in range(MOST_STEPS):
+        gradient, information = slopes(params)
         ridge = 1e-14 * information.diagonal().max() + 1e-300
         step = np.linalg.solve(information + ridge * np.eye(len(params)), gradient)
-        if gradient @ step < SMALLEST_GAIN:
+        if (gain := gradient @ step) < SMALLEST_GAIN:
             return params + step, information
-        floor = height - 1e-12 * abs(height)
         step *= min(1, 20 * (1 + np.abs(params).max()) / np.abs(step).max())
-        while (reached := surface(params + step))[0] < floor:
-            step /= 2
-        params = params + step
-        height, gradient, information = reached
+        stride = 1.0
+        while (there := height(params + stride * step)) < here - 1e-12 * abs(here):
+            stride /= 2
+        # Once the overlapping rows are fitted, a plain step adds only 1 to the separated rows' log-odds.
+        creeping = stride == 1 and gain < 1 < -here
+        while creeping and stride < LONGEST_STRIDE and (further := height(params + 2 * stride * step)) > there:
+            stride, there = 2 * stride, further
+        params, here = params + stride * step, there
     return params, information

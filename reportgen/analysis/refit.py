@@ -31,7 +31,7 @@ class Refitter:
         with np.errstate(all="ignore"):
             params = self._settle(rows)
         if params is None:
-            return fit(self._dataset, np.delete(np.arange(len(self._dataset.truth)), rows))
+            return fit(self._dataset, np.delete(np.arange(len(self._dataset.truth)), rows), awkward=True)
         return Model(self._basis.linear(params), self._aliased, separated=[])
 
     def _settle(self, rows: Ints) -> Floats | None:

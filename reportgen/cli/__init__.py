@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     """The program, which owns its process and so may tune it."""
     gc.set_threshold(200_000, 50, 100)  # loading the libraries makes many objects and little garbage
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # idle BLAS threads would spin on the cores that we use
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the analysis uses one, and idle ones would spin
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
