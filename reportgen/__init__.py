@@ -15,8 +15,8 @@ def __getattr__(name: str) -> object:
     """Load the API on first use, so that the command starts at once."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    import warnings
+    from reportgen.quiet import quietly
 
-    with warnings.catch_warnings():  # numpy adds filters as it loads
+    with quietly():  # numpy adds filters as it loads
         from reportgen import api
     return getattr(api, name)

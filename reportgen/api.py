@@ -12,6 +12,7 @@ from reportgen import build
 from reportgen.analysis.results import Results
 from reportgen.output import Saved
 from reportgen.project import settings_for
+from reportgen.quiet import quietly
 from reportgen.settings import Settings, parse_options
 from reportgen.snapshot import to_json
 
@@ -78,13 +79,13 @@ class Report:
 
     def html(self) -> str:
         """The self-contained page."""
-        with build.contained():
+        with quietly():
             return self._renderer().render(self._build.document, ["html"])[0].decode()
 
     def save(self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False) -> Saved:
         """Write the report. Files that reportgen did not write are replaced only with `force`."""
         settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
-        with build.contained():
+        with quietly():
             return replace(self._build, settings=settings).save(lambda *job: self._renderer().render(*job), force)
 
     def _renderer(self) -> "Renderer":
@@ -103,7 +104,7 @@ class Report:
 
 def analyse(table: "pd.DataFrame | AnyPath | None" = None, **options: Unpack[Options]) -> Report:
     """Analyse a DataFrame, a table's file, a project file or, by default, the built-in lab."""
-    with build.contained():
+    with quietly():
         if table is None or isinstance(table, str | os.PathLike):
             return Report(build.analyse(settings_for(None if table is None else Path(table), options)))
         return Report(build.analyse(Settings(**parse_options(options)), table))
@@ -115,7 +116,7 @@ def assert_unchanged(reference: AnyPath, source: "Report | pd.DataFrame | AnyPat
     from reportgen.check.run import check
 
     against = source._build if isinstance(source, Report) else source
-    with build.contained():
+    with quietly():
         verdict = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against)
     if not verdict.passed:
         raise AssertionError(verdict.describe())

@@ -1,10 +1,8 @@
 """The pipeline: a table becomes results, results become files, and files reach a folder."""
 
 import hashlib
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -28,13 +26,6 @@ if TYPE_CHECKING:
 
 # Gives the bytes of a document in each format, knowing the names of the files written beside it.
 Render = Callable[[Document, Sequence[str], Sequence[str]], list[bytes]]
-
-
-@contextmanager
-def contained() -> Iterator[None]:
-    """Libraries add warning filters as they load, and warn of what the notices already say."""
-    with warnings.catch_warnings(action="ignore"):
-        yield
 
 
 @dataclass(frozen=True)

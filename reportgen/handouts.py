@@ -9,9 +9,10 @@ import joblib
 
 from reportgen.analysis.common import Progress, silent
 from reportgen.answer_key import Answers, answers_of, key_workbook
-from reportgen.build import Build, analyse, contained
+from reportgen.build import Build, analyse
 from reportgen.errors import OutputError, ReportgenError
 from reportgen.output import Record, Saved, publish
+from reportgen.quiet import quietly
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
 from reportgen.roster import Student, read_roster
@@ -25,7 +26,7 @@ STATEMENT_FORMATS = ("html", "pdf")
 def handout(common: Build, drawings: Drawings, student: Student) -> tuple[dict[str, bytes], Answers]:
     """One student's files. `common` holds what does not depend on the seed: the table, and the study of seeds."""
     settings = replace(common.settings, seed=student.seed(common.settings.seed))
-    with contained():
+    with quietly():
         try:
             results = Build.of(replace(settings, seeds=0), common.dataset, common.results.source).results
         except ReportgenError as error:

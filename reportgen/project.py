@@ -71,11 +71,13 @@ def settings_here(source: Path | None, given: Mapping[str, object]) -> Settings:
 def starter(table: Path, options: Mapping[str, Any], columns: Sequence[str], classes: Sequence[str]) -> str:
     """The text of a new project file in the current folder."""
 
-    def quoted(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False)  # JSON's strings and lists are valid TOML
+    def relative(path: Path) -> str:
+        return Path(os.path.relpath(path) if path.anchor in ("", Path.cwd().anchor) else path).as_posix()
 
-    location = os.path.relpath(table) if table.anchor in ("", Path.cwd().anchor) else table
-    chosen = {"table": Path(location).as_posix(), **options}
+    def quoted(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, default=relative)  # JSON's strings and lists are valid TOML
+
+    chosen = {"table": table, **options}
     suggested = {
         "seed": (Settings.seed, "as in R's set.seed"),
         "split": (Settings.split, "share of the rows that train the model"),

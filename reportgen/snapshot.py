@@ -2,7 +2,6 @@
 
 import io
 import json
-import logging
 import re
 from dataclasses import asdict
 from functools import cache
@@ -58,14 +57,10 @@ def dumps(snapshot: Snapshot) -> str:
 def attached_json(data: bytes, path: Path) -> bytes:
     from pypdf import PdfReader
 
-    logger, quiet = logging.getLogger("pypdf"), logging.NullHandler()
-    logger.addHandler(quiet)
     try:
         attached = PdfReader(io.BytesIO(data)).attachments.get(FILE_NAMES["json"])
     except Exception as error:  # a damaged PDF raises errors of every kind
         raise CheckError(f"{path} is a damaged or truncated PDF ({error}). Get a whole copy.") from error
-    finally:
-        logger.removeHandler(quiet)
     if not attached:
         raise no_results(path)
     return attached[0]

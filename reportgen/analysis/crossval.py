@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from reportgen.analysis.common import Ints, Notice, Progress, notice
+from reportgen.analysis.common import Ints, Notice, Progress, notice, ratio
 from reportgen.analysis.confusion import Confusion
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.logistic import Model
@@ -52,6 +52,7 @@ class CrossValidation:
     accuracy: float
     fold_accuracy: list[float | None]
     majority_accuracy: float
+    fold_majority_accuracy: list[float | None]
     folds_above_majority: int
     metrics: dict[str, Spread]
 
@@ -98,15 +99,20 @@ class Validator:
 
 
 def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
-    matrices = [fold.confusion for fold in folds if fold.confusion.rows]
+    matrices = [fold.confusion for fold in folds]
     mostly_positive = sum(counts.positives - counts.negatives for counts in matrices) > 0
-    majority = [counts.positives if mostly_positive else counts.negatives for counts in matrices]
+    majority = [ratio(counts.positives if mostly_positive else counts.negatives, counts.rows) for counts in matrices]
+    accuracy = [counts.accuracy for counts in matrices]
+    pairs = [
+        (ours, naive) for ours, naive in zip(accuracy, majority, strict=True) if ours is not None and naive is not None
+    ]
     metrics = {name: spread_of([getattr(counts, name) for counts in matrices]) for name in RATES}
     return CrossValidation(
-        accuracy=fmean(counts.correct / counts.rows for counts in matrices),
-        fold_accuracy=[fold.confusion.accuracy for fold in folds],
-        majority_accuracy=fmean(hits / counts.rows for hits, counts in zip(majority, matrices, strict=True)),
-        folds_above_majority=sum(counts.correct > hits for hits, counts in zip(majority, matrices, strict=True)),
+        accuracy=fmean(ours for ours, _ in pairs),
+        fold_accuracy=accuracy,
+        majority_accuracy=fmean(naive for _, naive in pairs),
+        fold_majority_accuracy=majority,
+        folds_above_majority=sum(ours > naive for ours, naive in pairs),
         metrics=metrics | {"auc": spread_of([fold.auc for fold in folds])},
     )
 

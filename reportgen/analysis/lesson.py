@@ -26,6 +26,7 @@ class Cloud:
     y: list[float]
     negatives: list[int]
     positives: list[int]
+    outliers: int
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,18 @@ class Lesson:
 
 
 def cloud_of(dataset: Dataset, rows: Ints) -> Cloud:
-    points = dataset.x[rows]
-    shown = slice(None, None, -(-len(rows) // CLOUD_ROWS))
-    steps = np.array([round_step(values, 60) for values in points[shown].T])
-    cells, index = np.unique(np.round(points[shown] / steps), axis=0, return_inverse=True)
-    counts = np.bincount(2 * index.ravel() + dataset.truth[rows][shown], minlength=2 * len(cells))
+    shown = rows[:: -(-len(rows) // CLOUD_ROWS)]
+    points = dataset.x[shown]
+    # A few far rows would squeeze all the others into a corner.
+    low, high = np.quantile(points, (0.01, 0.99), axis=0)
+    near = ((np.abs(points - (low + high) / 2) <= high - low) | (low == high)).all(axis=1)
+    steps = np.array([round_step(values, 60) for values in points[near].T])
+    cells, index = np.unique(np.round(points[near] / steps), axis=0, return_inverse=True)
+    counts = np.bincount(2 * index.ravel() + dataset.truth[shown[near]], minlength=2 * len(cells))
     x, y = ([float(f"{value:.15g}") + 0.0 for value in values] for values in (cells * steps).T)
-    (first, second), (centre_x, centre_y) = dataset.terms, points.mean(axis=0).tolist()
-    return Cloud((first, second), (centre_x, centre_y), x, y, counts[0::2].tolist(), counts[1::2].tolist())
+    (first, second), (across, up) = dataset.terms, dataset.x[rows].mean(axis=0).tolist()
+    negatives, positives = counts[0::2].tolist(), counts[1::2].tolist()
+    return Cloud((first, second), (across, up), x, y, negatives, positives, outliers=int(np.sum(~near)))
 
 
 def projections_of(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projections:

@@ -29,7 +29,7 @@ def climb(
         ridge = 1e-14 * information.diagonal().max() + 1e-300
         step = np.linalg.solve(information + ridge * np.eye(len(params)), gradient)
         if (gain := gradient @ step) < SMALLEST_GAIN:
-            return params + step, information
+            return params + step, slopes(params + step)[1]
         step *= min(1, 20 * (1 + np.abs(params).max()) / np.abs(step).max())
         stride = 1.0
         while (there := height(params + stride * step)) < here - 1e-12 * abs(here):

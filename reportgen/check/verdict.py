@@ -72,7 +72,7 @@ def shown(value: object) -> str:
 def gap(difference: Difference) -> str:
     before, after = difference.expected, difference.obtained
     if isinstance(before, int | float) and isinstance(after, int | float) and is_number(before) and is_number(after):
-        return f"{after - before:+.6g}" + (f" ({(after - before) / abs(before):+.2e} relative)" if before else "")
+        return f"{after - before:+.6g}" + (f" ({100 * (after - before) / abs(before):+.3g} %)" if before else "")
     if after is ABSENT or before is ABSENT:
         return "missing" if after is ABSENT else "extra"
     return "now undefined" if after is None else "out of bounds" if isinstance(before, Bounds) else "changed"

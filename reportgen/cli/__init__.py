@@ -4,12 +4,12 @@ import gc
 import os
 import signal
 import sys
-import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
 from reportgen.cli.arguments import parser
 from reportgen.errors import ReportgenError
+from reportgen.quiet import quietly
 
 INTERRUPTED = 130
 
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         from reportgen.cli.commands import COMMANDS
 
-        with warnings.catch_warnings(action="ignore"):
+        with quietly():
             return COMMANDS[options.pop("command")](**options)
     except ReportgenError as error:
         print(f"reportgen: error: {error}", file=sys.stderr)

@@ -3,7 +3,6 @@
 import multiprocessing
 import re
 import signal
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import RenderError, ReportgenError
+from reportgen.quiet import quietly
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
@@ -38,10 +38,10 @@ def warm_up(settings: Settings) -> None:
             typeset_formula(latex)
 
 
+@quietly()
 def serve(settings: Settings, pipe: Connection, far_end: Connection) -> None:
     far_end.close()  # so that this process ends with its parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    warnings.simplefilter("ignore")
     from reportgen.render.page import Renderer
 
     with suppress(Exception):  # rendering meets the same mistake, and says where it is

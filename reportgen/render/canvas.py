@@ -19,7 +19,7 @@ from reportgen.render.drawing import BLUE, GRID, INK, MUTED, PAPER
 from reportgen.render.folders import SHIPPED
 
 HALF, WIDE = 230, 320  # points: two halves fill a line
-FONT_SIZE, CHARACTER, LINE = 8.5, 4.3, 12
+FONT_SIZE, CHARACTER, LINE = 8.5, 4.3, 13.7
 FONT_FILE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf"
 ORANGE, RED = "#e69f00", "#d55e00"
 COLOURS = (INK, RED, BLUE, "#009e73", "#cc79a7", ORANGE)  # after Okabe and Ito, for colour-blind readers

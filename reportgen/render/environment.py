@@ -29,13 +29,15 @@ FORMATS: dict[str, Callable[..., str]] = {
 def or_undefined(write: Callable[..., str]) -> Callable[..., str]:
     @jinja2.pass_context
     def format_value(context: Context, value: object, *args: object, **options: object) -> str:
+        if isinstance(value, jinja2.Undefined):
+            str(value)  # raises the error that names it
         return str(context["words"]["undefined"]) if value is None else write(value, *args, **options)
 
     return format_value
 
 
-def interval(bounds: Sequence[float], style: str = "number") -> str:
-    return french.interval([FORMATS[style](bound) for bound in bounds])
+def interval(bounds: Sequence[float], style: str = "number", *options: object) -> str:
+    return french.interval([FORMATS[style](bound, *options) for bound in bounds])
 
 
 @jinja2.pass_context

@@ -18,8 +18,8 @@ VERBATIM_OR_TEXT = re.compile(r"<(pre|code|script|style|svg)\b.*?</\1>|<!--.*?--
 class Typed(str):
     """A user's own words, which the page shows as typed."""
 
-    def __html__(self) -> str:
-        return SPACING.sub(KEPT_SPACE, str(escape(str(self))))
+    def __html__(self) -> Markup:
+        return Markup(SPACING.sub(KEPT_SPACE, str(escape(str(self)))))
 
 
 def typeset(text: str) -> str:
@@ -32,7 +32,9 @@ def typeset_html(html: str) -> str:
     def prose(part: re.Match[str]) -> str:
         return typeset(re.sub(r"\n[ \n]+", "\n", part[2])) if part[2] else part[0]
 
-    return VERBATIM_OR_TEXT.sub(prose, html).replace(KEPT_SPACE, " ")
+    # WeasyPrint may break a paragraph's last line early if a space ends it.
+    trimmed = re.sub(r"(?<![ \n])[ \n]+(?=</(?:p|li|figcaption)>)", "", html)
+    return VERBATIM_OR_TEXT.sub(prose, trimmed).replace(KEPT_SPACE, " ")
 
 
 def as_attribute(html: str) -> Markup:
@@ -68,10 +70,10 @@ def significant(value: float, digits: int = 3) -> str:
     return f"{mantissa.translate(SYMBOLS)}{NO_BREAK}×{NO_BREAK}10{str(int(power)).translate(SUPERSCRIPTS)}"
 
 
-def odds(value: float) -> str:
-    """A ratio, with enough digits to tell it from 1."""
-    nearness = -math.floor(math.log10(abs(value - 1))) if value != 1 else 0
-    return number(value, min(nearness + 1, 8)) if nearness > 1 else significant(value)
+def odds(value: float, like: float | None = None) -> str:
+    """A ratio, with the digits that tell it from 1, or that tell `like` from 1."""
+    gap = abs((like or value) - 1) or 1
+    return number(value, min(max(1 - math.floor(math.log10(gap)), 3), 8)) if 0.1 <= value < 10 else significant(value)
 
 
 def percent(value: float, decimals: int = 1) -> str:

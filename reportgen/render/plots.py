@@ -14,7 +14,7 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.histogram import Histogram
 from reportgen.analysis.lesson import Boundary, Cloud, Projections
 from reportgen.render import french
-from reportgen.render.canvas import ORANGE, RED, WIDE, Canvas, house_style, series_style, shortened
+from reportgen.render.canvas import DASHES, ORANGE, RED, WIDE, Canvas, house_style, series_style, shortened
 from reportgen.render.drawing import BLUE, INK, MUTED, PAPER, Drawing
 
 Words = Mapping[str, str]
@@ -22,7 +22,7 @@ Pair = Sequence[str]  # the negative class then the positive one, or x then y
 Named = Sequence[tuple[str, Evaluation]]
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}
 SQUARE = 170
-MOST_FOLD_BARS = 60
+MOST_FOLD_DOTS = 60
 
 
 def histogram(
@@ -41,7 +41,7 @@ def histogram(
     canvas.key(axes.stairs(counts.negatives, counts.edges, fill=True, color=ORANGE, alpha=0.6, lw=0), classes[0])
     canvas.key(axes.stairs(counts.positives, counts.edges, color=INK, linewidth=1.3), classes[1])
     for index, cut in enumerate(cuts):
-        line = axes.axvline(cut, linewidth=1.2, **series_style(index + 1))
+        line = axes.axvline(cut, linewidth=1.1, color=MUTED, linestyle=DASHES[index + 1])
         canvas.key(line, canvas.say("threshold_at", value=french.short(cut)))
     names = {float(index): shortened(level, 42 // len(levels)) for index, level in enumerate(levels[:8])}
     ticks = None if not levels else names if len(levels) <= 8 else {}
@@ -117,7 +117,10 @@ def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
     return canvas.finish(canvas.say("actual"), canvas.say("predicted"), names, names)
 
 
-def roc(words: Words, curves: Sequence[tuple[str, Roc]], points: Sequence[tuple[float, Confusion]] = ()) -> str:
+def roc(
+    words: Words, curves: Sequence[tuple[str, Roc]], marked: Mapping[str, Confusion] = {}, threshold: float = 0
+) -> str:
+    """`marked` gives the counts at the threshold, for the curves that have them."""
     canvas = Canvas(words, height=SQUARE)
     axes = canvas.axes
     axes.plot((0, 1), (0, 1), **GUIDE)
@@ -132,10 +135,13 @@ def roc(words: Words, curves: Sequence[tuple[str, Roc]], points: Sequence[tuple[
             bounds = french.interval([french.number(bound) for bound in curve.auc_ci]) if curve.auc_ci else ""
             axes.text(0.97, 0.13, area, ha="right", fontsize=10)
             axes.text(0.97, 0.05, bounds and canvas.say("interval", value=bounds), ha="right")
-    spots = [(counts.false_positive_rate, counts.sensitivity) for _, counts in points]
-    if points:
-        dots = axes.plot(*zip(*spots, strict=True), "D", color=RED, markersize=6, clip_on=False, zorder=4)[0]
-        canvas.key(dots, canvas.say("threshold_at", value=french.short(points[0][0])))
+        if name in marked:
+            counts, colour = marked[name], line.get_color() if len(curves) > 1 else RED
+            spot = np.array([counts.false_positive_rate, counts.sensitivity], dtype=float)
+            axes.plot(*spot, "D", color=colour, markersize=6, clip_on=False, zorder=4)
+    if marked:
+        diamond = Line2D([], [], linestyle="", marker="D", color=MUTED if len(curves) > 1 else RED)
+        canvas.key(diamond, canvas.say("threshold_at", value=french.short(threshold)))
     canvas.unit_square()
     return canvas.finish(canvas.say("false_positive_rate"), canvas.say("sensitivity"))
 
@@ -180,24 +186,20 @@ def calibration(words: Words, model: Evaluation, name: str) -> str:
 
 def folds(words: Words, validation: CrossValidation) -> str:
     canvas = Canvas(words, WIDE, height=100)
-    axes, accuracy = canvas.axes, np.array(validation.fold_accuracy, dtype=float)
-    each = len(accuracy) <= MOST_FOLD_BARS
-    rule = axes.axhline if each else axes.axvline
-    if each:
-        canvas.key(
-            axes.plot(np.arange(1, len(accuracy) + 1), accuracy, "o", color=INK, zorder=3)[0],
-            canvas.say("fold"),
-        )
-    else:
+    axes, mean = canvas.axes, canvas.say("mean", value=french.number(validation.accuracy))
+    accuracy, majority = np.array([validation.fold_accuracy, validation.fold_majority_accuracy], dtype=float)
+    if len(accuracy) > MOST_FOLD_DOTS:
         axes.stairs(*np.histogram(accuracy, bins=40, range=(0, 1)), fill=True, color=MUTED)
-    canvas.key(rule(validation.accuracy, color=BLUE), canvas.say("mean", value=french.number(validation.accuracy)))
-    majority = canvas.say("majority", value=french.number(validation.majority_accuracy))
-    canvas.key(rule(validation.majority_accuracy, **series_style(1)), majority)
-    if not each:
+        canvas.key(axes.axvline(validation.accuracy, color=BLUE), mean)
+        canvas.key(axes.axvline(validation.majority_accuracy, **series_style(1)), canvas.say("majority"))
         return canvas.finish(canvas.say("accuracy"), canvas.say("folds"), whole="y")
+    numbers = np.arange(1, len(accuracy) + 1)
+    canvas.key(axes.plot(numbers, accuracy, "o", color=INK, zorder=3)[0], canvas.say("model"))
+    canvas.key(axes.axhline(validation.accuracy, color=BLUE), mean)
+    canvas.key(axes.plot(numbers, majority, "x", color=RED, markeredgewidth=1.2)[0], canvas.say("majority"))
     axes.set(xlim=(0.4, len(accuracy) + 0.6), ymargin=0.15)
-    numbers = {float(number): str(number) for number in range(1, len(accuracy) + 1)}
-    return canvas.finish(canvas.say("fold"), canvas.say("accuracy"), numbers if len(numbers) <= 20 else None, whole="x")
+    names = {float(number): str(number) for number in numbers} if len(numbers) <= 20 else None
+    return canvas.finish(canvas.say("fold"), canvas.say("accuracy"), names, whole="x")
 
 
 def spreads(words: Words, validation: CrossValidation, metrics: Sequence[str]) -> str:

@@ -61,7 +61,7 @@ def holds_identifiers(column: Numbers | Levels) -> bool:
         return False
     # All different whole numbers: row numbers, possibly with gaps, unless they look like a measurement.
     is_numbering = np.ptp(values) < 1.2 * filled and values.min() >= 0
-    return bool(is_numbering or words_of(column.name) & (NUMBERING_WORDS | PERSON_WORDS))
+    return bool(is_numbering or words_of(column.name) & NUMBERING_WORDS)
 
 
 def names_people(column: Numbers | Levels) -> bool:

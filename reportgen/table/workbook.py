@@ -59,7 +59,7 @@ def read_sheet(book: CalamineWorkbook, name: str, xml: bytes, title: str) -> lis
     width = max(map(column_number, set(FAR_COLUMN.findall(xml))), default=26)
     if width > 26:
         limits.SHEET_CELLS.enforce(width * max(map(int, FAR_ROW.findall(xml)), default=0), title)
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     return list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True))) if sheet.height else []
 
 
