@@ -1,0 +1,192 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import linprog
+from support import flat, notices, page_text, patients, refusal, results_of
+
+from reportgen.analysis.dataset import Classes, Dataset, Variable
+from reportgen.analysis.logistic import fit
+from reportgen.analysis.sampling import simple
+from reportgen.analysis.separation import separable
+
+approx = pytest.approx
+DRAWN = simple(300, 1234, 0.8, 10)
+
+
+def dataset_of(x, truth):
+    variables = tuple(Variable(f"x{index}") for index in range(x.shape[1]))
+    return Dataset("y", Classes("0", "1"), truth, variables, np.asfortranarray(x, dtype=float))
+
+
+def test_complete_separation_still_gives_a_report():
+    table = patients().assign(y=lambda t: (t["age"] > 60).astype(int))
+    found = results_of(table, target="y")
+    holdout, folds = notices(found, "separation")
+    assert holdout["terms"] == list(found["holdout"]["coefficients"])
+    assert folds["folds"] == list(range(1, 11))
+    assert set(flat(found["holdout"]["coefficients"]).values()) == {None}
+    assert found["holdout"]["metrics"]["accuracy"] > 0.95
+    assert "Séparation" in page_text(table, target="y")
+
+
+def test_quasi_separation_spares_the_other_terms():
+    table = patients()
+    table["rare"] = (np.arange(300) % 9 == 0) & (table["y"] == 1)
+    found = results_of(table, target="y")
+    assert notices(found, "separation")[0]["terms"] == ["rare=TRUE"]
+    # In the limit, the other terms are those of a fit without the separated rows.
+    rest = table[DRAWN.train & ~table["rare"]]
+    x = np.column_stack([rest["age"], rest["dose"], rest["ward"] == "Urgences", rest["ward"] == "cardio"])
+    expected = fit(dataset_of(x, rest["y"].to_numpy() == 1), np.arange(len(rest))).coefficients["x0"]
+    age = found["holdout"]["coefficients"]["age"]
+    assert (age["estimate"], age["std_error"]) == approx((expected.estimate, expected.std_error))
+
+
+def terms_of_separating_directions(x, truth):
+    """Slowly: one linear program for each sign of each coefficient."""
+    sides = np.column_stack([np.ones(len(x)), x]) * np.where(truth, 1, -1)[:, None]
+    return [
+        any(linprog(sign * unit, A_ub=-sides, b_ub=np.zeros(len(x)), bounds=(-1, 1)).fun < -1e-7 for sign in (1, -1))
+        for unit in np.eye(sides.shape[1])
+    ]
+
+
+def test_separation_agrees_with_linear_programs():
+    kinds = set()
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        x = np.column_stack([random.normal(size=24), random.integers(0, 3, 24), np.arange(24) < random.integers(1, 6)])
+        truth = random.logistic(size=24) < random.choice([1, 6]) * x[:, 0]
+        expected = terms_of_separating_directions(x, truth)
+        found = fit(dataset_of(x, truth), np.arange(24)).coefficients
+        assert [each.estimate is None for each in found.values()] == expected, seed
+        kinds.add(sum(expected))
+    assert {0, 1, 4} <= kinds
+
+
+def test_the_linear_program_finds_every_separable_row():
+    assert separable(np.array([[1.0, 0], [-1, 0], [0, 1], [1, 1]])).tolist() == [False, False, True, True]
+
+
+def test_an_outlier_is_not_separation():
+    table = patients()
+    table.loc[np.flatnonzero(DRAWN.train & (table["y"] == 1))[0], "age"] = 1e5
+    assert not notices(results_of(table, target="y"), "separation")
+
+
+@pytest.mark.parametrize(
+    "extra", [lambda t: 0.1, lambda t: "same", lambda t: t["age"], lambda t: 2 * t["age"] - t["dose"] + 1]
+)
+def test_a_redundant_term_is_left_out_everywhere(extra):
+    clean, found = results_of(patients(), target="y"), results_of(patients().assign(extra=extra), target="y")
+    assert notices(found, "aliased") == [{"code": "aliased", "terms": ["extra"]}]
+    for part in ("holdout", "cross_validation", "fisher", "pca"):
+        assert flat(found[part]) == approx(flat(clean[part]))
+
+
+def test_a_term_constant_within_each_class_leaves_fisher_undefined():
+    table = patients().assign(leak=lambda t: 3 * t["y"])
+    found = results_of(table, target="y")
+    assert found["fisher"]["direction"] is None
+    assert notices(found, "fisher_undefined")
+    assert notices(found, "target_leak")[0]["columns"] == ["leak"]
+    assert "Axe de Fisher non défini" in page_text(table, target="y", edition="lab")
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-8, 0), (1e8, 0), (1, 1e9)])
+def test_units_change_no_prediction(scale, offset):
+    table = patients().assign(age=lambda t: t["age"].round())
+    tame = results_of(table, target="y")
+    wild = results_of(table.assign(age=table["age"] * scale + offset, dose=table["dose"] / scale), target="y")
+    for path in (
+        "holdout.confusion",
+        "holdout.metrics",
+        "holdout.roc",
+        "holdout.coefficients.age.z",
+        "cross",
+        "fisher.c",
+    ):
+        expected, obtained = ({k: v for k, v in flat(each).items() if k.startswith(path)} for each in (tame, wild))
+        assert expected
+        assert obtained == approx(expected)
+
+
+def test_a_level_seen_only_in_the_test_rows_is_aliased_there():
+    table, row = patients(), np.flatnonzero(~DRAWN.train)[0]
+    table.loc[row, "ward"] = "zona"
+    holdout, folds = notices(results_of(table, target="y"), "aliased")
+    assert holdout["terms"] == folds["terms"] == ["ward=zona"]
+    assert folds["folds"] == [DRAWN.fold[row] + 1]
+
+
+def test_one_class_in_the_test_rows_or_a_fold_is_undefined_and_said():
+    table = patients()
+    table.loc[~DRAWN.train | (DRAWN.fold == 2), "y"] = 0
+    found = results_of(table, target="y")
+    assert found["holdout"]["roc"]["auc"] is found["holdout"]["metrics"]["sensitivity"] is None
+    assert notices(found, "one_class_in_fold")[0]["folds"] == [3]
+    assert found["cross_validation"]["metrics"]["auc"]["count"] == 9
+    text = page_text(table, target="y")
+    assert "Une seule classe dans l’ensemble de test" in text
+    assert "Une classe manque dans le pli 3" in text
+
+
+def test_precision_without_a_positive_prediction():
+    found = results_of(patients(), target="y", threshold=1)
+    assert found["holdout"]["metrics"]["precision"] == 0
+    assert notices(found, "nothing_predicted_positive")
+    assert found["cross_validation"]["metrics"]["precision"] == dict.fromkeys(["mean", "sd", "min", "max"]) | {
+        "count": 0
+    }
+
+
+def test_identical_rows_get_identical_scores():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40, 30))[np.arange(9001) % 40]
+    dataset = dataset_of(x, random.random(9001) < 0.5)
+    model = fit(dataset, np.arange(9001))
+    assert len(set(model.log_odds(dataset.x, np.arange(9001)))) == 40
+    assert model.log_odds(dataset.x, np.array([0]))[0] == model.log_odds(dataset.x, np.arange(9))[0]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_direction_has_a_higher_criterion_than_fishers(seed):
+    random = np.random.default_rng(seed)
+    truth = random.random(300) < 0.4
+    x = random.normal(size=(300, 4)) @ random.normal(size=(4, 4)) + np.outer(truth, random.normal(size=4)) / 3
+    found = results_of(pd.DataFrame(x).assign(y=truth), target="y")
+
+    def criterion(direction):
+        along = x[DRAWN.train] @ direction
+        one, other = along[truth[DRAWN.train]], along[~truth[DRAWN.train]]
+        return (one.mean() - other.mean()) ** 2 / (one.var() * len(one) + other.var() * len(other))
+
+    best = np.array(list(found["fisher"]["direction"].values()))
+    assert found["fisher"]["criterion"] == approx(criterion(best))
+    others = np.vstack([random.normal(size=(100, 4)), best + 0.01 * random.normal(size=(100, 4))])
+    assert max(map(criterion, others)) <= found["fisher"]["criterion"]
+
+
+def test_constant_predictors_alone_are_an_error():
+    assert "No predictor varies" in refusal(patients().assign(one=1), target="y", features=["one"])
+
+
+def noise(table, columns):
+    return table.join(pd.DataFrame(np.random.default_rng(0).normal(size=(len(table), columns))).add_prefix("z"))
+
+
+@pytest.mark.parametrize(
+    ("code", "words", "change"),
+    [
+        ("few_events", "Peu d’événements", lambda t: t[:70]),
+        ("majority_not_beaten", "Gain non démontré", lambda t: t.assign(y=np.arange(len(t)) % 3 == 0)),
+        ("train_test_gap", "Écart entre apprentissage et test", lambda t: noise(t[:200], 45)),
+        ("target_leak", "Fuite possible", lambda t: t.assign(after=t["y"].map({0: "sorti", 1: "mort"}))),
+        ("many_rows_dropped", "Beaucoup de lignes écartées", lambda t: t.assign(age=t["age"].where(t.index % 4 > 0))),
+    ],
+)
+def test_each_warning_appears_only_when_it_applies(code, words, change):
+    sound = patients(1000)
+    assert results_of(sound, target="y")["notices"] == []
+    assert notices(results_of(change(sound), target="y"), code)
+    assert words in page_text(change(sound), target="y").partition("Points de vigilance")[2].partition("2 Données")[0]

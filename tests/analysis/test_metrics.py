@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics as sk
+from sklearn.linear_model import LogisticRegression
+from support import notices, page_text, predictions, results_of
+
+from reportgen.analysis.confusion import Confusion, metrics_of
+from reportgen.analysis.curves import paired_delong_p_value
+from reportgen.analysis.evaluation import evaluate
+from reportgen.analysis.ranking import Ranking
+
+approx = pytest.approx
+
+
+def test_the_published_figures_of_the_lab(lab_results):
+    holdout = lab_results["holdout"]
+    assert holdout["confusion"] == {"tn": 103, "fn": 51, "fp": 7, "tp": 14}
+    published = {"sensitivity": 0.2153846, "specificity": 0.9363636, "balanced_accuracy": 0.5758741}
+    assert {name: round(holdout["metrics"][name], 7) for name in published} == published
+    assert round(lab_results["cross_validation"]["accuracy"], 3) == 0.669
+
+
+def test_metrics_worked_by_hand():
+    found = metrics_of(Confusion(tn=50, fp=10, fn=5, tp=35))
+    assert (found.accuracy, found.sensitivity, found.no_information_rate) == (0.85, 0.875, 0.6)
+    assert (found.precision, found.negative_predictive_value, found.f1) == approx((35 / 45, 50 / 55, 70 / 85))
+    assert found.kappa == approx((0.85 - 0.51) / 0.49)
+    assert (found.positive_likelihood_ratio, found.negative_likelihood_ratio) == approx((5.25, 0.15))
+    # 5.25 × exp(±1.96 × √(1/35 − 1/40 + 1/10 − 1/60))
+    assert found.positive_likelihood_ratio_ci == approx((2.9460, 9.3560), abs=1e-3)
+
+
+def test_what_cannot_be_computed_is_undefined():
+    found = metrics_of(Confusion(tn=9, fp=0, fn=0, tp=0))
+    undefined = ("sensitivity", "sensitivity_ci", "precision", "balanced_accuracy", "f1", "mcc", "kappa")
+    assert [getattr(found, name) for name in undefined] == [None] * len(undefined)
+    assert found.mcnemar_p_value is None
+    assert metrics_of(Confusion(5, 3, 3, 5)).mcnemar_p_value == 1
+
+
+def tied_scores(seed):
+    random = np.random.default_rng(seed)
+    size = random.integers(4, 400)
+    truth = np.append([True, False], random.random(size) < random.uniform(0.1, 0.9))
+    return truth, np.round(random.beta(1 + truth, 2), random.integers(1, 5))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_auc_counts_pairs_and_the_rest_is_scikit_learns(seed):
+    truth, score = tied_scores(seed)
+    ranking, predicted = Ranking(truth, score), score > 0.4
+    found = evaluate(ranking, 0.4, ranking)
+    pairs = np.sign(score[truth, None] - score[~truth])
+    assert found.roc.auc == approx((pairs.mean() + 1) / 2)
+    assert list(vars(found.confusion).values()) == sk.confusion_matrix(truth, predicted).ravel().tolist()
+    assert found.metrics.average_precision == approx(sk.average_precision_score(truth, score))
+    assert found.metrics.brier == approx(sk.brier_score_loss(truth, score))
+    assert found.metrics.f1 == approx(sk.f1_score(truth, predicted))
+    assert found.metrics.mcc == approx(sk.matthews_corrcoef(truth, predicted))
+    ratios = found.metrics.positive_likelihood_ratio, found.metrics.negative_likelihood_ratio
+    assert ratios == approx(sk.class_likelihood_ratios(truth, predicted))
+
+    across, up, _ = sk.roc_curve(truth, score, drop_intermediate=False)
+    assert set(zip(found.roc.false_positive_rate, found.roc.sensitivity, strict=True)) <= set(
+        zip(across, up, strict=True)
+    )
+    precision, recall, _ = sk.precision_recall_curve(truth, score)
+    curve = found.precision_recall
+    assert set(zip(curve.recall, curve.precision, strict=True)) <= set(zip(recall, precision, strict=True))
+    assert found.youden.sensitivity + found.youden.specificity - 1 == approx((up - across).max())
+    assert [cut.tp for cut in found.thresholds] == [(score[truth] > step / 100).sum() for step in range(101)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_calibration_bins_share_out_the_rows_in_order(seed):
+    truth, score = tied_scores(seed)
+    ranking = Ranking(truth, score)
+    bins = evaluate(ranking, None, ranking).calibration.bins
+    parts = np.split(np.argsort(score), np.cumsum([each.rows for each in bins])[:-1])
+    assert [each.predicted for each in bins] == approx([score[rows].mean() for rows in parts])
+    assert [each.observed for each in bins] == approx([truth[rows].mean() for rows in parts])
+    assert min(each.rows for each in bins) >= 5
+
+
+def test_a_long_curve_is_thinned_but_its_statistics_are_not():
+    table = predictions(60_000)
+    found = results_of(table, target="y", scores=["boosting"])["scores"]["boosting"]
+    assert len(found["roc"]["sensitivity"]) <= 200
+    assert found["roc"]["auc"] == approx(sk.roc_auc_score(table["y"], table["boosting"]), rel=1e-12)
+    logits = np.log(table[["boosting"]] / (1 - table[["boosting"]]))
+    slope = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12).fit(logits, table["y"]).coef_[0, 0]
+    assert found["calibration"]["slope"] == approx(slope, rel=1e-7)
+
+
+def test_the_curve_is_never_turned_round_and_equal_rankings_give_p_of_one():
+    truth, score = tied_scores(0)
+    assert Ranking(truth, -score).auc == approx(1 - Ranking(truth, score).auc)
+    assert paired_delong_p_value(Ranking(truth, score), Ranking(truth, 3 * score)) == 1
+
+
+def test_a_marker_gets_a_matrix_only_at_an_explicit_threshold():
+    table = predictions()
+    table.loc[:9, "marker"] = np.nan
+    found = results_of(table, target="y", scores=["forest", "marker"])
+    marker = found["scores"]["marker"]
+    assert (marker["confusion"], marker["calibration"], found["data"]["rows_used"]) == (None, None, 290)
+    assert sum(found["scores"]["forest"]["confusion"].values()) == 290
+    assert "holdout" not in found
+    explicit = results_of(table, target="y", scores=["marker"], threshold=50)["scores"]["marker"]
+    assert explicit["confusion"]["tp"] == ((table["marker"] > 50) & (table["y"] == 1)).sum()
+    assert "optimistes" in page_text(table, target="y", scores=["marker"])
+
+
+def test_scores_of_zero_and_one_are_clipped_with_a_notice():
+    table = pd.DataFrame({"y": [0, 0, 1, 0, 1, 1, 0, 1], "p": [0, 0.2, 0, 0.6, 0.7, 1, 1, 0.4]})
+    found = results_of(table, target="y", scores=["p"])
+    clipped = results_of(table.assign(p=table["p"].clip(1e-6, 1 - 1e-6)), target="y", scores=["p"])
+    assert notices(found, "scores_clipped")[0]["rows"] == 4
+    assert not notices(clipped, "scores_clipped")
+    assert found["scores"]["p"]["calibration"]["slope"] == approx(clipped["scores"]["p"]["calibration"]["slope"])
+    assert found["scores"]["p"]["metrics"]["brier"] == approx(sk.brier_score_loss(table["y"], table["p"]), rel=1e-12)

@@ -1,0 +1,105 @@
+import datetime
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pdfplumber
+import pytest
+from pypdf import PdfReader
+from support import COMMAND, awkward_patients, output_of, patients, pdf_text, predictions, program
+
+import reportgen
+
+MARGIN, TEXT_BOTTOM = 22 * 72 / 25.4, 841.89 - 18 * 72 / 25.4
+
+
+def forty_long_terms():
+    random = np.random.default_rng(0)
+    names = [
+        f"Concentration moyenne du marqueur n° {i} à l’admission" if i % 2 else "x" * 90 + str(i) for i in range(40)
+    ]
+    table = pd.DataFrame(random.normal(size=(600, 40)) * np.geomspace(1e-6, 1e6, 40), columns=names)
+    return table.assign(y=(table.iloc[:, 20] > random.normal(size=600)).map({True: "Décès " * 9, False: "Survie " * 9}))
+
+
+@pytest.fixture(scope="module")
+def pdfs(lab, tmp_path_factory):
+    wide = {"target": "y", "positive": "Décès " * 9}
+    ten = patients().join(pd.DataFrame(np.random.default_rng(0).normal(size=(300, 7))).add_prefix("z"))
+    reports = {
+        "statement": reportgen.analyse(edition="statement", listings="python"),
+        "evaluation": reportgen.analyse(ten, target="y", author="Équipe", date=datetime.date(2027, 3, 1)),
+        "awkward": reportgen.analyse(awkward_patients(), target="y", positive="_non <i>"),
+        "scores": reportgen.analyse(predictions(), target="y", scores=["forest", "boosting", "marker"]),
+        "wide evaluation": reportgen.analyse(forty_long_terms(), **wide),
+        "wide lab": reportgen.analyse(forty_long_terms(), **wide, edition="lab"),
+    }
+    saved = {name: each.save(tmp_path_factory.mktemp("pdf"), ["pdf"]).written[0] for name, each in reports.items()}
+    return saved | {"lab": lab / "rapport.pdf"}
+
+
+def test_every_edition_passes_pdf_ua_1(pdfs):
+    command = [program("verapdf"), "--flavour", "ua1", "--format", "text", "--verbose", *pdfs.values()]
+    verdicts = subprocess.run(command, capture_output=True, text=True).stdout
+    assert [line.split()[0] for line in verdicts.splitlines()] == ["PASS"] * len(pdfs), verdicts
+
+
+def test_the_lab_is_an_a4_document_with_its_results_inside(lab):
+    reader = PdfReader(lab / "rapport.pdf")
+    assert [round(side) for side in reader.pages[0].mediabox[2:]] == [595, 842]
+    assert (reader.root_object["/Lang"], reader.metadata.creation_date) == ("fr", None)
+    assert reader.attachments["results.json"] == [(lab / "results.json").read_bytes()]
+    assert not any(page.images for page in reader.pages)
+    contents = reader.pages[0].extract_text()
+    sections = [entry for entry in reader.outline[1] if not isinstance(entry, list)]
+    assert len(sections) == 9
+    for entry in sections:
+        title = re.escape(entry.title.partition(" ")[2])
+        assert re.search(rf"{title}[ .]+{reader.get_destination_page_number(entry) + 1}\b", contents)
+    assert "validation croisée" in reader.pages[3].extract_text()
+
+
+def test_the_evaluation_is_short_with_the_answer_first(pdfs):
+    reader = PdfReader(pdfs["evaluation"])
+    assert len(reader.pages) <= 10
+    assert all(words in reader.pages[0].extract_text() for words in ("Synthèse", "AUC", "majoritaire", "1er mars 2027"))
+
+
+@pytest.mark.parametrize("name", ["lab", "statement", "evaluation", "scores", "wide evaluation", "wide lab"])
+def test_pages_are_well_filled_and_nothing_is_stranded_or_overflows(pdfs, name):
+    with pdfplumber.open(pdfs[name]) as pdf:
+        for page in pdf.pages:
+            marks = [char for char in page.chars if char["text"].strip()]
+            assert min(char["x0"] for char in marks) > MARGIN - 1
+            assert max(char["x1"] for char in marks) < page.width - MARGIN + 1
+            body = page.crop((0, MARGIN - 12, page.width, TEXT_BOTTOM + 4))
+            lines = sorted(body.extract_text_lines(), key=lambda line: line["bottom"])
+            assert not re.match(r"Figure \d+\.", lines[0]["text"])
+            assert not re.match(r"Tableau \d+\.|Question \d+$", lines[-1]["text"])
+            assert lines[-1]["chars"][-1]["size"] < 11, "a heading ends the page"
+            assert page is pdf.pages[-1] or lines[-1]["bottom"] > 0.6 * page.height
+
+
+def test_the_same_inputs_give_the_same_bytes_in_another_process_and_folder(lab):
+    Path("matplotlibrc").write_text("lines.linewidth: 9\nfont.size: 30\n")
+    output_of([*COMMAND, "build", "--out", "a/b"], PYTHONHASHSEED="17", TZ="Asia/Tokyo", LC_ALL="C")
+    for name in ("index.html", "rapport.pdf", "results.json"):
+        assert Path("a/b", name).read_bytes() == (lab / name).read_bytes()
+
+
+def test_without_pango_nothing_is_written_and_the_remedy_is_given():
+    Path("weasyprint.py").write_text("print('banner')\nraise OSError('cannot load library')")
+    done = subprocess.run([*COMMAND, "build"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, Path("output").exists()) == (2, "", False)
+    assert re.search(r"pango.*\n.*--format html,json", done.stderr)
+    output_of([*COMMAND, "build", "--format", "html,json"])
+    assert json.loads(Path("output/results.json").read_bytes())["format_version"] == 1
+
+
+def test_a_setting_picks_the_language_of_the_listings(pdfs):
+    assert "import pandas" in pdf_text(pdfs["statement"])
+    assert "import pandas" not in pdf_text(pdfs["lab"])
+    assert "library(caret)" in pdf_text(pdfs["lab"])

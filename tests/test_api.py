@@ -1,0 +1,63 @@
+import html
+import sys
+from dataclasses import fields
+
+import pytest
+from support import output_of, patients, refusal, results_of
+
+import reportgen
+from reportgen.api import Options
+from reportgen.settings import PARSERS, Settings
+
+
+def test_a_frame_and_its_file_give_the_same_results_and_the_frame_is_untouched():
+    table = patients().set_axis(range(900, 600, -1))
+    before = table.copy()
+    table.to_csv("t.csv", index=False)
+    assert results_of(table, target="y")["holdout"] == results_of("t.csv", target="y")["holdout"]
+    assert table.equals(before)
+
+
+def test_a_notebook_shows_the_page_in_a_frame():
+    report = reportgen.analyse(edition="statement")
+    assert html.unescape(report._repr_html_().split('"')[3]) == report.html()
+
+
+def test_mistakes_are_reportgen_errors():
+    assert "nearest valid key is 'threshold'" in refusal(patients(), target="y", treshold=0.3)
+    assert "not list" in refusal([1, 2], target="y")
+
+
+def test_a_statement_gives_no_json_file():
+    with pytest.raises(reportgen.ReportgenError, match=r"no results\.json"):
+        reportgen.analyse(edition="statement").save(format=["json"])
+
+
+def test_every_setting_is_a_typed_option():
+    assert {*Options.__annotations__, "table"} == set(PARSERS) == {each.name for each in fields(Settings)} - {"project"}
+
+
+CALLER = """
+import gc, logging, os, signal, sys, warnings
+import matplotlib, matplotlib.font_manager, numpy, threadpoolctl
+
+def state():
+    return repr((
+        gc.isenabled(), gc.get_threshold(), warnings.filters, dict.items(matplotlib.rcParams), os.environ,
+        len(matplotlib.font_manager.fontManager.ttflist), numpy.geterr(), numpy.random.get_state()[1][:9],
+        signal.getsignal(signal.SIGINT), logging.root.handlers, "matplotlib.pyplot" in sys.modules,
+        max(pool["num_threads"] for pool in threadpoolctl.threadpool_info()),
+    ))
+
+matplotlib.rcParams["lines.linewidth"] = 7
+warnings.simplefilter("error")
+before = state()
+import reportgen
+reportgen.analyse(seeds=0).save()
+reportgen.assert_unchanged("output/rapport.pdf")
+print(state() == before)
+"""
+
+
+def test_the_callers_process_is_left_as_it_was(pango):
+    assert output_of([sys.executable, "-c", CALLER]) == "True\n"

@@ -1,0 +1,164 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from support import COMMAND, Page, output_of, patients, write
+
+
+def settings(folder="output"):
+    return json.loads(Path(folder, "results.json").read_bytes())["settings"]
+
+
+@pytest.fixture
+def table():
+    patients().to_csv("t.csv", index=False)
+    return "t.csv"
+
+
+def test_the_summary_gives_the_main_figures_and_the_files(cli):
+    outcome = cli("build", "--format", "json,html")
+    assert (outcome.status, outcome.err) == (0, "")
+    for words in ("tn 103, fp 7, fn 51, tp 14", "AUC 0.702", "(10 folds): 0.669", f"Wrote {Path('output/index.html')}"):
+        assert words in outcome.out
+    assert "Version PDF" not in Page.at("output").text
+
+
+def test_a_notice_is_on_the_terminal_in_the_report_and_in_the_results(cli):
+    patients().assign(twin=lambda t: t["age"]).to_csv("t.csv", index=False)
+    assert "[aliased]" in cli("build", "t.csv", "--target", "y", "--format", "json,html").err
+    assert "Terme redondant" in Page.at("output").text
+    assert "aliased" in Path("output/results.json").read_text(encoding="utf-8")
+
+
+def test_a_new_build_says_what_it_replaces_and_removes(cli):
+    cli("build", "--format", "json,py")
+    outcome = cli("build", "--format", "html", "--edition", "statement")
+    assert "Removed from an earlier build" in outcome.out
+    assert "0.669" not in outcome.out
+    assert sorted(path.name for path in Path("output").glob("[!.]*")) == ["donnees.csv", "index.html"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("t.csv", "--target"),
+        ("t.csv --target y --format r", "--edition lab"),
+        ("t.csv --target y --scores age --features dose", "cannot go with"),
+        ("--format docx", "--format must be one or more of"),
+        ("--threshold 1.5", "from 0 to 1"),
+        ("--threshold nan", "must be a number"),
+        ("--split 80", "between 0 and 1"),
+        ("--features Fair", "The closest: 'Fare'"),
+        ("--accent red;}", "a colour such as"),
+        ("--templates absent", "does not exist"),
+        (". --target y", "Cannot read"),
+    ],
+)
+def test_bad_usage_exits_2_and_writes_nothing(cli, table, arguments, message):
+    outcome = cli("build", *arguments.split())
+    assert (outcome.status, message in outcome.err, Path("output").exists()) == (2, True, False), outcome.err
+
+
+def test_init_writes_a_project_that_builds_and_never_overwrites(cli, table):
+    assert cli("init", table, "--target", "Y", "--seed", 7, "--templates", ".").status == 0
+    written = Path("reportgen.toml").read_text(encoding="utf-8")
+    assert cli("init", table, "--target", "dose").status == 2
+    assert Path("reportgen.toml").read_text(encoding="utf-8") == written
+    write("reportgen.toml", written.partition("\n")[2].replace("\n# ", "\n"))  # every suggestion is valid too
+    for _ in range(2):
+        assert cli("build", "--folds", 4, "--format", "json").status == 0
+    assert (settings()["seed"], settings()["folds"], settings()["target"]) == (7, 4, "y")
+
+
+def test_a_project_file_labels_the_report_and_anchors_its_paths(cli, table):
+    project = 'table = "../t.csv"\ntarget = "y"\nformat = ["html"]\ntitle = "Étude"\ndate = 2027-01-15\n'
+    Path("p").mkdir()
+    Path("p/a.toml").write_bytes((project + '[labels]\nAGE = "Âge"\n[classes]\n1 = "Décès"').encode("cp1252"))
+    assert cli("build", "p/a.toml").status == 0
+    assert all(words in Page.at("p/output").text for words in ("Étude", "15 janvier 2027", "Âge", "Décès"))
+
+
+def test_the_folders_project_serves_another_table_only_without_its_own_target(cli, table):
+    write("reportgen.toml", 'table = "old.csv"\ntarget = "y"\nseed = 9\nformat = "json"')
+    cli("build", table)
+    assert settings()["seed"] == 9
+    cli("build", table, "--target", "y", "--format", "json")
+    assert settings()["seed"] == 1234
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("treshold = 0.3", "Unknown key 'treshold'. The nearest valid key is 'threshold'"),
+        ('seed = "7"', "reportgen.toml: seed must be a whole number"),
+        ("folds = true", "folds must be a whole number"),
+        ("features = [1]", "features must be a list"),
+        ("split = 0,7", "line 3"),
+        ('[labels]\nages = "Âge"', "The nearest valid key is 'age'"),
+        ("[classes]\nseed = 3", "classes must be a table"),
+    ],
+)
+def test_a_mistake_in_a_project_file_is_named(cli, table, line, message):
+    write("reportgen.toml", f'table = "t.csv"\ntarget = "y"\n{line}')
+    outcome = cli("build", "--format", "json")
+    assert (outcome.status, message in outcome.err) == (2, True), outcome.err
+
+
+def test_help_and_usage_errors_load_no_heavy_library():
+    code = "import sys, reportgen.cli as c; c.main(['build', '--split', '2']); print(*sys.modules)"
+    assert not {"numpy", "pandas", "jinja2"} & set(output_of([sys.executable, "-c", code]).split())
+
+
+def test_the_command_works_where_processes_are_spawned():
+    code = "import multiprocessing as m, reportgen.cli as c; m.set_start_method('spawn'); c.run()"
+    output_of([sys.executable, "-c", code, "build", "--format", "html", "--edition", "statement"])
+    assert "Question" in Page.at("output").text
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly():
+    ours, theirs = os.openpty()
+    command = [*COMMAND, "build", "--folds", "876", "--seeds", "200"]
+    process, shown = subprocess.Popen(command, stderr=theirs, start_new_session=True), b""
+    os.close(theirs)
+    while b"Cross-validating: fold" not in shown:
+        shown += os.read(ours, 1000)
+    os.killpg(process.pid, signal.SIGINT)
+    while b"interrupted" not in shown:
+        shown += os.read(ours, 1000)
+    assert (process.wait(30), b"Traceback" in shown, Path("output").exists()) == (130, False, False)
+
+
+def test_watch_follows_every_input_and_survives_mistakes(pango, table):
+    project = 'table = "t.csv"\ntarget = "y"\ntemplates = "own"\nedition = "statement"\n'
+    write("reportgen.toml", project)
+    write("own/sections/added.html", "<p>premier</p>")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([*COMMAND, "build", "--watch"], **pipes) as watcher:
+        deadline = threading.Timer(120, watcher.kill)
+        deadline.start()
+
+        def after(path=None, text=None):
+            if path:
+                write("draft", text).replace(path)
+            return "".join(iter(lambda: next(watcher.stdout), "Watching for changes. Ctrl-C stops.\n"))
+
+        try:
+            assert "rapport.pdf" in after()
+            assert "added.html, line 1" in after("own/sections/added.html", "{{ oops }}")
+            assert "premier" in Page.at("output").text
+            after("own/sections/added.html", "<p>second</p>")
+            assert "second" in Page.at("output").text
+            assert "Unknown key" in after("reportgen.toml", project + "sed = 1")
+            after("reportgen.toml", project + 'seed = 4321\nformat = "html"')
+            assert "4321" in Page.at("output").text
+            assert "200 rows" in after("t.csv", patients(200).to_csv(index=False))
+        finally:
+            deadline.cancel()
+            watcher.terminate()
+    assert watcher.returncode == 0

@@ -1,0 +1,78 @@
+"""The manual's examples run, and its tables are true."""
+
+import json
+import re
+import runpy
+import shlex
+
+import pytest
+import yaml
+from support import ROOT, Page, flat, patients, plain, predictions, write
+
+import reportgen
+from reportgen import limits
+from reportgen.cli.terminal import NOTICES
+from reportgen.settings import PARSERS
+
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+BLOCK = re.compile(r"^```(sh|python|yaml|toml|html)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
+
+
+def page(name):
+    return PAGES[name].read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if BLOCK.search(page(name))])
+def test_the_examples_run(name, cli, pango):
+    table = patients(600).rename(columns={"age": "Âge", "dose": "Dose", "ward": "Service", "y": "Décès"})
+    table.assign(Décès=table["Décès"].map({0: "Non", 1: "Oui"}), Dossier=table.index // 2).to_excel(
+        "patients.xlsx", index=False
+    )
+    predictions().to_csv("predictions.csv", index=False)
+    write("etudiants.csv", "Numéro;Nom\n0012;Lefèvre\n")
+    for language, file, text in BLOCK.findall(page(name)):
+        if file:
+            write(file, text)
+        elif language == "python":
+            defined = runpy.run_path(write("example.py", text))
+            for test in (value for key, value in defined.items() if key.startswith("test_")):
+                test()
+        else:
+            lines = flat(yaml.safe_load(text)).values() if language == "yaml" else text.splitlines()
+            commands = [shlex.split(line, comments=True) for line in map(str, lines) if line.startswith("reportgen ")]
+            assert commands, f"nothing runs in:\n{text}"
+            for _, *arguments in commands:
+                outcome = cli(*arguments)
+                assert outcome.status == 0, (arguments, outcome)
+
+
+def test_the_documented_filters_give_what_is_shown():
+    rows = re.findall(r"^\| `(.* \\\| .*)` \| (.*) \|$", page("templates.md"), re.M)
+    assert len(rows) > 10
+    write("own/sections/zz.html", "".join("<p>{{ " + use.replace("\\|", "|") + " }}</p>" for use, _ in rows))
+    text = plain(Page(reportgen.analyse(edition="statement", templates="own").html()).text)
+    assert "|".join(shown for _, shown in rows) in text
+
+
+def test_every_option_notice_and_limit_is_documented():
+    assert [key for key in PARSERS if f"`{key}`" not in page("options.md")] == []
+    wording = (ROOT / "templates" / "notices.html").read_text(encoding="utf-8")
+    assert set(re.findall(r'n\.code == "(\w+)"', wording)) == set(NOTICES)
+    assert [code for code in NOTICES if f"`{code}`" not in page("own-data.md")] == []
+    stated = [f"{limit.most:,} {limit.unit}" for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
+    assert [each for each in stated if each not in page("limits.md")] == []
+
+
+def test_the_published_schema_is_current():
+    made = runpy.run_path(ROOT / "docs" / "make_schema.py")["schema"]()
+    assert made == json.loads((ROOT / "docs" / "results.schema.json").read_bytes()), "run `make schema`"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)(?:#([^)]*))?\)", page(name)):
+        path = PAGES[name].parent / target if target else PAGES[name]
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]

@@ -1,0 +1,86 @@
+import json
+from pathlib import Path
+
+import pytest
+from support import write
+
+from reportgen import output
+from reportgen.errors import OutputError
+
+OUT = Path("out")
+
+
+def publish(build, *names, force=False, inputs=()):
+    return output.publish(OUT, [(name, f"{name} of {build}".encode()) for name in names], build, inputs, force)
+
+
+def held():
+    return {path.name: path.read_text() for path in OUT.iterdir() if path.name != output.RECORD}
+
+
+def test_own_files_of_another_build_are_replaced_or_removed_and_others_are_left():
+    publish("one", "a", "b")
+    write("out/notes", "mine")
+    saved = publish("two", "a")
+    assert held() == {"a": "a of two", "notes": "mine"}
+    assert (saved.replaced, saved.removed) == ([OUT / "a"], [OUT / "b"])
+
+
+def test_other_formats_of_the_same_build_are_kept_and_remembered():
+    publish("one", "a")
+    assert publish("one", "b").removed == []
+    assert publish("two", "c").removed == [OUT / "a", OUT / "b"]
+
+
+@pytest.mark.parametrize("touched", ["a", "b", "c"])  # to be replaced, to be removed, and never ours
+def test_an_edited_or_foreign_file_needs_force(touched):
+    publish("one", "a", "b")
+    write(OUT / touched, "mine")
+    before = held()
+    with pytest.raises(OutputError, match=rf"{touched}'.*--force"):
+        publish("two", "a", "c")
+    assert held() == before
+    publish("two", "a", "c", force=True)
+    assert held() == {"a": "a of two", "c": "c of two"}
+
+
+def test_an_input_is_never_replaced_or_removed():
+    publish("one", "a", "b")
+    with pytest.raises(OutputError, match="input"):
+        publish("two", "a", force=True, inputs=[Path("out/../out/a")])
+    publish("two", "a", force=True, inputs=[OUT / "b"])
+    assert held() == {"a": "a of two", "b": "b of one"}
+
+
+def test_neither_a_link_nor_a_record_reaches_outside_the_folder():
+    outside = write("outside", "precious")
+    write(OUT / output.RECORD, json.dumps({"build": "old", "files": {"../outside": [output.digest(outside)]}}))
+    (OUT / "a").symlink_to(outside.resolve())
+    with pytest.raises(OutputError):
+        publish("one", "a")
+    publish("one", "a", force=True)
+    assert (outside.read_text(), held()) == ("precious", {"a": "a of one"})
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, PermissionError])
+@pytest.mark.parametrize("step", range(5))
+def test_a_failure_at_any_step_leaves_the_previous_build_whole(monkeypatch, failure, step):
+    publish("one", "a", "b")
+    before, put, calls = held(), output.put, iter(range(99))
+
+    def failing(target, staged):
+        if next(calls) == step:
+            raise failure
+        put(target, staged)
+
+    monkeypatch.setattr(output, "put", failing)
+    with pytest.raises((KeyboardInterrupt, OutputError)):
+        publish("two", "a", "c")
+    assert held() == before
+    publish("two", "a", "c")
+
+
+def test_an_output_folder_that_is_a_file_is_an_error():
+    write("out", "mine")
+    with pytest.raises(OutputError, match="Cannot write"):
+        publish("one", "a")
