@@ -1,0 +1,68 @@
+"""Write results.schema.json: shapes from the dataclasses, meanings from results.md."""
+
+import dataclasses
+import json
+import re
+import types
+import typing
+from pathlib import Path
+
+from reportgen.analysis.results import Results
+from reportgen.snapshot import FORMAT_VERSION
+
+HERE = Path(__file__).parent
+SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string", types.NoneType: "null"}
+
+
+def meanings():
+    """By kind of object, then by key."""
+    found = {}
+    for kind, body in re.findall(
+        r"^##+ (\w+)\n([^#]*(?:(?<!\n)#[^#]*)*)", (HERE / "results.md").read_text("utf-8"), re.M
+    ):
+        rows = re.findall(r"^\| (`.*?) \| (.*) \|$", body, re.M)
+        found[kind] = {
+            key: re.sub(r"\[(.*?)\]\(.*?\)", r"\1", text) for keys, text in rows for key in keys.split("`")[1::2]
+        }
+    return found
+
+
+def schema():
+    documented, definitions = meanings(), {}
+
+    def meaning(kind, key):
+        if key.endswith("_ci"):
+            return f"The 95 % interval of {key.removesuffix('_ci')}, low then high"
+        known = [documented[base.__name__][key] for base in kind.__mro__[:-1] if key in documented[base.__name__]]
+        if not known:
+            raise SystemExit(f"results.md does not give the meaning of {kind.__name__}.{key}")
+        return known[0]
+
+    def record(kind, hints):
+        properties = {key: {"description": meaning(kind, key), **shape(hint)} for key, hint in hints.items()}
+        return {"type": "object", "properties": properties, "required": list(properties)}
+
+    def shape(hint):
+        origin, parts = typing.get_origin(hint), typing.get_args(hint)
+        if dataclasses.is_dataclass(hint):
+            definitions[hint.__name__] = record(hint, typing.get_type_hints(hint))
+            return {"$ref": f"#/$defs/{hint.__name__}"}
+        if origin in (types.UnionType, typing.Union):
+            return {"anyOf": list(map(shape, parts))}
+        if origin is dict:
+            return {"type": "object", "additionalProperties": shape(parts[1])}
+        if origin in (list, tuple):
+            length = {"minItems": len(parts), "maxItems": len(parts)} if origin is tuple and ... not in parts else {}
+            return {"type": "array", "items": shape(parts[0]), **length}
+        return {} if hint is typing.Any else {"type": SCALARS[hint]}
+
+    top = record(Results, {"format_version": int, "versions": dict[str, str], **typing.get_type_hints(Results)})
+    top["properties"]["format_version"]["const"] = FORMAT_VERSION
+    optional = {field.name for field in dataclasses.fields(Results) if field.default is None}
+    top["required"] = [key for key in top["required"] if key not in optional]
+    header = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "reportgen results.json"}
+    return header | top | {"$defs": definitions}
+
+
+if __name__ == "__main__":
+    (HERE / "results.schema.json").write_text(json.dumps(schema(), indent=2, ensure_ascii=False) + "\n", "utf-8")
