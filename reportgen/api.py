@@ -86,7 +86,8 @@ class Report:
         """Write the report. Files that reportgen did not write are replaced only with `force`."""
         settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
         with quietly():
-            return replace(self._build, settings=settings).save(lambda *job: self._renderer().render(*job), force)
+            chosen = replace(self._build, settings=settings)
+            return chosen.save(chosen.files(lambda *job: self._renderer().render(*job)), force)
 
     def _renderer(self) -> "Renderer":
         from reportgen.render.page import Renderer

@@ -1,7 +1,7 @@
 """The pipeline: a table becomes results, results become files, and files reach a folder."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,11 +15,14 @@ from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import Source, resolve
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
+from reportgen.errors import RenderError
 from reportgen.output import Saved, publish
 from reportgen.render.document import Document, document_of
+from reportgen.render.folders import appearance_files, input_files
 from reportgen.settings import FILE_NAMES, Settings
 from reportgen.snapshot import to_json
 from reportgen.students_table import TABLE_FILE, students_table
+from reportgen.text import read_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,27 +57,26 @@ class Build:
         needs_table = self.settings.edition == "statement" or bool({"r", "py"} & set(self.formats))
         return [FILE_NAMES[name] for name in self.formats] + [TABLE_FILE] * needs_table
 
-    def files(self, render: Render, skip: Sequence[str] = ()) -> dict[str, bytes]:
-        rendered = [name for name in self.formats if name != "json" and name not in skip]
+    def files(self, render: Render, skip: str = "") -> dict[str, bytes]:
+        self.fingerprint  # noqa: B018 - taken first, so that a template edited from now on makes another build
+        rendered = [name for name in self.formats if name not in ("json", skip)]
         contents = render(self.document, rendered, self.file_names) if rendered else []
         files = {FILE_NAMES[name]: content for name, content in zip(rendered, contents, strict=True)}
-        if "json" in self.formats and "json" not in skip:
+        if "json" in self.formats:
             files[FILE_NAMES["json"]] = to_json(self.results).encode()
         if TABLE_FILE in self.file_names:
             files[TABLE_FILE] = students_table(self.dataset, self.results.settings)
         return files
 
+    @cached_property
     def fingerprint(self) -> str:
         """Equal for builds that differ only by their formats."""
-        settings = self.settings
-        looks = [path.read_bytes() for path in settings.inputs if path not in (settings.table, settings.project)]
-        return hashlib.sha256(
-            repr((to_json(self.results), self.document.report, self.document.table, looks)).encode()
-        ).hexdigest()
+        looks = [read_bytes(path, RenderError) for path in appearance_files(self.settings)]
+        shown = to_json(self.results), self.document.report, self.document.table, looks
+        return hashlib.sha256(repr(shown).encode()).hexdigest()
 
-    def save(self, render: Render, force: bool = False, skip: Sequence[str] = ()) -> Saved:
-        files = self.files(render, skip)
-        return publish(self.settings.out, files.items(), self.fingerprint(), self.settings.inputs, force)
+    def save(self, files: Mapping[str, bytes], force: bool = False) -> Saved:
+        return publish(self.settings.out, files.items(), self.fingerprint, input_files(self.settings), force)
 
 
 def analyse(settings: Settings, frame: "pd.DataFrame | None" = None, progress: Progress = silent) -> Build:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import joblib
 
@@ -13,6 +14,7 @@ from reportgen.build import Build, analyse
 from reportgen.errors import OutputError, ReportgenError
 from reportgen.output import Record, Saved, publish
 from reportgen.quiet import quietly
+from reportgen.render.folders import input_files
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
 from reportgen.roster import Student, read_roster
@@ -45,6 +47,30 @@ def handout(common: Build, drawings: Drawings, student: Student) -> tuple[dict[s
     return files, answers_of(results)
 
 
+def recipe_of(common: Build, id_names: Sequence[str], students: Sequence[Student]) -> dict[str, Any]:
+    """All that decides the students' answers."""
+    dataset, settings = common.dataset, common.results.settings
+    arrays = (array.tobytes() for array in (dataset.truth, dataset.x, dataset.groups) if array is not None)
+    rows = hashlib.sha256(b"".join(arrays)).hexdigest()
+    options = {f"--{name}": getattr(settings, name) for name in ("seed", "split", "threshold", "folds", "sampling")}
+    return options | {
+        "--id": list(map(fold, id_names)),
+        "the data": rows,
+        "students": [each.folder for each in students],
+    }
+
+
+def refuse_other_answers(held: dict[str, Any], wanted: dict[str, Any], folder: Path) -> None:
+    changed = [key for key in held if key != "students" and held[key] != wanted.get(key)]
+    if held and not changed and not set(held.get("students", ())) & set(wanted["students"]):
+        changed = ["every student's identity"]
+    if changed:
+        raise OutputError(
+            f"{folder} holds handouts whose seeds or answers this run would change, as it differs by "
+            f"{' and '.join(changed)}. Keep the earlier choices, or use another --out, or --force."
+        )
+
+
 def write_handouts(
     settings: Settings,
     roster: Path,
@@ -54,17 +80,13 @@ def write_handouts(
     progress: Progress = silent,
 ) -> tuple[Build, list[Student], Saved]:
     id_names, students = read_roster(roster, id_columns, roster_sheet)
-    recipe: dict[str, object] = {"seed": settings.seed, "id": list(map(fold, id_names))}
-    held = Record.read(settings.out / RECORD).notes
-    if held and held != recipe and not force:
-        raise OutputError(
-            f"{settings.out} holds handouts drawn with the seed {held.get('seed')} and --id {held.get('id')}. This run "
-            "would change their seeds, and so their answers. Use the same, another --out, or --force."
-        )
     if "pdf" in settings.format:
         load_weasyprint()
 
     common = analyse(settings, progress=progress)
+    recipe = recipe_of(common, id_names, students)
+    if not force:
+        refuse_other_answers(Record.read(settings.out / RECORD).notes, recipe, settings.out)
     # A first page shows a template's mistakes at once, and draws the figures that no seed changes.
     renderer = Renderer(settings)
     renderer.render(common.document, ["html"])
@@ -80,6 +102,6 @@ def write_handouts(
             yield from own_files.items()
         yield "teacher/key.xlsx", key_workbook(id_names, rows)
 
-    fingerprint = hashlib.sha256(repr((common.fingerprint(), students)).encode()).hexdigest()
-    saved = publish(settings.out, files(), fingerprint, [roster, *settings.inputs], force, RECORD, recipe)
+    fingerprint = hashlib.sha256(repr((common.fingerprint, students)).encode()).hexdigest()
+    saved = publish(settings.out, files(), fingerprint, [roster, *input_files(settings)], force, RECORD, recipe)
     return common, students, saved

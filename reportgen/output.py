@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,6 +13,8 @@ from pathlib import Path
 from reportgen.errors import OutputError, listed
 
 RECORD = ".reportgen.json"
+SCRATCH = ".reportgen-scratch-"
+ABANDONED_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,12 @@ class Record:
 
 @dataclass(frozen=True)
 class Saved:
-    """`replaced` and `removed` are files that came from another build."""
+    """`replaced` and `removed` are files that came from another build; `kept` ones, from this same build."""
 
     written: list[Path]
     replaced: list[Path]
     removed: list[Path]
+    kept: list[Path]
 
 
 def digest(path: Path) -> str | None:
@@ -62,7 +66,10 @@ def staging(folder: Path) -> Iterator[Path]:
     made = [path for path in (folder, *folder.parents) if not path.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".reportgen-", dir=folder) as scratch:
+        for left in folder.glob(f"{SCRATCH}*"):  # by a build that was killed
+            if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
+                shutil.rmtree(left, ignore_errors=True)
+        with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=folder) as scratch:
             yield Path(scratch)
     except OSError as error:
         advice = "Check that the folder can be written to and that no program holds the file open"
@@ -132,7 +139,11 @@ def publish(
         new = {name: [str(digest(path))] for name, path in staged.items()}
         old = Record.read(folder / record_name)
         found = {name: digest(folder / name) for name in sorted({*new, *old.files}) if is_there(folder / name)}
-        read = {name for name in found if (folder / name).exists() and any(map((folder / name).samefile, inputs))}
+        read = {
+            name
+            for name in found
+            if (folder / name).exists() and any(map((folder / name).samefile, filter(Path.exists, inputs)))
+        }
         stale = [name for name in found if name not in new and name not in read and old.build != build]
         changed = [name for name in found if name in new and found[name] not in new[name]]
         foreign = [name for name in changed + stale if found[name] not in old.files.get(name, ())]
@@ -165,4 +176,4 @@ def publish(
         with suppress(OSError):
             emptied.rmdir()
     replaced = [name for name in changed if old.build != build or name in foreign]
-    return Saved(paths(new), paths(replaced), paths(stale))
+    return Saved(paths(new), paths(replaced), paths(stale), paths(name for name in kept if name not in new))

@@ -52,6 +52,8 @@ def settings_for(source: Path | None, given: Mapping[str, object]) -> Settings:
     for chosen, other in (("scores", "features"), ("features", "scores")):
         if chosen in options:
             project.pop(other, None)
+    if options.get("edition", "lab") != "lab" and "format" in project:
+        project["format"] = tuple(name for name in project["format"] if name not in ("r", "py")) or Settings.format
     return Settings(**project | options)
 
 

@@ -16,6 +16,7 @@ from reportgen.table.source import open_file
 from reportgen.text import fold, tidy
 
 LONGEST_SLUG = 48
+FOOTER = re.compile(r"(total|effectif|nombre d.*)\W*(\d|$)|\d+ (étudiant|inscrit|élève|student)s$")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,8 @@ def read_roster(path: Path, id_columns: Sequence[str], sheet: str | None = None)
     for line, student in zip(grid.lines.tolist(), students, strict=True):
         if not student.name:
             raise TableError(f"{grid.title}, {grid.unit} {line}: the --id columns are empty. Fill or delete the row.")
+        if FOOTER.match(fold(student.name)):
+            raise TableError(f"{grid.title}, {grid.unit} {line}: {student.name!r} is not a student. Delete the row.")
         if (earlier := seen.setdefault(student.identity, line)) != line:
             raise TableError(
                 f"{grid.title}, {grid.unit}s {earlier} and {line}: the same student twice ({student.name!r}). "

@@ -168,15 +168,9 @@ class Settings:
         if self.seeds == 1:
             raise SettingsError("--seeds compares splits: give 2 or more, or 0 to leave the comparison out.")
         if self.edition != "lab" and {"r", "py"} & set(self.format):
-            raise SettingsError("The r and py formats are the lab's solution, with its rows. Use --edition lab.")
+            raise SettingsError("r and py are the lab's solution. Leave them out of --format, or use --edition lab.")
         if self.edition == "statement" and self.format == ("json",):
             raise SettingsError("A statement has no results.json. Use --format html,pdf.")
-
-    @property
-    def inputs(self) -> list[Path]:
-        """The files that a build reads, and so must never replace."""
-        overrides = sorted(self.templates.rglob("*")) if self.templates else []
-        return [file for file in (self.table, self.project, self.logo, *overrides) if file and file.is_file()]
 
 
 PARSERS: dict[str, Parser] = {each.name: each.metadata["parser"] for each in fields(Settings) if each.metadata}

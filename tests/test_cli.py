@@ -43,6 +43,11 @@ def test_a_new_build_says_what_it_replaces_and_removes(cli):
     assert sorted(path.name for path in Path("output").glob("[!.]*")) == ["donnees.csv", "index.html"]
 
 
+def test_an_unknown_report_left_beside_a_statement_is_pointed_out(cli):
+    write("output/results.json", "{}")
+    assert "results.json is not from this build" in cli("build", "--format", "html", "--edition", "statement").err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -152,6 +157,9 @@ def test_watch_follows_every_input_and_survives_mistakes(pango, table):
             assert "rapport.pdf" in after()
             assert "added.html, line 1" in after("own/sections/added.html", "{{ oops }}")
             assert "premier" in Page.at("output").text
+            write("own/bad.png", "not a picture")
+            assert "The PDF would be incomplete" in after("own/sections/added.html", '<img src="bad.png" alt="a">')
+            assert ("premier" in Page.at("output").text, Path("output/rapport.pdf").exists()) == (True, True)
             after("own/sections/added.html", "<p>second</p>")
             assert "second" in Page.at("output").text
             assert "Unknown key" in after("reportgen.toml", project + "sed = 1")

@@ -50,7 +50,8 @@ def test_a_latecomer_changes_nobody_else_and_a_new_seed_needs_force(cli):
     assert after["00123"] == before["00123"] != after["7"]
     (folder,) = Path("handouts/students").glob("7-nouveau-*")
     assert "Nouveau" in Page.at(folder).text
-    for change in (("--seed", 5), ("--id", "Numéro")):
+    assert "every student's identity" in handouts("Numéro,Nom\n123,Lefèvre\n")[0].err
+    for change in (("--seed", 5), ("--id", "Numéro"), ("--threshold", 0.3), ("--features", "Fare")):
         refused, seeds = handouts("Numéro,Nom\n00123,Lefèvre\n", *change)
         assert (refused.status, "--force" in refused.err, seeds) == (2, True, after)
     assert handouts("Numéro,Nom\n00123,Lefèvre\n", "--seed", 5, "--force")[1]["00123"] != before["00123"]
@@ -81,6 +82,7 @@ def test_every_cell_is_text():
     [
         (LIST, (), "'Numéro', 'Nom', 'Courriel'. Name them with --id"),
         (LIST + "\n00123;LEFÈVRE ;c@example.org\n", ID, "lines 5 and 8"),
+        (LIST + "Total : 2 étudiants;;\n", ID, "is not a student"),
         (LIST + ";;c@example.org\n", ID, "line 7: the --id columns are empty"),
     ],
 )

@@ -33,7 +33,9 @@ def run() -> NoReturn:
     """The program, which owns its process and so may tune it."""
     gc.set_threshold(200_000, 50, 100)  # loading the libraries makes many objects and little garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the analysis uses one, and idle ones would spin
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):  # these end it as Ctrl-C does
+        if signal.getsignal(stop) is not signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -75,7 +75,7 @@ def parser() -> ArgumentParser:
     handouts.add_argument("--id", dest="id_columns", metavar="COLS", help="the columns that identify a student")
     handouts.add_argument("--students-sheet", metavar="NAME", help="the class list's sheet, in a workbook")
     handouts.add_argument("--out", default="handouts", metavar="DIR", help="where to write (default: handouts)")
-    handouts.add_argument("--force", action="store_true", help=f"change seeds that DIR holds, and {force}")
+    handouts.add_argument("--force", action="store_true", help=f"change seeds or answers that DIR holds, and {force}")
     add_analysis(handouts)
     add_report(handouts, "pdf", editions=False)
 

@@ -1,5 +1,6 @@
 """What each command does. Imports wait for the command that needs them, so that the others start at once."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from reportgen.cli.terminal import print_notices, print_saved, print_summary, pr
 from reportgen.errors import CheckError, OutputError, SettingsError, nearest
 from reportgen.output import write_file
 from reportgen.project import PROJECT_FILE, read_project, settings_for, settings_here, starter
-from reportgen.settings import names
+from reportgen.settings import FILE_NAMES, names
 
 
 def build(source: Path | None, force: bool, watch: bool, **options: Any) -> int:
@@ -24,9 +25,12 @@ def build(source: Path | None, force: bool, watch: bool, **options: Any) -> int:
 
         analysed = analyse(settings, progress=progress)
         progress("Writing the report")
-        saved = analysed.save(render, force)
+        saved = analysed.save(analysed.files(render), force)
     print_summary(analysed)
     print_saved(saved)
+    for path in (settings.out / name for name in FILE_NAMES.values()):
+        if path.exists() and path not in (*saved.written, *saved.kept):
+            print(f"Note: {path} is not from this build. reportgen has no record of it, so left it.", file=sys.stderr)
     return 0
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 
 from reportgen.analysis.inputs import Resolved
@@ -12,11 +13,11 @@ from reportgen.build import Build, analyse
 from reportgen.cli.terminal import print_saved, print_summary, progress_line
 from reportgen.errors import ReportgenError
 from reportgen.project import PROJECT_FILE
+from reportgen.render.folders import input_files, templates_in
 from reportgen.render.page import Drawings, Renderer
-from reportgen.settings import Settings
+from reportgen.settings import FILE_NAMES, Settings
 
 POLL_SECONDS = 0.1
-MOST_DRAWINGS = 200
 
 Stamps = dict[Path, tuple[int, int]]
 
@@ -38,40 +39,51 @@ class Watcher:
         self._settings: Settings | None = None
         self._analysed: tuple[object, Build] | None = None
         self._drawings: Drawings = {}
+        self._inputs: list[Path | None] = []
         self._seen: Stamps = {}
-
-    def _stamps(self) -> Stamps:
-        return stamps([PROJECT_FILE, self._source, *(self._settings.inputs if self._settings else ())])
+        self._last_whole: Callable[[], object] | None = None  # puts the last whole build back
 
     def changed(self) -> bool:
-        return self._stamps() != self._seen
+        listed = templates_in(self._settings.templates) if self._settings else []
+        return stamps([*self._inputs, *listed]) != self._seen
+
+    def _note_inputs(self) -> None:
+        self._inputs = [PROJECT_FILE, self._source]
+        if self._settings:
+            self._inputs += [self._settings.logo, *input_files(self._settings), *templates_in(self._settings.templates)]
+        self._seen = stamps(self._inputs)
 
     def build(self) -> None:
-        self._seen = self._stamps()
+        self._note_inputs()
+        before = self._seen
         settings = self._settings = self._read_settings()
-        self._seen = self._stamps() | {path: stamp for path, stamp in self._seen.items() if path in settings.inputs}
-        shaping = (
-            [getattr(settings, each.name) for each in fields(Resolved)],
-            settings.labels,
-            settings.classes,
-        )
+        self._note_inputs()
+        self._seen |= {path: stamp for path, stamp in before.items() if path in self._seen}
+        build, render = self._analysis(settings), Renderer(settings, self._drawings).render
+        files = build.files(render, skip="pdf" if "html" in build.formats else "")
+        print_saved(build.save(files, self._force))  # the page does not wait for the slower PDF
+        if {"html", "pdf"} <= set(build.formats):
+            if self.changed():
+                return
+            try:
+                late = {FILE_NAMES["pdf"]: render(build.document, ["pdf"])[0]}
+                print_saved(build.save(late, self._force))
+            except BaseException:
+                if self._last_whole:
+                    self._last_whole()
+                raise
+            files |= late
+        self._last_whole = partial(build.save, files)
+
+    def _analysis(self, settings: Settings) -> Build:
+        shaping = [getattr(settings, each.name) for each in fields(Resolved)], settings.labels, settings.classes
         key = shaping, stamps([settings.table])
         if not self._analysed or self._analysed[0] != key:
             with progress_line() as progress:
                 self._analysed = key, analyse(settings, progress=progress)
             print_summary(self._analysed[1])
-        if len(self._drawings) > MOST_DRAWINGS:
             self._drawings.clear()
-        build, render = (
-            replace(self._analysed[1], settings=settings),
-            Renderer(settings, self._drawings).render,
-        )
-        if {"html", "pdf"} <= set(build.formats):  # the page does not wait for the slower PDF
-            print_saved(build.save(render, self._force, skip=["pdf"]))
-            if not self.changed():
-                print_saved(build.save(render, self._force, skip=[name for name in build.formats if name != "pdf"]))
-        else:
-            print_saved(build.save(render, self._force))
+        return replace(self._analysed[1], settings=settings)
 
 
 def keep_building(read_settings: Callable[[], Settings], source: Path | None, force: bool) -> int:

@@ -63,6 +63,7 @@ def house_style() -> Iterator[None]:
 
 
 def shortened(text: str, most: int) -> str:
+    text = french.Typed(text)
     return text if len(text) <= most else text[: most // 2] + "…" + text[len(text) - (most - 1) // 2 :]
 
 

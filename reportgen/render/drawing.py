@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from reportgen.render.folders import data_url
+from reportgen.render.assets import data_url
 
 INK, MUTED, GRID, PAPER, BLUE = "#2c3e50", "#5d6b79", "#dfe4e9", "#ffffff", "#0072b2"
 THEMED = {INK: "ink", MUTED: "muted", GRID: "rule", PAPER: "paper", BLUE: "blue"}

@@ -1,42 +1,54 @@
 """The only places that rendering reads: the owner's templates, the project's folder and the package."""
 
-import base64
-import mimetypes
-import re
 import tomllib
-from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from html import unescape
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from reportgen.errors import RenderError, nearest
-from reportgen.project import is_builtin
-from reportgen.settings import Settings
-from reportgen.text import read_bytes, read_text
+from reportgen.project import PROJECT_FILE, is_builtin
+from reportgen.render.assets import relink
+from reportgen.settings import FILE_NAMES, Settings
+from reportgen.text import read_text
 
 SHIPPED = Path(str(files("reportgen.templates"))).resolve()
 BUILTIN = "builtin/"
-CSS_LINK = re.compile(r"""(url\(\s*|@import\s*(?=["']))(?:"([^"]*)"|'([^']*)'|([^)\s]*))""", re.IGNORECASE)
-TAG_LINK = re.compile(r"""(\s(?:src|srcset|poster|data|href)\s*=\s*)(?:"([^"]*)"|'([^']*)')""", re.IGNORECASE)
-LOADING_TAG = re.compile(r"<(?:img|link|script|source|video|audio|iframe|embed|object|image)\b[^>]*>", re.IGNORECASE)
-STYLE = re.compile(r"""<style\b.*?</style>|\sstyle=(?:"[^"]*url\([^"]*"|'[^']*url\([^']*')""", re.DOTALL)
+SUFFIXES = (".html", ".css", ".js", ".jinja", ".toml")
+
+
+def templates_in(folder: Path | None) -> list[Path]:
+    paths = folder.rglob("[!.]*") if folder else ()
+    # A folder of templates may hold the output too.
+    return sorted(
+        path for path in paths if path.suffix in SUFFIXES and path.name != FILE_NAMES["html"] and path.is_file()
+    )
 
 
 def shipped_names() -> list[str]:
-    paths = (path for path in SHIPPED.rglob("*") if path.suffix in (".html", ".css", ".js", ".jinja", ".toml"))
-    return sorted(path.relative_to(SHIPPED).as_posix() for path in paths)
+    return [path.relative_to(SHIPPED).as_posix() for path in templates_in(SHIPPED)]
 
 
-def data_url(content: bytes, media_type: str) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+def appearance_files(settings: Settings) -> list[Path]:
+    """The owner's files that shape how a report looks: templates, the pictures that they name, and the logo."""
+    found = [*templates_in(settings.templates), *filter(None, [settings.logo])]
+
+    def note(link: str) -> str:
+        with suppress(RenderError):
+            found.append(Folders.of(settings).asset(link))
+        return link
+
+    for path in [path for path in found if path.suffix in (".html", ".css")]:
+        with suppress(RenderError):
+            text = read_text(path, RenderError)
+            relink(text if path.suffix == ".html" else f"<style>{text}</style>", note)
+    return [path for path in found if path.is_file() and path.name != PROJECT_FILE.name]
 
 
-def file_data_url(path: Path) -> str:
-    kind = "font/woff2" if path.suffix == ".woff2" else mimetypes.guess_type(path.name)[0]
-    return data_url(read_bytes(path, RenderError), kind or "application/octet-stream")
+def input_files(settings: Settings) -> list[Path]:
+    return [*filter(None, (settings.table, settings.project)), *appearance_files(settings)]
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,9 @@ class Folders:
     def of(cls, settings: Settings) -> "Folders":
         if settings.templates and not settings.templates.is_dir():
             raise RenderError(f"The templates folder {settings.templates} does not exist. Check the path.")
+        for name in map(Path, shipped_names() if settings.templates else ()):
+            if settings.templates and name.parent.name and (misplaced := settings.templates / name.name).exists():
+                raise RenderError(f"{misplaced} would be ignored. Move it to {settings.templates / name}.")
         project = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
         return cls(project.resolve(), settings.templates and settings.templates.resolve())
 
@@ -84,31 +99,20 @@ class Folders:
         return words | own
 
     def asset(self, link: str) -> Path:
-        for root in filter(None, (self.templates, self.project, SHIPPED)):
+        for root in filter(None, (self.templates, self.templates and self.templates / "style", self.project, SHIPPED)):
             path = root / unquote(link)
             if ":" not in link[2:] and not link.startswith("//") and self.holds(path) and path.is_file():
                 return path.resolve()
-        raise RenderError(
-            f"{self._place_of(link)}{link!r} is not a file in the templates folder or the project's folder. "
-            "A report loads nothing from elsewhere: copy the file there."
+        raise self.mistake(
+            link,
+            f"{link!r} is not a file in the templates folder or the project's folder. "
+            "A report loads nothing from elsewhere: copy the file there.",
         )
 
-    def _place_of(self, text: str) -> str:
-        own = self.templates.rglob("*") if self.templates else ()
-        for path in sorted(path for path in own if path.suffix in (".html", ".css") and self.holds(path)):
+    def mistake(self, text: str, problem: str) -> RenderError:
+        """An error at the first line of the owner's templates that holds this text."""
+        for path in filter(self.holds, templates_in(self.templates)):
             for number, line in enumerate(read_text(path, RenderError).splitlines(), 1):
                 if text in line:
-                    return f"{path}, line {number}: "
-        return ""
-
-    def embed(self, html: str, url_of: Callable[[Path], str]) -> str:
-        """Point each picture, font or style that the markup loads at `url_of` its file."""
-
-        def link(found: re.Match[str]) -> str:
-            target = found[2] or found[3] or found[found.re.groups] or ""
-            if not target or target.startswith(("data:", "#")):
-                return found[0]
-            return f"{found[1]}'{url_of(self.asset(unescape(target)))}'"
-
-        html = LOADING_TAG.sub(lambda tag: TAG_LINK.sub(link, tag[0]), html)
-        return STYLE.sub(lambda style: CSS_LINK.sub(link, style[0]), html)
+                    return RenderError(f"{path}, line {number}: {problem}")
+        return RenderError(problem)

@@ -23,7 +23,10 @@ def typeset_formula(latex: str) -> Formula:
     callers = config.svg2, config.precision
     config.svg2, config.precision = False, 1
     try:
-        formula = ziamath.Latex(" ".join(latex.split()), size=FONT_SIZE, color="#1c2733")
+        try:
+            formula = ziamath.Latex(" ".join(latex.split()), size=FONT_SIZE, color="#1c2733")
+        except Exception as error:  # of many kinds, and often with no message
+            raise ValueError(f"invalid LaTeX, such as an unclosed brace: {latex.strip()}") from error
         # ziamath would draw an unknown macro as plain letters.
         if unknown := re.search(r"\\[A-Za-z]+", "".join(formula.mathml.itertext())):
             raise ValueError(f"unknown LaTeX macro {unknown[0]}")

@@ -12,11 +12,15 @@ KEPT_SPACE = "&#32;"
 SYMBOLS = str.maketrans({",": NARROW, ".": ",", "-": "−"})
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SPACING = re.compile(r"[ \n]+(?=[;!?%:»])|(?<=«)[ \n]+")
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # no font draws these, and XML forbids most
 VERBATIM_OR_TEXT = re.compile(r"<(pre|code|script|style|svg)\b.*?</\1>|<!--.*?-->|<[^>]*>|([^<]+)", re.DOTALL)
 
 
 class Typed(str):
     """A user's own words, which the page shows as typed."""
+
+    def __new__(cls, text: object) -> "Typed":
+        return super().__new__(cls, CONTROL.sub("", str(text)))
 
     def __html__(self) -> Markup:
         return Markup(SPACING.sub(KEPT_SPACE, str(escape(str(self)))))
@@ -33,7 +37,7 @@ def typeset_html(html: str) -> str:
         return typeset(re.sub(r"\n[ \n]+", "\n", part[2])) if part[2] else part[0]
 
     # WeasyPrint may break a paragraph's last line early if a space ends it.
-    trimmed = re.sub(r"(?<![ \n])[ \n]+(?=</(?:p|li|figcaption)>)", "", html)
+    trimmed = re.sub(r"(?<![ \n])[ \n]+(?=</(?:p|li|figcaption)>)", "", CONTROL.sub("", html))
     return VERBATIM_OR_TEXT.sub(prose, trimmed).replace(KEPT_SPACE, " ")
 
 

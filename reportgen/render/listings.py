@@ -20,7 +20,8 @@ CLASSES = {Token.Comment: "c", Token.Literal.String: "s", Token.Literal.Number: 
 
 def literal(value: object) -> str:
     """JSON's strings and numbers are valid in R and in Python."""
-    return json.dumps(value, ensure_ascii=False)
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)  # R refuses some
 
 
 def arguments(items: Iterable[str], indent: int = 2, room: int = 40) -> str:

@@ -55,3 +55,8 @@ def outline(body: str, words: Mapping[str, str], linked: bool) -> tuple[Markup, 
     body = CAPTIONED.sub(captioned, HEADING.sub(heading, body))
     body = EMPTY_LINK.sub(lambda link: f'<a href="#{link[1]}">{names[link[1]]}</a>' if link[1] in names else "", body)
     return Markup(body), contents
+
+
+def broken_links(html: str) -> list[str]:
+    anchors = set(re.findall(r"""\s(?:id|name)=["']?([^"'\s>]+)""", html))
+    return [anchor for anchor in re.findall(r"""<a\b[^>]*\shref=["']#([^"']+)""", html) if anchor not in anchors]

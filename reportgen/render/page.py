@@ -10,12 +10,13 @@ from typing import Any
 from markupsafe import Markup
 
 from reportgen.errors import RenderError
+from reportgen.render.assets import file_data_url, relink
 from reportgen.render.document import Document
 from reportgen.render.drawing import Drawing
 from reportgen.render.environment import environment, located_errors
-from reportgen.render.folders import Folders, file_data_url
+from reportgen.render.folders import Folders
 from reportgen.render.french import typeset_html
-from reportgen.render.outline import outline
+from reportgen.render.outline import broken_links, outline
 from reportgen.render.pdf import to_pdf
 from reportgen.settings import FILE_NAMES, Settings
 from reportgen.snapshot import BLOCK_ID, to_json, versions
@@ -86,7 +87,11 @@ class Renderer:
             macros = vars(jinja.get_template(name).make_module(context))
             context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
         html = jinja.get_template("base.html").render(context).lstrip()
-        return self._folders.embed(typeset_html(html), url_of)
+        if html.count("<!--") > html.count("-->"):
+            raise self._folders.mistake("<!--", "a comment is never closed with -->, and would hide what follows.")
+        for anchor in broken_links(html):
+            raise self._folders.mistake(f"#{anchor}", f"the link #{anchor} leads nowhere. Give an element that id.")
+        return relink(typeset_html(html), lambda link: url_of(self._folders.asset(link)))
 
     def _draw(self, name: str, *args: object, **options: object) -> Drawing:
         key = hashlib.sha256(repr((name, self._words, args, options)).encode()).digest()

@@ -27,6 +27,12 @@ LABS = {
         patients().assign(g=lambda t: t.index // 3, pli=lambda t: 2 * t["age"], same="a", X=7),
         {"target": "y", "group": "g", "positive": 0},
     ),
+    "wild units, invisible marks": (
+        patients()
+        .assign(age=lambda t: t["age"] * 1e-9, dose=lambda t: t["dose"] * 1e7)
+        .replace("cardio", "\u202av\u202c"),
+        {"target": "y"},
+    ),
     "one predictor": (patients(), {"target": "y", "features": ["dose"]}),
 }
 

@@ -48,6 +48,10 @@ def test_override_extend_add_and_restyle(pango):
         ('{% call formula("x") %}\\alhpa{% endcall %}', "unknown LaTeX macro \\alhpa"),
         ('<img src="https://example.invalid/a.png" alt="">', "loads nothing from elsewhere"),
         ('<img src="../secret.txt" alt="">', "loads nothing from elsewhere"),
+        ("<img alt=a src=absent.png>", "loads nothing from elsewhere"),
+        ('<a href="#nope">voir</a>', "leads nowhere"),
+        ("<!-- à finir", "never closed"),
+        ('{% call formula("x") %}\\frac{a{% endcall %}', "invalid LaTeX"),
         ("<style>p { background: url(file:///secret.txt) }</style>", "loads nothing from elsewhere"),
     ],
 )
@@ -91,3 +95,25 @@ def test_a_copied_template_changes_nothing_until_it_is_edited(cli):
 def test_an_accent_is_changed_only_when_it_is_illegible():
     assert readable_on("#00f", "#ffffff") == "#0000ff"
     assert "#666666" <= readable_on("#ffffff", "#ffffff") <= "#767676"  # the lightest grey that WCAG allows
+
+
+def test_a_misplaced_template_is_not_silently_ignored():
+    write("own/custom.css", "p { color: red }")
+    with pytest.raises(reportgen.ReportgenError, match="would be ignored"):
+        report().html()
+
+
+def test_an_edited_picture_makes_another_build():
+    write("own/sections/zz.html", '<p><img src="picture.png" alt="Schéma"></p>')
+    imsave("picture.png", [[0, 1]])
+    report().save("out", ["json"])
+    assert report().save("out", ["html"]).removed == []
+    imsave("picture.png", [[1, 0]])
+    assert report().save("out", ["html"]).removed == [Path("out/results.json")]
+
+
+def test_a_name_that_looks_like_a_link_or_holds_a_control_character_is_only_text(pango):
+    name = 'a src=b style="url(c)"'
+    table = patients().rename(columns={"age": name + "\a"})
+    reportgen.analyse(table, target="y", edition="lab").save("out")
+    assert name in Page.at("out").text
