@@ -32,6 +32,7 @@ class Options(TypedDict, total=False):
     sheet: str
     decimal: Literal[".", ","]
     missing: Sequence[str]
+    not_missing: Sequence[str]
     categorical: Sequence[str]
     target: str
     features: Sequence[str]

@@ -5,7 +5,7 @@ import datetime
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from pathlib import Path
@@ -33,7 +33,7 @@ def text(value: object) -> str:
 
 
 def cell(value: object) -> str:
-    expect(isinstance(value, str | Real), "a value of the table")
+    expect(isinstance(value, str | Real) or str(value) in ("True", "False"), "a value of the table")
     return str(value)
 
 
@@ -46,8 +46,12 @@ def names(value: Any) -> tuple[str, ...]:
     if isinstance(value, str):
         value = next(csv.reader([value.replace("\n", " ")], skipinitialspace=True))
     wanted = 'a list such as ["a", "b"]'
-    expect(isinstance(value, list | tuple) and all(isinstance(name, str) for name in value), wanted)
+    expect(isinstance(value, Collection) and all(isinstance(name, str) for name in value), wanted)
     return tuple(name.strip() for name in value if name.strip())
+
+
+def cells(value: object) -> tuple[str, ...]:
+    return names(list(map(cell, value)) if isinstance(value, list | tuple) else value)
 
 
 def columns(value: object) -> tuple[str, ...]:
@@ -118,7 +122,8 @@ class Settings:
     table: Path | None = option(path)
     sheet: str | None = option(cell)
     decimal: str | None = option(one_of(".", ","))
-    missing: tuple[str, ...] = option(names, MISSING)
+    missing: tuple[str, ...] = option(cells, ())
+    not_missing: tuple[str, ...] = option(cells, ())
     categorical: tuple[str, ...] = option(names, ())
 
     target: str = option(text, "")
@@ -186,6 +191,6 @@ def parse_options(given: Mapping[str, object], where: str = "") -> dict[str, Any
             if value is not None:
                 options[key] = PARSERS[key](value)
         except ValueError as wanted:
-            name = key if where else f"--{key}"
+            name = key if where else f"--{key.replace('_', '-')}"
             raise SettingsError(f"{where}{name} must be {wanted}, not {value!r}.") from None
     return options

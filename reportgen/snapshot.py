@@ -82,7 +82,7 @@ def read_snapshot(path: Path) -> Snapshot:
             raise no_results(path)
         text = block[1]
     try:
-        snapshot = json.loads(text)
+        snapshot = json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
     except (ValueError, RecursionError) as error:
         raise CheckError(f"{path} is truncated or is not valid JSON ({error}). Get a whole copy.") from error
     version = snapshot.get("format_version") if isinstance(snapshot, dict) else None

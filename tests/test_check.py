@@ -150,6 +150,7 @@ def test_a_table_is_recomputed_with_the_references_settings(cli, table, options)
         ('[check.tolerance]\nholdout = 0.01\n"holdout.roc" = 1e-4', 1, "holdout.roc.auc"),
         ("[check.bounds]\nholdout.roc.auc = { min = 0.7 }", 0, "agree"),
         ('[check]\nignore = ["*"]\nbounds = { "holdout.roc.auc" = { min = 0.75 } }', 1, "≥ 0.75"),
+        ('[check]\nignore = ["*"]\ntolerance = { "holdout.roc.auc" = 1e-4 }', 1, "holdout.roc.auc"),
         ('[check]\nignore = ["*"]', 2, "ignores every value"),
         ('[check.tolerance]\n"holdout.rock.auc" = 1', 2, "matches nothing. The nearest is 'holdout.roc.auc'"),
         ("[check.tolerence]", 2, "nearest valid key is 'tolerance'"),

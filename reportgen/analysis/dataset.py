@@ -9,6 +9,7 @@ from reportgen.analysis.common import Flags, Floats, Ints, Notice
 
 INTERCEPT = "(Intercept)"
 SMALLEST_AGGREGATE = 5  # a mean of fewer rows tells too much about each
+DETAILED_LEVELS = 6
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Data:
 
 
 def profile(variable: Variable, values: Floats) -> Profile:
-    if len(values) < SMALLEST_AGGREGATE:
+    if len(values) < SMALLEST_AGGREGATE or len(variable.levels) > DETAILED_LEVELS:
         return Profile()
     if variable.levels:
         counts = np.bincount(values.astype(int), minlength=len(variable.levels))

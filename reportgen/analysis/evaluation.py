@@ -57,7 +57,8 @@ def evaluate(ranking: Ranking, threshold: float | None, tuned_on: Ranking) -> Ev
     if ranking.scores[0] > 1 or ranking.scores[-1] < 0:
         counts = None if threshold is None else ranking.confusion_at(threshold)
         return Evaluation("marker", threshold, counts, metrics_of(counts) if counts else None, roc, best)
-    threshold = DEFAULT_THRESHOLD if threshold is None else threshold
+    if threshold is None or not 0 <= threshold <= 1:  # the latter is meant for a marker beside this column
+        threshold = DEFAULT_THRESHOLD
     counts = ranking.confusion_at(threshold)
     cuts = tuple(Cut(**vars(ranking.confusion_at(step)), threshold=step) for step in GRID)
     return Evaluation(

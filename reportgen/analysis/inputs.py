@@ -32,6 +32,7 @@ class Resolved:
     sheet: str | None
     decimal: str | None
     missing: tuple[str, ...]
+    not_missing: tuple[str, ...]
     categorical: tuple[str, ...]
 
 

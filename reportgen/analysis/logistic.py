@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,9 +10,9 @@ import scipy
 
 from reportgen.analysis.basis import Basis, Linear, whiten
 from reportgen.analysis.common import Flags, Floats, Interval, Ints, normal_interval, normal_p_value
-from reportgen.analysis.dataset import INTERCEPT, Dataset
+from reportgen.analysis.dataset import INTERCEPT, Dataset, take_rows
 from reportgen.analysis.newton import climb, log_likelihood
-from reportgen.analysis.separation import separating_space
+from reportgen.analysis.separation import CERTAIN, pulled_in, separating_space
 from reportgen.errors import SettingsError
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def newton(model: "Logit", start: Floats) -> tuple[Floats, Floats | None]:
     return start, None
 
 
-def maximise(model: "Logit", sign: Floats, awkward: bool) -> tuple[Floats, Floats, Floats]:
+def maximise(model: "Logit", sign: Floats, awkward: bool, separable: bool) -> tuple[Floats, Floats, Floats]:
     """The estimates, their covariance, and the space of directions in which they are infinite."""
     design = model.exog
     start = (math.log(3) + 4 / 3) * (sign @ design) / len(sign)  # the first step of R's glm
@@ -100,13 +100,29 @@ def maximise(model: "Logit", sign: Floats, awkward: bool) -> tuple[Floats, Float
         return params, covariance, np.empty((len(params), 0))
     start = params if height(params) > height(start) else start
     params, information = climb(height, lambda point: (model.score(point), -model.hessian(point)), start)
-    space = separating_space(design, sign, params)
+    space = separating_space(design, sign, params) if separable else np.empty((len(params), 0))
     finite = scipy.linalg.null_space(space.T) if space.size else np.eye(len(params))
     return params, finite @ np.linalg.pinv(finite.T @ information @ finite, hermitian=True) @ finite.T, space
 
 
 def fit(dataset: Dataset, rows: Ints, awkward: bool = False) -> Fit:
     """`awkward` skips the plain steps, for rows on which quick ones have already failed."""
+    model = fit_once(dataset, rows, awkward)
+    if not model.separated:
+        return model
+    truth = dataset.truth[rows]
+    sign = 2.0 * truth - 1
+    x, moved = pulled_in(take_rows(dataset.x, rows), sign * model.log_odds(dataset.x, rows))
+    if not moved.any():
+        return model
+    tamed = fit_once(replace(dataset, x=x, truth=truth), np.arange(len(rows)), awkward)
+    # Outliers that are fitted with certainty even from nearer weigh nothing, wherever they are.
+    if (sign[moved] * tamed.log_odds(x, np.flatnonzero(moved)) > 2 * CERTAIN).all() and tamed.aliased == model.aliased:
+        return replace(tamed, basis=model.basis)
+    return model if tamed.separated else fit_once(dataset, rows, awkward, separable=False)
+
+
+def fit_once(dataset: Dataset, rows: Ints, awkward: bool, separable: bool = True) -> Fit:
     truth, terms = dataset.truth[rows], dataset.terms
     if truth.all() or not truth.any():
         only = dataset.classes.positive if truth[0] else dataset.classes.negative
@@ -117,7 +133,7 @@ def fit(dataset: Dataset, rows: Ints, awkward: bool = False) -> Fit:
     basis, design = whiten(dataset.x, rows)
     sign = 2.0 * truth - 1
     with np.errstate(all="ignore"):
-        params, covariance, space = maximise(logit(truth, design), sign, awkward)
+        params, covariance, space = maximise(logit(truth, design), sign, awkward, separable)
 
     matrix = basis.to_coefficients()
     names = [INTERCEPT, *(terms[index] for index in basis.kept)]

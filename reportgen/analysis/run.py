@@ -20,7 +20,7 @@ from reportgen.analysis.logistic import fit
 from reportgen.analysis.ranking import Ranking
 from reportgen.analysis.results import Comparison, Results
 from reportgen.analysis.sampling import partition
-from reportgen.errors import TableError, listed
+from reportgen.errors import SettingsError, TableError, listed
 from reportgen.threads import in_threads
 
 
@@ -77,6 +77,9 @@ def with_scores(results: Results, dataset: Dataset, progress: Progress) -> Resul
     progress("Evaluating the scores")
     assessed = dict(zip(dataset.terms, in_threads(assess, dataset.x.T), strict=True))
     scores = {name: evaluation for name, (_, evaluation) in assessed.items()}
+    threshold = results.settings.threshold
+    if threshold is not None and all(evaluation.threshold != threshold for evaluation in scores.values()):
+        raise SettingsError(f"The scores are probabilities, so --threshold must be from 0 to 1, not {threshold:g}.")
     return replace(
         results,
         notices=[*results.notices, *shared_cautions(dataset, scores.items())],

@@ -9,6 +9,7 @@ from reportgen.analysis.dataset import take_rows
 # Once the likelihood has stopped rising, no row with smaller log-odds of its own class can be separated.
 CERTAIN = 15
 ZERO = 1e-7
+FAR = 1e4  # standard deviations
 
 
 def null_space(design: Floats, rows: Flags) -> Floats:
@@ -51,3 +52,17 @@ def separating_space(design: Floats, sign: Floats, params: Floats) -> Floats:
     overlapping = np.ones(len(design), dtype=bool)
     overlapping[rows[separable(sides)]] = False
     return null_space(design, overlapping)
+
+
+def pulled_in(x: Floats, margin: Floats) -> tuple[Floats, Flags]:
+    """The terms with their far outliers brought nearer, and the rows that moved.
+
+    Beside a value such as 999999999 the other rows' differences vanish, which looks like separation.
+    """
+    overlapping = x[margin <= CERTAIN]
+    if not len(overlapping):
+        return x, np.zeros(len(x), dtype=bool)
+    centre = overlapping.mean(axis=0)
+    reach = np.where(np.ptp(overlapping, axis=0) > 0, FAR * overlapping.std(axis=0), np.inf)
+    nearer = np.clip(x, centre - reach, centre + reach)
+    return nearer, (nearer != x).any(axis=1)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.check.rules import Rules, matches
+from reportgen.check.rules import Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
 from reportgen.snapshot import Snapshot
 
@@ -76,8 +76,8 @@ def require_numbers(snapshot: Snapshot, name: str) -> None:
 def agree(path: str, expected: Any, obtained: Any, rules: Rules) -> bool:
     if not (is_number(expected) and is_number(obtained)):
         return type(expected) is type(obtained) and bool(expected == obtained)
-    if patterns := [pattern for pattern in rules.tolerance if matches(pattern, path)]:
-        tolerance = rules.tolerance[max(patterns, key=len)]
+    if pattern := longest_match(rules.tolerance, path):
+        tolerance = rules.tolerance[pattern]
     else:
         tolerance = 0 if isinstance(expected, int) and isinstance(obtained, int) else TOLERANCE
     both_zero = max(abs(expected), abs(obtained)) < NOISE and not path.endswith("p_value")
@@ -101,7 +101,7 @@ def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
         if bounds := [Bounds(*limits) for pattern, limits in rules.bounds.items() if matches(pattern, path)]:
             broken = [each for each in bounds if not (is_number(after) and each.low <= after <= each.high)]
             differences += [Difference(path, each, after) for each in broken]
-        elif any(matches(pattern, path) for pattern in rules.ignore) or (before in ([], {}) and keys in filled):
+        elif rules.ignores(path) or (before in ([], {}) and keys in filled):
             continue
         elif before is ABSENT and other_version:
             additions.append(Difference(path, before, after))

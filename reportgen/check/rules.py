@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,10 +15,19 @@ class Rules:
     bounds: dict[str, tuple[float, float]] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
 
+    def ignores(self, path: str) -> bool:
+        """Unless a tolerance names the path more closely."""
+        ignored = longest_match(self.ignore, path)
+        return bool(ignored) and len(ignored) >= len(longest_match(self.tolerance, path))
+
 
 def matches(pattern: str, path: str) -> bool:
     """A pattern covers a path and all that lies under it. Only * is special, since names hold anything."""
     return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))) + r"(\..*)?", path))
+
+
+def longest_match(patterns: Iterable[str], path: str) -> str:
+    return max((pattern for pattern in patterns if matches(pattern, path)), key=len, default="")
 
 
 def numbers_by_path(table: object, wanted: str, prefix: str = "") -> Iterator[tuple[str, float]]:

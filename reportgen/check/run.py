@@ -23,7 +23,7 @@ def own_settings(reference: Snapshot, name: Path, table: Path | None) -> Setting
     if not stored.get("target"):
         raise CheckError(f"{name} lacks its settings, so a table cannot be recomputed. Give a project file instead.")
     # An empty list of features or scores stands for an option that was not given.
-    given = {key: value for key, value in stored.items() if key in PARSERS and (value != [] or key == "missing")}
+    given = {key: value for key, value in stored.items() if key in PARSERS and value != []}
     return Settings(**parse_options(given | {"table": table}, where=f"{name}: settings: "))
 
 

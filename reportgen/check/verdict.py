@@ -53,7 +53,7 @@ class Verdict:
             count = f"{len(differences):,} of {compared:,} values differ{'s' * (len(differences) == 1)}."
             lines += [count, "", *table(differences, most)]
         else:
-            lines = [f"All {compared:,} values agree."]
+            lines = [f"All {compared:,} values agree." if compared > 1 else "The one value compared agrees."]
         if additions:
             lines += [
                 "",

@@ -14,7 +14,8 @@ def add_analysis(command: ArgumentParser) -> None:
     add("--scores", metavar="A,B", help="evaluate these columns of scores instead of fitting a model")
     add("--sheet", metavar="NAME", help="a workbook's sheet (default: the first that holds the target)")
     add("--decimal", metavar="MARK", help="the decimal mark, . or , where a file leaves it in doubt")
-    add("--missing", metavar="A,B", help="the cells that mean unknown (default: NA,N/A,n/a,#N/A,NaN,nan)")
+    add("--missing", metavar="A,B", help="more cells that mean unknown, beside NA, N/A, #N/A and NaN")
+    add("--not-missing", metavar="A,B", help="those of these markers that are levels in a text column, such as NA")
     add("--categorical", metavar="A,B", help="columns whose values are levels, exactly as written")
 
     add = command.add_argument_group("analysis").add_argument

@@ -83,6 +83,8 @@ def print_summary(build: "Build") -> None:
     results, settings = build.results, build.settings
     if settings.project and not is_builtin(settings.project):
         print(f"Using {settings.project}")
+    if results.source.sheet:
+        print(f"Sheet {results.source.sheet!r}")
     print(f"{results.data.rows_used:,} rows; positive class: {results.settings.target} = {results.settings.positive}")
     if settings.edition != "statement":
         for name, evaluation in (results.scores or {}).items():

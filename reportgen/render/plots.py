@@ -118,7 +118,10 @@ def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
 
 
 def roc(
-    words: Words, curves: Sequence[tuple[str, Roc]], marked: Mapping[str, Confusion] = {}, threshold: float = 0
+    words: Words,
+    curves: Sequence[tuple[str, Roc]],
+    marked: Mapping[str, Confusion] = {},
+    threshold: float | None = None,
 ) -> str:
     """`marked` gives the counts at the threshold, for the curves that have them."""
     canvas = Canvas(words, height=SQUARE)
@@ -141,7 +144,8 @@ def roc(
             axes.plot(*spot, "D", color=colour, markersize=6, clip_on=False, zorder=4)
     if marked:
         diamond = Line2D([], [], linestyle="", marker="D", color=MUTED if len(curves) > 1 else RED)
-        canvas.key(diamond, canvas.say("threshold_at", value=french.short(threshold)))
+        key = "threshold" if threshold is None else "threshold_at"
+        canvas.key(diamond, canvas.say(key, value=french.short(threshold or 0)))
     canvas.unit_square()
     return canvas.finish(canvas.say("false_positive_rate"), canvas.say("sensitivity"))
 

@@ -22,9 +22,10 @@ LARGEST = 1e100  # its square must not overflow
 FEW_VALUES = 10
 DATE = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d{4}-(0\d|1[0-2])|\d\d?/\d{4}"
-    r"|\d\d?(er)?[- ]\pL{3,9}\.?[- ]\d{2,4}|\pL{3,9}\.? \d\d?, \d{4})([T ]\d\d?:\d\d.*)?$|^\d\d?:\d\d(:[\d.]+)?$"
+    r"|(\pL+,? )?(\d\d?(er)?[- ]\pL{3,9}\.?[- ]\d{2,4}|\pL{3,9}\.? \d\d?, \d{4})|\d\d\pL{3}\d{4})"
+    r"([T ]\d\d?:\d\d.*)?$|^\d\d?:\d\d(:[\d.]+)?$"
 )
-WITH_UNIT = r"^[-+−]?[€$£][\pZ]?[\d.,\pZ]+$|^[-+−]?\d[\d.,\pZ]*([%€$£°]\pL?|\pZ[\pL/²³]{1,6})$"
+WITH_UNIT = r"^[-+−]?[€$£][\pZ]?[\d.,\pZ]+$|^[-+−]?\d[\d.,\pZ]*([%€$£°]\pL?|\pZ[\pL/²³]{1,6}|[kcm]?[gml]|ans)$"
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]|#{3,}|Err:\d{3}")
 
 
@@ -82,7 +83,9 @@ def is_text(cells: pa.ChunkedArray) -> bool:
 
 class ColumnReader:
     def __init__(self, grid: Grid, settings: Settings) -> None:
-        self._grid, self._missing = grid, settings.missing
+        self._grid = grid
+        self._missing = (*MISSING, *settings.missing)
+        self._missing_text = tuple(marker for marker in self._missing if marker not in settings.not_missing)
         self._numbers = NumberReader(grid, settings.decimal)
         self._categorical = {grid.find(name) for name in settings.categorical}
 
@@ -101,20 +104,19 @@ class ColumnReader:
             return self._finite(index, numbers)
 
         text = text_of(cells)
-        filled = blanked(text, (*MISSING, *self._missing))
+        filled = blanked(text, self._missing)
         distinct = pc.unique(filled.slice(0, 20 * SAMPLE_ROWS)).drop_null()
         if share(matching(distinct, DATE)) > 0.5:
             return Unusable(name, "date")
         if len(distinct) > FEW_VALUES and share(matching(distinct, WITH_UNIT)) > 0.9:
             row = first(matching(filled, WITH_UNIT)) or 0
             raise self._fault(index, filled, row, "has a unit. Keep the number alone in each cell")
-        is_category = pa.types.is_dictionary(kind) and not is_text(cells.chunk(0).dictionary)
-        numbers = None if is_category else self._as_numbers(index, filled)
+        numbers = None if pa.types.is_dictionary(kind) else self._as_numbers(index, filled)
         return self._spelled_once(index, self.labels(index)) if numbers is None else self._finite(index, numbers)
 
     def labels(self, index: int) -> Levels:
         """Any column as levels."""
-        text = blanked(text_of(self._grid.cells(index)), self._missing)
+        text = blanked(text_of(self._grid.cells(index)), self._missing_text)
         encoded = text.cast(pa.large_string()).combine_chunks().dictionary_encode()
         codes = encoded.indices.fill_null(-1).to_numpy().astype(np.int64)
         column = Levels(self._grid.names[index], codes, encoded.dictionary.to_pylist())
@@ -124,6 +126,15 @@ class ColumnReader:
             problem = f"{level!r} is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
             raise self._grid.fault(index, column.first_row(level), problem)
         return column.renamed(tidy)
+
+    def glance(self, index: int) -> list[str]:
+        """The different values of a few thousand rows, spread over the column."""
+        cells = self._grid.cells(index)
+        sample = text_of(cells.take(np.arange(0, len(cells), len(cells) // (5 * SAMPLE_ROWS) + 1)))
+        return list(pc.unique(blanked(sample, self._missing)).drop_null().to_pylist())
+
+    def empty_share(self, index: int) -> float:
+        return share(pc.is_null(blanked(text_of(self._grid.cells(index)), self._missing)))
 
     def _as_numbers(self, index: int, filled: pa.ChunkedArray) -> pa.ChunkedArray | None:
         if filled.null_count == len(filled):
@@ -135,19 +146,22 @@ class ColumnReader:
         numeric = matching(filled, ANY_NUMBER)
         if share(numeric) == 1:
             return self._numbers.read(index, filled)
-        words, numbers = (pc.count_distinct(filled.filter(flags)).as_py() for flags in (pc.invert(numeric), numeric))
+        wordy = pc.invert(matching(filled, rf"{ANY_NUMBER}|^\(.*\d\)$|\d-$"))  # (53) and 53- are meant as numbers
+        words, numbers = (pc.count_distinct(filled.filter(flags)).as_py() for flags in (wordy, numeric))
         # Many different words make codes, such as ticket numbers; a few numbers among words are levels.
         if share(numeric) < (0.9 if words > FEW_VALUES else 0.5 if numbers <= FEW_VALUES else 0):
             return None
         raise self._fault(index, filled, first(pc.invert(numeric)) or 0, "is not a number. Mend it")
 
     def _fault(self, index: int, text: pa.ChunkedArray, row: int, problem: str) -> Exception:
-        others = "name it in --missing if it means unknown, or name the column in --categorical"
+        others = (
+            "name it in --missing if it means unknown, or leave the column out of --features or put it in --categorical"
+        )
         return self._grid.fault(index, row, f"{text[row].as_py()!r} {problem}, {others}.")
 
     def _finite(self, index: int, numbers: pa.ChunkedArray) -> Numbers:
         values = numbers.to_numpy()
-        if codes := [float(each) for each in self._missing if re.fullmatch(r"-?\d+(\.\d+)?", each)]:
+        if codes := [float(m.replace(",", ".")) for m in self._missing if re.fullmatch(r"-?\d+([.,]\d+)?", m)]:
             values = np.where(np.isin(values, codes), np.nan, values)
         for row in np.flatnonzero(np.abs(values) > LARGEST)[:1]:
             value = str(self._grid.cells(index)[row].as_py())

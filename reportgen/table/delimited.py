@@ -39,7 +39,8 @@ def opening_records(lines: list[str], separator: str) -> list[Record]:
 
 
 def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
-    limits.ROWS.enforce(data.count(b"\n") - HEADER_SEARCH_ROWS, title)
+    if (lines_below := data.count(b"\n") - 1) > limits.ROWS.most + HEADER_SEARCH_ROWS:  # too many, whatever the header
+        limits.ROWS.enforce(lines_below, title)
     if not data.isascii() or b"\0" in data:
         data = decode(data, title, TableError).encode()
     if b"\0" in data:
@@ -51,8 +52,8 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     readings = {separator: opening_records(opening, separator) for separator in SEPARATORS}
     headers = {separator: find_header([cells for _, cells in rows], wanted) for separator, rows in readings.items()}
     separator = max(headers, key=lambda each: headers[each][0])
-    (_, filled), index = headers[separator]
-    if not filled:
+    fit, index = headers[separator]
+    if not fit.width:
         raise TableError(f"{title} is empty. Give a table with a header and rows.")
     (header_line, header), *following = readings[separator][index:]
     limits.COLUMNS.enforce(len(header), title)
@@ -110,6 +111,8 @@ def read_irregular(
         return TableError(
             f"{title}, line {line + header_line}: {cells} cells where the header has {named}. Add or remove a "
             f"separator ({separator!r}), or put quotes round a cell that holds one."
+            + " R's write.table needs row.names = FALSE."
+            * (line == 1 and cells == named + 1)
         )
 
     def rows() -> Iterator[list[str]]:

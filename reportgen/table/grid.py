@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -55,19 +56,25 @@ class Grid:
         return TableError(f"{self.title}, {self.unit} {self.lines[row]}, column {self.names[column]!r}: {problem}")
 
 
-def header_fit(row: Sequence[str], wanted: Sequence[str]) -> tuple[int, int]:
-    """How well a row suits as the header: by the names that it holds, else by its width.
+class HeaderFit(NamedTuple):
+    """How well a row suits as the header, most telling first. Of rows that suit equally, the first is the header."""
 
-    Of rows that suit equally, the first is the header. A lone cell is more likely a title.
-    """
-    filled = [fold(cell) for cell in row if cell.strip()]
-    found = len({fold(name) for name in wanted}.intersection(filled))
-    return found, min(len(filled), 2) if found else len(filled)
+    names_found: int = 0
+    width: int = 0  # once a name is found, it only tells a header from a title of one cell
+    tops_a_table: bool = False  # unlike a row of notes or of a data dictionary that mentions the name
 
 
-def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[tuple[int, int], int]:
+def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[HeaderFit, int]:
     """The best row's fit and its index."""
-    fits = [header_fit(row, wanted) for row in rows[:HEADER_SEARCH_ROWS]] or [(0, 0)]
+    filled = [[fold(cell) for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
+    widths, names = list(map(len, filled)), set(map(fold, wanted))
+
+    def fit(index: int) -> HeaderFit:
+        found, width = len(names.intersection(filled[index])), widths[index]
+        tops = max(widths[:index], default=0) < width >= max(widths[index:]) - 1
+        return HeaderFit(found, min(width, 2) if found else width, tops)
+
+    fits = list(map(fit, range(len(filled)))) or [HeaderFit()]
     return max(fits), fits.index(max(fits))
 
 

@@ -97,9 +97,9 @@ class NumberReader:
             settled = grouped or OTHER_MARK[mark] not in doubtful
         else:
             mark = "," if self._habits == {","} else "."
-            # Where semicolons separate cells, the point is no default: 950 beside 1.200 suggests thousands.
+            # Unless commas separate the cells, the point is no default: 950 beside 1.200 suggests thousands.
             unsure = self._habits == {".", ","} or (
-                self._grid.separator == ";" and not self._habits and pc.any(matching(text, r"^-?\d+$")).as_py()
+                self._grid.separator != "," and not self._habits and pc.any(matching(text, r"^-?\d+$")).as_py()
             )
             settled = not doubtful or (set(doubtful) == {mark} and not unsure)
         if settled:

@@ -1,34 +1,18 @@
 """Which columns serve as predictors."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-
-import numpy as np
+from functools import partial
 
 from reportgen import limits
 from reportgen.analysis.common import Notice, notice
 from reportgen.errors import TableError
-from reportgen.table.columns import FEW_VALUES, Column, ColumnReader, Levels, Numbers, Unusable
+from reportgen.table.columns import Column, ColumnReader, Levels, Numbers, Unusable
 from reportgen.table.grid import Grid
+from reportgen.table.identifiers import holds_identifiers, names_an_identifier, words_of
 from reportgen.threads import in_threads
 
-IDENTIFIER_WORDS = {
-    "id",
-    "uuid",
-    "identifiant",
-    "identifier",
-    "matricule",
-    "ipp",
-    "nir",
-    "unnamed",
-    "rownames",
-}
-NAME_WORDS = {"nom", "prenom", "name", "surname", "firstname", "lastname", "email", "mail", "courriel"}
-PERSON_WORDS = {"patient", "client", "customer", "sujet", "subject", "participant", "individu", "etudiant", "eleve"}
-PERSON_WORDS |= {"student", "menage", "foyer", "household", "dossier"}
-NUMBERING_WORDS = {"n", "no", "num", "numero", "code", "index", "ref", "tel", "telephone", "phone"}
-FILLER_WORDS = {"d", "de", "du", "e", "famille", "first", "last", "full"}
+MANY_LEVELS, FEW_ROWS_EACH = 20, 8
 REASONS = {
     "identifier": "looks like an identifier or a name",
     "date": "holds dates or times",
@@ -39,52 +23,37 @@ REASONS = {
 }
 
 
-def words_of(name: str) -> set[str]:
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
-
-
-def names_an_identifier(name: str) -> bool:
-    words = words_of(name)
-    return bool(words & IDENTIFIER_WORDS or (words & NAME_WORDS and words <= NAME_WORDS | PERSON_WORDS | FILLER_WORDS))
-
-
-def holds_identifiers(column: Numbers | Levels) -> bool:
+def flaw_of(column: Numbers | Levels) -> str | None:
     filled = len(column.missing) - int(column.missing.sum())
-    if isinstance(column, Levels):
-        return len(column.levels) > max(filled / 2, FEW_VALUES) or len(column.levels) == filled > 2
-    opening = column.values[:100]
-    if filled <= FEW_VALUES or (opening % 1 > 0).any() or len(np.unique(opening)) < len(opening) * 0.9:
-        return False
-    values = column.values[~column.missing]
-    if (values % 1 > 0).any() or len(np.unique(values)) < filled:
-        return False
-    # All different whole numbers: row numbers, possibly with gaps, unless they look like a measurement.
-    is_numbering = np.ptp(values) < 1.2 * filled and values.min() >= 0
-    return bool(is_numbering or words_of(column.name) & NUMBERING_WORDS)
-
-
-def names_people(column: Numbers | Levels) -> bool:
-    """Such as "N° patient", where each patient has several rows."""
-    words = words_of(column.name)
-    if not (words & PERSON_WORDS and words <= PERSON_WORDS | NUMBERING_WORDS | FILLER_WORDS):
-        return False
-    return len(column.levels if isinstance(column, Levels) else np.unique(column.values)) > FEW_VALUES
-
-
-def flaw_of(column: Column) -> str | None:
-    """Why a column that nobody asked for is left out."""
-    if isinstance(column, Unusable):
-        return column.reason
-    if column.missing.mean() > 0.5:
+    if filled < len(column.missing) / 2:
         return "mostly_empty"
-    if holds_identifiers(column) or names_people(column):
+    if holds_identifiers(column):
         return "identifier"
-    if isinstance(column, Levels) and len(column.levels) > limits.LEVELS.most:
-        return "many_levels"
-    if "date" in words_of(column.name):
-        return "date"
-    return None
+    # Dozens of levels with a few rows each are often people, whom a report must not list.
+    most = min(max(MANY_LEVELS, filled / FEW_ROWS_EACH), limits.LEVELS.most)
+    return "many_levels" if isinstance(column, Levels) and len(column.levels) > most else None
+
+
+def examine(grid: Grid, reader: ColumnReader, index: int) -> Column:
+    """A column that nobody asked for, or why it is left out."""
+    name = grid.names[index]
+    if not name:
+        return Unusable(str(index + 1), "unnamed")
+    if names_an_identifier(name, distinct=len(grid.lines)) or "date" in words_of(name):
+        values = reader.glance(index)
+        measured = sum(bool(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", value)) for value in values) > len(values) / 2
+        if "date" in words_of(name) and len(values) > 2:
+            return Unusable(name, "date")
+        if names_an_identifier(name, len(values)) and not measured:
+            return Unusable(name, "identifier")
+    try:
+        column = reader.predictor(index)
+    except TableError:
+        if reader.empty_share(index) > 0.5:
+            return Unusable(name, "mostly_empty")
+        raise
+    flaw = None if isinstance(column, Unusable) else flaw_of(column)
+    return Unusable(name, flaw) if flaw else column
 
 
 def enforce_size(columns: Sequence[Numbers | Levels], grid: Grid) -> None:
@@ -111,33 +80,18 @@ def chosen_predictors(grid: Grid, reader: ColumnReader, indices: Sequence[int]) 
 
 
 def usable_predictors(grid: Grid, reader: ColumnReader, taken: set[int]) -> tuple[list[Numbers | Levels], list[Notice]]:
-    flaws: dict[int, str] = {}
-    candidates = []
-    for index, name in enumerate(grid.names):
-        if index in taken or (not name and grid.cells(index).null_count == len(grid.lines)):
-            continue
-        if not name or names_an_identifier(name):
-            flaws[index] = "identifier" if name else "unnamed"
-        else:
-            candidates.append(index)
+    others = [index for index in range(len(grid.names)) if index not in taken]
+    candidates = [index for index in others if grid.names[index] or grid.cells(index).null_count < len(grid.lines)]
     columns: list[Numbers | Levels] = []
-    for index, column in zip(candidates, in_threads(reader.predictor, candidates), strict=True):
-        if flaw := flaw_of(column):
-            flaws[index] = flaw
-        elif not isinstance(column, Unusable):
+    left_out: dict[str, list[str]] = {}
+    for column in in_threads(partial(examine, grid, reader), candidates):
+        if isinstance(column, Unusable):
+            left_out.setdefault(column.reason, []).append(column.name)
+        else:
             grid.find(column.name)  # refuses a name that is used twice
             columns.append(column)
             enforce_size(columns, grid)
     if not columns:
-        why = "".join(f" {grid.names[index]!r} {REASONS[flaw]}." for index, flaw in flaws.items())
+        why = "".join(f" {name!r} {REASONS[reason]}." for reason, names in left_out.items() for name in names)
         raise TableError(f"{grid.title} has no usable predictor.{why} Name the predictors with --features.")
-    by_reason = {reason: [index for index in sorted(flaws) if flaws[index] == reason] for reason in REASONS}
-    return columns, [
-        notice(
-            "columns_left_out",
-            reason=reason,
-            columns=[grid.names[index] or str(index + 1) for index in indices],
-        )
-        for reason, indices in by_reason.items()
-        if indices
-    ]
+    return columns, [notice("columns_left_out", reason=reason, columns=names) for reason, names in left_out.items()]

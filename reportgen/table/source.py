@@ -84,6 +84,8 @@ def open_frame(frame: "pd.DataFrame") -> tuple[Grid, Source]:
 
     def cells(index: int) -> pa.ChunkedArray:
         series = frame.iloc[:, index]
+        if isinstance(series.dtype, pd.CategoricalDtype) and isinstance(series.cat.categories, pd.IntervalIndex):
+            series = series.cat.rename_categories(str)
         try:
             return pa.chunked_array(pa.table({"cells": pa.array(series, from_pandas=True)})["cells"])
         except (pa.ArrowException, OverflowError, TypeError):  # mixed types

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from reportgen import limits
 from reportgen.errors import TableError, listed
-from reportgen.table.grid import HEADER_SEARCH_ROWS, Grid, find_header, without_empty_rows
+from reportgen.table.grid import HEADER_SEARCH_ROWS, Grid, HeaderFit, find_header, without_empty_rows
 from reportgen.table.values import as_text, column_of
 from reportgen.text import fold, tidy
 
@@ -68,10 +68,11 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
         archive = zipfile.ZipFile(io.BytesIO(data))
         limits.UNPACKED_BYTES.enforce(sum(part.file_size for part in archive.infolist()), title)
         parts = sheet_parts(archive)
-        chosen = [name for name in parts if sheet is None or fold(name) == fold(sheet)]
-        if not chosen:
-            raise TableError(f"{title} has no sheet {sheet!r}. Its sheets: {listed(parts)}.")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        visible = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
+        chosen = [name for name in parts if (name in visible if sheet is None else fold(name) == fold(sheet))]
+        if not chosen:
+            raise TableError(f"{title} has no sheet {sheet or 'on show'!r}. Its sheets: {listed(parts)}.")
         readings = []
         for name in chosen:
             xml = archive.read(parts[name])
@@ -79,7 +80,7 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
             opening = [[as_text(cell) or "" for cell in row] for row in rows[:HEADER_SEARCH_ROWS]]
             fit, header = find_header(opening, wanted)
             readings.append((fit, name, header, rows, xml))
-            if wanted and fit >= (len(wanted), 2):
+            if wanted and fit == HeaderFit(len(wanted), 2, tops_a_table=True):
                 break
         recalculates = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
     except (zipfile.BadZipFile, zlib.error, KeyError, ElementTree.ParseError, CalamineError) as error:
@@ -87,7 +88,7 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
             f"{title} is not a readable XLSX workbook ({error}). Remove any password and save it again as XLSX."
         ) from error
     fit, name, header, rows, xml = max(readings, key=lambda reading: reading[0])
-    if not fit[1]:
+    if not fit.width:
         raise TableError(f"{title} is empty. Give a table with a header and rows.")
     return grid_of(f"{title} (sheet {name!r})", name, rows, header, uncalculated(xml, recalculates))
 

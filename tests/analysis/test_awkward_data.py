@@ -68,10 +68,17 @@ def test_the_linear_program_finds_every_separable_row():
     assert separable(np.array([[1.0, 0], [-1, 0], [0, 1], [1, 1]])).tolist() == [False, False, True, True]
 
 
-def test_an_outlier_is_not_separation():
-    table = patients()
-    table.loc[np.flatnonzero(DRAWN.train & (table["y"] == 1))[0], "age"] = 1e5
-    assert not notices(results_of(table, target="y"), "separation")
+@pytest.mark.parametrize("age", [1e5, 999_999_999, 1e12])
+def test_an_outlier_is_not_separation(age):
+    def with_age(value):
+        table = patients()
+        table.loc[np.flatnonzero(DRAWN.train & (table["y"] == 1))[0], "age"] = value
+        return results_of(table, target="y")
+
+    assert not notices(with_age(age), "separation")
+    assert not notices(with_age(-age), "separation")
+    # At 2,000 the row is already fitted with certainty, so going further changes nothing.
+    assert flat(with_age(age)["holdout"]["coefficients"]) == approx(flat(with_age(2000)["holdout"]["coefficients"]))
 
 
 @pytest.mark.parametrize(

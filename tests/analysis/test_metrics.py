@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
-from support import notices, page_text, predictions, results_of
+from support import notices, page_text, predictions, refusal, results_of
 
 from reportgen.analysis.confusion import Confusion, metrics_of
 from reportgen.analysis.curves import paired_delong_p_value
@@ -109,6 +109,10 @@ def test_a_marker_gets_a_matrix_only_at_an_explicit_threshold():
     assert "holdout" not in found
     explicit = results_of(table, target="y", scores=["marker"], threshold=50)["scores"]["marker"]
     assert explicit["confusion"]["tp"] == ((table["marker"] > 50) & (table["y"] == 1)).sum()
+    both = results_of(table, target="y", scores=["forest", "marker"], threshold=50)["scores"]
+    assert [each["threshold"] for each in both.values()] == [0.5, 50]
+    assert "seuils retenus" in page_text(table, target="y", scores=["forest", "marker"], threshold=50)
+    assert "from 0 to 1" in refusal(table, target="y", scores=["forest"], threshold=50)
     assert "optimistes" in page_text(table, target="y", scores=["marker"])
 
 

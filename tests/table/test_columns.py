@@ -37,6 +37,11 @@ def test_positive_can_be_either_value():
         ("entrée", [f"{row % 9 + 1:02}/03/2026" for row in ROWS], "date"),
         ("sortie", pd.date_range("2026-01-01", periods=300), "date"),
         ("cabine", np.where(ROWS % 3, np.nan, ROWS % 7), "mostly_empty"),
+        ("USUBJID", [f"ABC-{row // 20}" for row in ROWS], "identifier"),
+        ("tel", ["inconnu", *map(str, ROWS[1:] * 1009)], "identifier"),
+        ("Assuré", [f"Mme Martin {row // 4}" for row in ROWS], "many_levels"),
+        ("visite", [f"{row % 9 + 1:02}JAN2020" for row in ROWS], "date"),
+        ("note", ["12", "15", "voir dossier", *[""] * 297], "mostly_empty"),
         ("liste", [[row] for row in ROWS], "unsupported"),
     ],
 )
@@ -52,12 +57,20 @@ def test_a_measurement_is_not_taken_for_an_identifier(name):
     assert name in results_of(patients().assign(**{name: values}), target="y")["settings"]["features"]
 
 
+def test_a_flag_or_a_measure_keeps_its_place_whatever_its_name():
+    table = patients().assign(has_id=ROWS % 2, up_to_date=ROWS % 3 == 0, NIR_850=np.sin(ROWS))
+    assert not notices(results_of(table, target="y"), "columns_left_out")
+
+
 @pytest.mark.parametrize(
     ("values", "message"),
     [
         ([f"name {row // 2 + row % 2}" for row in ROWS], "like an identifier"),
         (pd.date_range("2026-01-01", periods=300), "holds dates"),
         ([f"{row},5 €" for row in ROWS], "'0,5 €' has a unit"),
+        ([f"{row % 50}kg" for row in ROWS], "'0kg' has a unit"),
+        ([f"({row})" if row % 2 else str(row) for row in ROWS], "'(1)' is not a number"),
+        (np.array(["657", "2.312", "1.564"])[ROWS % 3], "'2.312' can be read two ways"),
         (np.array(["AA", "Aa", "aa"])[ROWS % 3], "differ only by letter case"),
         (np.array(["1", "2", "3+"])[ROWS % 3], "'3+' is not a number"),
     ],
@@ -74,7 +87,13 @@ def terms(values, **options):
 def test_levels_and_missing_values():
     words = np.array(["None", "NA", "b", "Z"])[ROWS % 4]
     assert terms(words) == (["x=Z", "x=b"], 75)
-    assert terms(words, missing=[]) == (["x=None", "x=Z", "x=b"], 0)
+    assert terms(words, not_missing=["NA"]) == (["x=None", "x=Z", "x=b"], 0)
+    assert terms(words, missing=["b"]) == (["x=Z"], 150)
+    assert terms(np.where(ROWS < 9, "-99,9", np.where(ROWS % 2, "1,5", "2"))[ROWS % 100], missing=["-99,9"]) == (
+        ["x"],
+        27,
+    )
+    assert terms(pd.cut(ROWS % 2, [-1, 0, 1])) == (["x=(0, 1]"], 0)
     assert terms(np.where(ROWS < 9, -999, ROWS % 5), missing=["-999"]) == (["x"], 9)
     assert terms(ROWS % 3, categorical=["x"]) == terms(pd.Categorical(ROWS % 3)) == (["x=1", "x=2"], 0)
     assert terms(np.array(["AA", "Aa", "aa"])[ROWS % 3], categorical=["x"]) == (["x=Aa", "x=aa"], 0)

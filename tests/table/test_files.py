@@ -162,6 +162,17 @@ def test_a_workbook_gives_the_clean_numbers():
     assert "Its sheets: 'Notes', 'Données'" in refusal(path, **OPTIONS, sheet="Feuil1")
 
 
+def test_a_dictionary_or_a_hidden_sheet_is_not_taken_for_the_table():
+    with pd.ExcelWriter("t.xlsx", engine="openpyxl") as book:
+        pd.DataFrame({"Variable": list(TABLE), "Sens": "…"}).to_excel(book, sheet_name="Lexique", index=False)
+        TABLE[:100].to_excel(book, sheet_name="Ancien", index=False)
+        TABLE.to_excel(book, sheet_name="Données", index=False)
+        book.sheets["Ancien"].sheet_state = "hidden"
+    assert results_of("t.xlsx", target="Décès")["source"]["sheet"] == "Données"
+    assert results_of("t.xlsx", target="Décès", sheet="Ancien")["data"]["rows_used"] < 100
+    assert results_of(saved("Cible;Décès\n" + FRENCH), target="Décès")["data"]["rows_used"] > 600
+
+
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
