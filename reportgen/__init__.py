@@ -15,7 +15,7 @@ def __getattr__(name: str) -> object:
     """Load the API on first use, so that the command starts at once."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from reportgen.quiet import quietly
+    from reportgen.process import quietly
 
     with quietly():  # numpy adds filters as it loads
         from reportgen import api

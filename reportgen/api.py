@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 from reportgen import build
 from reportgen.analysis.results import Results
 from reportgen.output import Saved
+from reportgen.process import quietly
 from reportgen.project import settings_for
-from reportgen.quiet import quietly
 from reportgen.settings import Settings, parse_options
 from reportgen.snapshot import to_json
 

@@ -13,7 +13,7 @@ from reportgen.answer_key import Answers, answers_of, key_workbook
 from reportgen.build import Build, analyse
 from reportgen.errors import OutputError, ReportgenError
 from reportgen.output import Record, Saved, publish
-from reportgen.quiet import quietly
+from reportgen.process import quietly, relax_collector
 from reportgen.render.folders import input_files
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
@@ -28,6 +28,7 @@ STATEMENT_FORMATS = ("html", "pdf")
 def handout(common: Build, drawings: Drawings, student: Student) -> tuple[dict[str, bytes], Answers]:
     """One student's files. `common` holds what does not depend on the seed: the table, and the study of seeds."""
     settings = replace(common.settings, seed=student.seed(common.settings.seed))
+    relax_collector()
     with quietly():
         try:
             results = Build.of(replace(settings, seeds=0), common.dataset, common.results.source).results

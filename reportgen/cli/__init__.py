@@ -1,6 +1,5 @@
 """The command line: it parses arguments, calls the library and prints."""
 
-import gc
 import os
 import signal
 import sys
@@ -9,7 +8,7 @@ from typing import NoReturn
 
 from reportgen.cli.arguments import parser
 from reportgen.errors import ReportgenError
-from reportgen.quiet import quietly
+from reportgen.process import quietly, relax_collector
 
 INTERRUPTED = 130
 
@@ -31,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """The program, which owns its process and so may tune it."""
-    gc.set_threshold(200_000, 50, 100)  # loading the libraries makes many objects and little garbage
+    relax_collector()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the analysis uses one, and idle ones would spin
     for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):  # these end it as Ctrl-C does
         if signal.getsignal(stop) is not signal.SIG_IGN:

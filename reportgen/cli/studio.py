@@ -6,11 +6,10 @@ import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.errors import RenderError, ReportgenError
-from reportgen.quiet import quietly
+from reportgen.process import quietly
 from reportgen.settings import Settings
 
 if TYPE_CHECKING:
@@ -23,17 +22,16 @@ FIXED_FORMULA = re.compile(r'call formula\("[^"]*"\) %}(.*?){% endcall', re.DOTA
 def warm_up(settings: Settings) -> None:
     """Do what needs no results: load matplotlib, compile the templates and typeset their formulas."""
     from reportgen.render.environment import environment
-    from reportgen.render.folders import Folders, shipped_names
+    from reportgen.render.folders import Folders
     from reportgen.render.formulas import typeset_formula
 
     if settings.edition != "statement":
         import reportgen.render.plots  # noqa: F401
     folders = Folders.of(settings)
     edition = "editions/evaluation.html" if settings.edition == "evaluation" else "editions/lab.html"
-    listed = folders.source(edition)
-    sections = [name for name in shipped_names() if re.search(rf'["/]{Path(name).stem}[".]', listed)]
-    for name in ("base.html", "macros.html", "notices.html", edition, *sections):
-        environment(folders, code=name.endswith(".jinja")).get_template(name)
+    sections = (f"sections/{name}.html" for name in re.findall(r'["/]([\w-]+)(?:\.html)?"', folders.source(edition)))
+    for name in filter(folders.template, ("base.html", "macros.html", "notices.html", edition, *sections)):
+        environment(folders, code=False).get_template(name)
         for latex in FIXED_FORMULA.findall(folders.source(name)):
             typeset_formula(latex)
 

@@ -11,7 +11,6 @@ import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.render import french
@@ -25,13 +24,12 @@ ORANGE, RED = "#e69f00", "#d55e00"
 COLOURS = (INK, RED, BLUE, "#009e73", "#cc79a7", ORANGE)  # after Okabe and Ito, for colour-blind readers
 DASHES: tuple[Any, ...] = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
 STYLE: dict[Any, Any] = {
-    "axes.axisbelow": True,
     "axes.edgecolor": MUTED,
     "axes.facecolor": PAPER,
-    "axes.labelcolor": INK,
     "axes.linewidth": 0.6,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "axes.titley": 1,  # else matplotlib measures the axes to place the empty title
     "axes.xmargin": 0.03,
     "font.family": "Source Sans 3",
     "font.size": FONT_SIZE,
@@ -50,7 +48,6 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "reportgen",
     "text.color": INK,
     "text.parse_math": False,
-    **{f"{axis}tick.{key}": value for axis in "xy" for key, value in {"color": MUTED, "major.size": 0}.items()},
 }
 
 
@@ -111,8 +108,9 @@ class Canvas:
         y_ticks = self._ticks(axes.get_ylim(), "y" in whole) if y_names is None else y_names
         if x_names is None and sum(map(len, x_ticks.values())) * CHARACTER > 0.6 * self.width:
             x_ticks = dict(list(x_ticks.items())[::2])
-        axes.set_xticks(list(x_ticks), list(x_ticks.values()))
-        axes.set_yticks(list(y_ticks), list(y_ticks.values()))
+        # Ticks would show only their labels, and matplotlib's take half of a figure's time to make.
+        axes.xaxis.set_visible(False)
+        axes.yaxis.set_visible(False)
         if y_names is None:
             across = axes.get_yaxis_transform()
             rules = [height for tick in y_ticks for height in (tick, tick, math.nan)]
@@ -125,12 +123,19 @@ class Canvas:
         height = bottom + self._height + top
         self.figure.set_size_inches(self.width / 72, height / 72)
         axes.set_position((left / self.width, bottom / height, inner / self.width, self._height / height))
-        # Given positions spare matplotlib from measuring every tick label.
-        axes.set_xlabel(shortened(x, int(inner / CHARACTER)))
-        axes.set_ylabel(shortened(y, int((self._height + 20) / CHARACTER)))
-        axes.xaxis.set_label_coords(0.5, -17 / self._height)
-        axes.yaxis.set_label_coords(-(numbers + 2) / inner, 0.5)
-        axes.set_title(self._title, loc="left", y=1, pad=top - 10, fontsize=FONT_SIZE + 1)
+
+        def write(text: str, across: float, up: float, colour: str = INK, **style: Any) -> None:
+            self.figure.text(across / self.width, up / height, text, color=colour, **style)
+
+        (x_low, x_high), (y_low, y_high) = axes.get_xlim(), axes.get_ylim()
+        for tick, text in x_ticks.items():
+            write(text, left + inner * (tick - x_low) / (x_high - x_low), bottom - 11, MUTED, ha="center")
+        for tick, text in y_ticks.items():
+            write(text, left - 4, bottom + self._height * (tick - y_low) / (y_high - y_low) - 2.7, MUTED, ha="right")
+        write(shortened(x, int(inner / CHARACTER)), left + inner / 2, 5, ha="center")
+        middle, y = bottom + self._height / 2, shortened(y, int((self._height + 20) / CHARACTER))
+        write(y, 12, middle, ha="center", rotation=90, rotation_mode="anchor")
+        write(self._title, left, height - 10, fontsize=FONT_SIZE + 1)
         return self._svg()
 
     def _heading(self, left: float) -> float:
@@ -159,7 +164,8 @@ class Canvas:
 
     def _svg(self) -> str:
         # Naming the file, where registering the font would change the caller's matplotlib.
-        for text in self.figure.findobj(Text):
+        legend = self.axes.get_legend()
+        for text in (*self.figure.texts, *self.axes.texts, *(legend.get_texts() if legend else ())):
             text.get_fontproperties().set_file(FONT_FILE)
         buffer = io.StringIO()
         self.figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))

@@ -69,6 +69,7 @@ def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
         trim_blocks=code,
         lstrip_blocks=code,
         keep_trailing_newline=True,
+        optimized=False,  # each template runs once or twice, so folding its constants costs more than it saves
     )
     filters: dict[str, Any] = {name: or_undefined(write) for name, write in (FORMATS | {"interval": interval}).items()}
     jinja.filters |= filters | {
@@ -80,7 +81,7 @@ def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
         "label": label,
         "as_attribute": french.as_attribute,
         "readable_on": colours.readable_on,
-        "latex": typeset_formula,
+        "latex": lambda source: typeset_formula(str(source)),  # its cache tells Markup from str
         "literal": listings.literal,
         "arguments": listings.arguments,
         "answer": listings.answer,

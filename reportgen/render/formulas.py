@@ -33,7 +33,12 @@ def typeset_formula(latex: str) -> Formula:
         drawing = formula.svgxml()
     finally:
         config.svg2, config.precision = callers
+    # One path for all the glyphs is quicker to put in a PDF than one each.
+    paths = drawing.findall("path")
+    for path in (path for path in paths[1:] if {**path.attrib, "d": ""} == {**paths[0].attrib, "d": ""}):
+        paths[0].attrib["d"] += path.attrib["d"]
+        drawing.remove(path)
     svg = ElementTree.tostring(drawing, encoding="unicode")
-    compact = re.sub(r" ?([MLQCZ]) (?=[-\d])", r"\1", svg).replace('"', "'")
+    compact = re.sub(r" ?([MLQCZ]) (?=[-\dM])", r"\1", svg).replace('"', "'")
     url = "data:image/svg+xml," + quote(compact, safe=" '=/:,.-")
     return Formula(url, round(float(drawing.attrib["width"]) / FONT_SIZE, 2))

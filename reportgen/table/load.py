@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 def load(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple[Dataset, Source]:
     named = [settings.target, *settings.features, *settings.scores, *filter(None, [settings.group])]
+    limits.TERMS.enforce(len(settings.features), "--features")
+    limits.SCORES.enforce(len(settings.scores), "--scores")
     if frame is not None:
         grid, source = open_frame(frame)
     elif settings.table:
@@ -54,7 +56,6 @@ def dataset_of(grid: Grid, settings: Settings, indices: list[int]) -> Dataset:
     target, classes = two_classes(reader.labels(indices[0]), settings.positive)
     group = reader.labels(indices[-1]) if settings.group else None
     notices: list[Notice]
-    limits.SCORES.enforce(len(settings.scores), "--scores")
     if chosen := indices[1 : 1 + len(settings.features or settings.scores)]:
         columns, notices = chosen_predictors(grid, reader, chosen), []
     else:

@@ -63,7 +63,6 @@ def enforce_size(columns: Sequence[Numbers | Levels], grid: Grid) -> None:
 
 
 def chosen_predictors(grid: Grid, reader: ColumnReader, indices: Sequence[int]) -> list[Numbers | Levels]:
-    limits.TERMS.enforce(len(indices), grid.title)
     limits.CELLS.enforce(len(indices) * len(grid.lines), grid.title)
     columns: list[Numbers | Levels] = []
     for column in in_threads(reader.predictor, indices):

@@ -1,5 +1,6 @@
-"""Leaving the process as it was found."""
+"""Settings of the whole process: warnings, logging and the garbage collector."""
 
+import gc
 import logging
 import warnings
 from collections.abc import Iterator
@@ -16,3 +17,8 @@ def quietly() -> Iterator[None]:
             yield
     finally:
         logging.root.removeHandler(quiet)
+
+
+def relax_collector() -> None:
+    """Imports and layout make many objects and little garbage. Only for a process that is reportgen's own."""
+    gc.set_threshold(500_000, 5, 5)
