@@ -2,7 +2,6 @@
 
 import argparse
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -120,7 +119,7 @@ class Bench:
         for name, measure in zip(work, self.time(*work.values()), strict=True):
             row(name, measure)
         row("A usage error", *self.time(build("--split", "2"), status=2))
-        row("`--watch`, from a template edit to the page", f"{self.watch_delay():.2f} s")
+        row("`--watch`, from a template edit to the page, at worst", f"{self.watch_delay():.2f} s")
 
     def watch_delay(self):
         section, page = self.folder / "own" / "sections" / "added.html", self.folder / "watched" / "index.html"
@@ -128,16 +127,17 @@ class Bench:
         command = [REPORTGEN, "build", "--watch", "--templates", "own", "--out", "watched"]
         delays = []
         with subprocess.Popen(command, cwd=self.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as watcher:
-            for edit in range(self.runs):
-                next(line for line in watcher.stdout if line.startswith("Watching"))
+            next(line for line in watcher.stdout if line.startswith("Watching"))
+            for edit in range(self.runs):  # each but the first comes while the PDF is being made
                 start = time.perf_counter()
                 section.write_text(f"<p>edit {edit}</p>")
                 while f"edit {edit}".encode() not in page.read_bytes():
                     time.sleep(0.005)
                 delays.append(time.perf_counter() - start)
+                time.sleep(0.3)
             watcher.terminate()
             watcher.communicate()
-        return statistics.median(delays)
+        return max(delays)
 
     def handouts(self):
         heading("Handouts", "reportgen", "Quarto, one PDF", f"Quarto, {2 * CLASS_SIZE} PDFs", "Times as fast")

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import partial
@@ -15,6 +16,7 @@ from reportgen.errors import ReportgenError
 from reportgen.project import PROJECT_FILE
 from reportgen.render.folders import input_files, templates_in
 from reportgen.render.page import Drawings, Renderer
+from reportgen.render.pdf import load_weasyprint
 from reportgen.settings import FILE_NAMES, Settings
 
 POLL_SECONDS = 0.1
@@ -41,6 +43,7 @@ class Watcher:
         self._drawings: Drawings = {}
         self._inputs: list[Path | None] = []
         self._seen: Stamps = {}
+        self._printer = ThreadPoolExecutor(1)
         self._last_whole: Callable[[], object] | None = None  # puts the last whole build back
 
     def changed(self) -> bool:
@@ -59,21 +62,32 @@ class Watcher:
         settings = self._settings = self._read_settings()
         self._note_inputs()
         self._seen |= {path: stamp for path, stamp in before.items() if path in self._seen}
-        build, render = self._analysis(settings), Renderer(settings, self._drawings).render
-        files = build.files(render, skip="pdf" if "html" in build.formats else "")
-        print_saved(build.save(files, self._force))  # the page does not wait for the slower PDF
-        if {"html", "pdf"} <= set(build.formats):
-            if self.changed():
-                return
+        build, renderer = self._analysis(settings), Renderer(settings, self._drawings)
+        pdf_follows = {"html", "pdf"} <= set(build.formats)  # the page does not wait for the slower PDF
+        if pdf_follows:
+            load_weasyprint()
+        files = build.files(renderer.render, skip="pdf" if pdf_follows else "")
+        print_saved(build.save(files, self._force))
+        if pdf_follows:
             try:
-                late = {FILE_NAMES["pdf"]: render(build.document, ["pdf"])[0]}
-                print_saved(build.save(late, self._force))
+                if not (pdf := self._pdf(build, renderer)):
+                    return
+                print_saved(build.save(pdf, self._force))
             except BaseException:
                 if self._last_whole:
                     self._last_whole()
                 raise
-            files |= late
+            files |= pdf
         self._last_whole = partial(build.save, files)
+
+    def _pdf(self, build: Build, renderer: Renderer) -> dict[str, bytes]:
+        """Laid out in a thread, and given up as soon as an input changes again."""
+        job = self._printer.submit(renderer.finish, build.document, "pdf", renderer.text(build.document, "pdf", ()))
+        while not self.changed():
+            if wait([job], POLL_SECONDS).done:
+                return {FILE_NAMES["pdf"]: job.result()}
+        job.cancel()
+        return {}
 
     def _analysis(self, settings: Settings) -> Build:
         shaping = [getattr(settings, each.name) for each in fields(Resolved)], settings.labels, settings.classes
@@ -88,6 +102,7 @@ class Watcher:
 
 def keep_building(read_settings: Callable[[], Settings], source: Path | None, force: bool) -> int:
     watcher = Watcher(read_settings, source, force)
+    sys.setswitchinterval(1e-4)  # else a PDF in progress delays each of the page's reads
     with suppress(KeyboardInterrupt):
         while True:
             try:

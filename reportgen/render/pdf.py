@@ -4,9 +4,11 @@ import contextlib
 import datetime
 import io
 import logging
+import os
 import platform
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -35,6 +37,7 @@ def install_command() -> str:
     return next((INSTALL_PANGO[name] for name in systems if name in INSTALL_PANGO), "install the pango package")
 
 
+@cache
 def load_weasyprint() -> Any:
     try:
         with contextlib.redirect_stdout(io.StringIO()):  # it prints a banner before it fails
@@ -65,6 +68,18 @@ def logged_errors_raised() -> Iterator[None]:
         )
 
 
+@contextlib.contextmanager
+def fixed_font_dates() -> Iterator[None]:
+    """Without HarfBuzz's subsetter, fontTools stamps each font with the time, unless this variable gives one."""
+    callers = os.environ.get("SOURCE_DATE_EPOCH")
+    os.environ["SOURCE_DATE_EPOCH"] = callers or "0"
+    try:
+        yield
+    finally:
+        if callers is None:
+            del os.environ["SOURCE_DATE_EPOCH"]
+
+
 def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str | None) -> bytes:
     weasyprint = load_weasyprint()
     from urllib.request import url2pathname
@@ -85,7 +100,7 @@ def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str 
     ]
     fetcher = Fetcher(allowed_protocols=("data", "file"), fail_on_errors=True)
     try:
-        with logged_errors_raised():
+        with logged_errors_raised(), fixed_font_dates():
             document = weasyprint.HTML(string=html, url_fetcher=fetcher)
             pdf: bytes = document.write_pdf(pdf_variant="pdf/ua-1", attachments=attachments)
     except weasyprint.urls.FatalURLFetchingError as error:

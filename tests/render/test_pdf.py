@@ -90,6 +90,14 @@ def test_the_same_inputs_give_the_same_bytes_in_another_process_and_folder(lab):
         assert Path("a/b", name).read_bytes() == (lab / name).read_bytes()
 
 
+def test_the_bytes_repeat_without_harfbuzzs_subsetter(pango, monkeypatch):
+    monkeypatch.setattr("weasyprint.pdf.fonts.harfbuzz_subset", None)
+    report = reportgen.analyse(predictions(), target="y", scores=["marker"])
+    first = report.save("a", ["pdf"]).written[0].read_bytes()
+    monkeypatch.setattr("time.time", lambda: 2e9)
+    assert report.save("b", ["pdf"]).written[0].read_bytes() == first
+
+
 def test_without_pango_nothing_is_written_and_the_remedy_is_given():
     Path("weasyprint.py").write_text("print('banner')\nraise OSError('cannot load library')")
     done = subprocess.run([*COMMAND, "build"], capture_output=True, text=True)
