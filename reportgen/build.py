@@ -58,7 +58,6 @@ class Build:
         return [FILE_NAMES[name] for name in self.formats] + [TABLE_FILE] * needs_table
 
     def files(self, render: Render, skip: str = "") -> dict[str, bytes]:
-        self.fingerprint  # noqa: B018 - taken first, so that a template edited from now on makes another build
         rendered = [name for name in self.formats if name not in ("json", skip)]
         contents = render(self.document, rendered, self.file_names) if rendered else []
         files = {FILE_NAMES[name]: content for name, content in zip(rendered, contents, strict=True)}
@@ -70,7 +69,7 @@ class Build:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for builds that differ only by their formats."""
+        """Equal for builds that differ only by their formats. Cached, since templates may change between two saves."""
         looks = [read_bytes(path, RenderError) for path in appearance_files(self.settings)]
         shown = to_json(self.results), self.document.report, self.document.table, looks
         return hashlib.sha256(repr(shown).encode()).hexdigest()

@@ -44,10 +44,10 @@ def init(table: Path, **options: Any) -> int:
         progress("Reading the table")
         dataset, _ = load(settings)
     columns = [variable.name for variable in dataset.variables]
-    found = {"target": dataset.target, "positive": dataset.classes.positive}
     given = {key: getattr(settings, key) for key, value in options.items() if value is not None}
-    chosen = found | {"scores" if settings.scores else "features": columns}
-    text = starter(table, chosen | given | chosen, columns, (dataset.classes.negative, dataset.classes.positive))
+    role = "scores" if settings.scores else "features"
+    found = {"target": dataset.target, "positive": dataset.classes.positive, role: columns}
+    text = starter(table, given | found, columns, (dataset.classes.negative, dataset.classes.positive))
     write_file(PROJECT_FILE, text.encode())
     print_notices(dataset.notices)
     print(f"Wrote {PROJECT_FILE}. Next: reportgen build")
