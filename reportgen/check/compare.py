@@ -74,8 +74,10 @@ def require_numbers(snapshot: Snapshot, name: str) -> None:
 
 
 def agree(path: str, expected: Any, obtained: Any, rules: Rules) -> bool:
+    if type(expected) is type(obtained) and expected == obtained:
+        return True
     if not (is_number(expected) and is_number(obtained)):
-        return type(expected) is type(obtained) and bool(expected == obtained)
+        return False
     if pattern := longest_match(rules.tolerance, path):
         tolerance = rules.tolerance[pattern]
     else:
@@ -94,15 +96,16 @@ def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
             )
 
     other_version = version_of(reference, "reportgen") not in (None, version_of(current, "reportgen"))
-    filled = {keys[:length] for keys in obtained for length in range(len(keys))}
     compared, differences, additions = 0, [], []
     for keys, path in paths.items():
         before, after = expected.get(keys, ABSENT), obtained.get(keys, ABSENT)
         if bounds := [Bounds(*limits) for pattern, limits in rules.bounds.items() if matches(pattern, path)]:
             broken = [each for each in bounds if not (is_number(after) and each.low <= after <= each.high)]
             differences += [Difference(path, each, after) for each in broken]
-        elif rules.ignores(path) or (before in ([], {}) and keys in filled):
+        elif rules.ignores(path):
             continue
+        elif before in ([], {}) and after is ABSENT and any(other[: len(keys)] == keys for other in obtained):
+            continue  # what now fills it is reported, as extra
         elif before is ABSENT and other_version:
             additions.append(Difference(path, before, after))
             continue

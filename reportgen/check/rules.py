@@ -17,7 +17,7 @@ class Rules:
 
     def ignores(self, path: str) -> bool:
         """Unless a tolerance names the path more closely."""
-        ignored = longest_match(self.ignore, path)
+        ignored = self.ignore and longest_match(self.ignore, path)
         return bool(ignored) and len(ignored) >= len(longest_match(self.tolerance, path))
 
 
