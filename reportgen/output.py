@@ -107,9 +107,14 @@ def put(target: Path, staged: Path | None) -> None:
         staged.replace(target)
 
 
-def write_file(path: Path, content: bytes, replace: bool = False) -> None:
-    if is_there(path) and not replace:
+def refuse_existing(path: Path) -> None:
+    if is_there(path):
         raise OutputError(f"{path} already exists, and was left as it is. Edit it, or move it away first.")
+
+
+def write_file(path: Path, content: bytes, replace: bool = False) -> None:
+    if not replace:
+        refuse_existing(path)
     path = path.resolve()
     with staging(path.parent) as scratch:
         (scratch / "new").write_bytes(content)

@@ -38,6 +38,11 @@ def read_project(path: Path) -> dict[str, Any]:
     return options | anchored | {"project": path}
 
 
+def local_options() -> dict[str, Any]:
+    """Those of the current folder's project file, if there is one."""
+    return read_project(PROJECT_FILE) if PROJECT_FILE.exists() else {}
+
+
 def settings_for(source: Path | None, given: Mapping[str, object]) -> Settings:
     """Lay options over a project file, a table or, without a source, the built-in lab."""
     options = parse_options(given)

@@ -32,6 +32,10 @@ class Linear:
             values[start : start + size] = block.sum(axis=1)[: len(chosen)]
         return values + self.offset
 
+    def rounded(self, x: Floats, rows: Ints) -> Floats:
+        """For log-odds: noise must not decide a true tie, or a probability of exactly one half."""
+        return np.round(self(x, rows), 9)
+
 
 @dataclass(frozen=True)
 class Basis:

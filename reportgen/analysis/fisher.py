@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -58,9 +59,11 @@ class Scatter:
         criterion = None if within is None else float(vector @ self._gap) ** 2 / within
         return Axis(by_term(vector), by_term(vector * np.linalg.norm(self._basis.triangle, axis=0)), criterion)
 
+    @cached_property
     def pca(self) -> Axis:
         return self._axis(np.linalg.svd(self._basis.triangle)[2][0])
 
+    @cached_property
     def fisher(self) -> Axis:
         # S_W and the total scatter differ only along the gap, so their inverses send it the same way.
         vector = scipy.linalg.solve_triangular(self._basis.triangle, self._white_gap)
@@ -82,12 +85,12 @@ class Scatter:
 
 
 def fisher_of(scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ranking, threshold: float) -> Fisher:
-    axis = scatter.fisher()
+    axis = scatter.fisher
     if axis.direction is None or axis.criterion is None:
         return Fisher()
     # Ranked on log-odds, since posteriors of well separated classes all round to 0 or 1.
-    log_odds = scatter.discriminant(axis.direction, axis.criterion)(dataset.x, test)
-    ranking = Ranking(logistic.truth, np.round(log_odds, 9))
+    log_odds = scatter.discriminant(axis.direction, axis.criterion).rounded(dataset.x, test)
+    ranking = Ranking(logistic.truth, log_odds)
     return Fisher(
         **vars(axis),
         confusion=ranking.confusion_at(scipy.special.logit(threshold)),

@@ -79,7 +79,7 @@ def projections_of(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projection
             return None
         return histogram(scatter.projection(axis.direction)(dataset.x, rows), dataset.truth[rows])
 
-    fisher, pca = scatter.fisher(), scatter.pca()
+    fisher, pca = scatter.fisher, scatter.pca
     in_plane = len(dataset.terms) == len(pca.direction or ()) == 2
     return Projections(fisher, pca, projected(fisher), projected(pca), cloud_of(dataset, rows) if in_plane else None)
 

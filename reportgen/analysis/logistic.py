@@ -30,8 +30,7 @@ class Model:
     separated: list[str]
 
     def probabilities(self, x: Floats, rows: Ints) -> Floats:
-        # Rounding keeps a true tie, or a probability of exactly one half, from being decided by noise.
-        values: Floats = scipy.special.expit(np.round(self.log_odds(x, rows), 9))
+        values: Floats = scipy.special.expit(self.log_odds.rounded(x, rows))
         return values
 
 

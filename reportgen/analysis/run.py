@@ -64,7 +64,7 @@ def with_model(results: Results, dataset: Dataset, progress: Progress) -> Result
         cross_validation=cross_validation_of(folds),
         seed_study=seed_study(validator, others, progress) if settings.seeds else None,
         fisher=fisher,
-        pca=scatter.pca(),
+        pca=scatter.pca,
         lesson=lesson_of(dataset, train, model, scatter) if settings.edition == "lab" else None,
     )
 

@@ -31,16 +31,6 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Bounds:
-    low: float
-    high: float
-
-    def __repr__(self) -> str:
-        sides = [f"≥ {self.low:g}"] * (self.low > -math.inf) + [f"≤ {self.high:g}"] * (self.high < math.inf)
-        return " and ".join(sides)
-
-
-@dataclass(frozen=True)
 class Comparison:
     compared: int
     differences: list[Difference]
@@ -99,7 +89,7 @@ def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
     compared, differences, additions = 0, [], []
     for keys, path in paths.items():
         before, after = expected.get(keys, ABSENT), obtained.get(keys, ABSENT)
-        if bounds := [Bounds(*limits) for pattern, limits in rules.bounds.items() if matches(pattern, path)]:
+        if bounds := [each for pattern, each in rules.bounds.items() if matches(pattern, path)]:
             broken = [each for each in bounds if not (is_number(after) and each.low <= after <= each.high)]
             differences += [Difference(path, each, after) for each in broken]
         elif rules.ignores(path):

@@ -10,9 +10,19 @@ from reportgen.errors import nearest
 
 
 @dataclass(frozen=True)
+class Bounds:
+    low: float = -math.inf
+    high: float = math.inf
+
+    def __repr__(self) -> str:
+        sides = [f"≥ {self.low:g}"] * (self.low > -math.inf) + [f"≤ {self.high:g}"] * (self.high < math.inf)
+        return " and ".join(sides)
+
+
+@dataclass(frozen=True)
 class Rules:
     tolerance: dict[str, float] = field(default_factory=dict)
-    bounds: dict[str, tuple[float, float]] = field(default_factory=dict)
+    bounds: dict[str, Bounds] = field(default_factory=dict)
     ignore: tuple[str, ...] = ()
 
     def ignores(self, path: str) -> bool:
@@ -54,12 +64,12 @@ def parse_rules(table: Any) -> Rules:
         raise ValueError(wanted)
 
     wanted = 'a table whose bounds read "path" = { min = 0.7, max = 0.9 }'
-    bounds: dict[str, tuple[float, float]] = {}
+    bounds: dict[str, Bounds] = {}
     for key, value in numbers_by_path(table.get("bounds", {}), wanted):
         path, _, side = key.rpartition(".")
-        low, high = bounds.get(path, (-math.inf, math.inf))
-        low, high = bounds[path] = (value, high) if side == "min" else (low, value)
-        if side not in ("min", "max") or low > high:
+        held = bounds.get(path, Bounds())
+        bounds[path] = Bounds(value, held.high) if side == "min" else Bounds(held.low, value)
+        if side not in ("min", "max") or bounds[path].low > bounds[path].high:
             raise ValueError(wanted)
 
     ignore = table.get("ignore", [])

@@ -8,7 +8,7 @@ from reportgen.check.compare import compare, require_numbers, section
 from reportgen.check.rules import Rules
 from reportgen.check.verdict import Verdict
 from reportgen.errors import CheckError
-from reportgen.project import LAB_PROJECT, PROJECT_FILE, is_project, read_project, settings_for
+from reportgen.project import LAB_PROJECT, PROJECT_FILE, is_project, local_options, read_project, settings_for
 from reportgen.settings import PARSERS, Settings, parse_options
 from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, read_snapshot, to_json
 
@@ -28,7 +28,7 @@ def own_settings(reference: Snapshot, name: Path, table: Path | None) -> Setting
 
 
 def local_rules() -> Rules:
-    rules: Rules = read_project(PROJECT_FILE).get("check", Rules()) if PROJECT_FILE.exists() else Rules()
+    rules: Rules = local_options().get("check", Rules())
     return rules
 
 

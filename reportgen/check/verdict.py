@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.check.compare import ABSENT, Bounds, Comparison, Difference, is_number, section
+from reportgen.check.compare import ABSENT, Comparison, Difference, is_number, section
+from reportgen.check.rules import Bounds
 from reportgen.snapshot import Snapshot
 
 MOST_ROWS = 60

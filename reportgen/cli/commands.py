@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.cli.terminal import print_notices, print_saved, print_summary, progress_line
-from reportgen.errors import CheckError, OutputError, SettingsError, nearest
-from reportgen.output import write_file
-from reportgen.project import PROJECT_FILE, read_project, settings_for, settings_here, starter
+from reportgen.errors import CheckError, SettingsError, nearest
+from reportgen.output import refuse_existing, write_file
+from reportgen.project import PROJECT_FILE, local_options, settings_for, settings_here, starter
 from reportgen.settings import FILE_NAMES, names
 
 
@@ -37,8 +37,7 @@ def build(source: Path | None, force: bool, watch: bool, **options: Any) -> int:
 def init(table: Path, **options: Any) -> int:
     from reportgen.table.load import load
 
-    if PROJECT_FILE.exists():
-        raise OutputError(f"{PROJECT_FILE} already exists, and was left as it is. Edit it, or move it away first.")
+    refuse_existing(PROJECT_FILE)
     settings = settings_for(table, options)
     with progress_line() as progress:
         progress("Reading the table")
@@ -114,7 +113,7 @@ def templates(name: str | None, folder: Path | None) -> int:
     }
     if name not in spellings:
         raise SettingsError(f"No template is called {name!r}. The nearest: {nearest(name, spellings, 3)}.")
-    configured = read_project(PROJECT_FILE).get("templates") if PROJECT_FILE.exists() else None
+    configured = local_options().get("templates")
     folder = folder or configured or Path("templates")
     write_file(folder / spellings[name], (SHIPPED / spellings[name]).read_bytes())
     print(f"Wrote {folder / spellings[name]}. Edit it, then: reportgen build --templates {folder}")

@@ -68,7 +68,8 @@ def studio(settings: Settings) -> Iterator["Render"]:
         near.send((document, order, beside))
         if "pdf" in formats:
             load_weasyprint()
-        files = {name: Renderer(settings).finish(document, name, receive()) for name in order}
+        renderer = Renderer(settings)
+        files = {name: renderer.finish(document, name, receive()) for name in order}
         return [files[name] for name in formats]
 
     def receive() -> str:

@@ -35,6 +35,7 @@ class Table:
     source: Source
     rows: int
     variables: tuple[Variable, ...]
+    terms: list[str]
     values: tuple[str, str]
     classes: tuple[Typed, Typed]
     notices: tuple[Notice, ...]
@@ -50,10 +51,6 @@ class Table:
     @property
     def positive(self) -> Typed:
         return self.classes[1]
-
-    @property
-    def terms(self) -> list[str]:
-        return [term for variable in self.variables for term in variable.terms]
 
 
 @dataclass(frozen=True)
@@ -95,6 +92,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         results.source,
         len(dataset.truth),
         dataset.variables,
+        dataset.terms,
         values,
         (
             Typed(given.get(class_key(negative)) or negative),

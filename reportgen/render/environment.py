@@ -11,6 +11,7 @@ import jinja2
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from reportgen.analysis.dataset import INTERCEPT
 from reportgen.errors import RenderError, ReportgenError
 from reportgen.render import colours, french, listings
 from reportgen.render.folders import SHIPPED, Folders
@@ -43,7 +44,7 @@ def interval(bounds: Sequence[float], style: str = "number", *options: object) -
 @jinja2.pass_context
 def label(context: Context, name: str) -> str:
     """The French name of a column or a term."""
-    if name == "(Intercept)":
+    if name == INTERCEPT:
         return str(context["words"]["intercept"])
     return french.Typed(context["table"].labels.get(name, name))
 

@@ -31,6 +31,14 @@ def shipped_names() -> list[str]:
     return [path.relative_to(SHIPPED).as_posix() for path in templates_in(SHIPPED)]
 
 
+def check_templates(folder: Path) -> None:
+    if not folder.is_dir():
+        raise RenderError(f"The templates folder {folder} does not exist. Check the path.")
+    for name in map(Path, shipped_names()):
+        if name.parent.name and (misplaced := folder / name.name).exists():
+            raise RenderError(f"{misplaced} would be ignored. Move it to {folder / name}.")
+
+
 def appearance_files(settings: Settings) -> list[Path]:
     """The owner's files that shape how a report looks: templates, the pictures that they name, and the logo."""
     found = [*templates_in(settings.templates), *filter(None, [settings.logo])]
@@ -58,11 +66,6 @@ class Folders:
 
     @classmethod
     def of(cls, settings: Settings) -> "Folders":
-        if settings.templates and not settings.templates.is_dir():
-            raise RenderError(f"The templates folder {settings.templates} does not exist. Check the path.")
-        for name in map(Path, shipped_names() if settings.templates else ()):
-            if settings.templates and name.parent.name and (misplaced := settings.templates / name.name).exists():
-                raise RenderError(f"{misplaced} would be ignored. Move it to {settings.templates / name}.")
         project = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
         return cls(project.resolve(), settings.templates and settings.templates.resolve())
 

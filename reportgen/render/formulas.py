@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import quote
 from xml.etree import ElementTree
 
-FONT_SIZE = 100  # large enough for whole coordinates, which are short
+FONT_SIZE = 100  # large enough for one decimal to place a glyph
 
 
 @dataclass(frozen=True)

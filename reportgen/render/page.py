@@ -14,7 +14,7 @@ from reportgen.render.assets import file_data_url, relink
 from reportgen.render.document import Document
 from reportgen.render.drawing import Drawing
 from reportgen.render.environment import environment, located_errors
-from reportgen.render.folders import Folders
+from reportgen.render.folders import Folders, check_templates
 from reportgen.render.french import typeset_html
 from reportgen.render.outline import broken_links, outline
 from reportgen.render.pdf import to_pdf
@@ -31,6 +31,8 @@ class Renderer:
 
     def __init__(self, settings: Settings, drawings: Drawings | None = None) -> None:
         self.drawings = {} if drawings is None else drawings
+        if settings.templates:
+            check_templates(settings.templates)
         self._folders = Folders.of(settings)
         self._words = self._folders.words()
         self._logo = settings.logo

@@ -163,9 +163,8 @@ def precision_recall(words: Words, models: Named) -> str:
     return canvas.finish(canvas.say("recall"), canvas.say("precision"))
 
 
-def tradeoff(words: Words, model: Evaluation, title: str = "") -> str:
+def tradeoff(words: Words, model: Evaluation) -> str:
     canvas = Canvas(words)
-    canvas.title(title)
     thresholds = [cut.threshold for cut in model.thresholds]
     for index, rate in enumerate(("sensitivity", "specificity", "precision")):
         rates = np.array([getattr(cut, rate) for cut in model.thresholds], dtype=float)

@@ -20,6 +20,7 @@ from reportgen.text import fold, tidy
 
 LARGEST = 1e100  # its square must not overflow
 FEW_VALUES = 10
+EXAMINED_LEVELS = 10 * limits.LEVELS.most  # more are identifiers, too many to go through one by one
 DATE = (
     r"(?i)^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d{4}-(0\d|1[0-2])|\d\d?/\d{4}"
     r"|(\pL+,? )?(\d\d?(er)?[- ]\pL{3,9}\.?[- ]\d{2,4}|\pL{3,9}\.? \d\d?, \d{4})|\d\d\pL{3}\d{4})"
@@ -103,8 +104,7 @@ class ColumnReader:
         if is_text(cells) and (numbers := self._numbers.plain(cells)) is not None:
             return self._finite(index, numbers)
 
-        text = text_of(cells)
-        filled = blanked(text, self._missing)
+        filled = filled_text(cells, self._missing)
         distinct = pc.unique(filled.slice(0, 20 * SAMPLE_ROWS)).drop_null()
         if share(matching(distinct, DATE)) > 0.5:
             return Unusable(name, "date")
@@ -116,11 +116,11 @@ class ColumnReader:
 
     def labels(self, index: int) -> Levels:
         """Any column as levels."""
-        text = blanked(text_of(self._grid.cells(index)), self._missing_text)
+        text = filled_text(self._grid.cells(index), self._missing_text)
         encoded = text.cast(pa.large_string()).combine_chunks().dictionary_encode()
         codes = encoded.indices.fill_null(-1).to_numpy().astype(np.int64)
         column = Levels(self._grid.names[index], codes, encoded.dictionary.to_pylist())
-        if len(column.levels) > 10 * limits.LEVELS.most:  # identifiers: too many to examine one by one
+        if len(column.levels) > EXAMINED_LEVELS:
             return column
         for level in filter(SPREADSHEET_ERROR.fullmatch, column.levels):
             problem = f"{level!r} is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
@@ -130,11 +130,11 @@ class ColumnReader:
     def glance(self, index: int) -> list[str]:
         """The different values of a few thousand rows, spread over the column."""
         cells = self._grid.cells(index)
-        sample = text_of(cells.take(np.arange(0, len(cells), len(cells) // (5 * SAMPLE_ROWS) + 1)))
-        return list(pc.unique(blanked(sample, self._missing)).drop_null().to_pylist())
+        sample = cells.take(np.arange(0, len(cells), len(cells) // (5 * SAMPLE_ROWS) + 1))
+        return list(pc.unique(filled_text(sample, self._missing)).drop_null().to_pylist())
 
     def empty_share(self, index: int) -> float:
-        return share(pc.is_null(blanked(text_of(self._grid.cells(index)), self._missing)))
+        return share(pc.is_null(filled_text(self._grid.cells(index), self._missing)))
 
     def _as_numbers(self, index: int, filled: pa.ChunkedArray) -> pa.ChunkedArray | None:
         if filled.null_count == len(filled):
@@ -170,7 +170,7 @@ class ColumnReader:
 
     def _spelled_once(self, index: int, column: Levels) -> Levels:
         """Merge Male, male and MALE. under the commonest spelling. Short codes such as Aa and aa may differ."""
-        if len(column.levels) > 10 * limits.LEVELS.most:
+        if len(column.levels) > EXAMINED_LEVELS:
             return column
         if set(map(fold, column.levels)) <= {"true", "false"} or set(column.levels) == {"T", "F"}:
             return column.renamed(lambda level: "TRUE" if level[0] in "tT" else "FALSE")  # as R reads them
@@ -204,5 +204,7 @@ def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
 
 
-def blanked(text: pa.ChunkedArray, markers: tuple[str, ...]) -> pa.ChunkedArray:
+def filled_text(cells: pa.ChunkedArray, markers: tuple[str, ...]) -> pa.ChunkedArray:
+    """Null where a cell is empty or holds one of the markers."""
+    text = text_of(cells)
     return pc.if_else(pc.is_in(text, pa.array(["", *markers], text.type)), None, text)
