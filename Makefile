@@ -4,7 +4,7 @@ BIN := .venv/bin
 export PATH := $(PATH):$(CURDIR)/.tools/verapdf/bin
 export AXE_CORE ?= $(CURDIR)/.tools/node_modules/axe-core/axe.min.js
 
-.PHONY: report test lint benchmark reference schema pango
+.PHONY: report test lint benchmark approve reference schema pango
 
 report: .venv/installed pango
 	$(BIN)/reportgen build
@@ -21,6 +21,9 @@ lint: .venv/installed-dev
 benchmark: .venv/installed-dev
 	.ci/tools benchmark
 	micromamba run -p $(CURDIR)/.tools/quarto $(CURDIR)/$(BIN)/python benchmarks/run.py $(SUITES)
+
+approve: .venv/installed-dev
+	APPROVE=1 $(BIN)/pytest -q -k approved
 
 reference: .venv/installed
 	$(BIN)/reportgen check tests/lab-reference.json data/reportgen.toml --update

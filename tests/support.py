@@ -167,3 +167,20 @@ def pdf_text(path):
 
 def french(value, decimals=3):
     return f"{value:.{decimals}f}".replace(".", ",").replace("-", "−")
+
+
+def released(folder="format-1"):
+    """Copy what a released version wrote into the current folder."""
+    shutil.copytree(ROOT / "tests" / "released" / folder, ".", dirs_exist_ok=True)
+
+
+def assert_approved(name, html):
+    """Compare a page's words with tests/approved/NAME.txt, which `make approve` rewrites."""
+    page = Page(re.sub(r"(?s)(<svg.*?>).*?</svg>", r"\1", html))
+    # Library versions and a DataFrame's hash depend on the installation.
+    text = re.sub(r"\b[0-9a-f]{64}\b|(?<=[a-z]\s)\d+\.\d+\.\d+\w*", "…", "|".join([page.text, *page.alts]))
+    found = "".join(f"{plain(line)}\n" for line in text.split("|") if line.strip())
+    path = ROOT / "tests" / "approved" / f"{name}.txt"
+    if os.environ.get("APPROVE"):
+        write(path, found)
+    assert found == path.read_text(encoding="utf-8"), "if the change is meant, run `make approve` and read the diff"
