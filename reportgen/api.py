@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 
 from reportgen import build
 from reportgen.analysis.results import Results
+from reportgen.config.project import settings_for
+from reportgen.config.settings import Settings, parse_options
 from reportgen.output import Saved
 from reportgen.process import quietly
-from reportgen.project import settings_for
-from reportgen.settings import Settings, parse_options
 from reportgen.snapshot import to_json
 
 if TYPE_CHECKING:
@@ -36,9 +36,19 @@ class Options(TypedDict, total=False):
     categorical: Sequence[str]
     target: str
     features: Sequence[str]
+    exclude: Sequence[str]
     scores: Sequence[str]
+    columns: Mapping[str, Mapping[str, object]]
     positive: str | int | bool
     group: str
+    no_group: bool
+    test: AnyPath
+    test_where: str
+    by: Sequence[str]
+    sample: float
+    also: Sequence[str]
+    code: AnyPath
+    sections: Sequence[str]
     seed: int
     split: float
     threshold: float

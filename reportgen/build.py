@@ -12,16 +12,17 @@ from threadpoolctl import threadpool_limits
 
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.inputs import Source, resolve
+from reportgen.analysis.inputs import Source
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
+from reportgen.config.resolve import resolve
+from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError
 from reportgen.output import Saved, publish
 from reportgen.render.document import Document, document_of
 from reportgen.render.folders import appearance_files, input_files
-from reportgen.settings import FILE_NAMES, Settings
+from reportgen.render.students_table import TABLE_FILE, students_table
 from reportgen.snapshot import to_json
-from reportgen.students_table import TABLE_FILE, students_table
 from reportgen.text import read_bytes
 
 if TYPE_CHECKING:

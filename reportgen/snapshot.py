@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reportgen import __version__
+from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import CheckError
-from reportgen.settings import FILE_NAMES
 from reportgen.text import decode, read_bytes
 
 if TYPE_CHECKING:

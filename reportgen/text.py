@@ -34,8 +34,13 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def fold(text: str) -> str:
+def caseless(text: str) -> str:
     return tidy(text.casefold())
+
+
+def name_key(name: str) -> str:
+    """What a column's name is known by, when a user types it."""
+    return caseless(name)
 
 
 def without_zero_decimals(value: str) -> str:
@@ -44,4 +49,4 @@ def without_zero_decimals(value: str) -> str:
 
 def class_key(value: str) -> str:
     """Oui and OUI are one class, as are 1 and 1.0."""
-    return fold(without_zero_decimals(value))
+    return caseless(without_zero_decimals(value))

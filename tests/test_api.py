@@ -7,7 +7,7 @@ from support import output_of, patients, refusal, results_of
 
 import reportgen
 from reportgen.api import Options
-from reportgen.settings import PARSERS, Settings
+from reportgen.config.settings import OPTIONS, Settings
 
 
 def test_a_frame_and_its_file_give_the_same_results_and_the_frame_is_untouched():
@@ -34,7 +34,11 @@ def test_a_statement_gives_no_json_file():
 
 
 def test_every_setting_is_a_typed_option():
-    assert {*Options.__annotations__, "table"} == set(PARSERS) == {each.name for each in fields(Settings)} - {"project"}
+    assert (
+        {*Options.__annotations__, "table"}
+        == set(OPTIONS)
+        == {each.name for each in fields(Settings)} - {"project", "trust"}
+    )
 
 
 CALLER = """

@@ -10,7 +10,7 @@ from support import LAB_TABLE, ROOT, flat, patients, predictions, results_of, wr
 
 import reportgen
 from reportgen.check.compare import compare
-from reportgen.check.rules import Rules
+from reportgen.config.rules import Rules
 
 REFERENCE = ROOT / "tests" / "lab-reference.json"
 

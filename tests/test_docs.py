@@ -11,8 +11,8 @@ from support import ROOT, Page, flat, patients, plain, predictions, write
 
 import reportgen
 from reportgen import limits
-from reportgen.cli.terminal import NOTICES
-from reportgen.settings import PARSERS
+from reportgen.cli.notices import NOTICES
+from reportgen.config.settings import OPTIONS
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 BLOCK = re.compile(r"^```(sh|python|yaml|toml|html)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
@@ -55,8 +55,9 @@ def test_the_documented_filters_give_what_is_shown():
 
 
 def test_every_option_notice_and_limit_is_documented():
-    assert [key for key in PARSERS if f"`{key}`" not in page("options.md")] == []
-    wording = (ROOT / "templates" / "notices.html").read_text(encoding="utf-8")
+    assert [key for key in OPTIONS if f"`{key}`" not in page("options.md")] == []
+    wording = (ROOT / "templates" / "macros" / "notices.html").read_text(encoding="utf-8")
+    wording += (ROOT / "templates" / "macros" / "table-notices.html").read_text(encoding="utf-8")
     assert set(re.findall(r'n\.code == "(\w+)"', wording)) == set(NOTICES)
     assert [code for code in NOTICES if f"`{code}`" not in page("own-data.md")] == []
     stated = [f"{limit.most:,} {limit.unit}" for limit in vars(limits).values() if isinstance(limit, limits.Limit)]

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from support import Page, pdf_text, write
 
-from reportgen.roster import Student, read_roster
+from reportgen.teaching.roster import Student, read_roster
 
 LIST = "Inscrits\nL3;2027\n\nNuméro;Nom;Courriel\n00123;Lefèvre;a@example.org\n00456;=Dupont/../NA;b@example.org\n"
 ID = ("--id", "numéro,Nom", "--seeds", 0)

@@ -7,12 +7,12 @@ from statistics import fmean
 import numpy as np
 
 from reportgen.analysis.common import Ints, Notice, Progress, notice, ratio
-from reportgen.analysis.confusion import Confusion
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.logistic import Model
-from reportgen.analysis.ranking import Ranking
-from reportgen.analysis.refit import Refitter
-from reportgen.analysis.sampling import Partition
+from reportgen.analysis.metrics.confusion import Confusion
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.models.logistic import Model
+from reportgen.analysis.models.refit import Refitter
+from reportgen.analysis.sampling.partition import Partition
 from reportgen.threads import in_threads
 
 THREADED_CELLS = 200_000  # below this, threads only queue for the interpreter's lock

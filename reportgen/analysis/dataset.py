@@ -1,13 +1,16 @@
 """The analysis's input, and its description."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.analysis.common import Flags, Floats, Ints, Notice
 
 INTERCEPT = "(Intercept)"
+OTHER = "(other)"  # the level in which rare ones are pooled
 SMALLEST_AGGREGATE = 5  # a mean of fewer rows tells too much about each
 DETAILED_LEVELS = 6
 
@@ -31,6 +34,15 @@ class Classes:
 
 
 @dataclass(frozen=True)
+class Subgroups:
+    """A column whose levels are each evaluated apart."""
+
+    name: str
+    levels: tuple[str, ...]
+    codes: Ints  # -1 where missing
+
+
+@dataclass(frozen=True)
 class Dataset:
     """Complete rows only. `x` has one column per term, each contiguous in memory."""
 
@@ -39,10 +51,26 @@ class Dataset:
     truth: Flags
     variables: tuple[Variable, ...]
     x: Floats
-    group: str | None = None
-    groups: Ints | None = None
+    group: str | None = None  # None too when the groups are copies of a row
+    groups: Ints | None = None  # numbered from 0, by first appearance
+    given_test: Flags | None = None  # the rows of a given test set
+    subgroups: tuple[Subgroups, ...] = ()
+    also: dict[str, NDArray[Any]] = field(default_factory=dict)  # handed out and not modelled; NaN or None if missing
     rows_dropped: int = 0
+    dropped_classes: tuple[int, int] = (0, 0)  # the negatives and the positives among them
     notices: tuple[Notice, ...] = ()
+    private_notices: tuple[Notice, ...] = ()  # for the terminal alone, since they hold rare values
+
+    def take(self, rows: Ints) -> "Dataset":
+        return replace(
+            self,
+            truth=self.truth[rows],
+            x=take_rows(self.x, rows),
+            groups=None if self.groups is None else numbered(self.groups[rows]),
+            given_test=None if self.given_test is None else self.given_test[rows],
+            subgroups=tuple(replace(column, codes=column.codes[rows]) for column in self.subgroups),
+            also={name: values[rows] for name, values in self.also.items()},
+        )
 
     @property
     def terms(self) -> list[str]:
@@ -116,3 +144,9 @@ def describe(dataset: Dataset) -> Data:
 def take_rows(x: Floats, rows: Ints) -> Floats:
     """Copy rows, and keep each column contiguous."""
     return x.T.take(rows, axis=1).T
+
+
+def numbered(codes: Ints) -> Ints:
+    """Number the groups from 0, in order of first appearance."""
+    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    return firsts.argsort().argsort()[inverse]

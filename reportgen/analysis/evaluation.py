@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.calibration import Calibration, brier, calibration_of
-from reportgen.analysis.confusion import Confusion, Metrics, metrics_of
-from reportgen.analysis.curves import (
+from reportgen.analysis.inputs import DEFAULT_THRESHOLD
+from reportgen.analysis.metrics.calibration import Calibration, brier, calibration_of
+from reportgen.analysis.metrics.confusion import Confusion, Metrics, metrics_of
+from reportgen.analysis.metrics.curves import (
     PrecisionRecall,
     Roc,
     Youden,
@@ -15,9 +16,8 @@ from reportgen.analysis.curves import (
     roc_of,
     youden,
 )
-from reportgen.analysis.histogram import Histogram
-from reportgen.analysis.ranking import Ranking
-from reportgen.settings import DEFAULT_THRESHOLD
+from reportgen.analysis.metrics.histogram import Histogram
+from reportgen.analysis.metrics.ranking import Ranking
 
 GRID = [step / 100 for step in range(101)]
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 
 from reportgen.analysis.common import Notice, notice
-from reportgen.analysis.confusion import Confusion, Metrics
 from reportgen.analysis.evaluation import Evaluation, evaluate
-from reportgen.analysis.logistic import Coefficient, Fit
-from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.metrics.confusion import Confusion, Metrics
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.models.logistic import Coefficient, Fit
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,8 @@
-"""What an analysis was given: the table's identity, and the options as resolved against the table."""
+"""What an analysis is given: the table's identity, and the options as resolved against the table."""
 
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
-from reportgen.analysis.dataset import Dataset
-from reportgen.settings import DEFAULT_THRESHOLD, Settings
+DEFAULT_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
@@ -13,38 +11,48 @@ class Source:
     sheet: str | None
     sha256: str
     builtin: bool
+    test_sha256: str | None = None
 
 
 @dataclass(frozen=True)
-class Resolved:
+class ColumnChoices:
+    """The keys of a [columns.NAME] table that shape numbers."""
+
+    kind: str | None = None
+    missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
+    reference: str | None = None
+    unit: float | None = None
+    direction: str | None = None
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
+class AnalysisSettings:
+    """The options that shape numbers, under their own names."""
+
     edition: str
     target: str
     positive: str
     features: tuple[str, ...]
     scores: tuple[str, ...]
     group: str | None
+    no_group: bool
+    test: str | None  # a file's name, without its folder
+    test_where: str | None
+    by: tuple[str, ...]
     seed: int
     split: float
     threshold: float | None
     folds: int
     sampling: str
     seeds: int
+    sample: float
+    also: tuple[str, ...]
+    code: str | None  # likewise
     sheet: str | None
     decimal: str | None
     missing: tuple[str, ...]
     not_missing: tuple[str, ...]
     categorical: tuple[str, ...]
-
-
-def resolve(settings: Settings, dataset: Dataset) -> Resolved:
-    columns = tuple(variable.name for variable in dataset.variables)
-    found: dict[str, Any] = {
-        "target": dataset.target,
-        "positive": dataset.classes.positive,
-        "group": dataset.group,
-        "scores" if settings.scores else "features": columns,
-    }
-    # For scores, having no threshold matters: markers then get no confusion matrix.
-    if settings.threshold is None and not settings.scores:
-        found["threshold"] = DEFAULT_THRESHOLD
-    return Resolved(**{each.name: found.get(each.name, getattr(settings, each.name)) for each in fields(Resolved)})
+    columns: dict[str, ColumnChoices]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.basis import whiten
 from reportgen.analysis.common import Ints
 from reportgen.analysis.dataset import Classes, Dataset, Variable
-from reportgen.analysis.fisher import Axis, Scatter
-from reportgen.analysis.histogram import Histogram, histogram, round_step
-from reportgen.analysis.logistic import Fit
+from reportgen.analysis.metrics.histogram import Histogram, histogram, round_step
+from reportgen.analysis.models.basis import whiten
+from reportgen.analysis.models.fisher import Axis, Scatter
+from reportgen.analysis.models.logistic import Fit
 
 CLOUD_ROWS = 800
 SHOWN_VARIABLES = 2

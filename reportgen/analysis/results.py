@@ -6,10 +6,10 @@ from reportgen.analysis.common import Notice
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.dataset import Data
 from reportgen.analysis.evaluation import Evaluation
-from reportgen.analysis.fisher import Axis, Fisher
 from reportgen.analysis.holdout import Holdout
-from reportgen.analysis.inputs import Resolved, Source
+from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Lesson
+from reportgen.analysis.models.fisher import Axis, Fisher
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Results:
     """A fitted model fills `holdout` to `pca`; score columns fill `scores` and `score_comparisons`."""
 
     source: Source
-    settings: Resolved
+    settings: AnalysisSettings
     notices: list[Notice]
     data: Data
     holdout: Holdout | None = None
@@ -35,3 +35,4 @@ class Results:
     lesson: Lesson | None = None
     scores: dict[str, Evaluation] | None = None
     score_comparisons: list[Comparison] | None = None
+    extra: dict[str, float | None] | None = None

@@ -6,25 +6,25 @@ from itertools import combinations
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.cautions import model_cautions, shared_cautions
 from reportgen.analysis.common import Floats, Progress, notice, silent
 from reportgen.analysis.crossval import Validator, cross_validation_of, fold_notices, seed_study
-from reportgen.analysis.curves import paired_delong_p_value
 from reportgen.analysis.dataset import INTERCEPT, Dataset, describe
 from reportgen.analysis.evaluation import Evaluation, evaluate
-from reportgen.analysis.fisher import Scatter, fisher_of
+from reportgen.analysis.findings.cautions import model_cautions, shared_cautions
 from reportgen.analysis.holdout import holdout_notices, holdout_of
-from reportgen.analysis.inputs import Resolved, Source
+from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import lesson_of
-from reportgen.analysis.logistic import fit
-from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.metrics.curves import paired_delong_p_value
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.models.fisher import Scatter, fisher_of
+from reportgen.analysis.models.logistic import fit
 from reportgen.analysis.results import Comparison, Results
-from reportgen.analysis.sampling import partition
+from reportgen.analysis.sampling.partition import partition
 from reportgen.errors import SettingsError, TableError, listed
 from reportgen.threads import in_threads
 
 
-def run(dataset: Dataset, settings: Resolved, source: Source, progress: Progress = silent) -> Results:
+def run(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
     results = Results(source, settings, list(dataset.notices), describe(dataset))
     return (with_scores if settings.scores else with_model)(results, dataset, progress)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from reportgen.check.rules import Rules, longest_match, matches
+from reportgen.config.rules import Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
 from reportgen.snapshot import Snapshot
 

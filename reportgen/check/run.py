@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.check.compare import compare, require_numbers, section
-from reportgen.check.rules import Rules
 from reportgen.check.verdict import Verdict
+from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, local_options, read_project, settings_for
+from reportgen.config.rules import Rules
+from reportgen.config.settings import OPTIONS, Settings, parse_options
 from reportgen.errors import CheckError
-from reportgen.project import LAB_PROJECT, PROJECT_FILE, is_project, local_options, read_project, settings_for
-from reportgen.settings import PARSERS, Settings, parse_options
 from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, read_snapshot, to_json
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def own_settings(reference: Snapshot, name: Path, table: Path | None) -> Setting
     if not stored.get("target"):
         raise CheckError(f"{name} lacks its settings, so a table cannot be recomputed. Give a project file instead.")
     # An empty list of features or scores stands for an option that was not given.
-    given = {key: value for key, value in stored.items() if key in PARSERS and value != []}
+    given = {key: value for key, value in stored.items() if key in OPTIONS and value != []}
     return Settings(**parse_options(given | {"table": table}, where=f"{name}: settings: "))
 
 

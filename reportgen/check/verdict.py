@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.check.compare import ABSENT, Comparison, Difference, is_number, section
-from reportgen.check.rules import Bounds
+from reportgen.config.rules import Bounds
 from reportgen.snapshot import Snapshot
 
 MOST_ROWS = 60

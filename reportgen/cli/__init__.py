@@ -6,7 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from reportgen.cli.arguments import parser
+from reportgen.cli.arguments import with_values_attached
+from reportgen.cli.commands import parser
 from reportgen.errors import ReportgenError
 from reportgen.process import quietly, relax_collector
 
@@ -14,12 +15,10 @@ INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = vars(parser().parse_args(argv))
+    options = vars(parser().parse_args(with_values_attached(sys.argv[1:] if argv is None else argv)))
     try:
-        from reportgen.cli.commands import COMMANDS
-
         with quietly():
-            return COMMANDS[options.pop("command")](**options)
+            return int(options.pop("run")(**options))
     except ReportgenError as error:
         print(f"reportgen: error: {error}", file=sys.stderr)
         return 2

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING
 
+from reportgen.config.settings import Settings
 from reportgen.errors import RenderError, ReportgenError
 from reportgen.process import quietly
-from reportgen.settings import Settings
 
 if TYPE_CHECKING:
     from reportgen.build import Render
@@ -21,16 +21,17 @@ FIXED_FORMULA = re.compile(r'call formula\("[^"]*"\) %}(.*?){% endcall', re.DOTA
 
 def warm_up(settings: Settings) -> None:
     """Do what needs no results: load matplotlib, compile the templates and typeset their formulas."""
-    from reportgen.render.environment import environment
     from reportgen.render.folders import Folders
     from reportgen.render.formulas import typeset_formula
+    from reportgen.render.jinja import environment
+    from reportgen.render.page import MACROS
 
     if settings.edition != "statement":
-        import reportgen.render.plots  # noqa: F401
+        import reportgen.render.figures.panels  # noqa: F401
     folders = Folders.of(settings)
     edition = "editions/evaluation.html" if settings.edition == "evaluation" else "editions/lab.html"
     sections = (f"sections/{name}.html" for name in re.findall(r'["/]([\w-]+)(?:\.html)?"', folders.source(edition)))
-    for name in filter(folders.template, ("base.html", "macros.html", "notices.html", edition, *sections)):
+    for name in filter(folders.template, ("base.html", *MACROS, edition, *sections)):
         environment(folders, code=False).get_template(name)
         for latex in FIXED_FORMULA.findall(folders.source(name)):
             typeset_formula(latex)

@@ -9,15 +9,16 @@ from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
-from reportgen.analysis.inputs import Resolved
+from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.build import Build, analyse
-from reportgen.cli.terminal import print_saved, print_summary, progress_line
+from reportgen.cli.summary import print_summary
+from reportgen.cli.terminal import print_saved, progress_line
+from reportgen.config.project import PROJECT_FILE
+from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import ReportgenError
-from reportgen.project import PROJECT_FILE
 from reportgen.render.folders import input_files, templates_in
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
-from reportgen.settings import FILE_NAMES, Settings
 
 POLL_SECONDS = 0.1
 
@@ -90,7 +91,7 @@ class Watcher:
         return {}
 
     def _analysis(self, settings: Settings) -> Build:
-        shaping = [getattr(settings, each.name) for each in fields(Resolved)], settings.labels, settings.classes
+        shaping = [getattr(settings, each.name) for each in fields(AnalysisSettings)], settings.labels, settings.classes
         key = shaping, stamps([settings.table])
         if not self._analysed or self._analysed[0] != key:
             with progress_line() as progress:

@@ -5,16 +5,16 @@ from dataclasses import dataclass, fields, replace
 
 from reportgen.analysis.common import Notice
 from reportgen.analysis.dataset import Dataset, Variable
-from reportgen.analysis.inputs import Resolved, Source
+from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.results import Results
+from reportgen.config.settings import Settings
 from reportgen.render.french import Typed
-from reportgen.settings import Settings
-from reportgen.students_table import TABLE_FILE, added_columns
-from reportgen.text import class_key, fold
+from reportgen.render.students_table import TABLE_FILE, added_columns
+from reportgen.text import caseless, class_key
 
 
 @dataclass(frozen=True)
-class Front:
+class Cover:
     """The report's own words and look."""
 
     title: str
@@ -25,11 +25,12 @@ class Front:
     provenance: str
     accent: str
     listings: str
+    sections: tuple[str, ...]
     student: str = ""
 
 
 @dataclass(frozen=True)
-class Table:
+class TableFacts:
     """The data's description, free of any answer."""
 
     source: Source
@@ -55,9 +56,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Document:
-    report: Front
-    settings: Resolved
-    table: Table
+    report: Cover
+    settings: AnalysisSettings
+    table: TableFacts
     results: Results | None  # a statement has none
 
     def statement(self) -> "Document":
@@ -66,10 +67,10 @@ class Document:
 
 def labels_of(settings: Settings, dataset: Dataset) -> dict[str, Typed]:
     """A label for each column and each term."""
-    given = {fold(name): label for name, label in settings.labels.items()} | settings.labels
+    given = {caseless(name): label for name, label in settings.labels.items()} | settings.labels
 
     def label(name: str) -> str:
-        return given.get(name) or given.get(fold(name)) or name
+        return given.get(name) or given.get(caseless(name)) or name
 
     names = [
         dataset.target,
@@ -87,8 +88,8 @@ def labels_of(settings: Settings, dataset: Dataset) -> dict[str, Typed]:
 def document_of(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
     given = {class_key(value): label for value, label in settings.classes.items()}
     negative, positive = values = dataset.classes.negative, dataset.classes.positive
-    front = {each.name: getattr(settings, each.name) for each in fields(Front) if each.name != "student"}
-    table = Table(
+    cover = {each.name: getattr(settings, each.name) for each in fields(Cover) if each.name != "student"}
+    table = TableFacts(
         results.source,
         len(dataset.truth),
         dataset.variables,
@@ -103,5 +104,5 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         *added_columns(dataset),
         labels_of(settings, dataset),
     )
-    document = Document(Front(**front, student=student), results.settings, table, results)
+    document = Document(Cover(**cover, student=student), results.settings, table, results)
     return document.statement() if settings.edition == "statement" else document

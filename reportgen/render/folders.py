@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from reportgen.config.project import PROJECT_FILE, is_builtin
+from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError, nearest
-from reportgen.project import PROJECT_FILE, is_builtin
 from reportgen.render.assets import relink
-from reportgen.settings import FILE_NAMES, Settings
 from reportgen.text import read_text
 
 SHIPPED = Path(str(files("reportgen.templates"))).resolve()

@@ -9,18 +9,23 @@ from typing import Any
 
 from markupsafe import Markup
 
+from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError
 from reportgen.render.assets import file_data_url, relink
 from reportgen.render.document import Document
-from reportgen.render.drawing import Drawing
-from reportgen.render.environment import environment, located_errors
+from reportgen.render.figures.drawing import Drawing
 from reportgen.render.folders import Folders, check_templates
 from reportgen.render.french import typeset_html
+from reportgen.render.jinja import environment, located_errors
 from reportgen.render.outline import broken_links, outline
 from reportgen.render.pdf import to_pdf
-from reportgen.settings import FILE_NAMES, Settings
 from reportgen.snapshot import BLOCK_ID, to_json, versions
 
+# Each file may use the macros of those before it.
+MACROS = [
+    f"macros/{name}.html"
+    for name in ("blocks", "phrases", "table-notices", "notices", "listing", "question", "slider", "lab")
+]
 LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
 
 Drawings = dict[bytes, Drawing]
@@ -85,7 +90,7 @@ class Renderer:
             "next_question": itertools.count(1).__next__,
             "next_id": itertools.count(1).__next__,
         }
-        for name in ("macros.html", "notices.html"):
+        for name in MACROS:
             macros = vars(jinja.get_template(name).make_module(context))
             context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
         html = jinja.get_template("base.html").render(context).lstrip()
@@ -98,7 +103,7 @@ class Renderer:
     def _draw(self, name: str, *args: object, **options: object) -> Drawing:
         key = hashlib.sha256(repr((name, self._words, args, options)).encode()).digest()
         if key not in self.drawings:
-            from reportgen.render.plots import draw  # a statement never loads matplotlib
+            from reportgen.render.figures.panels import draw  # a statement never loads matplotlib
 
             self.drawings[key] = draw(name, self._words, *args, **options)
         return self.drawings[key]

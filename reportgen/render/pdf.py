@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import RenderError
 from reportgen.render.folders import Folders
-from reportgen.settings import FILE_NAMES
 
 INSTALL_PANGO = {
     "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",

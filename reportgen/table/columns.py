@@ -12,12 +12,13 @@ import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Floats, Ints
-from reportgen.settings import MISSING, Settings
+from reportgen.config.settings import Settings
+from reportgen.table.formats.values import column_of
 from reportgen.table.grid import Grid
 from reportgen.table.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
-from reportgen.table.values import column_of
-from reportgen.text import fold, tidy
+from reportgen.text import caseless, tidy
 
+MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan")
 LARGEST = 1e100  # its square must not overflow
 FEW_VALUES = 10
 EXAMINED_LEVELS = 10 * limits.LEVELS.most  # more are identifiers, too many to go through one by one
@@ -172,11 +173,11 @@ class ColumnReader:
         """Merge Male, male and MALE. under the commonest spelling. Short codes such as Aa and aa may differ."""
         if len(column.levels) > EXAMINED_LEVELS:
             return column
-        if set(map(fold, column.levels)) <= {"true", "false"} or set(column.levels) == {"T", "F"}:
+        if set(map(caseless, column.levels)) <= {"true", "false"} or set(column.levels) == {"T", "F"}:
             return column.renamed(lambda level: "TRUE" if level[0] in "tT" else "FALSE")  # as R reads them
         spellings = defaultdict(list)
         for position in np.argsort(-column.counts(), kind="stable"):
-            spellings[fold(bare(column.levels[position]))].append(column.levels[position])
+            spellings[caseless(bare(column.levels[position]))].append(column.levels[position])
         if len(spellings) == len(column.levels):
             return column
         for word, forms in spellings.items() if len(spellings) <= limits.LEVELS.most else ():
@@ -188,7 +189,7 @@ class ColumnReader:
                     f"{form!r} and {forms[0]!r} differ only by letter case. Spell them alike, or name the "
                     "column in --categorical if they are different levels.",
                 )
-        return replace(column.renamed(lambda level: spellings[fold(bare(level))][0]), respelled=True)
+        return replace(column.renamed(lambda level: spellings[caseless(bare(level))][0]), respelled=True)
 
 
 def bare(level: str) -> str:

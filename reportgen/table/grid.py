@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from reportgen import limits
 from reportgen.analysis.common import Ints
 from reportgen.errors import TableError, listed, nearest
-from reportgen.text import fold, tidy
+from reportgen.text import caseless, tidy
 
 HEADER_SEARCH_ROWS = 200
 
@@ -39,7 +39,7 @@ class Grid:
         return cls(title, names, cells, np.arange(1, rows + 1))
 
     def find(self, name: str) -> int:
-        for same in (tidy, fold):
+        for same in (tidy, caseless):
             found = [index for index, candidate in enumerate(self.names) if same(candidate) == same(name) != ""]
             if len(found) == 1:
                 return found[0]
@@ -66,8 +66,8 @@ class HeaderFit(NamedTuple):
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[HeaderFit, int]:
     """The best row's fit and its index."""
-    filled = [[fold(cell) for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
-    widths, names = list(map(len, filled)), set(map(fold, wanted))
+    filled = [[caseless(cell) for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
+    widths, names = list(map(len, filled)), set(map(caseless, wanted))
 
     def fit(index: int) -> HeaderFit:
         found, width = len(names.intersection(filled[index])), widths[index]

@@ -8,17 +8,17 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Floats, Ints, Notice, notice
-from reportgen.analysis.dataset import INTERCEPT, Classes, Dataset, Variable
+from reportgen.analysis.common import Flags, Floats, Notice, notice
+from reportgen.analysis.dataset import INTERCEPT, Classes, Dataset, Variable, numbered
 from reportgen.analysis.inputs import Source
+from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError, TableError, listed, nearest
-from reportgen.settings import Settings
 from reportgen.table.columns import ColumnReader, Levels, Numbers
+from reportgen.table.formats.source import open_file, open_frame
 from reportgen.table.grid import Grid
 from reportgen.table.predictors import chosen_predictors, usable_predictors
-from reportgen.table.source import open_file, open_frame
 from reportgen.table.target import two_classes
-from reportgen.text import class_key, fold
+from reportgen.text import caseless, class_key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,12 +95,6 @@ def dataset_of(grid: Grid, settings: Settings, indices: list[int]) -> Dataset:
     )
 
 
-def numbered(codes: Ints) -> Ints:
-    """Number the groups from 0, in order of first appearance."""
-    _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
-    return firsts.argsort().argsort()[inverse]
-
-
 def encode(columns: Sequence[Numbers | Levels], complete: Flags) -> tuple[tuple[Variable, ...], Floats]:
     """One 0/1 term for each level but the first in code-point order."""
 
@@ -128,7 +122,7 @@ def encode(columns: Sequence[Numbers | Levels], complete: Flags) -> tuple[tuple[
 
 
 def check_labels(settings: Settings, grid: Grid, classes: Classes) -> None:
-    known = {"labels": (grid.names, fold), "classes": ([classes.negative, classes.positive], class_key)}
+    known = {"labels": (grid.names, caseless), "classes": ([classes.negative, classes.positive], class_key)}
     for table, (names, same) in known.items():
         for key in getattr(settings, table):
             if same(key) not in map(same, names):

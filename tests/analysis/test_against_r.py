@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import flat, patients, predictions, results_of, rscript
 
-from reportgen.analysis.rsample import Sampler
+from reportgen.analysis.sampling.rsample import Sampler
 
 DEFAULTS = {"seed": 1234, "split": 0.8, "threshold": 0.5, "folds": 10, "sampling": "simple"}
 CASES = {

@@ -5,9 +5,9 @@ from scipy.optimize import linprog
 from support import flat, notices, page_text, patients, refusal, results_of
 
 from reportgen.analysis.dataset import Classes, Dataset, Variable
-from reportgen.analysis.logistic import fit
-from reportgen.analysis.sampling import simple
-from reportgen.analysis.separation import separable
+from reportgen.analysis.models.logistic import fit
+from reportgen.analysis.models.separation import separable
+from reportgen.analysis.sampling.partition import simple
 
 approx = pytest.approx
 DRAWN = simple(300, 1234, 0.8, 10)

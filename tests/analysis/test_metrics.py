@@ -5,10 +5,10 @@ from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
 from support import notices, page_text, predictions, refusal, results_of
 
-from reportgen.analysis.confusion import Confusion, metrics_of
-from reportgen.analysis.curves import paired_delong_p_value
 from reportgen.analysis.evaluation import evaluate
-from reportgen.analysis.ranking import Ranking
+from reportgen.analysis.metrics.confusion import Confusion, metrics_of
+from reportgen.analysis.metrics.curves import paired_delong_p_value
+from reportgen.analysis.metrics.ranking import Ranking
 
 approx = pytest.approx
 

@@ -4,8 +4,8 @@ import pytest
 from support import patients, refusal, results_of
 
 import reportgen
-from reportgen.analysis.rsample import Sampler
-from reportgen.analysis.sampling import simple
+from reportgen.analysis.sampling.partition import simple
+from reportgen.analysis.sampling.rsample import Sampler
 
 
 @pytest.mark.parametrize(

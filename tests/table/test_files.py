@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 from support import LAB_TABLE, flat, refusal, results_of, write
 
-from reportgen.settings import Settings
+from reportgen.config.settings import Settings
 from reportgen.table.load import load
 
 OPTIONS = {"target": "Décès", "features": ["Tarif", "Sexe", "Âge", "Fam"], "folds": 3}

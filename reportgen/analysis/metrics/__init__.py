@@ -1,0 +1,1 @@
+"""What is measured on classes and scores."""

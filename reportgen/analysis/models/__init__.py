@@ -1,0 +1,1 @@
+"""The logistic model, and Fisher's and PCA's axes."""

@@ -1,0 +1,1 @@
+"""Which rows go where, drawn as R draws them."""

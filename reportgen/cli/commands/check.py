@@ -1,0 +1,34 @@
+"""Compare a report's numbers with today's. Exit 0 if all agree, 1 if not, 2 on error."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+
+from reportgen.cli.arguments import SOURCE, add_source
+from reportgen.errors import CheckError
+from reportgen.output import write_file
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    command.add_argument("reference", type=Path, metavar="REFERENCE", help="a results.json, index.html or rapport.pdf")
+    add_source(command, f"a second report, or {SOURCE}")
+    command.add_argument("--update", action="store_true", help="rewrite a JSON reference with today's numbers")
+    command.add_argument("--all", action="store_true", dest="every", help="list every difference")
+
+
+def run(reference: Path, source: Path | None, update: bool, every: bool) -> int:
+    from reportgen.check.run import check
+    from reportgen.check.verdict import MOST_ROWS
+    from reportgen.snapshot import dumps
+
+    if update and reference.suffix.lower() != ".json":
+        raise CheckError(f"--update rewrites a JSON reference only. To renew {reference}, run reportgen build.")
+    verdict = check(reference, source)
+    print(verdict.describe(None if every else MOST_ROWS))
+    if not update:
+        return 0 if verdict.passed else 1
+    if not verdict.within_bounds:
+        print(f"{reference} was not updated, since a value is out of its bounds.")
+        return 1
+    write_file(reference, dumps(verdict.current).encode(), replace=True)
+    print(f"Updated {reference}.")
+    return 0

@@ -1,0 +1,1 @@
+"""Options and project files. Each option is declared once, in `settings`."""

@@ -1,0 +1,45 @@
+"""The options that shape numbers, as they apply to one table."""
+
+from dataclasses import fields
+from typing import Any
+
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, ColumnChoices
+from reportgen.config.settings import Settings
+
+STUDY_SEEDS = 20
+SMALL_TABLE_CELLS = 50_000  # up to here, the study of seeds takes under a second
+
+
+def column_choices(settings: Settings, dataset: Dataset) -> dict[str, ColumnChoices]:
+    """For each used column that has some."""
+    names = [dataset.target, dataset.group, *dataset.also]
+    names += [variable.name for variable in dataset.variables] + [column.name for column in dataset.subgroups]
+    keys = [each.name for each in fields(ColumnChoices)]
+    choices = {
+        name: ColumnChoices(**{key: getattr(settings.column(name), key) for key in keys})
+        for name in filter(None, names)
+    }
+    return {name: each for name, each in choices.items() if each != ColumnChoices()}
+
+
+def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
+    found: dict[str, Any] = {
+        "target": dataset.target,
+        "positive": dataset.classes.positive,
+        "scores" if settings.scores else "features": tuple(variable.name for variable in dataset.variables),
+        "group": dataset.group,
+        "by": tuple(column.name for column in dataset.subgroups),
+        "also": tuple(dataset.also),
+        "test": settings.test and settings.test.name,
+        "code": settings.code and settings.code.name,
+        "columns": column_choices(settings, dataset),
+    }
+    # For scores, having no threshold matters: markers then get no confusion matrix.
+    if settings.threshold is None and not settings.scores:
+        found["threshold"] = DEFAULT_THRESHOLD
+    if settings.seeds is None:
+        is_small_lab = settings.edition != "evaluation" and dataset.x.size <= SMALL_TABLE_CELLS
+        found["seeds"] = STUDY_SEEDS if is_small_lab and settings.folds <= STUDY_SEEDS else 0
+    given = {each.name: getattr(settings, each.name) for each in fields(AnalysisSettings)}
+    return AnalysisSettings(**given | found)

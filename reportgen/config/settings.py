@@ -1,0 +1,192 @@
+"""Every option, with its default, the values that it accepts and its meaning.
+
+The command's flags and the project file's keys are made from this list. Tests hold the API and the manual to it.
+"""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from reportgen.config import values
+from reportgen.config.rules import Rules, parse_rules
+from reportgen.errors import SettingsError, nearest
+from reportgen.text import name_key
+
+LARGEST_SEED = 2**31 - 1
+FILE_NAMES = {"html": "index.html", "pdf": "rapport.pdf", "json": "results.json", "r": "tp.R", "py": "tp.py"}
+LAB_SECTIONS = ("introduction", "preparation", "regression", "holdout", "metrics", "roc", "cross-validation", "fisher")
+
+
+@dataclass(frozen=True)
+class Option:
+    parser: values.Parser
+    meaning: str
+    takes: str | None  # the value's name in --help; "" for a switch; None for a key that has no flag
+    topic: str
+
+
+def option(parser: values.Parser, default: Any, meaning: str, takes: str | None = None, topic: str = "") -> Any:
+    metadata = {"option": Option(parser, meaning, takes, topic)}
+    if isinstance(default, dict | Rules):
+        return field(default_factory=type(default), metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def table_option(parser: values.Parser, default: object, meaning: str, takes: str) -> Any:
+    return option(parser, default, meaning, takes, "table")
+
+
+def analysis_option(parser: values.Parser, default: object, meaning: str, takes: str) -> Any:
+    return option(parser, default, meaning, takes, "analysis")
+
+
+def report_option(parser: values.Parser, default: object, meaning: str, takes: str) -> Any:
+    return option(parser, default, meaning, takes, "report")
+
+
+def options_of(settings: type) -> dict[str, Option]:
+    return {each.name: each.metadata["option"] for each in fields(settings) if each.metadata}
+
+
+def flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+@dataclass(frozen=True)
+class ColumnSettings:
+    """A [columns.NAME] table."""
+
+    kind: str | None = option(
+        values.one_of("quantity", "levels", "ignored", "probability", "marker"),
+        None,
+        "quantity, levels or ignored; for a score, probability or marker",
+    )
+    missing: tuple[str, ...] = option(values.cells, (), "cells that mean unknown in this column")
+    not_missing: tuple[str, ...] = option(values.cells, (), "cells that are true values in this column")
+    reference: str | None = option(values.cell, None, "the level that the others are compared with")
+    levels: dict[str, str] = option(values.wording, {}, "French names for the levels")
+    unit: float | None = option(values.above_zero, None, "the increase that an odds ratio is given for, such as 10")
+    direction: str | None = option(values.one_of("high", "low"), None, "which values of a marker are bad: high or low")
+    threshold: float | None = option(values.number, None, "this score's own threshold")
+
+
+def parse_columns(tables: Any) -> dict[str, ColumnSettings]:
+    are_tables = isinstance(tables, Mapping) and all(isinstance(table, Mapping) for table in tables.values())
+    values.expect(are_tables, "one [columns.NAME] table for each column")
+    known = options_of(ColumnSettings)
+    return {
+        str(name): ColumnSettings(**parse_keys(table, known, f"[columns.{name}]: ")) for name, table in tables.items()
+    }
+
+
+any_whole = values.whole(-LARGEST_SEED, LARGEST_SEED)
+
+
+@dataclass(frozen=True)
+class Settings:
+    table: Path | None = option(values.path, None, "the table; on the command line, the first argument")
+    target: str = table_option(values.text, "", "the column to predict, which has two values", "COL")
+    positive: str | None = table_option(values.cell, None, "the positive class, unless the values tell", "VALUE")
+    features: tuple[str, ...] = table_option(values.columns, (), "the predictors, else every usable column", "A,B")
+    exclude: tuple[str, ...] = table_option(values.names, (), "columns that are not to be predictors", "A,B")
+    scores: tuple[str, ...] = table_option(values.columns, (), "evaluate these columns, and fit no model", "A,B")
+    sheet: str | None = table_option(values.cell, None, "a workbook's sheet, else the first with the target", "NAME")
+    decimal: str | None = table_option(values.one_of(".", ","), None, "the decimal mark, where it is in doubt", "MARK")
+    missing: tuple[str, ...] = table_option(values.cells, (), "more cells that mean unknown, such as -999", "A,B")
+    not_missing: tuple[str, ...] = table_option(values.cells, (), "cells that are true values, such as NA", "A,B")
+    categorical: tuple[str, ...] = table_option(values.names, (), "columns whose values are levels", "A,B")
+    columns: dict[str, ColumnSettings] = option(parse_columns, {}, "settings for one column each")
+
+    seed: int = analysis_option(any_whole, 1234, "as in R's set.seed", "N")
+    split: float = analysis_option(values.share, 0.8, "the share of the rows that train the holdout's model", "F")
+    threshold: float | None = analysis_option(values.number, None, "a probability above it is positive, else 0.5", "F")
+    folds: int = analysis_option(any_whole, 10, "the folds of the cross-validation, from 2 to the number of rows", "N")
+    sampling: str = analysis_option(values.one_of("simple", "stratified"), "simple", "simple or stratified", "HOW")
+    group: str | None = analysis_option(values.text, None, "keep together the rows that share this column", "COL")
+    no_group: bool = analysis_option(values.switch, False, "take rows as independent, even if people repeat", "")
+    test: Path | None = analysis_option(values.path, None, "validate on this other table", "FILE")
+    test_where: str | None = analysis_option(values.condition, None, "validate on these rows", "COL=VALUE")
+    by: tuple[str, ...] = analysis_option(values.names, (), "also evaluate each level of these columns", "A,B")
+    seeds: int | None = analysis_option(
+        values.whole(0, 200), None, "repeat the split and the folds with N seeds, else 20 in a small lab", "N"
+    )
+    sample: float = analysis_option(values.portion, 1.0, "use this share of the rows, drawn from the seed", "F")
+    also: tuple[str, ...] = analysis_option(values.names, (), "more columns to hand out in donnees.csv", "A,B")
+    code: Path | None = analysis_option(values.path, None, "a Python file of your own numbers; needs --trust", "FILE")
+
+    edition: str = report_option(
+        values.one_of("lab", "evaluation", "statement"), "evaluation", "evaluation, lab or statement", "NAME"
+    )
+    format: tuple[str, ...] = report_option(
+        values.some_of(*FILE_NAMES), ("html", "pdf", "json"), "among html, pdf, json and, for a lab, r and py", "A,B"
+    )
+    out: Path = report_option(values.path, Path("output"), "the folder to write to", "DIR")
+    sections: tuple[str, ...] = report_option(values.some_of(*LAB_SECTIONS), (), "the lab's parts, else all", "A,B")
+    listings: str = report_option(values.one_of("r", "python"), "r", "the PDF's code: r or python", "LANG")
+    templates: Path | None = report_option(values.path, None, "a folder of your own templates", "DIR")
+    logo: Path | None = report_option(values.path, None, "a PNG, JPEG or SVG picture, shown above the title", "FILE")
+    accent: str = report_option(values.colour, "#1f5f8b", "the colour of headings and links", "COLOUR")
+    title: str = report_option(values.text, "", "the report's title", "TEXT")
+    subtitle: str = option(values.text, "", "shown under the title")
+    author: str = option(values.text, "", "shown under the title")
+    date: datetime.date | str = option(values.day, "", "a TOML date, written out in French, or any text")
+    description: str = option(values.text, "", "opens the section on the data; an empty line starts a paragraph")
+    provenance: str = option(values.text, "", "says where the data come from")
+    labels: dict[str, str] = option(values.wording, {}, "French names for the columns")
+    classes: dict[str, str] = option(values.wording, {}, "French names for the target's two values")
+
+    check: Rules = option(parse_rules, Rules(), "tolerances and bounds for reportgen check")
+
+    # Not options, so that no file can set them.
+    project: Path | None = None
+    trust: bool = False
+
+    def column(self, name: str) -> ColumnSettings:
+        """The settings of the column that the table calls so."""
+        loosely = {name_key(key): settings for key, settings in self.columns.items()}
+        return self.columns.get(name) or loosely.get(name_key(name)) or ColumnSettings()
+
+    def __post_init__(self) -> None:
+        if not self.target.strip():
+            where = f", or with target in {self.project}" if self.project else ""
+            raise SettingsError(f"Name the column to predict with --target{where}.")
+        for first, second in (("group", "no_group"), ("test", "test_where")):
+            if getattr(self, first) and getattr(self, second):
+                raise SettingsError(f"{flag(first)} and {flag(second)} contradict each other. Give one of them.")
+        for key in ("features", "test", "test_where"):
+            if self.scores and getattr(self, key):
+                raise SettingsError(f"--scores fits and splits nothing, so it cannot go with {flag(key)}.")
+        for key in ("scores", "test", "test_where", "by"):
+            if self.edition != "evaluation" and getattr(self, key):
+                raise SettingsError(f"{flag(key)} is not for the {self.edition} edition. Use --edition evaluation.")
+        if not self.scores and not 0 <= (self.threshold or 0) <= 1:
+            raise SettingsError(f"--threshold is a probability, from 0 to 1, not {self.threshold}.")
+        if self.seeds == 1:
+            raise SettingsError("--seeds compares splits: give 2 or more, or 0 to leave the comparison out.")
+        if self.edition == "evaluation" and {"r", "py"} & set(self.format):
+            raise SettingsError("r and py are the lab's scripts. Leave them out of --format, or use --edition lab.")
+        if self.edition == "statement" and self.format == ("json",):
+            raise SettingsError("A statement has no results.json. Use --format html,pdf.")
+
+
+OPTIONS = options_of(Settings)
+
+
+def parse_keys(given: Mapping[str, object], known: Mapping[str, Option], where: str) -> dict[str, Any]:
+    parsed = {}
+    for key, value in given.items():
+        if key not in known:
+            raise SettingsError(f"{where}Unknown key {key!r}. The nearest valid key is {nearest(key, known)}.")
+        try:
+            if value is not None:
+                parsed[key] = known[key].parser(value)
+        except ValueError as wanted:
+            raise SettingsError(f"{where}{key if where else flag(key)} must be {wanted}, not {value!r}.") from None
+    return parsed
+
+
+def parse_options(given: Mapping[str, object], where: str = "") -> dict[str, Any]:
+    """Check and convert options. `where` names the file that they come from."""
+    return parse_keys(given, OPTIONS, where)

@@ -1,0 +1,105 @@
+"""The lab's panels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Polygon
+
+from reportgen.analysis.crossval import CrossValidation, SeedStudy
+from reportgen.analysis.lesson import Boundary, Cloud, Projections
+from reportgen.render import french
+from reportgen.render.figures.canvas import ORANGE, RED, WIDE, Canvas, series_style
+from reportgen.render.figures.drawing import BLUE, INK, MUTED
+from reportgen.render.figures.shared import SQUARE, Pair, Words
+
+MOST_FOLD_DOTS = 60
+
+
+def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
+    canvas = Canvas(words, height=height)
+    x, y = np.array(cloud.x), np.array(cloud.y)
+    # Dots are the round ends of very short strokes: one path for them all is far quicker to put in a PDF.
+    stroke = np.array([0, 1e-4 * (np.ptp(x) or 1), np.nan])
+    dots = ((cloud.negatives, ORANGE, 0.6, (4.6, 7, 10)), (cloud.positives, INK, 1, (2.2, 3.4, 4.8)))
+    for (counts, colour, alpha, sizes), name in zip(dots, classes, strict=True):
+        crowding = np.digitize(counts, (1, 3, 10))
+        for level, size in enumerate(sizes, 1):
+            across, up = (x[crowding == level, None] + stroke).ravel(), y[crowding == level].repeat(3)
+            canvas.axes.plot(across, up, color=colour, alpha=alpha, linewidth=size, solid_capstyle="round")
+        canvas.key(Line2D([], [], linestyle="", marker="o", markersize=sizes[0] + 1, color=colour, alpha=alpha), name)
+    canvas.axes.set(xlim=canvas.axes.get_xlim(), ylim=canvas.axes.get_ylim())
+    return canvas
+
+
+def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[float], **style: Any) -> Line2D:
+    """A line that crosses the whole frame, in the frame's own coordinates."""
+    corner, span = np.array(canvas.axes.viewLim.min), np.array(canvas.axes.viewLim.size)
+    start, step = (np.array(point) - corner) / span, np.array(direction) / span
+    step /= np.hypot(*step)
+    ends = start + np.outer(np.array([-1, 1]) + (0.5 - start) @ step, step)
+    return canvas.axes.plot(*ends.T, transform=canvas.axes.transAxes, **style)[0]
+
+
+def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
+    canvas = plane(words, cloud, classes, height=125)
+    canvas.title(canvas.say("threshold_at", value=french.short(line.threshold)))
+    start, end = np.array(line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
+    right = np.array([(end - start)[1], (start - end)[0]]) * (1 + np.hypot(*start))
+    zone = Polygon([start, end, end + right, start + right], color=BLUE, alpha=0.12, linewidth=0, zorder=0.5)
+    zone.set_transform(canvas.axes.transAxes)
+    canvas.key(canvas.axes.add_artist(zone), canvas.say("positive_side"))
+    return canvas.finish(names[0], names[1])
+
+
+def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair, to_scale: bool = False) -> str:
+    cloud = projections.cloud
+    assert cloud
+    canvas = plane(words, cloud, classes, height=SQUARE + 20)
+    if to_scale:
+        reach = 1.05 * max(map(abs, cloud.x + cloud.y))
+        canvas.axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+    for name, axis, index in (("fisher_axis", projections.fisher, 0), ("pca_axis", projections.pca, 1)):
+        if axis.direction:
+            style = series_style(index) | {"color": (BLUE, RED)[index]}
+            canvas.key(line_across(canvas, cloud.centre, list(axis.direction.values()), **style), canvas.say(name))
+    return canvas.finish(names[0], names[1])
+
+
+def folds(words: Words, validation: CrossValidation) -> str:
+    canvas = Canvas(words, WIDE, height=100)
+    axes, mean = canvas.axes, canvas.say("mean", value=french.number(validation.accuracy))
+    accuracy, majority = np.array([validation.fold_accuracy, validation.fold_majority_accuracy], dtype=float)
+    if len(accuracy) > MOST_FOLD_DOTS:
+        axes.stairs(*np.histogram(accuracy, bins=40, range=(0, 1)), fill=True, color=MUTED)
+        canvas.key(axes.axvline(validation.accuracy, color=BLUE), mean)
+        canvas.key(axes.axvline(validation.majority_accuracy, **series_style(1)), canvas.say("majority"))
+        return canvas.finish(canvas.say("accuracy"), canvas.say("folds"), whole="y")
+    numbers = np.arange(1, len(accuracy) + 1)
+    canvas.key(axes.plot(numbers, accuracy, "o", color=INK, zorder=3)[0], canvas.say("model"))
+    canvas.key(axes.axhline(validation.accuracy, color=BLUE), mean)
+    canvas.key(axes.plot(numbers, majority, "x", color=RED, markeredgewidth=1.2)[0], canvas.say("majority"))
+    axes.set(xlim=(0.4, len(accuracy) + 0.6), ymargin=0.15)
+    names = {float(number): str(number) for number in numbers} if len(numbers) <= 20 else None
+    return canvas.finish(canvas.say("fold"), canvas.say("accuracy"), names, whole="x")
+
+
+def seeds(words: Words, study: SeedStudy) -> str:
+    canvas = Canvas(words, WIDE, height=100)
+    numbers = np.arange(1, len(study.holdout.accuracy) + 1)
+    for index, (name, estimates) in enumerate(
+        (("cross_validation", study.cross_validation), ("holdout", study.holdout))
+    ):
+        style: dict[str, Any] = dict(series_style(index), marker="os"[index], markersize=4, linewidth=0.7)
+        canvas.key(canvas.axes.plot(numbers, estimates.accuracy, **style)[0], canvas.say(name))
+    canvas.axes.set(xlim=(0.4, len(numbers) + 0.6), ymargin=0.1)
+    return canvas.finish(canvas.say("seed"), canvas.say("accuracy"), whole="x")
+
+
+PANELS = (
+    boundary,
+    two_axes,
+    folds,
+    seeds,
+)

@@ -1,0 +1,16 @@
+"""Every panel, under the name that templates give to `plot`."""
+
+from collections.abc import Callable
+
+from reportgen.render.figures import evaluation, lab, shared
+from reportgen.render.figures.canvas import house_style
+from reportgen.render.figures.drawing import Drawing
+
+PANELS: dict[str, Callable[..., str]] = {
+    panel.__name__: panel for module in (shared, lab, evaluation) for panel in module.PANELS
+}
+
+
+def draw(name: str, words: shared.Words, *args: object, **options: object) -> Drawing:
+    with house_style():
+        return Drawing.of(PANELS[name](words, *args, **options))

@@ -1,0 +1,104 @@
+"""Panels that both editions draw."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.metrics.confusion import Confusion
+from reportgen.analysis.metrics.curves import Roc
+from reportgen.analysis.metrics.histogram import Histogram
+from reportgen.render import french
+from reportgen.render.figures.canvas import DASHES, ORANGE, RED, Canvas, series_style, shortened
+from reportgen.render.figures.drawing import INK, MUTED, PAPER
+
+Words = Mapping[str, str]
+Pair = Sequence[str]  # the negative class then the positive one, or x then y
+Named = Sequence[tuple[str, Evaluation]]
+GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}
+SQUARE = 170
+
+
+def histogram(
+    words: Words,
+    counts: Histogram,
+    classes: Pair,
+    x: str,
+    title: str = "",
+    levels: Sequence[str] = (),
+    cuts: Sequence[float] = (),
+    height: int = 95,
+) -> str:
+    canvas = Canvas(words, height=height)
+    axes = canvas.axes
+    canvas.title(title)
+    canvas.key(axes.stairs(counts.negatives, counts.edges, fill=True, color=ORANGE, alpha=0.6, lw=0), classes[0])
+    canvas.key(axes.stairs(counts.positives, counts.edges, color=INK, linewidth=1.3), classes[1])
+    for index, cut in enumerate(cuts):
+        line = axes.axvline(cut, linewidth=1.1, color=MUTED, linestyle=DASHES[index + 1])
+        canvas.key(line, canvas.say("threshold_at", value=french.short(cut)))
+    names = {float(index): shortened(level, 42 // len(levels)) for index, level in enumerate(levels[:8])}
+    ticks = None if not levels else names if len(levels) <= 8 else {}
+    return canvas.finish(x, canvas.say("count"), x_names=ticks, whole="y")
+
+
+def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
+    """Laid out as caret prints it: predictions in rows."""
+    canvas = Canvas(words, height=96)
+    axes = canvas.axes
+    cells = {"tn": (0, 0), "fn": (1, 0), "fp": (0, 1), "tp": (1, 1)}
+    for name, (x, y) in cells.items():
+        count = getattr(counts, name)
+        weight = count / max(counts.tn, counts.fp, counts.fn, counts.tp)
+        dark = weight > 0.6
+        shade = 0.7 + 0.3 * weight if dark else 0.06 + 0.45 * weight
+        axes.add_patch(Rectangle((x - 0.49, y - 0.48), 0.98, 0.96, facecolor=INK, alpha=shade, linewidth=0))
+        for text, offset, size in ((french.number(count, 0), 0.02, 14), (canvas.say(name), 0.28, 8)):
+            axes.text(x, y + offset, text, ha="center", color=PAPER if dark else INK, fontsize=size)
+    axes.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5))
+    axes.spines[:].set_visible(False)
+    names = {float(index): shortened(name, 14) for index, name in enumerate(classes)}
+    return canvas.finish(canvas.say("actual"), canvas.say("predicted"), names, names)
+
+
+def roc(
+    words: Words,
+    curves: Sequence[tuple[str, Roc]],
+    marked: Mapping[str, Confusion] = {},
+    threshold: float | None = None,
+) -> str:
+    """`marked` gives the counts at the threshold, for the curves that have them."""
+    canvas = Canvas(words, height=SQUARE)
+    axes = canvas.axes
+    axes.plot((0, 1), (0, 1), **GUIDE)
+    for index, (name, curve) in enumerate(curves):
+        assert curve.auc is not None
+        line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[0]
+        area = canvas.say("auc_value", value=french.number(curve.auc))
+        if len(curves) > 1:
+            canvas.key(line, canvas.say("named", name=shortened(name, 24), value=area))
+        else:
+            canvas.key(line, name)
+            bounds = french.interval([french.number(bound) for bound in curve.auc_ci]) if curve.auc_ci else ""
+            axes.text(0.97, 0.13, area, ha="right", fontsize=10)
+            axes.text(0.97, 0.05, bounds and canvas.say("interval", value=bounds), ha="right")
+        if name in marked:
+            counts, colour = marked[name], line.get_color() if len(curves) > 1 else RED
+            spot = np.array([counts.false_positive_rate, counts.sensitivity], dtype=float)
+            axes.plot(*spot, "D", color=colour, markersize=6, clip_on=False, zorder=4)
+    if marked:
+        diamond = Line2D([], [], linestyle="", marker="D", color=MUTED if len(curves) > 1 else RED)
+        key = "threshold" if threshold is None else "threshold_at"
+        canvas.key(diamond, canvas.say(key, value=french.short(threshold or 0)))
+    canvas.unit_square()
+    return canvas.finish(canvas.say("false_positive_rate"), canvas.say("sensitivity"))
+
+
+PANELS = (
+    histogram,
+    confusion,
+    roc,
+)

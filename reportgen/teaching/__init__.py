@@ -1,0 +1,1 @@
+"""A class's handouts, key and quiz."""
