@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from dataclasses import asdict
+from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,7 @@ from reportgen.text import decode, read_bytes
 if TYPE_CHECKING:
     from reportgen.analysis.results import Results
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LIBRARIES = ("numpy", "pandas", "pyarrow", "scipy", "statsmodels")
 REPORT_SUFFIXES = (".json", ".html", ".htm", ".pdf")
 BLOCK_ID = "reportgen-results"
@@ -31,27 +31,34 @@ def versions() -> dict[str, str]:
     return {"reportgen": __version__} | {name: version(name) for name in LIBRARIES}
 
 
-def to_json(results: "Results") -> str:
-    parts = {name: part for name, part in asdict(results).items() if part is not None}
-    return dumps({"format_version": FORMAT_VERSION, "versions": versions(), **parts})
+def stored_fields(record: Any) -> dict[str, Any]:
+    """A dataclass's fields, but those declared with `metadata={"stored": False}`."""
+    return {each.name: getattr(record, each.name) for each in fields(record) if each.metadata.get("stored", True)}
+
+
+on_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=stored_fields).encode
+
+
+def indented(value: object, indent: str = "") -> str:
+    """Laid out for diffs, with each list of plain values, and each record in a list, on one line."""
+    inner = indent + "  "
+    if is_dataclass(value):
+        value = stored_fields(value)
+    if isinstance(value, dict) and value:
+        lines = (f"{inner}{on_one_line(key)}: {indented(item, inner)}" for key, item in value.items())
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list | tuple) and value and (isinstance(value[0], dict) or is_dataclass(value[0])):
+        return "[\n" + ",\n".join(inner + on_one_line(item) for item in value) + f"\n{indent}]"
+    return on_one_line(value)
 
 
 def dumps(snapshot: Snapshot) -> str:
-    """Indented for diffs, with each list of plain values, and each record in a list, on one line."""
+    return indented(snapshot) + "\n"
 
-    def write(value: object, indent: str) -> str:
-        inner = indent + "  "
-        if isinstance(value, dict) and value:
-            lines = (f"{inner}{inline(key)}: {write(item, inner)}" for key, item in value.items())
-            return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-        if isinstance(value, list | tuple) and value and isinstance(value[0], dict):
-            return "[\n" + ",\n".join(inner + inline(item) for item in value) + f"\n{indent}]"
-        return inline(value)
 
-    def inline(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
-
-    return write(snapshot, "") + "\n"
+def to_json(results: "Results") -> str:
+    parts = {name: part for name, part in stored_fields(results).items() if part is not None}
+    return dumps({"format_version": FORMAT_VERSION, "versions": versions(), **parts})
 
 
 def attached_json(data: bytes, path: Path) -> bytes:
