@@ -1,7 +1,7 @@
 """What templates are given. It holds no path and no row."""
 
 import datetime
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 
 from reportgen.analysis.common import Notice
 from reportgen.analysis.dataset import Dataset, Variable
@@ -60,9 +60,11 @@ class Document:
     settings: AnalysisSettings
     table: TableFacts
     results: Results | None  # a statement has none
+    findings: object | None  # likewise
+    figures: dict[str, str] = field(default_factory=dict)  # a teacher's own, as SVG, by name
 
     def statement(self) -> "Document":
-        return replace(self, settings=replace(self.settings, edition="statement"), results=None)
+        return replace(self, settings=replace(self.settings, edition="statement"), results=None, findings=None)
 
 
 def labels_of(settings: Settings, dataset: Dataset) -> dict[str, Typed]:
@@ -85,6 +87,12 @@ def labels_of(settings: Settings, dataset: Dataset) -> dict[str, Typed]:
     return {name: Typed(text) for name, text in ({name: label(name) for name in names} | terms).items()}
 
 
+def findings_of(results: Results) -> object | None:
+    if results.settings.edition == "lab":
+        return None
+    return None
+
+
 def document_of(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
     given = {class_key(value): label for value, label in settings.classes.items()}
     negative, positive = values = dataset.classes.negative, dataset.classes.positive
@@ -104,5 +112,5 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         *added_columns(dataset),
         labels_of(settings, dataset),
     )
-    document = Document(Cover(**cover, student=student), results.settings, table, results)
+    document = Document(Cover(**cover, student=student), results.settings, table, results, findings_of(results))
     return document.statement() if settings.edition == "statement" else document

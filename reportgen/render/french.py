@@ -11,6 +11,7 @@ NO_BREAK, NARROW = "\u00a0", "\u202f"
 KEPT_SPACE = "&#32;"
 SYMBOLS = str.maketrans({",": NARROW, ".": ",", "-": "−"})
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+MONTHS = "janvier février mars avril mai juin juillet août septembre octobre novembre décembre"
 SPACING = re.compile(r"[ \n]+(?=[;!?%:»])|(?<=«)[ \n]+")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # no font draws these, and XML forbids most
 VERBATIM_OR_TEXT = re.compile(r"<(pre|code|script|style|svg)\b.*?</\1>|<!--.*?-->|<[^>]*>|([^<]+)", re.DOTALL)
@@ -108,14 +109,13 @@ def quoted(name: object) -> Markup:
 
 
 def series(items: Iterable[object]) -> Markup:
-    from babel.lists import format_list
-
-    return Markup(format_list([escape(item) for item in items], locale="fr"))
+    names = list(items)
+    if len(names) > 2:
+        names = [Markup(", ").join(names[:-1]), names[-1]]
+    return Markup(" et ").join(names)
 
 
 def long_date(day: datetime.date | str) -> str:
     if isinstance(day, str):
         return Typed(day)
-    from babel.dates import format_date
-
-    return re.sub(r"^1 ", "1er ", format_date(day, "long", locale="fr"))
+    return f"{'1er' if day.day == 1 else day.day} {MONTHS.split()[day.month - 1]} {day.year}"
