@@ -88,6 +88,12 @@ class Folders:
         own = sorted(self.templates.glob("sections/[!._]*.html")) if self.templates else []
         return [f"sections/{path.name}" for path in own if not (SHIPPED / "sections" / path.name).exists()]
 
+    def macros(self) -> list[str]:
+        """The shipped files of macros, the building blocks first, then those that the owner adds."""
+        roots = filter(None, (SHIPPED, self.templates))
+        found = [f"macros/{path.name}" for root in roots for path in sorted(root.glob("macros/[!._]*.html"))]
+        return list(dict.fromkeys(["macros/blocks.html", "macros/phrases.html", *found]))
+
     def words(self) -> dict[str, Any]:
         """The shipped wording of figures, with the owner's changes."""
         words = tomllib.loads(self.source(BUILTIN + "words.toml"))

@@ -21,11 +21,7 @@ from reportgen.render.outline import broken_links, outline
 from reportgen.render.pdf import to_pdf
 from reportgen.snapshot import BLOCK_ID, to_json, versions
 
-# Each file may use the macros of those before it.
-MACROS = [
-    f"macros/{name}.html"
-    for name in ("blocks", "phrases", "table-notices", "notices", "listing", "question", "slider", "lab")
-]
+MACROS = Folders(Path()).macros()
 LOGO_TYPES = (".png", ".jpg", ".jpeg", ".svg")
 
 Drawings = dict[bytes, Drawing]
@@ -45,6 +41,10 @@ class Renderer:
             raise RenderError(f"The logo {self._logo} must be a file in the project's folder or the templates folder.")
         if self._logo and self._logo.suffix.lower() not in LOGO_TYPES:
             raise RenderError(f"The logo {self._logo} must be a PNG, JPEG or SVG picture.")
+
+    def warm_up(self) -> None:
+        """Do what needs no results, while another process computes them."""
+        import reportgen.render.figures.panels  # noqa: F401
 
     def render(self, document: Document, formats: Sequence[str], beside: Sequence[str] = ()) -> list[bytes]:
         """`beside` names the files that are written together, which a page links to."""
@@ -68,17 +68,35 @@ class Renderer:
             text, self._folders, document.report.date, to_json(document.results) if document.results else None
         )
 
+    def collect(self, document: Document) -> list[tuple[str, dict[str, Any]]]:
+        """What the edition's templates give to `collect(kind, name=value, …)`, in reading order. Nothing is drawn."""
+        collected: list[tuple[str, dict[str, Any]]] = []
+
+        def note(kind: str, **values: object) -> str:
+            collected.append((kind, values))
+            return ""
+
+        with located_errors(self._folders):
+            context = self._markup_context(
+                document, medium="print", beside=(), collect=note, draw=lambda *_, **__: None
+            )
+            environment(self._folders, code=False).get_template(context["edition_template"]).render(context)
+        return collected
+
     def _context(self, document: Document) -> dict[str, Any]:
         given = {name: value for name, value in vars(document).items() if value is not None}
         return given | {"solution": document.results is not None, "words": self._words}
 
     def _code(self, document: Document, name: str, **values: object) -> str:
-        return environment(self._folders, code=True).get_template(name).render(self._context(document), **values)
+        template = environment(self._folders, code=True).get_template(name)
+        return template.render(self._context(document), collected=partial(self.collect, document), **values)
 
-    def _html(self, document: Document, url_of: Callable[[Path], str], **page: object) -> str:
+    def _markup_context(self, document: Document, **page: object) -> dict[str, Any]:
         jinja = environment(self._folders, code=False)
-        context = self._context(document) | page
+        context = dict(jinja.globals) | self._context(document)
         context |= {
+            "edition_template": f"editions/{'evaluation' if document.settings.edition == 'evaluation' else 'lab'}.html",
+            "collect": lambda kind, **values: "",
             "versions": versions(),
             "block_id": BLOCK_ID,
             "logo": self._logo and file_data_url(self._logo),
@@ -90,10 +108,16 @@ class Renderer:
             "next_question": itertools.count(1).__next__,
             "next_id": itertools.count(1).__next__,
         }
-        for name in MACROS:
-            macros = vars(jinja.get_template(name).make_module(context))
+        context |= page
+        for name in self._folders.macros():
+            # Shared, so that a macro may call one from a later file.
+            macros = vars(jinja.get_template(name).make_module(context, shared=True))
             context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
-        html = jinja.get_template("base.html").render(context).lstrip()
+        return context
+
+    def _html(self, document: Document, url_of: Callable[[Path], str], **page: object) -> str:
+        context = self._markup_context(document, **page)
+        html = environment(self._folders, code=False).get_template("base.html").render(context).lstrip()
         if html.count("<!--") > html.count("-->"):
             raise self._folders.mistake("<!--", "a comment is never closed with -->, and would hide what follows.")
         for anchor in broken_links(html):
