@@ -1,54 +1,110 @@
 """A finished panel, as the page and the PDF each need it."""
 
-import re
+import html
+import math
 from dataclasses import dataclass
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
 from reportgen.render.assets import data_url
 
+FONT_FAMILY = "Source Sans 3"
 INK, MUTED, GRID, PAPER, BLUE = "#2c3e50", "#5d6b79", "#dfe4e9", "#ffffff", "#0072b2"
-THEMED = {INK: "ink", MUTED: "muted", GRID: "rule", PAPER: "paper", BLUE: "blue"}
+ORANGE, RED, GREEN, PINK = "#e69f00", "#d55e00", "#009e73", "#cc79a7"
+# The first six follow Okabe and Ito, for colour-blind readers. Each later one shares its dashes with an unlike colour.
+COLOURS = (INK, RED, BLUE, GREEN, PINK, ORANGE, "#94a11c", "#8f63d2", "#a8713a", "#d6336c", "#15aabf", "#87919b")
+THEMED = {INK: "ink", "#000000": "ink", MUTED: "muted", GRID: "rule", PAPER: "paper", BLUE: "blue"}
 LINE_POINTS = 470  # the width of the PDF's text
-TAG = re.compile(r"<[^>]+>")  # users' text is escaped, so it is never inside one
+SMALLEST_TEXT = 10  # pixels
+
+
+def parse(svg: str) -> Element:
+    """Without namespaces, as HTML writes SVG."""
+    root = ElementTree.fromstring(svg)
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+    return root
+
+
+def style_of(element: Element) -> dict[str, str]:
+    declarations = (declaration.partition(":") for declaration in element.get("style", "").split(";"))
+    return {name.strip(): value.strip() for name, _, value in declarations if value}
+
+
+def rounded(path: str) -> str:
+    """To a hundredth of a point."""
+    return " ".join(word[: word.index(".") + 3] if "." in word else word for word in path.split())
+
+
+def lightened(element: Element) -> list[Element]:
+    """What takes the element's place, without what matplotlib writes and nobody sees."""
+    element.tail = None
+    if len(element):
+        element.text = None
+    element[:] = [kept for child in element for kept in lightened(child)]
+    if element.tag == "path":
+        element.set("d", rounded(element.get("d", "")))
+    if element.get("transform", "").startswith("rotate(-0 "):
+        del element.attrib["transform"]
+    if element.tag == "g" and element.get("id") != "frame":
+        element.attrib.pop("id", None)
+    is_wrapper = element.tag == "g" and not element.attrib
+    if is_wrapper or element.tag == "style":  # in a page, its rule would apply to everything
+        return list(element)
+    return [] if element.tag == "defs" and not len(element) else [element]
+
+
+def adapt_to_page(element: Element, prefix: str) -> None:
+    """Give it ids of its own, and colours that follow the page's theme."""
+    for name, value in element.items():
+        if name == "id":
+            element.set(name, prefix + value)
+        elif name == "href" and value.startswith("#"):
+            element.set(name, f"#{prefix}{value[1:]}")
+        else:
+            element.set(name, value.replace("url(#", f"url(#{prefix}"))
+    if style := style_of(element):
+        if style.get("font-family") == f"'{FONT_FAMILY}'":
+            del style["font-family"]
+        themed = {name: f"var(--{THEMED[value]}, {value})" for name, value in style.items() if value in THEMED}
+        element.set("style", "; ".join(f"{name}: {value}" for name, value in (style | themed).items()))
 
 
 @dataclass(frozen=True)
 class Drawing:
     svg: str
+    width: float  # points
 
     @classmethod
     def of(cls, svg: str) -> "Drawing":
-        """Drop what matplotlib writes and nobody sees."""
-
-        def lighten(found: re.Match[str]) -> str:
-            tag = re.sub(r' id="\w+_\d+"| transform="rotate\(-0 [^"]*"', "", found[0])
-            return re.sub(r"\s+", " ", re.sub(r"(\.\d\d)\d+", r"\1", tag) if tag.startswith(("<path", "<use")) else tag)
-
-        svg = TAG.sub(lighten, re.sub(r"<defs><style.*?</defs>", "", svg))
-        while (flatter := re.sub(r"<g/>|<g>(<text[^>]*>[^<]*</text>|<path[^>]*/>)?</g>", r"\1", svg)) != svg:
-            svg = flatter
-        return cls(svg.replace("<svg ", '<svg stroke-linejoin="round" ', 1))
+        [root] = lightened(parse(svg))
+        root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "stroke-linejoin": "round"}
+        return cls(ElementTree.tostring(root, encoding="unicode"), float(root.attrib["viewBox"].split()[2]))
 
     @property
     def share(self) -> float:
         """Of a line's width, in percent."""
-        return round(100 * float(self.svg.partition('viewBox="')[2].split()[2]) / LINE_POINTS, 1)
+        return round(100 * self.width / LINE_POINTS, 1)
 
     @property
     def url(self) -> str:
         return data_url(self.svg.encode(), "image/svg+xml")
 
     def inline(self, number: int, alt: Markup) -> Markup:
-        """With ids of its own, and colours that follow the page's theme."""
-
-        def adapt(found: re.Match[str]) -> str:
-            tag = re.sub(r'( id="|href="#|url\(#)', rf"\1p{number}-", found[0])
-            for colour, name in THEMED.items():
-                tag = tag.replace(f": {colour}", f": var(--{name}, {colour})")
-            return tag.replace("; font-family: 'Source Sans 3'", "")
-
-        opening, _, rest = self.svg.partition(">")
-        box = opening.partition('viewBox="')[2].partition('"')[0]
-        start = f'<svg role="img" aria-label="{alt}" viewBox="{box}" class="panel" style="width: {self.share}%">'
-        return Markup(start + TAG.sub(adapt, rest))
+        """For the page, where it never shrinks so far that its text cannot be read."""
+        root = parse(self.svg)
+        for element in root.iter():
+            adapt_to_page(element, f"p{number}-")
+        sizes = [style["font-size"] for text in root.iter("text") if "font-size" in (style := style_of(text))]
+        smallest = min((float(size.removesuffix("px")) for size in sizes), default=SMALLEST_TEXT)
+        root.attrib = {
+            "role": "img",
+            "aria-label": html.unescape(str(alt)),
+            "viewBox": root.attrib["viewBox"],
+            "class": "panel",
+            "style": f"width: {self.share}%; min-width: {math.ceil(self.width * SMALLEST_TEXT / smallest)}px",
+        }
+        return Markup(ElementTree.tostring(root, encoding="unicode"))

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from reportgen.render.figures import evaluation, lab, shared
-from reportgen.render.figures.canvas import house_style
 from reportgen.render.figures.drawing import Drawing
+from reportgen.render.figures.style import house_style
 
 PANELS: dict[str, Callable[..., str]] = {
     panel.__name__: panel for module in (shared, lab, evaluation) for panel in module.PANELS

@@ -1,0 +1,111 @@
+"""A teacher's own matplotlib figures, in the report's style."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import pyplot, ticker
+from matplotlib.axis import Axis
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from reportgen.render import french
+from reportgen.render.figures.canvas import WIDE
+from reportgen.render.figures.drawing import COLOURS, INK, LINE_POINTS, MUTED, PAPER
+from reportgen.render.figures.style import FONT_SIZE, house_style, svg_of
+from reportgen.render.figures.ticks import logarithmic_ticks, tick_labels, without_noise
+
+# What Canvas does for the report's panels, and matplotlib's own habits where a teacher would count on them.
+OWN_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.labelcolor": INK,
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.titlelocation": "left",
+    "axes.titlesize": FONT_SIZE + 1,
+    "figure.constrained_layout.use": True,
+    "figure.facecolor": PAPER,
+    "figure.figsize": (WIDE / 72, 0.75 * WIDE / 72),
+    "grid.linewidth": 0.5,
+    "lines.markeredgewidth": 1,
+    "mathtext.default": "regular",
+    "patch.facecolor": INK,
+    "path.simplify": True,
+    "savefig.dpi": 200,
+    "text.parse_math": True,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+}
+MOST_DOTS = 5000  # beyond which a cloud becomes a picture, lest it weigh down the page and the PDF
+
+
+class FrenchNumbers(ticker.Formatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return french.short(x)
+
+    def format_ticks(self, values: Sequence[float]) -> list[str]:
+        return tick_labels(without_noise(values, min(values), max(values))) if len(values) else []
+
+
+class Translated(ticker.Formatter):
+    """A format that the teacher chose, with French signs."""
+
+    def __init__(self, chosen: ticker.Formatter) -> None:
+        self._chosen = chosen
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return french.typeset(self._chosen(x, pos).replace(" %", "%").replace("%", " %").translate(french.SYMBOLS))
+
+
+def put_in_french(axis: Axis) -> None:
+    """Names and dates on an axis stay as they are."""
+    formatter = axis.get_major_formatter()
+    if isinstance(formatter, ticker.ScalarFormatter):
+        axis.set_major_formatter(FrenchNumbers())
+    elif isinstance(formatter, ticker.PercentFormatter | ticker.FormatStrFormatter | ticker.StrMethodFormatter):
+        axis.set_major_formatter(Translated(formatter))
+    elif isinstance(formatter, ticker.LogFormatter):
+        if axis.get_scale() == "log" and axis.isDefault_majloc:
+            axis.set_major_locator(ticker.FixedLocator(logarithmic_ticks(*sorted(axis.get_view_interval()))))
+        axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: french.short(value)))
+        axis.set_minor_formatter(ticker.NullFormatter())
+
+
+@contextmanager
+def own_figures() -> Iterator[None]:
+    """Under this, figures take the report's style, open no window, and leave the caller's pyplot as it was."""
+    backend, open_before = pyplot.get_backend(), pyplot.get_fignums()
+    current = pyplot.gcf() if open_before else None
+    pyplot.switch_backend("agg")
+    try:
+        with house_style(), matplotlib.rc_context(OWN_STYLE):
+            if current:
+                pyplot.figure()  # for a bare pyplot.plot to draw on
+            yield
+    finally:
+        for number in set(pyplot.get_fignums()) - set(open_before):
+            pyplot.close(number)
+        pyplot.switch_backend(backend)
+        if current and pyplot.fignum_exists(current.number):
+            pyplot.figure(current)
+
+
+def own_svg(figure: Figure) -> str:
+    """For `Drawing.of`. A figure wider than the report's line is narrowed, while its text keeps its size."""
+    with house_style(), matplotlib.rc_context(OWN_STYLE):
+        size = figure.get_size_inches()
+        figure.set_size_inches(*size * min(1, LINE_POINTS / 72 / size[0]))
+        for axis in figure.findobj(Axis):
+            put_in_french(axis)
+        for axes in figure.axes:
+            if axes.images:
+                axes.grid(False)
+        for text in figure.findobj(Text):
+            text.set_text(french.Typed(text.get_text()))
+        for dots in figure.findobj(PathCollection):
+            dots.set_rasterized(len(np.asarray(dots.get_offsets())) > MOST_DOTS)
+        return svg_of(figure)

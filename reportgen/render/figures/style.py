@@ -1,0 +1,62 @@
+"""The report's style, as matplotlib's settings."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry, fontManager
+
+from reportgen.render.figures.drawing import FONT_FAMILY, GRID, INK, MUTED, PAPER
+from reportgen.render.folders import SHIPPED
+
+FONT_FILE, FONT_SIZE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf", 9
+STYLE: dict[Any, Any] = {
+    "axes.edgecolor": MUTED,
+    "axes.facecolor": PAPER,
+    "axes.linewidth": 0.6,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titley": 1,  # else matplotlib measures the axes to place the title
+    "axes.xmargin": 0.03,
+    "font.family": [FONT_FAMILY],
+    "font.size": FONT_SIZE,
+    "grid.color": GRID,
+    "legend.borderpad": 0,
+    "legend.columnspacing": 1.1,
+    "legend.frameon": False,
+    "legend.handletextpad": 0.5,
+    "legend.labelspacing": 0.35,
+    "lines.linewidth": 1.5,
+    "lines.markeredgewidth": 0,
+    "lines.markersize": 5,
+    "path.simplify": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "reportgen",
+    "text.color": INK,
+    "text.parse_math": False,
+}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Neither the caller's matplotlib settings and fonts nor ours leak into the other's figures."""
+    # dict.items skips the choice of a backend, which reading every setting would trigger.
+    wanted = dict(dict.items(matplotlib.rcParamsDefault)) | STYLE
+    changes = {key: wanted[key] for key, now in dict.items(matplotlib.rcParams) if now != wanted.get(key, now)}
+    changes.pop("backend", None)
+    callers_fonts = fontManager.ttflist
+    fontManager.ttflist = [FontEntry(fname=str(FONT_FILE), name=FONT_FAMILY, size="scalable"), *callers_fonts]
+    try:
+        with matplotlib.rc_context(changes):
+            yield
+    finally:
+        fontManager.ttflist = callers_fonts
+
+
+def svg_of(figure: Figure) -> str:
+    buffer = io.StringIO()
+    figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return buffer.getvalue()
