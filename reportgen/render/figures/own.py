@@ -70,7 +70,8 @@ def put_in_french(axis: Axis) -> None:
         axis.set_major_formatter(Translated(formatter))
     elif isinstance(formatter, ticker.LogFormatter):
         if axis.get_scale() == "log" and axis.isDefault_majloc:
-            axis.set_major_locator(ticker.FixedLocator(logarithmic_ticks(*sorted(axis.get_view_interval()))))
+            low, high = sorted(axis.get_view_interval())
+            axis.set_major_locator(ticker.FixedLocator(logarithmic_ticks(low, high)))
         axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: french.short(value)))
         axis.set_minor_formatter(ticker.NullFormatter())
 
