@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import os
+import secrets
 import shutil
-import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,9 @@ from reportgen.errors import OutputError, listed
 
 RECORD = ".reportgen.json"
 SCRATCH = ".reportgen-scratch-"
+LOCK = ".reportgen.lock"
 ABANDONED_SECONDS = 3600
+LOCK_WAIT_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -24,19 +27,24 @@ class Record:
     build: str = ""
     files: dict[str, list[str]] = field(default_factory=dict)
     notes: dict[str, object] = field(default_factory=dict)
+    damaged: bool = False
 
     @classmethod
     def read(cls, path: Path) -> "Record":
         """Without a sound record, no file is reportgen's own."""
-        with suppress(OSError, ValueError, TypeError, AttributeError):
+        with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
             record = cls(**json.loads(path.read_bytes()))
             folder = path.parent.resolve()
             inside = (name for name in record.files if (folder / name).parent.resolve().is_relative_to(folder))
             return cls(record.build, {name: list(record.files[name]) for name in inside}, dict(record.notes))
-        return cls()
+        return cls(damaged=is_there(path))
+
+    def owns(self, name: str, found: str | None) -> bool:
+        return found in self.files.get(name, ())
 
     def to_bytes(self) -> bytes:
-        return json.dumps(vars(self), indent=1, sort_keys=True).encode() + b"\n"
+        content = {"build": self.build, "files": self.files, "notes": self.notes}
+        return json.dumps(content, indent=1, sort_keys=True).encode() + b"\n"
 
 
 @dataclass(frozen=True)
@@ -50,36 +58,80 @@ class Saved:
 
 
 def digest(path: Path) -> str | None:
+    """Blind to a text file's line endings, which git rewrites under core.autocrlf."""
     if path.is_symlink() or not path.is_file():
         return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    content = path.read_bytes()
+    is_text = b"\0" not in content
+    return hashlib.sha256(content.replace(b"\r\n", b"\n") if is_text else content).hexdigest()
 
 
 def is_there(path: Path) -> bool:
-    return path.is_symlink() or path.exists()
+    return os.path.lexists(path)  # Path.exists raises for a name that is too long, or in a closed folder
+
+
+def kept_names(folder: Path, build: str) -> list[str]:
+    """The files of this same build that the folder already holds, and that publishing it again would keep."""
+    record = Record.read(folder / RECORD)
+    return [name for name in record.files if record.build == build and is_there(folder / name)]
 
 
 @contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """A scratch folder on the same disk. If the work fails, no folder that it made is left."""
-    made = [path for path in (folder, *folder.parents) if not path.exists()]
+def writing_in(folder: Path) -> Iterator[None]:
+    """Make the folder, and word the system's errors. If the work fails, no folder that it made is left."""
+    made = [path for path in (folder, *folder.parents) if not is_there(path)]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for left in folder.glob(f"{SCRATCH}*"):  # by a build that was killed
-            if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
-                shutil.rmtree(left, ignore_errors=True)
-        with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=folder) as scratch:
-            yield Path(scratch)
+        yield
     except OSError as error:
-        advice = "Check that the folder can be written to and that no program holds the file open"
-        raise OutputError(
-            f"Cannot write {error.filename2 or error.filename or folder}: {error.strerror}. {advice}."
-        ) from error
+        path = error.filename2 or error.filename or folder
+        advice = "Check that the folder can be written to, that its disk has room and that no program holds a file open"
+        raise OutputError(f"Cannot write {path}: {error.strerror}. {advice}.") from error
     finally:
         for path in made:
             with suppress(OSError):
                 path.rmdir()
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """One build at a time changes a folder. Its holder may take the lock again."""
+    from filelock import SoftFileLock, Timeout
+
+    with writing_in(folder):
+        # A soft lock leaves no file in the published folder, and is taken over from a process that died.
+        lock = SoftFileLock(folder.resolve() / LOCK, is_singleton=True)
+        try:
+            held = lock.acquire(LOCK_WAIT_SECONDS)
+        except Timeout:
+            raise OutputError(
+                f"Another reportgen is writing to {folder}. Wait for it or, if none runs, remove {folder / LOCK}."
+            ) from None
+        with held:
+            yield
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """A scratch folder on the same disk."""
+    with writing_in(folder):
+        for left in folder.glob(f"{SCRATCH}*"):  # by a build that was killed
+            with suppress(FileNotFoundError):
+                if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
+                    shutil.rmtree(left, ignore_errors=True)
+        # Not tempfile's: on Windows, files moved out of its folders stay readable by their owner alone.
+        scratch = folder / f"{SCRATCH}{secrets.token_hex(4)}"
+        scratch.mkdir()
+        try:
+            yield scratch
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def stage(scratch: Path, content: bytes) -> Path:
+    path = scratch / secrets.token_hex(8)
+    path.write_bytes(content)
+    return path
 
 
 def swap(changes: Sequence[tuple[Path, Path | None]], scratch: Path) -> None:
@@ -112,15 +164,42 @@ def refuse_existing(path: Path) -> None:
         raise OutputError(f"{path} already exists, and was left as it is. Edit it, or move it away first.")
 
 
-def write_file(path: Path, content: bytes, replace: bool = False) -> None:
-    if not replace:
-        refuse_existing(path)
-    path = path.resolve()
+def write_file(path: Path, content: bytes) -> None:
+    refuse_existing(path)
     with staging(path.parent) as scratch:
-        (scratch / "new").write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, scratch / "new")
-        put(path, scratch / "new")
+        put(path, stage(scratch, content))
+
+
+def rewrite_file(path: Path, content: bytes) -> None:
+    """A file of a build stays reportgen's own, but the folder no longer holds that build."""
+    path = path.resolve()
+    folder = path.parent
+    with locked(folder), staging(folder) as scratch:
+        staged = stage(scratch, content)
+        shutil.copymode(path, staged)
+        changes = [(path, staged)]
+        record = Record.read(folder / RECORD)
+        if record.owns(path.name, digest(path)) and digest(staged) != digest(path):
+            renewed = Record("", record.files | {path.name: [str(digest(staged))]}, record.notes)
+            changes.append((folder / RECORD, stage(scratch, renewed.to_bytes())))
+        swap(changes, scratch)
+
+
+def is_input(path: Path, inputs: Sequence[Path]) -> bool:
+    return path.exists() and any(each.exists() and path.samefile(each) for each in inputs)
+
+
+def refuse_losses(never: Sequence[Path], unless_forced: Sequence[Path], force: bool) -> None:
+    if never:
+        raise OutputError(
+            f"{listed(map(str, never))} is a folder or an input of this build, so it is never replaced. "
+            "Choose another --out."
+        )
+    if unless_forced and not force:
+        raise OutputError(
+            f"Nothing was written: this build would replace or remove {listed(map(str, unless_forced))}, which "
+            "reportgen did not write or which changed since. Choose another --out, or allow it with --force."
+        )
 
 
 def publish(
@@ -131,54 +210,41 @@ def publish(
     force: bool,
     record_name: str = RECORD,
     notes: Mapping[str, object] = {},
+    keep: Collection[str] = (),
 ) -> Saved:
-    """Make the folder hold this build, and nothing of reportgen's that disagrees with it."""
-    with staging(folder) as scratch:
+    """Make the folder hold this build, and nothing of reportgen's that disagrees with it.
 
-        def stage(name: str, content: bytes) -> Path:
-            path = scratch / hashlib.sha256(name.encode()).hexdigest()
-            path.write_bytes(content)
-            return path
+    `keep` names recorded files that stay as they are, whichever build they came from.
+    """
 
-        staged = {name: stage(name, content) for name, content in files}
+    def paths(names: Iterable[str]) -> list[Path]:
+        return [folder / name for name in names]
+
+    with locked(folder), staging(folder) as scratch:
+        staged = {name: stage(scratch, content) for name, content in files}
         new = {name: [str(digest(path))] for name, path in staged.items()}
         old = Record.read(folder / record_name)
         found = {name: digest(folder / name) for name in sorted({*new, *old.files}) if is_there(folder / name)}
-        read = {
-            name
-            for name in found
-            if (folder / name).exists() and any(map((folder / name).samefile, filter(Path.exists, inputs)))
-        }
-        stale = [name for name in found if name not in new and name not in read and old.build != build]
+        read = {name for name in found if is_input(folder / name, inputs)}
+        kept = [name for name in found if name not in new and (old.build == build or name in keep)]
+        stale = [name for name in found if name not in new and name not in kept and name not in read]
         changed = [name for name in found if name in new and found[name] not in new[name]]
-        foreign = [name for name in changed + stale if found[name] not in old.files.get(name, ())]
+        foreign = [name for name in changed + stale if not old.owns(name, found[name])]
+        clashes = [name for name in changed + stale if name in read or (folder / name).is_dir()]
+        refuse_losses(paths(clashes), paths(foreign), force)
 
-        def paths(names: Iterable[str]) -> list[Path]:
-            return [folder / name for name in names]
-
-        if clashes := [name for name in changed + stale if name in read or (folder / name).is_dir()]:
-            shown = listed(map(str, paths(clashes)))
-            raise OutputError(
-                f"{shown} is a folder or an input of this build, so it is never replaced. Choose another --out."
-            )
-        if foreign and not force:
-            raise OutputError(
-                f"Nothing was written: this build would replace or remove {listed(map(str, paths(foreign)))}, which "
-                "reportgen did not write or which changed since. Choose another --out, or allow it with --force."
-            )
-
-        kept = {name: hashes for name, hashes in old.files.items() if name in found and old.build == build}
         # Should the process be killed midway, both the old files and the new are known as reportgen's.
         midway = Record("", old.files | {name: old.files.get(name, []) + new[name] for name in new}, old.notes)
+        final = Record(build, {name: old.files[name] for name in kept} | new, dict(notes))
         changes = [
-            (folder / record_name, stage("/midway", midway.to_bytes())),
+            (folder / record_name, stage(scratch, midway.to_bytes())),
             *((path, None) for path in paths(stale)),
             *((folder / name, path) for name, path in staged.items() if name not in read),
-            (folder / record_name, stage("/record", Record(build, kept | new, dict(notes)).to_bytes())),
+            (folder / record_name, stage(scratch, final.to_bytes())),
         ]
         swap(changes, scratch)
-    for emptied in {path.parent for path in paths(stale)} - {folder}:
-        with suppress(OSError):
-            emptied.rmdir()
+        for emptied in {path.parent for path in paths(stale)} - {folder}:
+            with suppress(OSError):
+                emptied.rmdir()
     replaced = [name for name in changed if old.build != build or name in foreign]
-    return Saved(paths(new), paths(replaced), paths(stale), paths(name for name in kept if name not in new))
+    return Saved(paths(new), paths(replaced), paths(stale), paths(kept))

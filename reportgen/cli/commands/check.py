@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reportgen.cli.arguments import SOURCE, add_source
 from reportgen.errors import CheckError
-from reportgen.output import write_file
+from reportgen.output import rewrite_file
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -29,6 +29,6 @@ def run(reference: Path, source: Path | None, update: bool, every: bool) -> int:
     if not verdict.within_bounds:
         print(f"{reference} was not updated, since a value is out of its bounds.")
         return 1
-    write_file(reference, dumps(verdict.current).encode(), replace=True)
+    rewrite_file(reference, dumps(verdict.current).encode())
     print(f"Updated {reference}.")
     return 0
