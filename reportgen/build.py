@@ -2,10 +2,8 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
@@ -15,12 +13,14 @@ from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import Source
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
+from reportgen.analysis.sampling.subsample import subsample
 from reportgen.config.resolve import resolve
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError
-from reportgen.output import Saved, publish
+from reportgen.output import Saved, kept_names, publish
+from reportgen.own_code import refuse_untrusted, run_own_code
 from reportgen.render.document import Document, document_of
-from reportgen.render.folders import appearance_files, input_files
+from reportgen.render.folders import Folders, appearance_files, input_files
 from reportgen.render.students_table import TABLE_FILE, students_table
 from reportgen.snapshot import to_json
 from reportgen.text import read_bytes
@@ -28,8 +28,44 @@ from reportgen.text import read_bytes
 if TYPE_CHECKING:
     import pandas as pd
 
-# Gives the bytes of a document in each format, knowing the names of the files written beside it.
+    from reportgen.render.page import Renderer
+
 Render = Callable[[Document, Sequence[str], Sequence[str]], list[bytes]]
+
+
+def analyse(
+    settings: Settings,
+    frame: "pd.DataFrame | None" = None,
+    test_frame: "pd.DataFrame | None" = None,
+    progress: Progress = silent,
+) -> "Build":
+    progress("Reading the table")
+    dataset, source = read_table(settings, frame, test_frame)
+    return compute(settings, dataset, source, progress)
+
+
+def read_table(
+    settings: Settings, frame: "pd.DataFrame | None" = None, test_frame: "pd.DataFrame | None" = None
+) -> tuple[Dataset, Source]:
+    from reportgen.table.load import load
+
+    refuse_untrusted(settings)  # before any long work
+    return load(settings, frame)
+
+
+def compute(
+    settings: Settings, dataset: Dataset, source: Source, progress: Progress = silent, draw: bool = True
+) -> "Build":
+    """`draw` says whether a teacher's own figures are wanted."""
+    dataset = subsample(dataset, settings.sample, settings.seed)
+    # The folds have threads of their own, and BLAS's would make the last digits depend on the core count.
+    with threadpool_limits(1, user_api="blas"):
+        results = run(dataset, resolve(settings, dataset), source, progress)
+        build = Build(settings, dataset, results)
+        if not settings.code:
+            return build
+        own = run_own_code(settings, build.table_file, draw)
+    return Build(settings, dataset, replace(results, extra=own.numbers), own.figures)
 
 
 @dataclass(frozen=True)
@@ -37,56 +73,61 @@ class Build:
     settings: Settings
     dataset: Dataset
     results: Results
+    figures: dict[str, str] = field(default_factory=dict)
     student: str = ""
-
-    @classmethod
-    def of(cls, settings: Settings, dataset: Dataset, source: Source, progress: Progress = silent) -> "Build":
-        # The folds have threads of their own, and BLAS's would make the last digits depend on the core count.
-        with threadpool_limits(1, user_api="blas"):
-            return cls(settings, dataset, run(dataset, resolve(settings, dataset), source, progress))
 
     @cached_property
     def document(self) -> Document:
-        return document_of(self.settings, self.dataset, self.results, self.student)
+        return replace(document_of(self.settings, self.dataset, self.results, self.student), figures=self.figures)
+
+    @cached_property
+    def table_file(self) -> bytes:
+        return students_table(self.dataset, self.results.settings, Folders.of(self.settings).words())
 
     @property
     def formats(self) -> list[str]:
-        return [name for name in self.settings.format if name != "json" or self.document.results]
+        return [name for name in self.settings.format if name != "json" or self.settings.edition != "statement"]
+
+    @property
+    def rendered_formats(self) -> list[str]:
+        return [name for name in self.formats if name != "json"]
 
     @property
     def file_names(self) -> list[str]:
-        needs_table = self.settings.edition == "statement" or bool({"r", "py"} & set(self.formats))
-        return [FILE_NAMES[name] for name in self.formats] + [TABLE_FILE] * needs_table
+        names = [FILE_NAMES[name] for name in self.formats]
+        if self.settings.edition == "statement" or "r" in self.formats or "py" in self.formats:
+            names.append(TABLE_FILE)
+        return names
 
-    def files(self, render: Render, skip: str = "") -> dict[str, bytes]:
-        rendered = [name for name in self.formats if name not in ("json", skip)]
-        contents = render(self.document, rendered, self.file_names) if rendered else []
-        files = {FILE_NAMES[name]: content for name, content in zip(rendered, contents, strict=True)}
+    def beside(self) -> list[str]:
+        """What a page may link to: this build's files, and those that its folder keeps."""
+        return [*self.file_names, *kept_names(self.settings.out, self.fingerprint)]
+
+    def data_files(self) -> dict[str, bytes]:
+        """The files that need no template."""
+        files = {}
         if "json" in self.formats:
             files[FILE_NAMES["json"]] = to_json(self.results).encode()
         if TABLE_FILE in self.file_names:
-            files[TABLE_FILE] = students_table(self.dataset, self.results.settings)
+            files[TABLE_FILE] = self.table_file
         return files
+
+    def all_files(self, renderer: "Renderer", beside: Sequence[str] | None = None) -> dict[str, bytes]:
+        names = [FILE_NAMES[name] for name in self.rendered_formats]
+        contents = renderer.render(self.document, self.rendered_formats, beside or self.beside())
+        return dict(zip(names, contents, strict=True)) | self.data_files()
+
+    def files(self, render: Render, skip: str = "") -> dict[str, bytes]:
+        rendered = [name for name in self.rendered_formats if name != skip]
+        contents = render(self.document, rendered, self.file_names) if rendered else []
+        return {FILE_NAMES[name]: content for name, content in zip(rendered, contents, strict=True)} | self.data_files()
 
     @cached_property
     def fingerprint(self) -> str:
         """Equal for builds that differ only by their formats. Cached, since templates may change between two saves."""
         looks = [read_bytes(path, RenderError) for path in appearance_files(self.settings)]
-        shown = to_json(self.results), self.document.report, self.document.table, looks
+        shown = to_json(self.results), self.document.report, self.document.table, self.figures, looks
         return hashlib.sha256(repr(shown).encode()).hexdigest()
 
     def save(self, files: Mapping[str, bytes], force: bool = False) -> Saved:
         return publish(self.settings.out, files.items(), self.fingerprint, input_files(self.settings), force)
-
-
-def analyse(settings: Settings, frame: "pd.DataFrame | None" = None, progress: Progress = silent) -> Build:
-    from reportgen.table.load import load
-
-    progress("Reading the table")
-    with ThreadPoolExecutor(1) as thread:
-        if not settings.scores:
-            # statsmodels loads while Arrow reads. Both need pandas, which two threads must not import at once.
-            import_module("pandas")
-            thread.submit(import_module, "statsmodels.discrete.discrete_model")
-        dataset, source = load(settings, frame)
-    return Build.of(settings, dataset, source, progress)

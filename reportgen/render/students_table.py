@@ -1,35 +1,52 @@
-"""The plain CSV that the listings read."""
+"""The plain CSV that the listings, and a teacher's own code, read."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.partition import partition
+from reportgen.render.folders import Folders
 
 TABLE_FILE = "donnees.csv"
 
 
-def added_columns(dataset: Dataset) -> tuple[str, str]:
+def added_columns(dataset: Dataset, words: Mapping[str, str] | None = None) -> tuple[str, str]:
     """The names of the columns that hold a row's side and its fold, unlike any of the table's own."""
-    taken = {dataset.target, *(variable.name for variable in dataset.variables)}
-    side, fold = "partie", "pli"
+    words = words or Folders(Path()).words()
+    taken = {dataset.target, *(variable.name for variable in dataset.variables), *dataset.also}
+    side, fold = words["side_column"], words["fold_column"]
     while {side, fold} & taken:
-        side, fold = f"{side}_tp", f"{fold}_tp"
+        side, fold = side + words["column_suffix"], fold + words["column_suffix"]
     return side, fold
 
 
-def students_table(dataset: Dataset, settings: AnalysisSettings) -> bytes:
+def as_written(values: NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers lose their decimals, and a gap stays empty."""
+    if values.dtype.kind != "f":
+        return values
+    gaps = np.isnan(values)
+    known = np.where(gaps, 0, values)
+    if np.abs(known).max() >= 2**31 or (known % 1).any():
+        return values
+    return np.where(gaps, "", known.astype(int).astype(str)) if gaps.any() else known.astype(int)
+
+
+def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[str, str]) -> bytes:
     """The used columns of the complete rows. numpy cannot draw R's rows, so the split and the folds come too."""
     import pandas as pd
 
-    drawn = partition(dataset, settings, settings.seed)
-    side, fold = added_columns(dataset)
     columns = {dataset.target: np.where(dataset.truth, dataset.classes.positive, dataset.classes.negative)}
     for variable, values in dataset.columns():
-        whole = (values % 1 == 0).all() and np.abs(values).max() < 2**31
-        codes = values.astype(int) if whole else values
-        columns[variable.name] = (
-            np.array(variable.levels, dtype=object).take(codes.astype(int)) if variable.levels else codes
-        )
-    columns |= {side: np.where(drawn.train, "apprentissage", "test"), fold: drawn.fold + 1}
+        levels = np.array(variable.levels, dtype=object)
+        columns[variable.name] = levels.take(values.astype(int)) if variable.levels else as_written(values)
+    columns |= {name: as_written(values) for name, values in dataset.also.items() if name not in columns}
+    if not settings.scores:
+        drawn = partition(dataset, settings, settings.seed)
+        side, fold = added_columns(dataset, words)
+        columns |= {side: np.where(drawn.train, words["side_train"], words["side_test"]), fold: drawn.fold + 1}
     return str(pd.DataFrame(columns).to_csv(index=False, lineterminator="\n")).encode()

@@ -9,7 +9,7 @@ from typing import Any
 import joblib
 
 from reportgen.analysis.common import Progress, silent
-from reportgen.build import Build, analyse
+from reportgen.build import Build, analyse, compute
 from reportgen.config.settings import Settings
 from reportgen.errors import OutputError, ReportgenError
 from reportgen.output import Record, Saved, publish
@@ -31,12 +31,12 @@ def handout(common: Build, drawings: Drawings, student: Student) -> tuple[dict[s
     relax_collector()
     with quietly():
         try:
-            results = Build.of(replace(settings, seeds=0), common.dataset, common.results.source).results
+            results = compute(replace(settings, seeds=0), common.dataset, common.results.source).results
         except ReportgenError as error:
             raise type(error)(f"For {student.name} (seed {settings.seed}): {error}") from error
         resolved = replace(results.settings, seeds=common.results.settings.seeds)
         results = replace(results, settings=resolved, seed_study=common.results.seed_study)
-        solution = Build(settings, common.dataset, results, student.name)
+        solution = Build(settings, common.dataset, results, student=student.name)
         formats = tuple(name for name in settings.format if name in STATEMENT_FORMATS) or ("pdf",)
         statement = replace(solution, settings=replace(settings, edition="statement", format=formats))
         render = Renderer(settings, dict(drawings)).render
