@@ -1,13 +1,15 @@
 """What templates are given. It holds no path and no row."""
 
 import datetime
+from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 
 from reportgen.analysis.common import Notice
-from reportgen.analysis.dataset import Dataset, Variable
+from reportgen.analysis.dataset import OTHER, Dataset, Subgroups, Variable
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.results import Results
 from reportgen.config.settings import Settings
+from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
 from reportgen.render.students_table import TABLE_FILE, added_columns
 from reportgen.text import caseless, class_key
@@ -44,6 +46,7 @@ class TableFacts:
     side_column: str
     fold_column: str
     labels: dict[str, Typed]
+    levels: dict[str, dict[str, Typed]]  # by column, the name to show for each level
 
     @property
     def negative(self) -> Typed:
@@ -67,24 +70,27 @@ class Document:
         return replace(self, settings=replace(self.settings, edition="statement"), results=None, findings=None)
 
 
-def labels_of(settings: Settings, dataset: Dataset) -> dict[str, Typed]:
-    """A label for each column and each term."""
+def level_names(settings: Settings, column: Variable | Subgroups, other: str) -> dict[str, Typed]:
+    given = settings.column(column.name).levels
+    loosely = {class_key(level): name for level, name in given.items()}
+    names = {level: given.get(level) or loosely.get(class_key(level)) for level in column.levels}
+    return {level: Typed(name or (other if level == OTHER else level)) for level, name in names.items()}
+
+
+def labels_of(settings: Settings, dataset: Dataset, levels: dict[str, dict[str, Typed]]) -> dict[str, Typed]:
+    """A label for each column and each term. Predictors or scores that would share one show their own name too."""
     given = {caseless(name): label for name, label in settings.labels.items()} | settings.labels
-
-    def label(name: str) -> str:
-        return given.get(name) or given.get(caseless(name)) or name
-
-    names = [
-        dataset.target,
-        *filter(None, [dataset.group]),
-        *(variable.name for variable in dataset.variables),
-    ]
-    terms = {
-        term: f"{label(variable.name)} = {level}"
-        for variable in dataset.variables
-        for term, level in zip(variable.terms, variable.levels[1:], strict=False)
-    }
-    return {name: Typed(text) for name, text in ({name: label(name) for name in names} | terms).items()}
+    columns = [dataset.target, *filter(None, [dataset.group]), *levels]
+    labels = {name: given.get(name) or given.get(caseless(name)) or name for name in columns}
+    uses = Counter(labels[variable.name] for variable in dataset.variables)
+    terms = {}
+    for variable in dataset.variables:
+        name = variable.name
+        if uses[labels[name]] > 1 and labels[name] != name:
+            labels[name] += f" ({name})"
+        for term, level in zip(variable.terms, variable.levels[1:], strict=False):
+            terms[term] = f"{labels[name]} = {levels[name][level]}"
+    return {name: Typed(text) for name, text in (labels | terms).items()}
 
 
 def findings_of(results: Results) -> object | None:
@@ -97,6 +103,11 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
     given = {class_key(value): label for value, label in settings.classes.items()}
     negative, positive = values = dataset.classes.negative, dataset.classes.positive
     cover = {each.name: getattr(settings, each.name) for each in fields(Cover) if each.name != "student"}
+    words = Folders.of(settings).words()
+    levels: dict[str, dict[str, Typed]] = {}
+    columns: list[Variable | Subgroups] = [*dataset.variables, *dataset.subgroups]
+    for column in columns:  # a predictor may give subgroups too, and pool other levels there
+        levels.setdefault(column.name, {}).update(level_names(settings, column, words["other"]))
     table = TableFacts(
         results.source,
         len(dataset.truth),
@@ -109,8 +120,9 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         ),
         dataset.notices,
         TABLE_FILE,
-        *added_columns(dataset),
-        labels_of(settings, dataset),
+        *added_columns(dataset, words),
+        labels_of(settings, dataset, levels),
+        levels,
     )
     document = Document(Cover(**cover, student=student), results.settings, table, results, findings_of(results))
     return document.statement() if settings.edition == "statement" else document
