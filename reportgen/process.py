@@ -1,10 +1,14 @@
-"""Settings of the whole process: warnings, logging and the garbage collector."""
+"""Settings of the whole process: warnings, logging and signals."""
 
 import gc
 import logging
+import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# Windows has no SIGHUP.
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
@@ -22,3 +26,10 @@ def quietly() -> Iterator[None]:
 def relax_collector() -> None:
     """Imports and layout make many objects and little garbage. Only for a process that is reportgen's own."""
     gc.set_threshold(500_000, 5, 5)
+
+
+def stop_as_on_ctrl_c() -> None:
+    """A kill or a closed terminal then tidies up too. A signal that the caller ignores, as nohup does, stays so."""
+    for stop in STOP_SIGNALS:
+        if signal.getsignal(stop) is not signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)

@@ -1,46 +1,60 @@
 """The command line: it parses arguments, calls the library and prints."""
 
-import os
-import signal
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
+from reportgen import speed
 from reportgen.cli.arguments import with_values_attached
 from reportgen.cli.commands import parser
+from reportgen.cli.terminal import guarded_streams, print_error
 from reportgen.errors import ReportgenError
-from reportgen.process import quietly, relax_collector
+from reportgen.process import quietly, stop_as_on_ctrl_c
 
+FAILED = 2  # never 1, which is check's "differs"
 INTERRUPTED = 130
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    options = vars(parser().parse_args(with_values_attached(sys.argv[1:] if argv is None else argv)))
+def dispatch(words: Sequence[str]) -> int:
     try:
-        with quietly():
-            return int(options.pop("run")(**options))
-    except ReportgenError as error:
-        print(f"reportgen: error: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print("reportgen: interrupted.", file=sys.stderr)
-        return INTERRUPTED
+        options = vars(parser().parse_args(with_values_attached(words)))
+    except SystemExit as stop:  # after the help, or a mistake in usage
+        return int(stop.code or 0)
+    with quietly():
+        return int(options.pop("run")(**options))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    with guarded_streams():
+        try:
+            status = dispatch(sys.argv[1:] if argv is None else argv)
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader has had enough, as `head` does
+            return FAILED
+        except (ReportgenError, OSError) as error:
+            print_error(error)
+            return FAILED
+        except KeyboardInterrupt:
+            print("reportgen: interrupted.", file=sys.stderr)
+            return INTERRUPTED
+    return status
 
 
 def run() -> NoReturn:
     """The program, which owns its process and so may tune it."""
-    relax_collector()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the analysis uses one, and idle ones would spin
-    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):  # these end it as Ctrl-C does
-        if signal.getsignal(stop) is not signal.SIG_IGN:
-            signal.signal(stop, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    speed.relax_collector()
+    speed.spare_blas_threads()
+    stop_as_on_ctrl_c()
     try:
         status = main()
-        sys.stdout.flush()
-    except BrokenPipeError:
-        status = 1
+    except Exception:
+        traceback.print_exc()
+        status = FAILED
+    if sys.stdout:
+        with suppress(OSError):  # main has said so
+            sys.stdout.close()
     if "joblib" in sys.modules:  # its workers are stopped at exit
         sys.exit(status)
-    os._exit(status)  # every file is closed; unloading the libraries would only take time
+    speed.exit_at_once(status)

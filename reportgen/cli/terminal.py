@@ -1,40 +1,98 @@
-"""What the commands print: progress, and the files written."""
+"""What the commands print, and the streams that they print to."""
 
+import re
 import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from typing import TextIO
 
-from reportgen.errors import listed
+from reportgen.errors import OutputError, listed
 from reportgen.output import Saved
 
-if TYPE_CHECKING:
-    pass
+# What a terminal obeys instead of showing: control characters but the tab and the line feed, and changes of direction.
+COMMANDS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str, encoding: str) -> str:
+    shown = COMMANDS.sub(lambda found: ascii(found[0]).strip("'"), text)
+    return shown.encode(encoding, "backslashreplace").decode(encoding)
+
+
+class GuardedStream:
+    """Shows any name as plain text. A stream that the shell closed is None, and takes nothing."""
+
+    def __init__(self, stream: TextIO | None) -> None:
+        self.stream = stream
+
+    def write(self, text: str) -> int:
+        if self.stream:
+            with self.failures():
+                self.stream.write(printable(text, self.stream.encoding or "utf-8"))
+        return len(text)
+
+    def flush(self) -> None:
+        if self.stream:
+            with self.failures():
+                self.stream.flush()
+
+    def isatty(self) -> bool:
+        return False  # so that libraries send no colours, which would show as codes
+
+    @contextmanager
+    def failures(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise OutputError(f"Cannot write to the standard output: {error.strerror}.") from error
+
+
+class GuardedErrorStream(GuardedStream):
+    @contextmanager
+    def failures(self) -> Iterator[None]:
+        with suppress(OSError):  # there is nowhere left to say so
+            yield
+
+
+@contextmanager
+def guarded_streams() -> Iterator[None]:
+    with redirect_stdout(GuardedStream(sys.stdout)), redirect_stderr(GuardedErrorStream(sys.stderr)):
+        yield
 
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
-    """One line that rewrites itself on a terminal. A pipe gets nothing."""
-    shown, last = "", 0.0
+    """One line that rewrites itself on a terminal. A pipe gets nothing. Steps read "Stage" or "Stage: detail"."""
+    terminal = sys.__stderr__
+    if not (terminal and terminal.isatty()):
+        yield lambda step: None
+        return
 
-    def show(step: str) -> None:
-        nonlocal shown, last
-        same_stage = step.partition(":")[0] == shown.partition(":")[0]
-        if sys.stderr.isatty() and not (same_stage and time.monotonic() - last < 0.1):
-            print(f"\r{step:<{len(shown)}}\r{step}", end="", file=sys.stderr, flush=True)
-            shown, last = step, time.monotonic()
+    from tqdm import tqdm
 
-    try:
-        yield lambda step: show(f"{step}…")
-    finally:
-        if shown:
-            show("")
+    with tqdm(file=terminal, bar_format="{desc}", leave=False, miniters=1) as line:
+
+        def show(step: str) -> None:
+            is_new_stage = not line.desc.startswith(step.partition(":")[0])
+            line.set_description_str(printable(f"{step}…", terminal.encoding), refresh=is_new_stage)
+            line.update()
+
+        yield show
+
+
+def print_error(error: Exception) -> None:
+    print(f"reportgen: error: {error}", file=sys.stderr)
+
+
+def print_note(text: str) -> None:
+    print(f"Note: {text}", file=sys.stderr)
 
 
 def print_saved(saved: Saved, written: bool = True) -> None:
     for verb, paths in (("Replaced", saved.replaced), ("Removed", saved.removed)):
         if paths:
             print(f"{verb} from an earlier build: {listed(map(str, paths), 6)}")
-    for path in saved.written if written else ():
-        print(f"Wrote {path}")
+    if written:
+        for path in saved.written:
+            print(f"Wrote {path}")

@@ -1,18 +1,18 @@
-"""`build --watch`: build again whenever the table, the project file or a template changes."""
+"""`build --watch`: build again whenever an input changes."""
 
-import sys
-import time
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import fields, replace
-from functools import partial
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reportgen.analysis.inputs import AnalysisSettings
+import watchfiles
+
+from reportgen import speed
 from reportgen.build import Build, analyse
 from reportgen.cli.summary import print_summary
-from reportgen.cli.terminal import print_saved, progress_line
+from reportgen.cli.terminal import print_error, print_note, print_saved, progress_line
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import ReportgenError
@@ -20,79 +20,147 @@ from reportgen.render.folders import input_files, templates_in
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
 
-POLL_SECONDS = 0.1
+# A change to these options alone calls for no new analysis.
+LOOKS = ("title", "subtitle", "author", "date", "description", "provenance", "accent", "logo", "listings", "templates")
 
-Stamps = dict[Path, tuple[int, int]]
+Stamp = tuple[int, int] | None  # None for a file that is not there
 
 
-def stamps(paths: Iterable[Path | None]) -> Stamps:
-    found = {}
+def stamps(paths: Iterable[Path | None]) -> dict[Path, Stamp]:
+    found: dict[Path, Stamp] = {}
     for path in filter(None, paths):
-        with suppress(OSError):  # editors save by removing and renaming
+        found[path] = None
+        with suppress(OSError):
             status = path.stat()
             found[path] = status.st_mtime_ns, status.st_size
     return found
 
 
-class Watcher:
-    """Keeps the analysis and the figures for as long as only the text changes."""
+class Inputs:
+    """The files that builds have read or looked for, as they were just before the last one read them."""
 
-    def __init__(self, read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
-        self._read_settings, self._source, self._force = read_settings, source, force
-        self._settings: Settings | None = None
-        self._analysed: tuple[object, Build] | None = None
-        self._drawings: Drawings = {}
-        self._inputs: list[Path | None] = []
-        self._seen: Stamps = {}
-        self._printer = ThreadPoolExecutor(1)
-        self._last_whole: Callable[[], object] | None = None  # puts the last whole build back
+    def __init__(self, *paths: Path | None) -> None:
+        self.templates: Path | None = None
+        self._seen = stamps(paths)
+
+    def follow(self, paths: Iterable[Path | None]) -> None:
+        self._seen = stamps(paths) | self._seen
+
+    def mark_as_seen(self) -> None:
+        self._seen = self._now()
 
     def changed(self) -> bool:
-        listed = templates_in(self._settings.templates) if self._settings else []
-        return stamps([*self._inputs, *listed]) != self._seen
+        return self._now() != self._seen
 
-    def _note_inputs(self) -> None:
-        self._inputs = [PROJECT_FILE, self._source]
-        if self._settings:
-            self._inputs += [self._settings.logo, *input_files(self._settings), *templates_in(self._settings.templates)]
-        self._seen = stamps(self._inputs)
+    def wait(self, until: threading.Event | None = None) -> None:
+        """Return as soon as one changes."""
+        if self.changed():
+            return
+        # Their folders are watched, since editors save by renaming and a file may be yet to come.
+        folders = {path.absolute().parent for path in self._seen}
+        events = watchfiles.watch(
+            *filter(Path.is_dir, folders),
+            watch_filter=None,
+            recursive=False,
+            ignore_permission_denied=True,
+            stop_event=until,
+            step=20,
+            debounce=200,
+            # A new folder or a network drive sends no event, so look anyway now and then.
+            rust_timeout=500,
+            yield_on_timeout=True,
+        )
+        for _ in events:
+            if self.changed():
+                return
+
+    def _now(self) -> dict[Path, Stamp]:
+        return stamps([*self._seen, *templates_in(self.templates)])
+
+
+@dataclass(frozen=True)
+class AwaitedPdf:
+    build: Build
+    other_files: dict[str, bytes]
+    pdf: Future[bytes]
+
+
+class Watcher:
+    """Keeps the analysis and the figures for as long as only the text changes.
+
+    The page does not wait for the slower PDF. It is written without its link to it, and again once the PDF is there.
+    """
+
+    def __init__(self, read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
+        self.inputs = Inputs(PROJECT_FILE, source)
+        self.awaited: AwaitedPdf | None = None
+        self._read_settings, self._force = read_settings, force
+        self._analysed: tuple[object, Build] | None = None
+        self._drawings: Drawings = {}
+        self._printer = ThreadPoolExecutor(1)
+        self._last_whole: tuple[Build, dict[str, bytes]] | None = None
 
     def build(self) -> None:
-        self._note_inputs()
-        before = self._seen
-        settings = self._settings = self._read_settings()
-        self._note_inputs()
-        self._seen |= {path: stamp for path, stamp in before.items() if path in self._seen}
+        self.inputs.mark_as_seen()
+        settings = self._read_settings()
+        self.inputs.templates = settings.templates
+        self.inputs.follow([settings.logo, *input_files(settings), *templates_in(settings.templates)])
         build, renderer = self._analysis(settings), Renderer(settings, self._drawings)
-        pdf_follows = {"html", "pdf"} <= set(build.formats)  # the page does not wait for the slower PDF
-        if pdf_follows:
-            load_weasyprint()
-        files = build.files(renderer.render, skip="pdf" if pdf_follows else "")
-        print_saved(build.save(files, self._force))
-        if pdf_follows:
-            try:
-                if not (pdf := self._pdf(build, renderer)):
-                    return
-                print_saved(build.save(pdf, self._force))
-            except BaseException:
-                if self._last_whole:
-                    self._last_whole()
-                raise
-            files |= pdf
-        self._last_whole = partial(build.save, files)
+        try:
+            if {"html", "pdf"} <= set(build.formats):
+                self._save_page_and_start_pdf(build, renderer)
+            else:
+                self._save_whole(build, build.all_files(renderer))
+        finally:
+            self.inputs.follow(getattr(renderer, "looked_for", ()))
 
-    def _pdf(self, build: Build, renderer: Renderer) -> dict[str, bytes]:
-        """Laid out in a thread, and given up as soon as an input changes again."""
-        job = self._printer.submit(renderer.finish, build.document, "pdf", renderer.text(build.document, "pdf", ()))
-        while not self.changed():
-            if wait([job], POLL_SECONDS).done:
-                return {FILE_NAMES["pdf"]: job.result()}
-        job.cancel()
-        return {}
+    def wait_for_pdf(self) -> None:
+        """Save it, unless an input changes first."""
+        if self.awaited:
+            done = threading.Event()
+            self.awaited.pdf.add_done_callback(lambda _: done.set())
+            self.inputs.wait(until=done)
+            if done.is_set():
+                self.save_pdf()
+
+    def save_pdf(self) -> None:
+        if not (awaited := self.awaited):
+            return
+        try:
+            self._save_whole(awaited.build, awaited.other_files | {FILE_NAMES["pdf"]: awaited.pdf.result()})
+        except ReportgenError:
+            self.awaited = None
+            if self._last_whole:
+                build, files = self._last_whole
+                build.save(files)
+                print_note("the PDF failed, so the last whole report is back in place.")
+            raise
+
+    def _save_page_and_start_pdf(self, build: Build, renderer: Renderer) -> None:
+        load_weasyprint()
+        formats = tuple(name for name in build.formats if name != "pdf")
+        without_pdf = replace(build, settings=replace(build.settings, format=formats))
+        if self._last_whole:  # else there would be nothing to put back, should the PDF fail
+            self._save(without_pdf, without_pdf.all_files(renderer))
+        other_files = without_pdf.all_files(renderer, build.beside())
+        markup = renderer.text(build.document, "pdf", ())
+        self.awaited = AwaitedPdf(
+            build, other_files, self._printer.submit(renderer.finish, build.document, "pdf", markup)
+        )
+
+    def _save_whole(self, build: Build, files: dict[str, bytes]) -> None:
+        self._save(build, files)
+        self._last_whole = build, files
+
+    def _save(self, build: Build, files: dict[str, bytes]) -> None:
+        if self.awaited:  # it belongs to these files, or to older ones
+            self.awaited.pdf.cancel()
+            self.awaited = None
+        print_saved(build.save(files, self._force))
 
     def _analysis(self, settings: Settings) -> Build:
-        shaping = [getattr(settings, each.name) for each in fields(AnalysisSettings)], settings.labels, settings.classes
-        key = shaping, stamps([settings.table])
+        options = {name: value for name, value in vars(settings).items() if name not in LOOKS}
+        key = options, stamps([settings.table, settings.test, settings.code])
         if not self._analysed or self._analysed[0] != key:
             with progress_line() as progress:
                 self._analysed = key, analyse(settings, progress=progress)
@@ -101,16 +169,26 @@ class Watcher:
         return replace(self._analysed[1], settings=settings)
 
 
-def keep_building(read_settings: Callable[[], Settings], source: Path | None, force: bool) -> int:
+@contextmanager
+def surviving_mistakes() -> Iterator[None]:
+    try:
+        yield
+    except ReportgenError as error:
+        print_error(error)
+
+
+def keep_building(read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
     watcher = Watcher(read_settings, source, force)
-    sys.setswitchinterval(1e-4)  # else a PDF in progress delays each of the page's reads
+    speed.favour_the_page()
     with suppress(KeyboardInterrupt):
         while True:
-            try:
+            with surviving_mistakes():
                 watcher.build()
-            except ReportgenError as error:
-                print(f"reportgen: error: {error}", file=sys.stderr)
-            print("Watching for changes. Ctrl-C stops.", flush=True)
-            while not watcher.changed():
-                time.sleep(POLL_SECONDS)
-    return 0
+            with surviving_mistakes():
+                watcher.wait_for_pdf()
+            if not watcher.awaited:
+                print("Watching for changes. Ctrl-C stops.", flush=True)
+                watcher.inputs.wait()
+    if watcher.awaited:
+        print("Finishing the PDF. Ctrl-C again stops at once.", flush=True)
+        watcher.save_pdf()

@@ -1,41 +1,53 @@
 """Write the page, the PDF and results.json."""
 
-import sys
 from argparse import ArgumentParser
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.cli.arguments import FORCE, add_options, add_source
+from reportgen import speed
+from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
 from reportgen.cli.summary import print_summary
-from reportgen.cli.terminal import print_saved, progress_line
+from reportgen.cli.terminal import print_note, print_saved, progress_line
 from reportgen.config.project import settings_here
-from reportgen.config.settings import FILE_NAMES
+from reportgen.config.settings import FILE_NAMES, Settings
 
 
 def add_arguments(command: ArgumentParser) -> None:
     add_source(command)
     command.add_argument("--force", action="store_true", help=FORCE)
     command.add_argument("--watch", action="store_true", help="build again whenever an input changes")
+    add_trust(command)
     add_options(command)
 
 
-def run(source: Path | None, force: bool, watch: bool, **options: Any) -> int:
+def run(source: Path | None, force: bool, watch: bool, trust: bool, **options: Any) -> int:
+    def read_settings() -> Settings:
+        settings = replace(settings_here(source, options), trust=trust)
+        return settings
+
     if watch:
         from reportgen.cli.watch import keep_building
 
-        return keep_building(lambda: settings_here(source, options), source, force)
-    settings = settings_here(source, options)
-    from reportgen.cli.studio import studio
+        keep_building(read_settings, source, force)
+    else:
+        build_once(read_settings(), force)
+    return 0
 
-    with progress_line() as progress, studio(settings) as render:
-        from reportgen.build import analyse
 
-        analysed = analyse(settings, progress=progress)
+def build_once(settings: Settings, force: bool) -> None:
+    with closing(speed.SecondProcess(settings)) as second_process, progress_line() as progress:
+        from reportgen.build import compute, read_table
+
+        progress("Reading the table")
+        with speed.preloading_statsmodels(settings):
+            dataset, source = read_table(settings)
+        build = compute(settings, dataset, source, progress)
         progress("Writing the report")
-        saved = analysed.save(analysed.files(render), force)
-    print_summary(analysed)
+        saved = build.save(second_process.files(build), force)
+    print_summary(build)
     print_saved(saved)
     for path in (settings.out / name for name in FILE_NAMES.values()):
         if path.exists() and path not in (*saved.written, *saved.kept):
-            print(f"Note: {path} is not from this build. reportgen has no record of it, so left it.", file=sys.stderr)
-    return 0
+            print_note(f"{path} is not from this build. reportgen has no record of it, so left it.")

@@ -1,0 +1,113 @@
+"""Every trick that exists only to save time. None changes a result, and each can be taken out alone."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING, NoReturn
+
+from reportgen.config.settings import FILE_NAMES, Settings
+from reportgen.errors import RenderError, ReportgenError
+from reportgen.process import STOP_SIGNALS, quietly
+
+if TYPE_CHECKING:
+    from reportgen.build import Build
+
+
+def relax_collector() -> None:
+    """Imports and layout make many objects and little garbage. Only for a process that is reportgen's own."""
+    gc.set_threshold(500_000, 5, 5)
+
+
+def spare_blas_threads() -> None:
+    """The analysis uses one BLAS thread, and idle ones would spin. This must come before numpy loads."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def favour_the_page() -> None:
+    """Under --watch, a PDF in progress would else delay each of the next page's reads."""
+    sys.setswitchinterval(1e-4)
+
+
+def exit_at_once(status: int) -> NoReturn:
+    """As `sys.exit`, once every file is closed, without the time that unloading the libraries takes."""
+    os._exit(status)
+
+
+@contextmanager
+def preloading_statsmodels(settings: Settings) -> Iterator[None]:
+    """It loads while Arrow reads the table."""
+    with ThreadPoolExecutor(1) as thread:
+        if not settings.scores:
+            import_module("pandas")  # both need it, and two threads must not import it at once
+            thread.submit(import_module, "statsmodels.discrete.discrete_model")
+        yield
+
+
+class SecondProcess:
+    """Gets ready to draw while this process reads and fits, then writes the page while this one lays out the PDF.
+
+    `files(build)` gives what `build.all_files(Renderer(settings))` gives.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._pipe, far_end = multiprocessing.Pipe()
+        self._process = multiprocessing.Process(target=serve, args=(settings, far_end, self._pipe), daemon=True)
+        if settings.format != ("json",):
+            self._process.start()
+        far_end.close()
+
+    def files(self, build: "Build") -> dict[str, bytes]:
+        if not build.rendered_formats:
+            return build.data_files()
+        pdf_first = sorted(build.rendered_formats, key=lambda name: name != "pdf")
+        with suppress(ConnectionError):  # receiving then says that the process stopped
+            self._pipe.send((build.document, pdf_first, build.beside()))
+
+        from reportgen.render.page import Renderer
+        from reportgen.render.pdf import load_weasyprint
+
+        if "pdf" in pdf_first:
+            load_weasyprint()
+        renderer = Renderer(build.settings)
+        contents = {name: renderer.finish(build.document, name, self._receive()) for name in pdf_first}
+        return {FILE_NAMES[name]: contents[name] for name in build.rendered_formats} | build.data_files()
+
+    def close(self) -> None:
+        if self._process.is_alive():
+            self._process.kill()
+
+    def _receive(self) -> str:
+        try:
+            answer = self._pipe.recv()
+        except (EOFError, ConnectionError):
+            raise RenderError("The process that draws the report stopped. It may have run out of memory.") from None
+        if isinstance(answer, ReportgenError):
+            raise answer
+        return str(answer)
+
+
+@quietly()
+def serve(settings: Settings, pipe: Connection, parents_end: Connection) -> None:
+    """The work of the second process."""
+    parents_end.close()  # so that this process ends with its parent
+    for stop in STOP_SIGNALS:
+        signal.signal(stop, signal.SIG_IGN)  # the parent answers them
+    from reportgen.render.page import Renderer
+
+    with suppress(ReportgenError):  # rendering meets the same mistake, and says where it is
+        Renderer(settings).warm_up()
+    with suppress(EOFError, ConnectionError):
+        document, formats, beside = pipe.recv()
+        try:
+            renderer = Renderer(settings)
+            for name in formats:
+                pipe.send(renderer.text(document, name, beside))
+        except ReportgenError as error:
+            pipe.send(error)
