@@ -1,7 +1,7 @@
 """Cross-validation, and how it and the holdout move with the seed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 import numpy as np
@@ -10,7 +10,7 @@ from reportgen.analysis.common import Ints, Notice, Progress, notice, ratio
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.models.logistic import Model
+from reportgen.analysis.models.logistic import Fit, Model, Prediction
 from reportgen.analysis.models.refit import Refitter
 from reportgen.analysis.sampling.partition import Partition
 from reportgen.threads import in_threads
@@ -30,6 +30,8 @@ RATES = (
 
 @dataclass(frozen=True)
 class Fold:
+    rows: Ints
+    prediction: Prediction
     confusion: Confusion
     auc: float | None
     aliased: list[str]
@@ -55,6 +57,8 @@ class CrossValidation:
     fold_majority_accuracy: list[float | None]
     folds_above_majority: int
     metrics: dict[str, Spread]
+    # Where a probability all but equals the threshold, another program may round it to the other side.
+    closest_to_threshold: float = field(default=1.0, metadata={"stored": False})
 
 
 @dataclass(frozen=True)
@@ -80,16 +84,22 @@ def spread_of(values: Sequence[float | None]) -> Spread:
 class Validator:
     """Judges the model on rows that it was not fitted on."""
 
-    def __init__(self, dataset: Dataset, near: Model, threshold: float) -> None:
+    def __init__(self, dataset: Dataset, whole: Fit, threshold: float) -> None:
         self._dataset, self._threshold = dataset, threshold
-        self._refitter = Refitter(dataset, near)
+        self._refitter = Refitter(dataset, whole)
 
     def hold_out(self, rows: Ints) -> Fold:
         if not len(rows):  # caret leaves a fold empty when both classes are smaller than k
-            return Fold(Confusion(0, 0, 0, 0), None, [], [])
+            return Fold(rows, Prediction(np.empty(0), np.empty(0, dtype=bool)), Confusion(0, 0, 0, 0), None, [], [])
         model = self._refitter.without(rows)
-        ranking = Ranking(self._dataset.truth[rows], model.probabilities(self._dataset.x, rows))
-        return Fold(ranking.confusion_at(self._threshold), ranking.auc, model.aliased, model.separated)
+        prediction = model.predict(self._dataset.x, rows)
+        ranking = Ranking(self._dataset.truth[rows], prediction.probabilities)
+        return Fold(
+            rows, prediction, ranking.confusion_at(self._threshold), ranking.auc, model.aliased, model.separated
+        )
+
+    def closest(self, folds: Sequence[Fold]) -> float:
+        return min(float(np.abs(fold.prediction.probabilities - self._threshold).min(initial=1)) for fold in folds)
 
     def folds(self, partition: Partition, progress: Progress) -> Iterator[Fold]:
         each_fold = in_threads if self._dataset.x.size > THREADED_CELLS else map
@@ -98,7 +108,18 @@ class Validator:
             yield fold
 
 
+def out_of_fold(folds: Sequence[Fold]) -> Prediction:
+    """Each row's probability from the model that was fitted without its fold."""
+    size = sum(len(fold.rows) for fold in folds)
+    joined = Prediction(np.empty(size), np.empty(size, dtype=bool))
+    for fold in folds:
+        joined.probabilities[fold.rows] = fold.prediction.probabilities
+        joined.unbounded[fold.rows] = fold.prediction.unbounded
+    return joined
+
+
 def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
+    """The plain mean of each rate over the folds. Stone (1974). R: `caret::train` with `method = "cv"`."""
     matrices = [fold.confusion for fold in folds]
     mostly_positive = sum(counts.positives - counts.negatives for counts in matrices) > 0
     majority = [ratio(counts.positives if mostly_positive else counts.negatives, counts.rows) for counts in matrices]
@@ -117,15 +138,15 @@ def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
     )
 
 
-def fold_notices(folds: Sequence[Fold], terms: Sequence[str], holdout: Model) -> Iterator[Notice]:
+def fold_notices(folds: Sequence[Fold], terms: Sequence[str], shown: Model) -> Iterator[Notice]:
     def concerning(code: str, by_fold: list[set[str]]) -> Iterator[Notice]:
         if named := set().union(*by_fold):
             numbers = [number for number, found in enumerate(by_fold, 1) if found]
             yield notice(code, terms=[term for term in terms if term in named], folds=numbers)
 
     yield from concerning("separation", [set(fold.separated) for fold in folds])
-    # A term that every fit leaves out is reported once, for the holdout.
-    everywhere = set(holdout.aliased).intersection(*(fold.aliased for fold in folds))
+    # A term that every fit leaves out is reported once, for the model that is shown.
+    everywhere = set(shown.aliased).intersection(*(fold.aliased for fold in folds))
     yield from concerning("aliased", [set(fold.aliased) - everywhere for fold in folds])
     if one_class := [number for number, fold in enumerate(folds, 1) if fold.auc is None]:
         yield notice("one_class_in_fold", folds=one_class)

@@ -1,4 +1,4 @@
-"""The analysis's input, and its description."""
+"""The analysis's input."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,8 +11,7 @@ from reportgen.analysis.common import Flags, Floats, Ints, Notice
 
 INTERCEPT = "(Intercept)"
 OTHER = "(other)"  # the level in which rare ones are pooled
-SMALLEST_AGGREGATE = 5  # a mean of fewer rows tells too much about each
-DETAILED_LEVELS = 6
+SMALLEST_AGGREGATE = 5  # a statistic of fewer rows tells too much about each
 
 
 @dataclass(frozen=True)
@@ -57,6 +56,7 @@ class Dataset:
     subgroups: tuple[Subgroups, ...] = ()
     also: dict[str, NDArray[Any]] = field(default_factory=dict)  # handed out and not modelled; NaN or None if missing
     rows_dropped: int = 0
+    missing: dict[str, int] = field(default_factory=dict)  # the empty cells of each column that made rows drop
     dropped_classes: tuple[int, int] = (0, 0)  # the negatives and the positives among them
     notices: tuple[Notice, ...] = ()
     private_notices: tuple[Notice, ...] = ()  # for the terminal alone, since they hold rare values
@@ -83,62 +83,6 @@ class Dataset:
             block = self.x[:, start : start + len(variable.terms)]
             start += len(variable.terms)
             yield variable, block @ np.arange(1.0, block.shape[1] + 1) if variable.levels else block[:, 0]
-
-
-@dataclass(frozen=True)
-class Profile:
-    """A variable in one class: mean and standard deviation, or the share of each level."""
-
-    mean: float | None = None
-    sd: float | None = None
-    shares: list[float] | None = None
-
-
-@dataclass(frozen=True)
-class Description:
-    levels: tuple[str, ...]
-    negative: Profile
-    positive: Profile
-
-
-@dataclass(frozen=True)
-class Data:
-    rows_used: int
-    rows_dropped: int
-    positives: int
-    negatives: int
-    prevalence: float
-    groups: int | None
-    classes: Classes
-    variables: dict[str, Description]
-
-
-def profile(variable: Variable, values: Floats) -> Profile:
-    if len(values) < SMALLEST_AGGREGATE or len(variable.levels) > DETAILED_LEVELS:
-        return Profile()
-    if variable.levels:
-        counts = np.bincount(values.astype(int), minlength=len(variable.levels))
-        return Profile(shares=(counts / len(values)).tolist())
-    return Profile(float(values.mean()), float(values.std(ddof=1)))
-
-
-def describe(dataset: Dataset) -> Data:
-    negatives, positives = np.flatnonzero(~dataset.truth), np.flatnonzero(dataset.truth)
-    return Data(
-        rows_used=len(dataset.truth),
-        rows_dropped=dataset.rows_dropped,
-        positives=len(positives),
-        negatives=len(negatives),
-        prevalence=len(positives) / len(dataset.truth),
-        groups=None if dataset.groups is None else int(dataset.groups.max()) + 1,
-        classes=dataset.classes,
-        variables={
-            variable.name: Description(
-                variable.levels, profile(variable, values[negatives]), profile(variable, values[positives])
-            )
-            for variable, values in dataset.columns()
-        },
-    )
 
 
 def take_rows(x: Floats, rows: Ints) -> Floats:

@@ -1,12 +1,12 @@
-"""The model fitted on the training rows and judged on the others."""
+"""The lab's method: a model fitted on the training rows and judged on the others."""
 
 from dataclasses import dataclass, replace
 
-from reportgen.analysis.common import Notice, notice
-from reportgen.analysis.evaluation import Evaluation, evaluate
-from reportgen.analysis.metrics.confusion import Confusion, Metrics
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.models.logistic import Coefficient, Fit
+from reportgen.analysis.metrics.summary import Metrics
+from reportgen.analysis.models.logistic import Coefficient, Inference
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,27 +23,16 @@ class Holdout(Evaluation):
     aic: float
 
 
-def holdout_of(model: Fit, train: Ranking, test: Ranking, threshold: float) -> Holdout:
-    evaluation = evaluate(test, threshold, tuned_on=train)
-    assert evaluation.metrics
-    metrics = replace(evaluation.metrics, precision=evaluation.metrics.precision or 0.0)  # the lab's convention
+def holdout_of(inference: Inference, train: Ranking, test: Evaluation) -> Holdout:
+    assert test.metrics and test.confusion
+    metrics = replace(test.metrics, precision=test.confusion.precision_or_zero)
     return Holdout(
-        **vars(replace(evaluation, metrics=metrics)),
-        train_rows=len(train.truth),
-        test_rows=len(test.truth),
+        **vars(replace(test, metrics=metrics)),
+        train_rows=train.rows,
+        test_rows=test.rows,
         train_positives=train.positives,
         train_auc=train.auc,
-        coefficients=model.coefficients,
-        deviance=model.deviance,
-        aic=model.deviance + 2 * len(model.coefficients),
+        coefficients=inference.coefficients,
+        deviance=inference.deviance,
+        aic=inference.aic,
     )
-
-
-def holdout_notices(model: Fit, holdout: Holdout) -> list[Notice]:
-    raised = [
-        (model.separated, notice("separation", terms=model.separated)),
-        (model.aliased, notice("aliased", terms=model.aliased)),
-        (holdout.roc.auc is None, notice("one_class_in_test")),
-        (not holdout.confusion.flagged, notice("nothing_predicted_positive")),
-    ]
-    return [each for applies, each in raised if applies]

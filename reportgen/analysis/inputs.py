@@ -56,3 +56,11 @@ class AnalysisSettings:
     not_missing: tuple[str, ...]
     categorical: tuple[str, ...]
     columns: dict[str, ColumnChoices]
+
+    def column(self, name: str) -> ColumnChoices:
+        return self.columns.get(name, ColumnChoices())
+
+    @property
+    def working_threshold(self) -> float:
+        """That of a fitted model."""
+        return DEFAULT_THRESHOLD if self.threshold is None else self.threshold

@@ -4,29 +4,29 @@ from dataclasses import dataclass
 
 from reportgen.analysis.common import Notice
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
-from reportgen.analysis.dataset import Data
+from reportgen.analysis.description import DataSummary
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.holdout import Holdout
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Lesson
+from reportgen.analysis.models.final import FinalModel
 from reportgen.analysis.models.fisher import Axis, Fisher
-
-
-@dataclass(frozen=True)
-class Comparison:
-    first: str
-    second: str
-    delong_p_value: float | None
+from reportgen.analysis.scores import Comparison
+from reportgen.analysis.validation import Validation
 
 
 @dataclass(frozen=True)
 class Results:
-    """A fitted model fills `holdout` to `pca`; score columns fill `scores` and `score_comparisons`."""
+    """A fitted model fills `holdout` to `pca` and, in an evaluation, `model` and `validation`.
+
+    Score columns fill `scores` and `score_comparisons`."""
 
     source: Source
     settings: AnalysisSettings
     notices: list[Notice]
-    data: Data
+    data: DataSummary
+    model: FinalModel | None = None
+    validation: Validation | None = None
     holdout: Holdout | None = None
     cross_validation: CrossValidation | None = None
     seed_study: SeedStudy | None = None

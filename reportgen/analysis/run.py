@@ -1,91 +1,130 @@
 """The analysis, step by step."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Floats, Progress, notice, silent
-from reportgen.analysis.crossval import Validator, cross_validation_of, fold_notices, seed_study
-from reportgen.analysis.dataset import INTERCEPT, Dataset, describe
-from reportgen.analysis.evaluation import Evaluation, evaluate
-from reportgen.analysis.findings.cautions import model_cautions, shared_cautions
-from reportgen.analysis.holdout import holdout_notices, holdout_of
+from reportgen.analysis.common import Ints, Notice, Progress, notice, silent
+from reportgen.analysis.crossval import Fold, Validator, cross_validation_of, fold_notices, out_of_fold, seed_study
+from reportgen.analysis.dataset import INTERCEPT, Dataset
+from reportgen.analysis.description import describe
+from reportgen.analysis.evaluation import evaluate
+from reportgen.analysis.findings import cautions
+from reportgen.analysis.holdout import holdout_of
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import lesson_of
-from reportgen.analysis.metrics.curves import paired_delong_p_value
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.models.final import final_model
 from reportgen.analysis.models.fisher import Scatter, fisher_of
-from reportgen.analysis.models.logistic import fit
-from reportgen.analysis.results import Comparison, Results
-from reportgen.analysis.sampling.partition import partition
-from reportgen.errors import SettingsError, TableError, listed
-from reportgen.threads import in_threads
+from reportgen.analysis.models.logistic import Fit, Model, fit, infer
+from reportgen.analysis.results import Results
+from reportgen.analysis.sampling.partition import Partition, partition
+from reportgen.analysis.scores import evaluate_scores
+from reportgen.analysis.validation import validate
+from reportgen.errors import TableError, listed
 
 
 def run(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
     results = Results(source, settings, list(dataset.notices), describe(dataset))
-    return (with_scores if settings.scores else with_model)(results, dataset, progress)
+    if settings.scores:
+        progress("Evaluating the scores")
+        return with_scores(results, dataset)
 
-
-def with_model(results: Results, dataset: Dataset, progress: Progress) -> Results:
-    settings, x, truth = results.settings, dataset.x, dataset.truth
-    threshold = settings.threshold
-    assert threshold is not None
-    drawn = partition(dataset, settings, settings.seed)
-    limits.REFIT_CELLS.enforce(x.size * settings.folds * (settings.seeds + 1), "The cross-validation")
-    train, test = np.flatnonzero(drawn.train), np.flatnonzero(~drawn.train)
+    development = dataset if dataset.given_test is None else dataset.take(np.flatnonzero(~dataset.given_test))
+    drawn = partition(development, settings, settings.seed)
+    limits.REFIT_CELLS.enforce(development.x.size * settings.folds * (settings.seeds + 1), "The cross-validation")
 
     progress("Fitting the model")
-    model = fit(dataset, train)
+    whole = fit(development, np.arange(len(development.truth)))
+    results, shown = with_holdout(results, development, drawn, whole)
+
+    validator = Validator(development, whole, settings.working_threshold)
+    folds = list(validator.folds(drawn, progress))
+    other_draws = (partition(development, settings, seed) for seed in range(1, settings.seeds + 1))
+    results = replace(
+        results,
+        notices=[*results.notices, *fold_notices(folds, [INTERCEPT, *dataset.terms], shown)],
+        cross_validation=replace(cross_validation_of(folds), closest_to_threshold=validator.closest(folds)),
+        seed_study=seed_study(validator, other_draws, progress) if settings.seeds else None,
+    )
+    if settings.edition != "evaluation":
+        return results
+    progress("Validating the model")
+    return with_validation(results, dataset, development, whole, folds)
+
+
+def fit_notices(model: Model, already_said: Model | None = None) -> Iterator[Notice]:
+    """An evaluation's holdout is a second fit, which adds only what the first does not show."""
+    for code, terms in (("separation", "separated"), ("aliased", "aliased")):
+        if found := [term for term in getattr(model, terms) if term not in getattr(already_said, terms, ())]:
+            yield notice(code, terms=found, holdout=True) if already_said else notice(code, terms=found)
+
+
+def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fit) -> tuple[Results, Model]:
+    """The results, and the model that the report shows: the holdout's in the lab, else the whole table's."""
+    settings = results.settings
+    threshold, is_evaluation = settings.working_threshold, settings.edition == "evaluation"
+    train, test = np.flatnonzero(drawn.train), np.flatnonzero(~drawn.train)
+
+    def groups_of(rows: Ints) -> Ints | None:
+        return dataset.groups[rows] if is_evaluation and dataset.groups is not None else None
+
+    model = fit(dataset, train, whole)
     if not len(model.basis.kept):
         raise TableError(f"No predictor varies in the training rows: {listed(dataset.terms)}. Choose others.")
-    on_train, on_test = (Ranking(truth[rows], model.probabilities(x, rows)) for rows in (train, test))
-    holdout = holdout_of(model, on_train, on_test, threshold)
+    predicted = model.predict(dataset.x, test)
+    on_train = Ranking(dataset.truth[train], model.predict(dataset.x, train).probabilities)
+    on_test = Ranking(dataset.truth[test], predicted.probabilities, groups_of(test))
+    evaluation = evaluate(on_test, threshold, on_train, spaced=is_evaluation, unbounded=predicted.unbounded)
+    holdout = holdout_of(infer(model, dataset.terms, groups_of(train)), on_train, evaluation)
 
     scatter = Scatter(dataset, train, model.basis)
-    fisher = fisher_of(scatter, dataset, test, on_test, threshold)
+    fisher = fisher_of(scatter, dataset, test, on_test, threshold, spaced=is_evaluation)
 
-    validator = Validator(dataset, model, threshold)
-    folds = list(validator.folds(drawn, progress))
-    others = (partition(dataset, settings, seed) for seed in range(1, settings.seeds + 1))
-
-    notices = [*results.notices, *holdout_notices(model, holdout)]
-    notices += fold_notices(folds, [INTERCEPT, *dataset.terms], model)
+    notices = [*fit_notices(whole), *fit_notices(model, whole)] if is_evaluation else [*fit_notices(model)]
+    if holdout.roc.auc is None:
+        notices.append(notice("one_class_in_test"))
+    if not holdout.confusion.flagged and not is_evaluation:
+        notices.append(notice("nothing_predicted_positive"))
     if fisher.direction is None:
         notices.append(notice("fisher_undefined"))
-    if settings.edition == "evaluation":
-        notices += [*model_cautions(dataset, holdout), *shared_cautions(dataset, [(None, holdout)])]
-    return replace(
+    results = replace(
         results,
-        notices=notices,
+        notices=[*results.notices, *notices],
         holdout=holdout,
-        cross_validation=cross_validation_of(folds),
-        seed_study=seed_study(validator, others, progress) if settings.seeds else None,
         fisher=fisher,
         pca=scatter.pca,
-        lesson=lesson_of(dataset, train, model, scatter) if settings.edition == "lab" else None,
+        lesson=lesson_of(dataset, train, model, scatter) if not is_evaluation else None,
     )
+    return results, whole if is_evaluation else Model(model.log_odds, model.aliased, model.separated, model.separating)
 
 
-def with_scores(results: Results, dataset: Dataset, progress: Progress) -> Results:
-    def assess(score: Floats) -> tuple[Ranking, Evaluation]:
-        ranking = Ranking(dataset.truth, score)
-        return ranking, evaluate(ranking, results.settings.threshold, tuned_on=ranking)
+def with_validation(results: Results, dataset: Dataset, development: Dataset, whole: Fit, folds: list[Fold]) -> Results:
+    threshold = results.settings.working_threshold
+    apparent = Ranking(development.truth, whole.predict(development.x, np.arange(len(development.truth))).probabilities)
+    if dataset.given_test is None:
+        evaluated = dataset
+        validation = validate(evaluated, out_of_fold(folds), threshold)
+    else:
+        test = np.flatnonzero(dataset.given_test)
+        evaluated = dataset.take(test)
+        validation = validate(evaluated, whole.predict(dataset.x, test), threshold, development=apparent)
+    model = final_model(development, whole, apparent.auc, results.settings)
+    notices = [
+        *results.notices,
+        *cautions.model_cautions(development, model, validation),
+        *cautions.dropped_rows_cautions(dataset),
+        *cautions.sample_size_cautions(evaluated),
+        *cautions.evaluation_cautions(None, validation, out_of_fold=dataset.given_test is None),
+    ]
+    return replace(results, notices=notices, model=model, validation=validation)
 
-    progress("Evaluating the scores")
-    assessed = dict(zip(dataset.terms, in_threads(assess, dataset.x.T), strict=True))
-    scores = {name: evaluation for name, (_, evaluation) in assessed.items()}
-    threshold = results.settings.threshold
-    if threshold is not None and all(evaluation.threshold != threshold for evaluation in scores.values()):
-        raise SettingsError(f"The scores are probabilities, so --threshold must be from 0 to 1, not {threshold:g}.")
-    return replace(
-        results,
-        notices=[*results.notices, *shared_cautions(dataset, scores.items())],
-        scores=scores,
-        score_comparisons=[
-            Comparison(first, second, paired_delong_p_value(assessed[first][0], assessed[second][0]))
-            for first, second in combinations(assessed, 2)
-        ],
-    )
+
+def with_scores(results: Results, dataset: Dataset) -> Results:
+    scores, comparisons, notices = evaluate_scores(dataset, results.settings)
+    notices += [*cautions.dropped_rows_cautions(dataset), *cautions.sample_size_cautions(dataset)]
+    for name, evaluation in scores.items():
+        notices += cautions.evaluation_cautions(name, evaluation)
+    return replace(results, notices=[*results.notices, *notices], scores=scores, score_comparisons=comparisons)

@@ -17,6 +17,8 @@ def figure(value: float | None) -> str:
 def evaluation_lines(title: str, evaluation: "Evaluation") -> Iterator[str]:
     bounds = evaluation.roc.auc_ci
     yield f"{title}: AUC {figure(evaluation.roc.auc)}" + (f" [{bounds[0]:.3f}, {bounds[1]:.3f}]" if bounds else "")
+    if evaluation.calibration and evaluation.decision:
+        yield f"  calibration slope {figure(evaluation.calibration.slope)}"
     if evaluation.confusion and evaluation.metrics:
         counts = ", ".join(f"{name} {count}" for name, count in vars(evaluation.confusion).items())
         yield f"  at threshold {evaluation.threshold:g}: {counts}"
@@ -38,7 +40,10 @@ def print_summary(build: "Build") -> None:
     if settings.edition != "statement":
         for name, evaluation in (results.scores or {}).items():
             print(*evaluation_lines(name, evaluation), sep="\n")
-        if results.holdout and results.cross_validation:
+        if results.validation:
+            rows = "Given test set" if results.validation.method == "test" else f"Out of fold, {settings.folds} folds"
+            print(*evaluation_lines(f"{rows} ({results.validation.rows:,} rows)", results.validation), sep="\n")
+        elif results.holdout and results.cross_validation:
             print(
                 *evaluation_lines(f"Holdout ({results.holdout.test_rows:,} test rows)", results.holdout),
                 sep="\n",

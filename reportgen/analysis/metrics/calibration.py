@@ -1,19 +1,24 @@
 """Whether probabilities mean what they say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+import scipy
 
-from reportgen.analysis.common import Floats, Interval, normal_interval
+from reportgen.analysis.common import NORMAL_QUANTILE, Flags, Floats, Interval, Ints, normal_interval
 from reportgen.analysis.dataset import SMALLEST_AGGREGATE
-from reportgen.analysis.metrics.confusion import clopper_pearson
+from reportgen.analysis.likelihood import careful_newton, cluster_covariance, logit, plain_newton
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.newton import climb
+from reportgen.analysis.metrics.rates import Rate
 
 CLIP = 1e-6
 MOST_BINS = 10
 ROWS_PER_BIN = 15
-WARM_UP_SCORES = 5_000
+POOLS = 5_000
+# Harrell's quantiles for the knots of a spline, by the least number of rows in the rarer class.
+KNOTS = {100: (0.05, 0.35, 0.65, 0.95), 20: (0.1, 0.5, 0.9)}
 
 
 @dataclass(frozen=True)
@@ -25,74 +30,186 @@ class Bin:
 
 
 @dataclass(frozen=True)
+class CalibrationCurve:
+    knots: int
+    predicted: list[float]
+    observed: list[float]
+    low: list[float]
+    high: list[float]
+
+
+@dataclass(frozen=True)
 class Calibration:
     slope: float | None
     slope_ci: Interval | None
     intercept: float | None
     intercept_ci: Interval | None
+    observed_expected: float | None
+    observed_expected_ci: Interval | None
     clipped: int
     bins: list[Bin]
+    curve: CalibrationCurve | None
 
 
-def brier(ranking: Ranking) -> float:
-    errors = np.diff(ranking.tp) * (1 - ranking.scores) ** 2 + np.diff(ranking.fp) * ranking.scores**2
-    return float(errors.sum() / len(ranking.truth))
+@dataclass(frozen=True)
+class Sample:
+    """The rows that a recalibration is fitted on, in order of score."""
+
+    truth: Flags
+    logits: Floats
+    groups: Ints | None
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.truth.any() and not self.truth.all())
+
+    @property
+    def overlaps(self) -> bool:
+        """Scores that order the classes without overlap have no finite slope."""
+        positive, negative = self.logits.compress(self.truth), self.logits.compress(~self.truth)
+        return self.has_both_classes and positive.min() < negative.max() and negative.min() < positive.max()
 
 
-def bins_of(ranking: Ranking) -> list[Bin]:
+def observed_rate(ranking: Ranking, rows: Ints) -> Rate:
+    truth = ranking.truth[rows]
+    if ranking.groups is None:
+        return Rate(int(truth.sum()), len(rows))
+    groups = ranking.groups[rows]
+    return Rate.of_groups(np.bincount(groups, truth).astype(np.int64), np.bincount(groups))
+
+
+def observed_expected(ranking: Ranking) -> tuple[float | None, Interval | None]:
+    """Σ classes / Σ probabilities. Its interval is that of the observed rate, over the mean probability.
+
+    Van Calster and others (2024). R: `binom.test(sum(y), length(y))$conf.int / mean(p)`.
+    """
+    expected = float(ranking.row_scores.mean())
+    interval = observed_rate(ranking, ranking.order).interval
+    if not expected or not interval:
+        return None, None
+    return ranking.positives / ranking.rows / expected, (interval[0] / expected, interval[1] / expected)
+
+
+def bins_of(ranking: Ranking, possible_ends: Ints) -> list[Bin]:
     """Bins of about equal size, from the lowest scores up. Tied rows share a bin."""
-    flagged, total = ranking.flagged, len(ranking.truth)
+    flagged, total = ranking.flagged[possible_ends], ranking.rows
     count = min(max(total // ROWS_PER_BIN, 2), MOST_BINS)
-    cuts = [0]
-    for cut in np.searchsorted(flagged, np.arange(1, count) * total // count):
-        if min(flagged[cut] - flagged[cuts[-1]], total - flagged[cut]) >= SMALLEST_AGGREGATE:
-            cuts.append(cut)
-    edges = [*cuts, len(ranking.scores)]
-    sums = np.add.reduceat(ranking.scores * np.diff(flagged), cuts)
-    columns = zip(np.diff(flagged[edges]).tolist(), np.diff(ranking.tp[edges]).tolist(), sums.tolist(), strict=True)
-    bins = [Bin(rows, mass / rows, hits / rows, clopper_pearson(hits, rows)) for rows, hits, mass in columns]
-    return bins[::-1] if total >= SMALLEST_AGGREGATE else []
+    ends = [0]
+    for end in flagged[np.searchsorted(flagged, np.arange(1, count) * total // count)].tolist():
+        if min(end - ends[-1], total - end) >= SMALLEST_AGGREGATE:
+            ends.append(end)
+    members = [ranking.order[start:end] for start, end in pairwise([*ends, total]) if total >= SMALLEST_AGGREGATE]
+    return [
+        Bin(
+            rows=len(rows),
+            predicted=float(ranking.row_scores[rows].mean()),
+            observed=float(ranking.truth[rows].mean()),
+            observed_ci=observed_rate(ranking, rows).interval,
+        )
+        for rows in reversed(members)
+    ]
 
 
-def recalibrate(logits: Floats, hits: Floats, rows: Floats, free: int) -> tuple[Floats, Floats]:
-    """Fit `hits / rows ~ a + (1 + b) · logits`. With one free parameter, b stays 0."""
-    design = np.stack([np.ones_like(logits), logits])[:free]
-
-    def height(params: Floats) -> float:
-        odds = logits + params @ design
-        return float(hits @ odds - rows @ (np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))))
-
-    def slopes(params: Floats) -> tuple[Floats, Floats]:
-        odds = logits + params @ design
-        tail = np.exp(-np.abs(odds))
-        expected = rows * np.where(odds > 0, 1, tail) / (1 + tail)
-        return design @ (hits - expected), design * (rows * tail / (1 + tail) ** 2) @ design.T
-
-    start = np.zeros(free)
-    if len(logits) > 10 * WARM_UP_SCORES:
-        # Pooling neighbouring scores gives nearly the answer, so that few steps see them all.
-        cuts = np.arange(0, len(logits), len(logits) // WARM_UP_SCORES)
-        pooled_logits, pooled_hits, pooled_rows = (np.add.reduceat(v, cuts) for v in (logits * rows, hits, rows))
-        start, _ = recalibrate(pooled_logits / pooled_rows, pooled_hits, pooled_rows, free)
-    return climb(height, slopes, start)
+def recalibrate(sample: Sample, design: Floats, must_converge: bool = False) -> tuple[Floats, Floats | None]:
+    """Fit logit P(y = 1) = logit(score) + design · params, where params of 0 mean perfect calibration."""
+    model, start = logit(sample.truth, design, sample.logits), np.zeros(design.shape[1])
+    if (size := len(design) // POOLS) >= 10:
+        # Means of neighbouring rows give nearly the answer, so that few steps see every row.
+        columns = (sample.truth, design, sample.logits)
+        pooled = (each[: size * POOLS].reshape(POOLS, size, *each.shape[1:]).mean(axis=1) for each in columns)
+        start, _ = plain_newton(logit(*pooled), start) or (start, None)
+    if converged := plain_newton(model, start):
+        params, covariance = converged
+    elif must_converge:
+        return start, None
+    else:
+        params, information = careful_newton(model, start)
+        covariance = np.linalg.pinv(information)
+    return params, cluster_covariance(model, params, covariance, sample.groups)
 
 
-def calibration_of(ranking: Ranking) -> Calibration:
-    scores = ranking.scores
-    hits, rows = np.diff(ranking.tp).astype(float), np.diff(ranking.flagged).astype(float)
+def last_estimate(sample: Sample, design: Floats, shift: float = 0) -> tuple[float, Interval | None]:
+    params, covariance = recalibrate(sample, design)
+    value = float(params[-1] + shift)
+    return value, None if covariance is None else normal_interval(value, np.sqrt(covariance[-1, -1]))
+
+
+def slope(sample: Sample) -> tuple[float | None, Interval | None]:
+    """b in logit P(y = 1) = a + b logit(score). Cox (1958). R: `glm(y ~ qlogis(p), binomial)`."""
+    return last_estimate(sample, spline_terms(sample.logits, []), shift=1) if sample.overlaps else (None, None)
+
+
+def intercept(sample: Sample) -> tuple[float | None, Interval | None]:
+    """a in the same, with b held at 1. R: `glm(y ~ offset(qlogis(p)), binomial)`."""
+    return last_estimate(sample, np.ones((len(sample.truth), 1))) if sample.has_both_classes else (None, None)
+
+
+def spline_terms(x: Floats, knots: Sequence[float]) -> Floats:
+    """1, x, and a term for each knot but the last two: cubic between the knots, straight beyond them.
+
+    Harrell (2015), section 2.4.5. R: `rms::rcs`.
+    """
+    terms = [np.ones_like(x), x]
+    if knots:
+        *inner, before_last, last = knots
+        beyond = [np.maximum(x - knot, 0) for knot in knots]
+        cubes = [each * each * each for each in beyond]
+        for knot, cube in zip(inner, cubes, strict=False):
+            tail = (cubes[-1] * (before_last - knot) - cubes[-2] * (last - knot)) / (last - before_last)
+            terms.append((cube + tail) / (last - knots[0]) ** 2)
+    return np.array(terms).T
+
+
+def smooth_curve(sample: Sample, probabilities: Sequence[float]) -> CalibrationCurve | None:
+    """The observed risk as a restricted cubic spline of logit(score), with Wald's band at each probability.
+
+    Van Calster and others (2016). R: `predict(glm(y ~ rms::rcs(qlogis(p), knots), binomial), se.fit = TRUE)`.
+    With few events, few distinct scores or a fit that does not converge, there are fewer knots, down to none.
+    """
+    if not sample.overlaps or len(probabilities) < 2:
+        return None
+    events = min(sample.truth.sum(), (~sample.truth).sum())
+    at = scipy.special.logit(np.array(probabilities))
+    for quantiles in [*(each for least, each in KNOTS.items() if events >= least), ()]:
+        knots = np.quantile(sample.logits, quantiles).tolist()
+        if len(set(knots)) < len(knots) or np.count_nonzero(np.diff(sample.logits)) < 2 * len(knots):
+            continue
+        params, covariance = recalibrate(sample, spline_terms(sample.logits, knots), must_converge=True)
+        if covariance is not None:
+            terms = spline_terms(at, knots)
+            middle = at + terms @ params
+            reach = NORMAL_QUANTILE * np.sqrt(np.maximum((terms @ covariance * terms).sum(axis=1), 0))
+            observed, low, high = scipy.special.expit([middle, middle - reach, middle + reach]).tolist()
+            return CalibrationCurve(len(knots), list(probabilities), observed, low, high)
+    return None
+
+
+def sample_of(ranking: Ranking, unbounded: Flags | None) -> tuple[Sample, int]:
+    """The rows to recalibrate on, and how many of their probabilities were moved off 0 or 1.
+
+    Under separation, a row that is rightly given 0 or 1 weighs nothing. Any other `unbounded` row would make
+    the estimates depend on where an optimiser stopped, so that there are none.
+    """
+    rows = ranking.order
+    if unbounded is not None and unbounded.any():
+        are_right = (ranking.row_scores == ranking.truth)[unbounded].all()
+        rows = rows[~unbounded[rows]] if are_right else rows[:0]
+    scores = ranking.row_scores[rows]
     certain = (scores == 0) | (scores == 1)
-    clipped = np.where(certain, np.clip(scores, CLIP, 1 - CLIP), scores)
-    logits = np.log(clipped / (1 - clipped))
+    scores[certain] = np.clip(scores[certain], CLIP, 1 - CLIP)
+    groups = None if ranking.groups is None else ranking.groups[rows]
+    return Sample(ranking.truth[rows], np.log(scores / (1 - scores)), groups), int(certain.sum())
 
-    def estimate(free: int, shift: float) -> tuple[float, Interval]:
-        params, information = recalibrate(logits, hits, rows, free)
-        value = float(params[-1] + shift)
-        return value, normal_interval(value, np.sqrt(np.linalg.pinv(information)[-1, -1]))
 
-    positive, negative = logits.compress(hits > 0), logits.compress(hits < rows)
-    both_classes = len(positive) and len(negative)
-    # Scores that order the classes without overlap have no finite slope.
-    overlap = both_classes and positive.min() < negative.max() and negative.min() < positive.max()
-    slope, slope_ci = estimate(2, shift=1) if overlap else (None, None)
-    intercept, intercept_ci = estimate(1, shift=0) if both_classes else (None, None)
-    return Calibration(slope, slope_ci, intercept, intercept_ci, int(rows[certain].sum()), bins_of(ranking))
+def calibration_of(
+    ranking: Ranking, bin_ends: Ints, curve_at: Sequence[float] = (), unbounded: Flags | None = None
+) -> Calibration:
+    sample, clipped = sample_of(ranking, unbounded)
+    return Calibration(
+        *slope(sample),
+        *intercept(sample),
+        *observed_expected(ranking),
+        clipped=clipped,
+        bins=bins_of(ranking, bin_ends),
+        curve=smooth_curve(sample, curve_at),
+    )

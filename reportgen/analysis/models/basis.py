@@ -9,7 +9,7 @@ import scipy
 from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import take_rows
 
-ALIAS_TOLERANCE = 1e-7  # R's, on the part of a column that earlier ones leave unexplained
+ALIAS_TOLERANCE = 1e-4  # that of MASS::lda, on the part of a column that earlier ones leave unexplained
 BLOCK_CELLS = 1 << 18
 
 
@@ -45,6 +45,10 @@ class Basis:
     kept: Ints
     triangle: Floats
 
+    @property
+    def standard_deviations(self) -> Floats:
+        return np.asarray(np.linalg.norm(self.triangle, axis=0))
+
     def linear(self, params: Floats) -> Linear:
         """The function of the terms that has these coordinates, the constant first."""
         weights = np.zeros(len(self.centre))
@@ -69,10 +73,12 @@ def triangle_of(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-def independent_columns(centred: Floats) -> tuple[Ints, Floats]:
+def independent_columns(centred: Floats, allowed: Ints | None) -> tuple[Ints, Floats]:
     """The columns that earlier ones do not explain, as R chooses them, and their triangular factor."""
     products = centred.T @ centred
     varying = np.flatnonzero(products.diagonal() > 0)
+    if allowed is not None:
+        varying = np.intersect1d(varying, allowed)
     with suppress(np.linalg.LinAlgError):
         # Cholesky is much faster than QR, and as good far from collinearity.
         triangle = np.linalg.cholesky(products[np.ix_(varying, varying)]).T
@@ -92,8 +98,8 @@ def independent_columns(centred: Floats) -> tuple[Ints, Floats]:
     return np.array(kept), triangle_of(factor[:, kept])
 
 
-def whiten(x: Floats, rows: Ints) -> tuple[Basis, Floats]:
-    """The basis of these rows, and their coordinates after a column of ones."""
+def whiten(x: Floats, rows: Ints, allowed: Ints | None = None) -> tuple[Basis, Floats]:
+    """The basis of these rows, and their coordinates after a column of ones. Only `allowed` terms may be kept."""
     design = np.ones((len(rows), x.shape[1] + 1), order="F")
     centre = np.empty(x.shape[1])
     for index, (source, column) in enumerate(zip(x.T, design.T[1:], strict=True)):
@@ -101,7 +107,7 @@ def whiten(x: Floats, rows: Ints) -> tuple[Basis, Floats]:
         np.subtract(source.take(rows), first, out=column)
         column -= (shift := column.mean())
         centre[index] = first + shift
-    kept, triangle = independent_columns(design[:, 1:])
+    kept, triangle = independent_columns(design[:, 1:], allowed)
     for position, index in enumerate(kept):
         design[:, position + 1] = design[:, index + 1]
     design, triangle = design[:, : len(kept) + 1], triangle / np.sqrt(len(rows))

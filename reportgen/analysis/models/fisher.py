@@ -10,8 +10,10 @@ import scipy
 from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.curves import Roc, paired_delong_p_value, roc_of
+from reportgen.analysis.metrics.curves import Roc, roc_of
+from reportgen.analysis.metrics.delong import auc_difference
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.steps import steps_of
 from reportgen.analysis.models.basis import Basis, Linear
 
 NEGLIGIBLE = 1e-11
@@ -51,20 +53,24 @@ class Scatter:
         return self._size * within if within > NEGLIGIBLE * total else None
 
     def _axis(self, vector: Floats) -> Axis:
+        """With the criterion J(v) = (vᵀ (μ₁ − μ₂))² / vᵀ S_W v, where S_W sums squares within the classes."""
+
         def by_term(weights: Floats) -> dict[str, float]:
             unit = weights / np.linalg.norm(weights) * math.copysign(1, vector @ self._gap)
             return {self._terms[index]: float(value) for index, value in zip(self._basis.kept, unit, strict=True)}
 
         within = self._within(vector)
         criterion = None if within is None else float(vector @ self._gap) ** 2 / within
-        return Axis(by_term(vector), by_term(vector * np.linalg.norm(self._basis.triangle, axis=0)), criterion)
+        return Axis(by_term(vector), by_term(vector * self._basis.standard_deviations), criterion)
 
     @cached_property
     def pca(self) -> Axis:
+        """The direction of greatest variance. Pearson (1901). R: `prcomp(x)$rotation[, 1]`."""
         return self._axis(np.linalg.svd(self._basis.triangle)[2][0])
 
     @cached_property
     def fisher(self) -> Axis:
+        """S_W⁻¹ (μ₁ − μ₂), which maximises J. Fisher (1936). R: `MASS::lda(x, y)$scaling`."""
         # S_W and the total scatter differ only along the gap, so their inverses send it the same way.
         vector = scipy.linalg.solve_triangular(self._basis.triangle, self._white_gap)
         if np.linalg.norm(self._white_gap) < NEGLIGIBLE or self._within(vector) is None:
@@ -84,17 +90,19 @@ class Scatter:
         return Linear(along.centre, slope * along.weights, scipy.special.logit(self._share) - slope * midpoint)
 
 
-def fisher_of(scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ranking, threshold: float) -> Fisher:
+def fisher_of(
+    scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ranking, threshold: float, spaced: bool
+) -> Fisher:
     axis = scatter.fisher
     if axis.direction is None or axis.criterion is None:
         return Fisher()
     # Ranked on log-odds, since posteriors of well separated classes all round to 0 or 1.
     log_odds = scatter.discriminant(axis.direction, axis.criterion).rounded(dataset.x, test)
-    ranking = Ranking(logistic.truth, log_odds)
+    ranking = Ranking(logistic.truth, log_odds, logistic.groups)
     return Fisher(
         **vars(axis),
         confusion=ranking.confusion_at(scipy.special.logit(threshold)),
         auc=ranking.auc,
-        delong_p_value=paired_delong_p_value(logistic, ranking),
-        roc=roc_of(ranking),
+        delong_p_value=auc_difference(logistic, ranking).p_value,
+        roc=roc_of(ranking, steps_of(ranking, spaced).points),
     )

@@ -1,7 +1,6 @@
-"""The logistic model, fitted by statsmodels."""
+"""The logistic model: its fit, its predictions and its Wald tests."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -10,17 +9,28 @@ import scipy
 
 from reportgen.analysis.common import Flags, Floats, Interval, Ints, normal_interval, normal_p_value
 from reportgen.analysis.dataset import INTERCEPT, Dataset, take_rows
+from reportgen.analysis.likelihood import (
+    careful_newton,
+    cluster_covariance,
+    log_likelihood,
+    logit,
+    margins,
+    plain_newton,
+)
 from reportgen.analysis.models.basis import Basis, Linear, whiten
-from reportgen.analysis.models.separation import CERTAIN, pulled_in, separating_space
-from reportgen.analysis.newton import climb, log_likelihood
+from reportgen.analysis.models.separation import CERTAIN, ZERO, pulled_in, separating_space
 from reportgen.errors import SettingsError
 
 if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
 
-TOLERANCE = 1e-8
-PLAIN_STEPS = 12  # enough unless the classes are separated, or nearly so
 LARGEST_EXPONENT = 700
+
+
+@dataclass(frozen=True)
+class Prediction:
+    probabilities: Floats
+    unbounded: Flags  # the rows whose log-odds move without end along a separating direction
 
 
 @dataclass(frozen=True)
@@ -28,10 +38,36 @@ class Model:
     log_odds: Linear
     aliased: list[str]
     separated: list[str]
+    separating: list[Linear]  # they span the directions in which the estimates are infinite
 
-    def probabilities(self, x: Floats, rows: Ints) -> Floats:
-        values: Floats = scipy.special.expit(self.log_odds.rounded(x, rows))
-        return values
+    def predict(self, x: Floats, rows: Ints) -> Prediction:
+        """R: `predict(type = "response")`. Under separation, what is as good as 0 or 1 is given that limit."""
+        log_odds = self.log_odds.rounded(x, rows)
+        unbounded = np.zeros(len(rows), dtype=bool)
+        for direction in self.separating:
+            undecided = np.flatnonzero(~unbounded)
+            unbounded[undecided] = np.abs(direction(x, rows[undecided])) > 10 * ZERO
+        # Further digits would tell only where the optimiser stopped.
+        log_odds[unbounded] = np.round(log_odds[unbounded], 2)
+        log_odds[unbounded & (np.abs(log_odds) > CERTAIN)] *= np.inf
+        return Prediction(scipy.special.expit(log_odds), unbounded)
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """Where a likelihood stopped rising, in the coordinates of `basis`."""
+
+    basis: Basis
+    likelihood: "Logit"
+    params: Floats
+    covariance: Floats
+    separating: Floats  # orthonormal columns; none if the estimates are finite
+
+
+@dataclass(frozen=True)
+class Fit(Model):
+    basis: Basis
+    optimum: Optimum
 
 
 @dataclass(frozen=True)
@@ -45,107 +81,102 @@ class Coefficient:
 
 
 @dataclass(frozen=True)
-class Fit(Model):
-    basis: Basis
+class Inference:
     coefficients: dict[str, Coefficient]
-    deviance: float
+    covariance: Floats | None  # of the coefficients, in their order
+    deviance: float  # −2 log-likelihood. R: `deviance`
+    aic: float  # the deviance plus twice the number of coefficients (Akaike, 1974). R: `AIC`
 
 
-def logit(truth: Flags, design: Floats) -> "Logit":
-    from statsmodels.discrete.discrete_model import Logit  # slow to import, and only a fit needs it
-
-    return Logit(truth.astype(float), design, check_rank=False, hasconst=True)
-
-
-def aliased_terms(basis: Basis, terms: list[str]) -> list[str]:
-    return [terms[index] for index in np.setdiff1d(np.arange(len(terms)), basis.kept)]
-
-
-def wald(estimate: float, std_error: float) -> Coefficient:
-    z = estimate / std_error
-    low, high = normal_interval(estimate, std_error)
-    return Coefficient(
-        estimate,
-        std_error,
-        z,
-        normal_p_value(z),
-        math.exp(estimate) if abs(estimate) < LARGEST_EXPONENT else None,
-        (math.exp(low), math.exp(high)) if max(-low, high) < LARGEST_EXPONENT else None,
-    )
-
-
-def newton(model: "Logit", start: Floats) -> tuple[Floats, Floats | None]:
-    """statsmodels' own fit. There is a covariance only if it converged."""
-    with suppress(np.linalg.LinAlgError):
-        # The default callback would predict every row again at each step.
-        result = model.fit(
-            start, maxiter=PLAIN_STEPS, tol=TOLERANCE, disp=False, warn_convergence=False, callback=lambda _: None
-        )
-        converged = result.mle_retvals["converged"] and np.isfinite(result.params).all()
-        return result.params, result.cov_params() if converged else None
-    return start, None
-
-
-def maximise(model: "Logit", sign: Floats, awkward: bool, separable: bool) -> tuple[Floats, Floats, Floats]:
-    """The estimates, their covariance, and the space of directions in which they are infinite."""
-    design = model.exog
-    start = (math.log(3) + 4 / 3) * (sign @ design) / len(sign)  # the first step of R's glm
-
-    def height(params: Floats) -> float:
-        return log_likelihood(sign * (design @ params))
-
-    params, covariance = (start, None) if awkward else newton(model, start)
-    if covariance is not None:
-        return params, covariance, np.empty((len(params), 0))
-    start = params if height(params) > height(start) else start
-    params, information = climb(height, lambda point: (model.score(point), -model.hessian(point)), start)
-    space = separating_space(design, sign, params) if separable else np.empty((len(params), 0))
-    finite = scipy.linalg.null_space(space.T) if space.size else np.eye(len(params))
-    return params, finite @ np.linalg.pinv(finite.T @ information @ finite, hermitian=True) @ finite.T, space
-
-
-def fit(dataset: Dataset, rows: Ints, awkward: bool = False) -> Fit:
-    """`awkward` skips the plain steps, for rows on which quick ones have already failed."""
-    model = fit_once(dataset, rows, awkward)
+def fit(dataset: Dataset, rows: Ints, whole: Fit | None = None) -> Fit:
+    """Maximum likelihood on these rows. `whole` is the fit on all rows, whose aliased terms stay out of this one."""
+    model = fit_as_given(dataset, rows, whole)
     if not model.separated:
         return model
-    truth = dataset.truth[rows]
-    sign = 2.0 * truth - 1
-    x, moved = pulled_in(take_rows(dataset.x, rows), sign * model.log_odds(dataset.x, rows))
+    # A far outlier can look like separation. Bring it nearer, and see whether that remains.
+    x, moved = pulled_in(take_rows(dataset.x, rows), margins(model.optimum.likelihood, model.optimum.params))
     if not moved.any():
         return model
-    tamed = fit_once(replace(dataset, x=x, truth=truth), np.arange(len(rows)), awkward)
+    nearer = fit_as_given(replace(dataset.take(rows), x=x), np.arange(len(rows)), whole)
     # Outliers that are fitted with certainty even from nearer weigh nothing, wherever they are.
-    if (sign[moved] * tamed.log_odds(x, np.flatnonzero(moved)) > 2 * CERTAIN).all() and tamed.aliased == model.aliased:
-        return replace(tamed, basis=model.basis)
-    return model if tamed.separated else fit_once(dataset, rows, awkward, separable=False)
+    weightless = (margins(nearer.optimum.likelihood, nearer.optimum.params)[moved] > 2 * CERTAIN).all()
+    if weightless and nearer.aliased == model.aliased:
+        return replace(nearer, basis=model.basis)
+    return model if nearer.separated else fit_as_given(dataset, rows, whole, may_separate=False)
 
 
-def fit_once(dataset: Dataset, rows: Ints, awkward: bool, separable: bool = True) -> Fit:
+def fit_as_given(dataset: Dataset, rows: Ints, whole: Fit | None, may_separate: bool = True) -> Fit:
     truth, terms = dataset.truth[rows], dataset.terms
     if truth.all() or not truth.any():
         only = dataset.classes.positive if truth[0] else dataset.classes.negative
         raise SettingsError(
             f"The training rows of the holdout or of a fold hold only the class {only!r}, so no model can be "
-            "fitted. Try --sampling stratified, a larger --split, another --seed, or more rows of the other class."
+            "fitted. Try stratified sampling, a larger split, another seed, or more rows of the other class."
         )
-    basis, design = whiten(dataset.x, rows)
-    sign = 2.0 * truth - 1
-    with np.errstate(all="ignore"):
-        params, covariance, space = maximise(logit(truth, design), sign, awkward, separable)
+    basis, design = whiten(dataset.x, rows, whole.basis.kept if whole else None)
+    optimum = maximise(basis, logit(truth, design), whole, may_separate)
 
     matrix = basis.to_coefficients()
+    infinite = np.linalg.norm(matrix @ optimum.separating, axis=1) > 1e-6 * np.linalg.norm(matrix, axis=1)
     names = [INTERCEPT, *(terms[index] for index in basis.kept)]
-    infinite = np.linalg.norm(matrix @ space, axis=1) > 1e-6 * np.linalg.norm(matrix, axis=1)
-    estimates, variances = (matrix @ params).tolist(), (matrix @ covariance * matrix).sum(axis=1).tolist()
     return Fit(
-        log_odds=basis.linear(params),
-        aliased=aliased_terms(basis, terms),
-        separated=[name for name, flag in zip(names, infinite, strict=True) if flag],
+        log_odds=basis.linear(optimum.params),
+        aliased=[term for term in terms if term not in names],
+        separated=[name for name, is_infinite in zip(names, infinite, strict=True) if is_infinite],
+        separating=[basis.linear(direction) for direction in optimum.separating.T],
         basis=basis,
-        coefficients={
-            name: Coefficient() if flag else wald(estimate, math.sqrt(variance))
-            for name, flag, estimate, variance in zip(names, infinite, estimates, variances, strict=True)
-        },
-        deviance=-2 * log_likelihood(sign * (design @ params)),
+        optimum=optimum,
     )
+
+
+def maximise(basis: Basis, likelihood: "Logit", whole: Fit | None, may_separate: bool) -> Optimum:
+    design, sign = likelihood.exog, 2 * likelihood.endog - 1
+    start = (math.log(3) + 4 / 3) * (sign @ design) / len(sign)  # the first step of R's glm
+    no_direction = np.empty((len(start), 0))
+    # Plain steps never end under separation, and a part of separated rows is separated too.
+    if not (whole and whole.separated):
+        converged = plain_newton(likelihood, basis.params(whole.log_odds) if whole else start)
+        if converged:
+            return Optimum(basis, likelihood, *converged, no_direction)
+    params, information = careful_newton(likelihood, start)
+    separating = separating_space(design, sign, params) if may_separate else no_direction
+    finite = finite_directions(separating)
+    covariance = finite @ np.linalg.pinv(finite.T @ information @ finite, hermitian=True) @ finite.T
+    return Optimum(basis, likelihood, params, covariance, separating)
+
+
+def finite_directions(separating: Floats) -> Floats:
+    return np.asarray(scipy.linalg.null_space(separating.T)) if separating.size else np.eye(len(separating))
+
+
+def wald(estimate: float, variance: float | None) -> Coefficient:
+    """z = estimate / standard error, against the normal law; the odds ratio is exp(estimate).
+
+    Wald (1943). R: `summary(glm(…))` and `confint.default`.
+    """
+    odds_ratio = math.exp(estimate) if abs(estimate) < LARGEST_EXPONENT else None
+    if not variance or variance < 0:
+        return Coefficient(estimate, odds_ratio=odds_ratio)
+    std_error = math.sqrt(variance)
+    low, high = normal_interval(estimate, std_error)
+    interval = (math.exp(low), math.exp(high)) if max(-low, high) < LARGEST_EXPONENT else None
+    return Coefficient(
+        estimate, std_error, estimate / std_error, normal_p_value(estimate / std_error), odds_ratio, interval
+    )
+
+
+def infer(model: Fit, terms: list[str], groups: Ints | None) -> Inference:
+    """The coefficients in the terms' own units. `groups` are those of the rows that were fitted."""
+    optimum = model.optimum
+    matrix = optimum.basis.to_coefficients()
+    covariance = cluster_covariance(optimum.likelihood, optimum.params, optimum.covariance, groups)
+    if covariance is not None:
+        covariance = matrix @ covariance @ matrix.T
+    coefficients = {}
+    for index, name in enumerate([INTERCEPT, *(terms[kept] for kept in optimum.basis.kept)]):
+        variance = None if covariance is None else float(covariance[index, index])
+        estimate = float(matrix[index] @ optimum.params)
+        coefficients[name] = Coefficient() if name in model.separated else wald(estimate, variance)
+    # The likelihood of wholly separated classes tends to 1, and its last digits are the optimiser's.
+    deviance = round(-2 * log_likelihood(optimum.likelihood, optimum.params), 8) + 0.0
+    return Inference(coefficients, covariance, deviance, deviance + 2 * len(coefficients))

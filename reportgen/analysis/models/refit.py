@@ -5,51 +5,75 @@ import scipy
 
 from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import Dataset, take_rows
-from reportgen.analysis.models.basis import whiten
-from reportgen.analysis.models.logistic import TOLERANCE, Model, aliased_terms, fit, logit
+from reportgen.analysis.likelihood import TOLERANCE, logit, margins
+from reportgen.analysis.models.logistic import Fit, Model, finite_directions, fit
+from reportgen.analysis.models.separation import CERTAIN, ZERO
 
 MOST_STEPS = 40
 
 
 class Refitter:
-    """Steps on statsmodels' score from a known fit, reusing its Hessian.
+    """Newton's steps from the fit on all rows, reusing its Hessian.
 
     A subset's score is the table's less that of the rows left out, so no large copy is made. Wherever the
-    steps do not settle quickly, as with an aliased term or separation, the subset gets a fit of its own.
+    steps do not settle quickly, as with a newly aliased or separated term, the subset gets a fit of its own.
     """
 
-    def __init__(self, dataset: Dataset, near: Model) -> None:
-        self._dataset = dataset
-        self._basis, design = whiten(dataset.x, np.arange(len(dataset.truth)))
-        self._aliased = aliased_terms(self._basis, dataset.terms)
-        self._table = logit(dataset.truth, design)
-        self._start = self._basis.params(near.log_odds)
+    def __init__(self, dataset: Dataset, whole: Fit) -> None:
+        self._dataset, self._whole = dataset, whole
+        optimum = whole.optimum
+        self._table, self._finite = optimum.likelihood, finite_directions(optimum.separating)
         with np.errstate(all="ignore"):
-            self._score, self._hessian = self._table.score(self._start), self._table.hessian(self._start)
+            self._hessian = self._table.hessian(optimum.params)
+            self._score = self._table.score(optimum.params)
+        self._separated, self._kinds = separated_rows(whole)
 
     def without(self, rows: Ints) -> Model:
-        with np.errstate(all="ignore"):
-            params = self._settle(rows)
+        whole = self._whole
+        params = self._settle(rows) if self._is_separated_alike(rows) else None
         if params is None:
-            return fit(self._dataset, np.delete(np.arange(len(self._dataset.truth)), rows), awkward=True)
-        return Model(self._basis.linear(params), self._aliased, separated=[])
+            return fit(self._dataset, np.delete(np.arange(len(self._dataset.truth)), rows), whole)
+        return Model(whole.optimum.basis.linear(params), whole.aliased, whole.separated, whole.separating)
 
+    def _is_separated_alike(self, left_out: Ints) -> bool:
+        """The table's infinite estimates may stay only if the remaining rows alone call for them."""
+        remaining = self._kinds[~np.isin(self._separated, left_out)] if len(self._separated) else self._kinds
+        return len(np.unique(remaining)) == len(np.unique(self._kinds))
+
+    @np.errstate(all="ignore")
     def _settle(self, rows: Ints) -> Floats | None:
         left_out = logit(self._dataset.truth[rows], take_rows(self._table.exog, rows))
-        params: Floats = self._start
-        score, previous = self._score, np.inf
+        params: Floats = self._whole.optimum.params
+        finite, score, previous = self._finite, self._score, np.inf
+        if not finite.size:
+            return params
         try:
-            factor = scipy.linalg.cho_factor(left_out.hessian(params) - self._hessian, check_finite=False)
+            information = finite.T @ (left_out.hessian(params) - self._hessian) @ finite
+            factor = scipy.linalg.cho_factor(information, check_finite=False)
         except scipy.linalg.LinAlgError:
             return None
         if factor[0].diagonal().min() ** 2 < 1e-7 * len(self._dataset.truth):
             return None
         for _ in range(MOST_STEPS):
-            step = scipy.linalg.cho_solve(factor, score - left_out.score(params), check_finite=False)
+            gradient = finite.T @ (score - left_out.score(params))
+            step = finite @ scipy.linalg.cho_solve(factor, gradient, check_finite=False)
             params, size = params + step, np.abs(step).max()
+            if size < 1e-13 or (size < TOLERANCE and size * size / previous < 1e-11):  # as the next step would be
+                return params
             if not size < previous:
                 return None
-            if size < TOLERANCE and size * size / previous < 1e-11:  # the next step would be about that long
-                return params
             score, previous = self._table.score(params), size
         return None
+
+
+def separated_rows(whole: Fit) -> tuple[Ints, Ints]:
+    """The rows that a fit separates, and a number that is the same for those that pull it the same way."""
+    optimum, none = whole.optimum, np.empty(0, dtype=np.int64)
+    if not whole.separated:
+        return none, none
+    rows = np.flatnonzero(margins(optimum.likelihood, optimum.params) > CERTAIN)
+    pulls = take_rows(optimum.likelihood.exog, rows) @ optimum.separating
+    lengths = np.linalg.norm(pulls, axis=1)
+    moving = lengths > ZERO
+    ways = np.round(pulls[moving] / lengths[moving, None], 6) + 0.0
+    return rows[moving], np.unique(ways, axis=0, return_inverse=True)[1].ravel()

@@ -1,4 +1,7 @@
-"""The directions along which a logistic likelihood rises for ever."""
+"""The directions along which a logistic likelihood rises for ever.
+
+Albert and Anderson (1984); the linear program is Konis's (2007). R: `detectseparation`.
+"""
 
 import numpy as np
 import scipy

@@ -1,0 +1,154 @@
+"""Which thresholds and which points of a curve are stored. Statistics use every row, whatever is chosen here."""
+
+import math
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from reportgen.analysis.common import Ints
+from reportgen.analysis.dataset import SMALLEST_AGGREGATE
+from reportgen.analysis.metrics.histogram import round_step
+from reportgen.analysis.metrics.ranking import Ranking
+
+HUNDREDTHS = [step / 100 for step in range(101)]
+CURVE_POINTS = 200
+HISTOGRAM_BINS = 25
+LARGEST_JUMP = 0.05  # in sensitivity or specificity, between neighbouring thresholds
+
+
+@dataclass(frozen=True)
+class Steps:
+    thresholds: list[float]  # rising
+    edges: list[float]  # of the histogram
+    points: Ints  # the ranking's steps that curves pass through
+    bin_ends: Ints  # those at which a calibration bin may end
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` up to, and without, `high`."""
+    middle, magnitude = (low + high) / 2, math.floor(math.log10(max(abs(low), abs(high))))
+    candidates = (round(middle, digits - magnitude) + 0.0 for digits in range(-1, 17))
+    return next((number for number in candidates if low <= number < high), low)
+
+
+def along_the_curve(ranking: Ranking) -> Ints:
+    """All the steps of a short ROC curve, else some at equal distances."""
+    if len(ranking.tp) <= CURVE_POINTS:
+        return np.arange(len(ranking.tp))
+    travelled = ranking.tp * max(ranking.negatives, 1) + ranking.fp * max(ranking.positives, 1)
+    return np.unique(np.searchsorted(travelled, np.arange(CURVE_POINTS) * travelled[-1] // (CURVE_POINTS - 1)))
+
+
+class Spacer:
+    """Takes steps in order of preference, if each is the same as a taken one or five rows away from all of them.
+
+    Every curve and table of an evaluation is read at these steps, so that no two of them single out a row.
+    """
+
+    def __init__(self, ranking: Ranking, working: float | None) -> None:
+        self._ranking = ranking
+        self._taken = [0, ranking.rows]  # as numbers of rows predicted positive
+        self._barred: set[int] = set()
+        self.thresholds: set[float] = set()
+        if working is not None:
+            # It is published whatever its place, so the end of the curve that it crowds gives way in tables.
+            self.thresholds.add(working)
+            rows = self._rows_at(working)
+            if rows not in self._taken:
+                self._barred = {end for end in self._taken if abs(end - rows) < SMALLEST_AGGREGATE}
+                insort(self._taken, rows)
+        self._crowding = set(self._taken[1:-1]) if self._barred else set()
+
+    def _rows_at(self, threshold: float) -> int:
+        return int(self._ranking.flagged[self._ranking.step_at(threshold)])
+
+    def take(self, rows: int) -> bool:
+        place = bisect_left(self._taken, rows)
+        if self._taken[place] == rows:
+            return True
+        if min(self._taken[place] - rows, rows - self._taken[place - 1]) < SMALLEST_AGGREGATE:
+            return False
+        self._taken.insert(place, rows)
+        return True
+
+    def offer(self, thresholds: Iterable[float]) -> None:
+        for threshold in thresholds:
+            rows = self._rows_at(threshold)
+            if rows not in self._barred and self.take(rows):
+                self.thresholds.add(threshold)
+
+    def is_edge(self, threshold: float) -> bool:
+        rows = self._rows_at(threshold)
+        return rows in self._taken and rows not in self._crowding
+
+    def steps(self, on_curves: bool = False) -> Ints:
+        return np.searchsorted(
+            self._ranking.flagged, [n for n in self._taken if not on_curves or n not in self._crowding]
+        )
+
+
+def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
+    """A round threshold near the middle of two steps, if a rate jumps between them and there is room."""
+    earliest = int(np.searchsorted(ranking.flagged, ranking.flagged[first] + SMALLEST_AGGREGATE))
+    latest = int(np.searchsorted(ranking.flagged, ranking.flagged[last] - SMALLEST_AGGREGATE, side="right")) - 1
+    for counts in (ranking.tp, ranking.fp):
+        jump = int(counts[last] - counts[first])
+        if earliest <= latest and jump > max(LARGEST_JUMP * counts[-1], 1):
+            quarter = max(jump // 4, 1)
+            start, end = np.searchsorted(counts, [counts[first] + quarter, counts[last] - quarter + 1]).tolist()
+            start = min(max(start, earliest), latest)
+            end = min(max(end - 1, start), latest)
+            return roundest(float(ranking.scores[end]), float(ranking.scores[start - 1]))
+    return None
+
+
+def fill_jumps(ranking: Ranking, spacer: Spacer) -> None:
+    gaps = list(pairwise(spacer.steps().tolist()))
+    while gaps:
+        first, last = gaps.pop()
+        if (threshold := threshold_between(ranking, first, last)) is not None:
+            spacer.offer([threshold])
+            middle = ranking.step_at(threshold)
+            gaps += [(first, middle), (middle, last)]
+
+
+def round_edges(ranking: Ranking) -> list[float]:
+    """Equal bins over 98 % of the scores, and a wider one at either end if others lie beyond."""
+    usual = ranking.scores[np.searchsorted(ranking.flagged, [0.99 * ranking.rows, 0.01 * ranking.rows]) - 1]
+    whole = ranking.scores[[-1, 0]]
+    width = round_step(usual if np.ptp(usual) else whole, HISTOGRAM_BINS)
+    (low, high), (lowest, highest) = usual / width, whole / width
+    inner = range(math.floor(low), math.ceil(high) + 1)
+    multiples = {math.floor(lowest), *inner, max(math.ceil(highest), math.floor(lowest) + 1)}
+    return [float(f"{multiple * width:.14g}") + 0.0 for multiple in sorted(multiples)]
+
+
+def steps_of(
+    ranking: Ranking,
+    spaced: bool,
+    working: float | None = None,
+    preferred: Sequence[float] = (),
+    of_probabilities: bool = False,
+) -> Steps:
+    """The lab stores every hundredth. `spaced` steps disclose no row, and follow the scores wherever they lie."""
+    if not spaced:
+        thresholds = sorted({*HUNDREDTHS, working or 0.0})
+        return Steps(thresholds, HUNDREDTHS[::5], along_the_curve(ranking), np.arange(len(ranking.tp)))
+
+    spacer = Spacer(ranking, working)
+    lowest, *inner, highest = round_edges(ranking)
+    spacer.offer(preferred)
+    if of_probabilities:
+        spacer.offer(HUNDREDTHS[::10] + HUNDREDTHS[::5])
+        highest = min(highest, 1.0) if lowest < 1 else highest
+    spacer.offer(inner)
+    if of_probabilities:
+        spacer.offer(HUNDREDTHS)
+    fill_jumps(ranking, spacer)
+    for rows in ranking.flagged[along_the_curve(ranking)].tolist():
+        spacer.take(rows)
+    points = spacer.steps(on_curves=True)
+    return Steps(sorted(spacer.thresholds), [lowest, *filter(spacer.is_edge, inner), highest], points, points)

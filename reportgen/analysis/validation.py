@@ -1,0 +1,33 @@
+"""The final model, judged on rows that it has not seen."""
+
+from dataclasses import dataclass
+
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.evaluation import Evaluation, evaluate
+from reportgen.analysis.metrics.confusion import Confusion
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.summary import Metrics
+from reportgen.analysis.models.logistic import Prediction
+
+
+@dataclass(frozen=True, kw_only=True)
+class Validation(Evaluation):
+    method: str  # "cross_validation" for out-of-fold probabilities, "test" for a given test set
+    threshold: float
+    confusion: Confusion
+    metrics: Metrics
+
+
+def validate(rows: Dataset, prediction: Prediction, threshold: float, development: Ranking | None = None) -> Validation:
+    """With a given test set, `development` ranks the rows that were fitted, where Youden's threshold is chosen."""
+    ranking = Ranking(rows.truth, prediction.probabilities, rows.groups)
+    evaluation = evaluate(
+        ranking,
+        threshold,
+        tuned_on=development or ranking,
+        spaced=True,
+        in_full=True,
+        subgroups=rows.subgroups,
+        unbounded=prediction.unbounded,
+    )
+    return Validation(**vars(evaluation), method="test" if development else "cross_validation")
