@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 
-from reportgen import build
+import pandas as pd
+
+from reportgen import build, frames
 from reportgen.analysis.results import Results
 from reportgen.config.project import settings_for
 from reportgen.config.settings import Settings, parse_options
@@ -17,8 +19,6 @@ from reportgen.process import quietly
 from reportgen.snapshot import to_json
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from reportgen.render.page import Drawings, Renderer
 
 __all__ = ["Report", "Results", "analyse", "assert_unchanged"]
@@ -42,7 +42,7 @@ class Options(TypedDict, total=False):
     positive: str | int | bool
     group: str
     no_group: bool
-    test: AnyPath
+    test: pd.DataFrame | AnyPath
     test_where: str
     by: Sequence[str]
     sample: float
@@ -84,6 +84,18 @@ class Report:
     def results(self) -> Results:
         return self._build.results
 
+    def coefficients(self) -> pd.DataFrame:
+        """The model that the report shows: one row for each term."""
+        return frames.coefficients(self.results)
+
+    def performance(self) -> pd.DataFrame:
+        """One row for the fitted model, or for each score column."""
+        return frames.performance(self.results)
+
+    def comparison(self) -> pd.DataFrame:
+        """One row for each pair of score columns."""
+        return frames.comparison(self.results)
+
     def json(self) -> str:
         """The text of results.json."""
         return to_json(self.results)
@@ -98,7 +110,7 @@ class Report:
         settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
         with quietly():
             chosen = replace(self._build, settings=settings)
-            return chosen.save(chosen.files(lambda *job: self._renderer().render(*job)), force)
+            return chosen.save(chosen.all_files(self._renderer()), force)
 
     def _renderer(self) -> "Renderer":
         from reportgen.render.page import Renderer
@@ -114,12 +126,20 @@ class Report:
         return f"<Report on {self.results.settings.target!r}, {self.results.data.rows_used} rows>"
 
 
-def analyse(table: "pd.DataFrame | AnyPath | None" = None, **options: Unpack[Options]) -> Report:
-    """Analyse a DataFrame, a table's file, a project file or, by default, the built-in lab."""
+def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False, **options: Unpack[Options]) -> Report:
+    """Analyse a DataFrame, a table's file, a project file or, by default, the built-in lab.
+
+    The Python file that `code` names runs only with `trust`.
+    """
+    test_frame = options.pop("test") if isinstance(options.get("test"), pd.DataFrame) else None
+    if test_frame is not None:
+        options["test"] = "DataFrame"  # what the report calls it
     with quietly():
         if table is None or isinstance(table, str | os.PathLike):
-            return Report(build.analyse(settings_for(None if table is None else Path(table), options)))
-        return Report(build.analyse(Settings(**parse_options(options)), table))
+            settings, table = settings_for(None if table is None else Path(table), options), None
+        else:
+            settings = Settings(**parse_options(options))
+        return Report(build.analyse(replace(settings, trust=trust), table, test_frame))
 
 
 def assert_unchanged(reference: AnyPath, source: "Report | pd.DataFrame | AnyPath | None" = None) -> None:

@@ -18,7 +18,7 @@ NOTICES = TABLE_NOTICES | {
     "train_test_gap": "the AUC falls from {train_auc:.3f} on the fitted rows to {test_auc:.3f} on unseen ones.",
     "target_leak": "{columns} alone nearly gives the target away. Is it known at prediction time?",
     "many_rows_dropped": "{share:.0%} of the rows were dropped, so the rest may not be representative.",
-    "dropped_rows_differ": "{dropped_share:.1%} of the dropped rows are positive, against {kept_share:.1%} of the rest.",
+    "dropped_rows_differ": "{dropped_share:.1%} of the dropped rows are positive, and {kept_share:.1%} of the rest.",
     "few_events_to_judge": "the evaluation rests on {events} cases of the rarer class; {advised} are advised.",
     "miscalibrated": "the probabilities of {model} cannot be taken at face value: {faults}.",
     "no_net_benefit": "{model} does no better than treating everyone or no one {where}.",

@@ -124,7 +124,7 @@ def recalibrate(sample: Sample, design: Floats, must_converge: bool = False) -> 
         return start, None
     else:
         params, information = careful_newton(model, start)
-        covariance = np.linalg.pinv(information)
+        covariance = np.asarray(np.linalg.pinv(information), dtype=float)
     return params, cluster_covariance(model, params, covariance, sample.groups)
 
 

@@ -34,10 +34,11 @@ def std_error(ranking: Ranking, of_negatives: Floats, of_positives: Floats) -> f
         if count < 2:
             return None
         deviation = np.bincount(members, placements - placements.mean(), size) / len(placements)
-        variance += count / (count - 1) * deviation @ deviation
+        variance += float(count / (count - 1) * deviation @ deviation)
         deviations.append(deviation)
     count = np.count_nonzero(np.bincount(groups))
-    return math.sqrt(max(variance + 2 * count / (count - 1) * deviations[0] @ deviations[1], 0))
+    covariance = float(count / (count - 1) * deviations[0] @ deviations[1])
+    return math.sqrt(max(variance + 2 * covariance, 0))
 
 
 def auc_interval(ranking: Ranking) -> Interval | None:

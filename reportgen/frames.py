@@ -1,0 +1,52 @@
+"""Results as pandas DataFrames, for work in Python."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.results import Results
+from reportgen.errors import SettingsError
+
+
+def with_bounds(record: Mapping[str, object]) -> dict[str, object]:
+    """An interval, `x_ci`, takes two columns: `x_low` and `x_high`."""
+    columns = {}
+    for key, value in record.items():
+        if key.endswith("_ci"):
+            name = key.removesuffix("_ci")
+            columns[f"{name}_low"], columns[f"{name}_high"] = value if isinstance(value, tuple) else (None, None)
+        else:
+            columns[key] = value
+    return columns
+
+
+def coefficients(results: Results) -> pd.DataFrame:
+    model = results.model or results.holdout
+    if not model:
+        raise SettingsError("Score columns have no coefficients, since no model was fitted.")
+    rows = [{"term": term, **with_bounds(vars(each))} for term, each in model.coefficients.items()]
+    return pd.DataFrame(rows).set_index("term").astype(float)
+
+
+def measures(evaluation: Evaluation) -> dict[str, object]:
+    found = {key: getattr(evaluation, key) for key in ("kind", "direction", "rows", "positives", "threshold")}
+    found |= {"auc": evaluation.roc.auc, "auc_ci": evaluation.roc.auc_ci}
+    if evaluation.calibration:
+        found |= {key: value for key, value in vars(evaluation.calibration).items() if key not in ("bins", "curve")}
+    if evaluation.confusion and evaluation.metrics:
+        found |= vars(evaluation.confusion) | vars(evaluation.metrics)
+    return with_bounds(found)
+
+
+def performance(results: Results) -> pd.DataFrame:
+    fitted = results.validation or results.holdout
+    evaluations = {"model": fitted} if fitted else results.scores or {}
+    return pd.DataFrame([{"name": name, **measures(each)} for name, each in evaluations.items()]).set_index("name")
+
+
+def comparison(results: Results) -> pd.DataFrame:
+    if not results.score_comparisons:
+        raise SettingsError("A comparison needs two score columns or more. Name them in scores.")
+    rows = [with_bounds(vars(pair)) for pair in results.score_comparisons]
+    return pd.DataFrame(rows).set_index(["first", "second"]).astype(float)
