@@ -1,6 +1,7 @@
 """A question, declared once in a template. The statement, the solution, the key and the quiz follow from it."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from typing import Any
@@ -10,10 +11,12 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from reportgen.analysis.dataset import INTERCEPT
+from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.results import Results
 from reportgen.errors import nearest
 
 EVERY, NAME = "*", "{}"  # in a path, and in its heading
+AT_THRESHOLD = re.compile(r"at\((\d*\.?\d+)\)")  # as in holdout.at(0.3).sensitivity
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ class Questions:
         tolerance: float | None,
         expected: str,
         quiz: bool,
-    ) -> Question:
+    ) -> int:
+        """Note the question, and return its number."""
+
         def label(name: str) -> str:
             return str(context["words"]["intercept"] if name == INTERCEPT else context["table"].labels.get(name, name))
 
@@ -64,7 +69,7 @@ class Questions:
         found = tuple(answers_in(self._results, answers, label)) if self._results else ()
         worth = points or len(found) or 1
         self.asked.append(Question(len(self.asked) + 1, text, found, worth, tolerance, expected, quiz))
-        return self.asked[-1]
+        return len(self.asked)
 
 
 def is_amount(value: Any) -> bool:
@@ -103,9 +108,12 @@ def step_into(part: Any, steps: Sequence[str], path: str) -> tuple[Any, Sequence
     if is_dataclass(part) and not steps[0].startswith("_") and hasattr(part, steps[0]):
         return getattr(part, steps[0]), steps[1:]
     parts = parts_of(part)
-    for length in range(len(steps), 0, -1):  # a column's name may hold dots
-        if (key := ".".join(steps[:length])) in parts:
+    for length in range(len(steps), 0, -1):  # a column's name or a threshold may hold dots
+        key = ".".join(steps[:length])
+        if key in parts:
             return parts[key], steps[length:]
+        if isinstance(part, Evaluation) and (threshold := AT_THRESHOLD.fullmatch(key)):
+            return part.at(float(threshold[1])), steps[length:]
     advice = f" The nearest name is {nearest(steps[0], parts)}." if parts else ""
     raise TemplateRuntimeError(f"the answer {path!r} is not in the results, which have no {steps[0]!r} there.{advice}")
 
