@@ -1,85 +1,203 @@
 // Comforts only: the page reads whole without this script.
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const overflows = (element) => element.scrollWidth > element.clientWidth;
 
-function followReader() {
-  const links = all("nav a");
+// The contents
+
+function markCurrentSection(contents) {
+  const links = all("a", contents);
   const headings = links.map((link) => document.getElementById(link.getAttribute("href").slice(1)));
   const mark = () => {
     const atEnd = scrollY > 0 && innerHeight + scrollY >= document.documentElement.scrollHeight - 2;
-    const reached = headings.findLastIndex((heading) => heading.getBoundingClientRect().top < (atEnd ? innerHeight : 120));
+    const line = atEnd ? innerHeight : 120;
+    const reached = headings.findLastIndex((heading) => heading.getBoundingClientRect().top < line);
     links.forEach((link, index) => (link.ariaCurrent = index === Math.max(reached, 0) ? "location" : null));
   };
   addEventListener("scroll", mark, { passive: true });
   mark();
-  const wide = matchMedia("(min-width: 68rem)");
-  (wide.onchange = () => (document.querySelector("nav details").open = wide.matches))();
 }
 
-function showLanguage(language) {
-  for (const panel of all(".listing")) panel.hidden = panel.dataset.language !== language;
-  for (const tab of all("[role=tab]")) {
-    tab.ariaSelected = tab.textContent === language;
-    tab.tabIndex = tab.textContent === language ? 0 : -1;
+// With no room beside the text, the contents fold into a bar that stays at the top of the screen.
+function foldWhenNarrow(contents) {
+  const details = contents.querySelector("details");
+  const narrow = matchMedia("screen and (width < 68rem)");
+  const fold = () => {
+    details.open = !narrow.matches;
+  };
+  contents.classList.add("foldable");
+  narrow.addEventListener("change", fold);
+  addEventListener("beforeprint", () => (details.open = true));
+  addEventListener("afterprint", fold);
+  for (const type of ["click", "focusin"]) {
+    addEventListener(type, ({ target }) => {
+      const leaves = !contents.contains(target) || (type === "click" && target.closest("a"));
+      if (leaves && narrow.matches) fold();
+    });
+  }
+  contents.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    fold();
+    details.querySelector("summary").focus();
+  });
+  fold();
+}
+
+// Listings
+
+const LANGUAGE_KEY = "reportgen-language";
+
+// A browser may refuse storage, as in a sandboxed frame. The choice then lasts until the page is closed.
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
   }
 }
 
-function addToolbar(group, number) {
+// A listing that lacks this language shows its first.
+function showLanguage(language) {
+  for (const group of all(".listings")) {
+    const panels = all(".listing", group);
+    const shown = panels.find((panel) => panel.dataset.language === language) ?? panels[0];
+    all("[role=tab]", group).forEach((tab, index) => {
+      const selected = panels[index] === shown;
+      panels[index].hidden = !selected;
+      tab.ariaSelected = selected;
+      tab.tabIndex = selected ? 0 : -1;
+    });
+  }
+}
+
+function chooseTab(tab) {
+  // Every listing changes height, so hold this one still.
+  const before = tab.getBoundingClientRect().top;
+  showLanguage(tab.textContent);
+  scrollBy(0, tab.getBoundingClientRect().top - before);
+  tab.focus();
+  withStorage((storage) => storage.setItem(LANGUAGE_KEY, tab.textContent));
+}
+
+function languageTabs(group, number) {
   const tabs = make("div", { role: "tablist", ariaLabel: "Langage" });
-  const choose = (tab) => {
-    // Every listing changes height, so hold this one still.
-    const before = group.getBoundingClientRect().top;
-    showLanguage(tab.textContent);
-    scrollBy(0, group.getBoundingClientRect().top - before);
-    tab.focus();
-  };
   for (const panel of all(".listing", group)) {
     const { language } = panel.dataset;
-    const tab = make("button", { role: "tab", textContent: language, onclick: () => choose(tab) });
-    tab.onkeydown = ({ key }) => /^Arrow(Left|Right)$/.test(key) && choose(tab.nextSibling ?? tabs.firstChild);
     Object.assign(panel, { id: `code-${number}-${language}`, role: "tabpanel", ariaLabel: language });
+    const tab = make("button", { role: "tab", textContent: language });
     tab.setAttribute("aria-controls", panel.id);
-    panel.querySelector(".language").remove();
+    tab.addEventListener("click", () => chooseTab(tab));
     tabs.append(tab);
   }
-  const copy = make("button", { className: "copy", textContent: "Copier", ariaLive: "polite" });
-  copy.onclick = async () => {
+  tabs.addEventListener("keydown", (event) => {
+    const next = {
+      ArrowLeft: event.target.previousSibling ?? tabs.lastChild,
+      ArrowRight: event.target.nextSibling ?? tabs.firstChild,
+    }[event.key];
+    if (!next || event.altKey || event.metaKey) return; // with those, an arrow goes back in history
+    event.preventDefault();
+    chooseTab(next);
+  });
+  return tabs;
+}
+
+function copyButton(group) {
+  const button = make("button", { className: "copy", textContent: "Copier", ariaLive: "polite" });
+  button.addEventListener("click", async () => {
     const code = group.querySelector(".listing:not([hidden]) code");
     try {
       await navigator.clipboard.writeText(code.textContent);
-      copy.textContent = "Copié";
+      button.textContent = "Copié";
     } catch {
       getSelection().selectAllChildren(code); // plain HTTP has no clipboard
-      copy.textContent = "Sélectionné";
+      button.textContent = "Sélectionné";
     }
-    setTimeout(() => (copy.textContent = "Copier"), 1500);
-  };
+    setTimeout(() => (button.textContent = "Copier"), 1500);
+  });
+  return button;
+}
+
+function addToolbar(group, number) {
   const toolbar = make("div", { className: "toolbar" });
-  toolbar.append(tabs, copy);
+  toolbar.append(languageTabs(group, number), copyButton(group));
   group.prepend(toolbar);
 }
 
+// The slider
+
 function startSlider(slider) {
-  const steps = JSON.parse(slider.querySelector("script").textContent);
+  const { ring, texts } = JSON.parse(slider.querySelector("script").textContent);
   const input = slider.querySelector("input");
   const frame = slider.closest("figure")?.querySelector("[id$=frame]");
   const cursor = document.createElementNS("http://www.w3.org/2000/svg", "circle");
   cursor.setAttribute("class", "cursor");
   cursor.setAttribute("r", 6);
   frame?.ownerSVGElement.append(cursor);
-  (input.oninput = () => {
-    const [across, up, ...texts] = steps[Math.round(input.value / input.step)];
-    all("[data-shows]", slider).forEach((cell, index) => (cell.textContent = texts[index]));
-    input.ariaValueText = texts[0];
+  slider.querySelector(".ring-legend").hidden = !frame;
+  const show = () => {
+    const step = input.valueAsNumber;
+    for (const cell of all("[data-shows]", slider)) cell.textContent = texts[cell.dataset.shows][step];
+    input.ariaValueText = texts.threshold[step];
     if (!frame) return;
     const box = frame.getBBox();
+    const [across, up] = ring[step];
     cursor.setAttribute("cx", box.x + across * box.width);
     cursor.setAttribute("cy", box.y + (1 - up) * box.height);
-  })();
+  };
+  input.addEventListener("input", show);
+  show();
   slider.hidden = false;
 }
 
+// Tables
+
+function wordsOf(node) {
+  return node.alt ?? node.nodeValue ?? [...node.childNodes].map(wordsOf).join("");
+}
+
+function labelCells(table) {
+  const headings = [...table.tHead.rows[0].cells].map(wordsOf);
+  for (const cell of all("tbody :is(th, td)", table)) cell.dataset.heading = headings[cell.cellIndex] ?? "";
+}
+
+// A table that is too wide first wraps its cells, then gives each row a card, so that no number is ever out of sight.
+function fitTable(table) {
+  const tooWide = () => table.offsetWidth > table.parentElement.clientWidth + 1;
+  table.classList.remove("wrapped", "cards");
+  table.classList.toggle("wrapped", tooWide());
+  if (!tooWide()) return;
+  const cells = all("tbody td", table);
+  const widths = cells.map((cell) => cell.offsetWidth + 1);
+  cells.forEach((cell, index) => cell.style.setProperty("--column-width", `${widths[index]}px`));
+  table.classList.add("cards");
+}
+
+function fitToWidth(tables) {
+  tables.forEach(fitTable);
+  for (const box of all(".scroll, figure")) {
+    if (overflows(box)) box.tabIndex = 0;
+    else box.removeAttribute("tabindex");
+  }
+}
+
+function keepFitted(tables) {
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (innerWidth !== width) fitToWidth(tables); // a phone's height changes as it scrolls
+    width = innerWidth;
+  });
+  document.addEventListener("toggle", () => fitToWidth(tables), { capture: true });
+  document.fonts.ready.then(() => fitToWidth(tables));
+  tables.forEach(labelCells);
+  fitToWidth(tables);
+}
+
+// In a notebook's frame, "#section" would be read against the notebook's address, and load it in the frame.
+if (location.protocol === "about:") document.head.append(make("base", { href: "about:srcdoc" }));
+
 all(".listings").forEach(addToolbar);
-showLanguage(document.querySelector(".listing")?.dataset.language);
+showLanguage(withStorage((storage) => storage.getItem(LANGUAGE_KEY)));
 all(".slider").forEach(startSlider);
-followReader();
+all("nav.contents").forEach(foldWhenNarrow);
+keepFitted(all("main table:has(thead tr):not(.slider table)"));
+all("nav.contents").forEach(markCurrentSection);

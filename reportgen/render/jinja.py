@@ -16,6 +16,7 @@ from reportgen.errors import RenderError, ReportgenError
 from reportgen.render import colours, french, listings
 from reportgen.render.folders import SHIPPED, Folders
 from reportgen.render.formulas import typeset_formula
+from reportgen.render.slider import slider_steps
 
 FORMATS: dict[str, Callable[..., str]] = {
     "number": french.number,
@@ -89,6 +90,7 @@ def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
         "highlight": listings.highlight,
     }
     jinja.globals["zip"] = lambda *lists: list(zip(*lists, strict=True))
+    jinja.globals["slider_steps"] = slider_steps
     return jinja
 
 

@@ -1,97 +1,276 @@
-"""The page in a real Chromium."""
+"""The page in a real Chromium, set to a dark theme, and a real Firefox, set to a light one."""
 
+import base64
+import io
 import os
 import re
+import unicodedata
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
-from support import awkward_patients, french, predictions, program, results_of
+from pypdf import PdfReader
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
+from support import awkward_patients, french, predictions, program, results_of, write
 
 import reportgen
 
+CHECKS = Path(__file__).with_name("browser_checks.js").read_text(encoding="utf-8")
+EDITIONS = ["lab", "statement", "evaluation", "scores"]
+PHONE, DESKTOP = 360, 1280
+
+
+def chromium():
+    options = webdriver.ChromeOptions()
+    options.binary_location, options.enable_bidi = program("chromium"), True
+    for flag in ("--headless", "--no-sandbox", "--hide-scrollbars", "--blink-settings=preferredColorScheme=0"):
+        options.add_argument(flag)
+    return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
+
+
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location, options.enable_bidi = program("firefox-esr"), True
+    options.add_argument("--headless")
+    options.set_preference("layout.css.prefers-color-scheme.content-override", 1)
+    options.set_preference("general.smoothScroll", False)
+    return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver")))
+
+
+def letters(text):
+    """Without spaces or ligatures."""
+    return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+class Browser:
+    def __init__(self, driver, pages):
+        self.driver, self.pages, self.complaints = driver, pages, []
+        driver.script.add_javascript_error_handler(lambda error: self.complaints.append(error.text))
+        driver.script.add_console_message_handler(lambda message: self.complaints.append(message.text))
+
+    def visit(self, page, width=DESKTOP):
+        """`page` is a file, or the name of one of `pages`."""
+        self.resize(width)
+        self.driver.get(self.pages.get(page, page).resolve().as_uri())
+        self.driver.execute_script(f"{CHECKS}; return document.fonts.ready.then(() => null)")
+
+    def resize(self, width):
+        size = {"width": width, "height": 800}
+        self.driver.browsing_context.set_viewport(context=self.driver.current_window_handle, viewport=size)
+
+    def value(self, expression, *arguments):
+        return self.driver.execute_script(f"return {expression}", *arguments)
+
+    def wait_until(self, expression, *arguments):
+        WebDriverWait(self.driver, 10, 0.05).until(lambda _: self.value(expression, *arguments), expression)
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def focus(self, selector):
+        self.value("arguments[0].focus()", self.find(selector))
+
+    def press(self, keys):
+        ActionChains(self.driver).send_keys(keys).perform()
+
+    def count(self, selector):
+        """Of those that show."""
+        return self.value(
+            "[...document.querySelectorAll(arguments[0])].filter((e) => e.checkVisibility()).length", selector
+        )
+
+    def faults(self):
+        found = self.value("Object.entries(faults).map(([name, find]) => [name, find()])")
+        return {name: faults for name, faults in found if faults}
+
+    def slider(self):
+        cells = "[...document.querySelector('.slider').querySelectorAll('[data-shows]')]"
+        return dict(self.value(f"{cells}.map((cell) => [cell.dataset.shows, cell.textContent])"))
+
 
 @pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture(scope="module")
-def pages(lab, tmp_path_factory):
+def reports():
     long_name = {"y": "x" * 120}
-    reports = {
+    return {
+        "lab": reportgen.analyse(threshold=0.325),
         "statement": reportgen.analyse(edition="statement", accent="#ffe066"),
         "evaluation": reportgen.analyse(awkward_patients(), target="y", positive="_non <i>", labels=long_name),
         "scores": reportgen.analyse(predictions(), target="y", scores=["forest", "boosting", "marker"]),
     }
-    saved = {name: each.save(tmp_path_factory.mktemp("page"), ["html"]).written[0] for name, each in reports.items()}
-    return {name: path.as_uri() for name, path in (saved | {"lab": lab / "index.html"}).items()}
+
+
+@pytest.fixture(scope="module")
+def pages(reports, tmp_path_factory):
+    folders = {name: tmp_path_factory.mktemp(name) for name in reports}
+    for name, report in reports.items():
+        report.save(folders[name], ["html", "r"] if name == "lab" else ["html"])
+    return {name: folder / "index.html" for name, folder in folders.items()}
+
+
+@pytest.fixture(scope="module", params=[chromium, firefox])
+def launched(request, pages):
+    with request.param() as driver:
+        yield Browser(driver, pages)
 
 
 @pytest.fixture
-def visit(browser, pages):
-    def open_page(name, width=1280, **options):
-        page = browser.new_page(viewport={"width": width, "height": 800}, **options)
-        page.on("request", lambda request: request.url.startswith(("data:", pages[name])) or faults.append(request.url))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.goto(pages[name])
-        return page
-
-    faults = []
-    yield open_page
-    for context in browser.contexts:
-        context.close()
-    assert faults == []
+def browser(launched):
+    launched.complaints.clear()
+    yield launched
+    assert launched.complaints == []
 
 
-@pytest.mark.parametrize("name", ["lab", "statement", "evaluation", "scores"])
-@pytest.mark.parametrize(("width", "scheme"), [(360, "light"), (1280, "dark")])
-def test_no_request_no_error_no_sideways_scroll_and_no_axe_violation(visit, name, width, scheme):
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_nothing_is_cut_broken_or_tiny_at_any_width(browser, edition):
+    browser.visit(edition, PHONE)
+    assert browser.faults() == {}
+    for width in (600, DESKTOP, PHONE):
+        browser.resize(width)
+        browser.value("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert browser.faults() == {}, width
+    assert browser.value("performance.getEntriesByType('resource').map((entry) => entry.name)") == []
+
+
+def test_a_table_too_wide_for_a_phone_names_each_value_by_its_column(browser):
+    browser.visit("scores", PHONE)
+    table = browser.find("table.cards")
+    headings = browser.value("[...arguments[0].tHead.rows[0].cells].map((cell) => cell.textContent)", table)
+    row = "[...arguments[0].tBodies[0].rows[0].cells]"
+    shown = browser.value(
+        f"{row}.map((cell) => [getComputedStyle(cell, '::before').content, cell.dataset.heading])", table
+    )
+    assert [heading for _, heading in shown] == headings
+    assert all(heading in content or "attr(data-heading)" in content for content, heading in shown)
+
+
+@pytest.mark.parametrize("edition", EDITIONS)
+def test_no_axe_violation(browser, edition):
     axe = Path(os.environ.get("AXE_CORE", "absent"))
     if not axe.is_file():
         pytest.skip("axe-core is not installed: AXE_CORE must name axe.min.js")
-    page = visit(name, width, color_scheme=scheme)
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-    links = "[...document.querySelectorAll('a[href^=\"#\"]')].map((link) => link.getAttribute('href').slice(1))"
-    assert page.evaluate(f"{links}.filter((id) => !document.getElementById(id))") == []
-    page.evaluate(axe.read_text(encoding="utf-8"))
-    violations = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in violations] == []
+    dark = browser.driver.name == "chrome"
+    browser.visit(edition, DESKTOP if dark else PHONE)
+    assert browser.value("matchMedia('(prefers-color-scheme: dark)').matches") == dark
+    browser.driver.execute_script(axe.read_text(encoding="utf-8"))
+    run = "axe.run({resultTypes: ['violations']})"
+    assert browser.value(f"{run}.then((all) => all.violations.map((each) => [each.id, each.nodes[0].html]))") == []
 
 
-def test_the_slider_by_keyboard_shows_what_a_build_at_that_threshold_gives(visit):
-    page, built = visit("lab"), results_of(threshold=0.3, seeds=0)["holdout"]
-    page.focus("input[type=range]")
-    for _ in range(20):
-        page.keyboard.press("ArrowLeft")
-    shown = {cell.get_attribute("data-shows"): cell.inner_text() for cell in page.query_selector_all("[data-shows]")}
-    rates = {name: french(built["metrics"][name]) for name in ("sensitivity", "specificity", "precision", "accuracy")}
-    assert shown == {"threshold": "0,30"} | {name: str(count) for name, count in built["confusion"].items()} | rates
-    frame, dot = (page.locator(f"#figure-roc {part}").bounding_box() for part in ("[id$=frame]", ".cursor"))
-    across = (dot["x"] + dot["width"] / 2 - frame["x"]) / frame["width"]
-    down = (dot["y"] + dot["height"] / 2 - frame["y"]) / frame["height"]
-    expected = 1 - built["metrics"]["specificity"], 1 - built["metrics"]["sensitivity"]
-    assert (across, down) == pytest.approx(expected, abs=0.005)
+@pytest.mark.parametrize(("edition", "width"), list(zip(EDITIONS, [DESKTOP, PHONE, DESKTOP, PHONE], strict=True)))
+def test_tab_walks_through_every_control_in_order(browser, edition, width):
+    browser.visit(edition, width)
+    browser.value("(window.walk = [], addEventListener('focusin', (event) => walk.push(event.target)))")
+    stops = browser.value("tabStops()")
+    browser.press(Keys.TAB * len(stops))
+    assert stops
+    assert browser.value("walk") == stops
 
 
-def test_tabs_copy_and_the_table_of_contents(visit):
-    page = visit("lab", permissions=["clipboard-read", "clipboard-write"])
-    page.get_by_role("tab", name="R", exact=True).first.press("ArrowRight")
-    assert page.locator(".listing[data-language=R]:visible").count() == 0
-    page.locator(".copy").first.click()
-    page.get_by_text("Copié").wait_for()
-    assert page.evaluate("navigator.clipboard.readText()").startswith("import numpy as np\n")
-    page.locator("nav").get_by_text("Courbe ROC").click()
-    page.locator("nav a[aria-current][href='#roc']").wait_for()
-    assert page.get_by_role("link", name="Version PDF").get_attribute("href") == "rapport.pdf"
+def test_a_language_tab_takes_arrows_and_leaves_other_keys_to_the_page(browser):
+    browser.visit("statement")
+    browser.find("[role=tab]").click()
+    browser.press(Keys.RIGHT)
+    assert browser.count("[data-language=R]") == 0 < browser.count("[data-language=Python]")
+    browser.press(Keys.LEFT)
+    assert browser.count("[data-language=Python]") == 0 < browser.count("[data-language=R]")
+    before = browser.value("scrollY")
+    browser.press(Keys.PAGE_DOWN)
+    browser.wait_until("scrollY > arguments[0] + 300", before)
 
 
-def test_without_scripts_the_whole_report_is_there(visit):
-    page = visit("lab", 360, java_script_enabled=False)
-    assert not page.locator(".slider").is_visible()
-    assert page.locator(".listing:visible").count() == 16
-    assert re.search(r"validation croisée est de\s0,669", page.inner_text("main"))
+def test_the_language_is_kept_on_reload_and_copied(browser):
+    browser.visit("statement")
+    browser.find("[role=tab]:last-child").click()
+    browser.driver.refresh()
+    assert browser.count("[data-language=R]") == 0 < browser.count("[data-language=Python]")
+    browser.find(".copy").click()
+    browser.wait_until("document.querySelector('.copy').textContent === 'Copié'")
+    browser.value("document.body.appendChild(document.createElement('textarea')).focus()")
+    ActionChains(browser.driver).key_down(Keys.CONTROL).send_keys("v").key_up(Keys.CONTROL).perform()
+    code = browser.find("[data-language=Python] code").get_property("textContent")
+    assert "import " in code
+    assert browser.find("textarea").get_property("value") == code
+    browser.value("localStorage.clear()")
+
+
+def test_on_a_phone_the_contents_stay_within_reach(browser):
+    browser.visit("lab", PHONE)
+    browser.value("scrollTo(0, document.body.scrollHeight)")
+    assert browser.value("document.elementFromPoint(100, 20).tagName") == "SUMMARY"
+    browser.find("nav summary").click()
+    browser.find("nav a[href='#roc']").click()
+    browser.wait_until("document.querySelector('nav [aria-current]').hash === '#roc'")
+    assert browser.count("nav a") == 0
+    bar, heading = (browser.value("arguments[0].getBoundingClientRect()", browser.find(s)) for s in ("nav", "#roc"))
+    assert bar["bottom"] <= heading["top"] < 120
+
+
+def test_the_slider_starts_at_the_working_threshold_and_shows_what_a_build_would(browser):
+    def built_at(threshold):
+        built = results_of(threshold=threshold, seeds=0)["holdout"]
+        rates = {
+            name: french(built["metrics"][name]) for name in ("sensitivity", "specificity", "precision", "accuracy")
+        }
+        counts = {name: str(count) for name, count in built["confusion"].items()}
+        return {"threshold": f"{threshold:g}".replace(".", ",")} | counts | rates, built["metrics"]
+
+    browser.visit("lab")
+    assert browser.slider() == built_at(0.325)[0]
+    browser.focus(".slider input")
+    browser.press(Keys.RIGHT * 7)
+    threshold = float(browser.slider()["threshold"].replace(",", "."))
+    shown, metrics = built_at(threshold)
+    assert threshold > 0.325
+    assert browser.slider() == shown
+
+    frame, ring = (browser.find(f"#figure-roc {part}").rect for part in ("[id$=frame]", ".cursor"))
+    across = (ring["x"] + ring["width"] / 2 - frame["x"]) / frame["width"]
+    down = (ring["y"] + ring["height"] / 2 - frame["y"]) / frame["height"]
+    assert (across, down) == pytest.approx((1 - metrics["specificity"], 1 - metrics["sensitivity"]), abs=0.005)
+    assert "anneau" in browser.find("#figure-roc .ring-legend").text
+
+
+@pytest.mark.parametrize(("edition", "precision"), [("lab", "0,000"), ("evaluation", "non défini")])
+def test_with_no_positive_prediction_only_the_lab_has_a_precision(browser, edition, precision):
+    browser.visit(edition)
+    browser.focus(".slider input")
+    browser.press(Keys.END)
+    shown = browser.slider()
+    assert (shown["tp"], shown["fp"], shown["precision"]) == ("0", "0", precision)
+
+
+def test_printing_gives_the_contents_whole_code_and_no_button(browser):
+    browser.visit("statement", PHONE)
+    browser.driver.execute_script(
+        "document.querySelector('.listing:not([hidden]) code').append('# long'.repeat(40) + ' END')"
+    )
+    contents = browser.value("[...document.querySelectorAll('nav a')].map((link) => link.textContent)")
+    printed = PdfReader(io.BytesIO(base64.b64decode(browser.driver.print_page())))
+    first_page, *rest = [letters(page.extract_text()) for page in printed.pages]
+    assert [entry for entry in contents if letters(entry) not in first_page] == []
+    text = first_page + "".join(rest)
+    assert "#long" * 40 + "END" in text
+    assert "Copier" not in text
+
+
+def test_in_a_notebook_links_stay_in_the_frame(browser, reports):
+    browser.visit(write("notebook.html", f"<meta charset=utf-8><p>Notebook</p>{reports['statement']._repr_html_()}"))
+    browser.driver.switch_to.frame(0)
+    try:
+        browser.find("nav a[href='#roc']").click()
+        browser.wait_until("Math.abs(document.getElementById('roc')?.getBoundingClientRect().top) < 120")
+        assert browser.count("iframe") == 0
+    finally:
+        browser.driver.switch_to.default_content()
+
+
+def test_without_scripts_the_whole_report_is_there(browser, pages):
+    page = pages["lab"].read_text(encoding="utf-8")
+    browser.visit(write("plain.html", page.replace("<script>", '<script type="text/plain">')), PHONE)
+    assert browser.count(".slider") == 0
+    assert (
+        browser.count("[data-language=R]") == browser.count("[data-language=Python]") == browser.count(".listings") > 0
+    )
+    assert browser.count("nav a") > 0
+    assert re.search(r"AUC\D+0,7\d\d", browser.find("main").text)

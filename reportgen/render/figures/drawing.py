@@ -57,6 +57,11 @@ def lightened(element: Element) -> list[Element]:
     return [] if element.tag == "defs" and not len(element) else [element]
 
 
+def themed(colour: str) -> str:
+    """In CSS, following the page's light or dark theme."""
+    return f"var(--{THEMED[colour]}, {colour})" if colour in THEMED else colour
+
+
 def adapt_to_page(element: Element, prefix: str) -> None:
     """Give it ids of its own, and colours that follow the page's theme."""
     for name, value in element.items():
@@ -69,8 +74,7 @@ def adapt_to_page(element: Element, prefix: str) -> None:
     if style := style_of(element):
         if style.get("font-family") == f"'{FONT_FAMILY}'":
             del style["font-family"]
-        themed = {name: f"var(--{THEMED[value]}, {value})" for name, value in style.items() if value in THEMED}
-        element.set("style", "; ".join(f"{name}: {value}" for name, value in (style | themed).items()))
+        element.set("style", "; ".join(f"{name}: {themed(value)}" for name, value in style.items()))
 
 
 @dataclass(frozen=True)
