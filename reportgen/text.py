@@ -7,6 +7,10 @@ from pathlib import Path
 from reportgen import limits
 from reportgen.errors import ReportgenError
 
+INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+ACCENTS = re.compile("[\u0300-\u036f]")
+AS_TYPED = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑–—−", "-") | {"œ": "oe", "æ": "ae"})
+
 
 def read_bytes(path: Path, error: type[ReportgenError]) -> bytes:
     try:
@@ -17,12 +21,12 @@ def read_bytes(path: Path, error: type[ReportgenError]) -> bytes:
 
 
 def decode(data: bytes, name: str, error: type[ReportgenError]) -> str:
-    from charset_normalizer import from_bytes
+    from ftfy import guess_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "cp1252", "utf_16"], threshold=1.0).best()
-    if match is None:
-        raise error(f"{name} is not text in UTF-8, Windows-1252 or UTF-16. Save it as UTF-8.")
-    return str(match)
+    try:
+        return guess_bytes(data)[0].removeprefix("\ufeff")
+    except UnicodeDecodeError as cause:
+        raise error(f"{name} starts as UTF-16 text but is damaged or cut short. Save it again as UTF-8.") from cause
 
 
 def read_text(path: Path, error: type[ReportgenError]) -> str:
@@ -30,17 +34,21 @@ def read_text(path: Path, error: type[ReportgenError]) -> str:
 
 
 def tidy(text: str) -> str:
-    """Remove the differences that nobody sees: spacing, and how accents are encoded."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    """Remove the differences that nobody meant: spacing, invisible characters, and how accents are encoded."""
+    if not text.isascii():
+        from ftfy import fix_encoding
+
+        text = unicodedata.normalize("NFC", INVISIBLE.sub("", fix_encoding(text)))
+    return " ".join(text.split())
 
 
 def caseless(text: str) -> str:
-    return tidy(text.casefold())
+    return unicodedata.normalize("NFC", tidy(text).casefold())
 
 
 def name_key(name: str) -> str:
-    """What a column's name is known by, when a user types it."""
-    return caseless(name)
+    """What a column's name is known by, when a user types it: case, accents and the kind of apostrophe aside."""
+    return ACCENTS.sub("", unicodedata.normalize("NFKD", caseless(name).translate(AS_TYPED)))
 
 
 def without_zero_decimals(value: str) -> str:

@@ -1,24 +1,43 @@
-"""A table's raw cells, and how its header and columns are found."""
+"""A table's raw cells, and how a column is found by its name."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from reportgen import limits
-from reportgen.analysis.common import Ints
+from reportgen.analysis.common import Ints, Notice
 from reportgen.errors import TableError, listed, nearest
-from reportgen.text import caseless, tidy
+from reportgen.text import caseless, name_key, tidy
 
-HEADER_SEARCH_ROWS = 200
+HEAD_ROWS = 1_000
+SEARCHED_CELLS = 100_000  # for a name that turns out to be a value
+
+
+class LazyColumns:
+    """The columns of a file that is costly to go through. Asking for one that is not yet read reads all the rest."""
+
+    def __init__(self, read: Callable[[list[int]], list[pa.ChunkedArray]], first_rows: list[pa.ChunkedArray]) -> None:
+        self.first_rows = first_rows
+        self.loaded: dict[int, pa.ChunkedArray] = {}
+        self._read, self._lock = read, Lock()
+
+    def load(self, indices: Iterable[int]) -> None:
+        with self._lock:
+            if lacking := sorted(set(indices) - set(self.loaded)):
+                self.loaded.update(zip(lacking, self._read(lacking), strict=True))
+
+    def __call__(self, index: int) -> pa.ChunkedArray:
+        if index not in self.loaded:
+            self.load(range(len(self.first_rows)))
+        return self.loaded[index]
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Columns of text, numbers, booleans or dates. An empty cell is null."""
+    """Columns of text, numbers, booleans, dates or declared levels (Arrow dictionaries). An empty cell is null."""
 
     title: str
     names: list[str]
@@ -27,6 +46,8 @@ class Grid:
     unit: str = "row"
     sheet: str | None = None
     separator: str | None = None
+    notices: tuple[Notice, ...] = ()
+    codes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # by column, the code behind each label
 
     def __post_init__(self) -> None:
         limits.ROWS.enforce(len(self.lines), self.title)
@@ -38,50 +59,50 @@ class Grid:
         limits.ROWS.enforce(rows, title)
         return cls(title, names, cells, np.arange(1, rows + 1))
 
+    def head(self) -> "Grid":
+        """The first rows, at little cost however large the file."""
+        cells = self.cells.first_rows.__getitem__ if isinstance(self.cells, LazyColumns) else self.cells
+        return replace(self, cells=lambda index: cells(index).slice(0, HEAD_ROWS), lines=self.lines[:HEAD_ROWS])
+
+    def preload(self, indices: Iterable[int]) -> None:
+        """Say which columns are about to be used, so that a large file's others are never read."""
+        if isinstance(self.cells, LazyColumns):
+            self.cells.load(indices)
+
     def find(self, name: str) -> int:
-        for same in (tidy, caseless):
-            found = [index for index, candidate in enumerate(self.names) if same(candidate) == same(name) != ""]
+        for same in (tidy, caseless, name_key):
+            key = same(name)
+            found = [index for index, candidate in enumerate(self.names) if key and same(candidate) == key]
             if len(found) == 1:
                 return found[0]
             if found:
                 places = " and ".join(str(index + 1) for index in found)
                 raise TableError(f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one.")
         named = [candidate for candidate in self.names if candidate]
-        raise TableError(
-            f"{self.title} has no column {name!r}. The closest: {nearest(name, named, 3) or 'none'}. "
-            f"Its columns: {listed(named) or 'none'}."
-        )
+        if holders := self._holding(name):
+            hint = f"It is a value of the column {listed(holders, 3)}: give the column's name."
+        else:
+            hint = f"The closest: {nearest(name, named, 3) or 'none'}."
+        raise TableError(f"{self.title} has no column {name!r}. {hint} Its columns: {listed(named) or 'none'}.")
+
+    def _holding(self, value: str) -> list[str]:
+        """The names of the columns that have this value in their first rows."""
+        head, key, rows = self.head(), name_key(value), SEARCHED_CELLS // max(len(self.names), 1)
+
+        def holds(index: int) -> bool:
+            try:
+                cells = head.cells(index).slice(0, rows).drop_null().to_pylist()
+            except TableError:  # a fault in a column that nobody asked for
+                return False
+            return key in map(name_key, set(map(str, cells)))
+
+        return [name for index, name in enumerate(self.names[: limits.TERMS.most]) if name and holds(index)]
 
     def fault(self, column: int, row: int, problem: str) -> TableError:
         return TableError(f"{self.title}, {self.unit} {self.lines[row]}, column {self.names[column]!r}: {problem}")
 
 
-class HeaderFit(NamedTuple):
-    """How well a row suits as the header, most telling first. Of rows that suit equally, the first is the header."""
-
-    names_found: int = 0
-    width: int = 0  # once a name is found, it only tells a header from a title of one cell
-    tops_a_table: bool = False  # unlike a row of notes or of a data dictionary that mentions the name
-
-
-def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> tuple[HeaderFit, int]:
-    """The best row's fit and its index."""
-    filled = [[caseless(cell) for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
-    widths, names = list(map(len, filled)), set(map(caseless, wanted))
-
-    def fit(index: int) -> HeaderFit:
-        found, width = len(names.intersection(filled[index])), widths[index]
-        tops = max(widths[:index], default=0) < width >= max(widths[index:]) - 1
-        return HeaderFit(found, min(width, 2) if found else width, tops)
-
-    fits = list(map(fit, range(len(filled)))) or [HeaderFit()]
-    return max(fits), fits.index(max(fits))
-
-
-def without_empty_rows(columns: list[pa.ChunkedArray], lines: Ints) -> tuple[list[pa.ChunkedArray], Ints]:
-    if not columns or not all(column.null_count for column in columns):
-        return columns, lines
-    filled = np.zeros(len(lines), dtype=bool)
-    for column in columns:
-        filled |= pc.is_valid(column).to_numpy()
-    return [column.filter(filled) for column in columns], lines[filled]
+def positions(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """The columns that the typed names could stand for."""
+    keys = set(map(name_key, wanted))
+    return [index for index, name in enumerate(names) if name_key(name) in keys]

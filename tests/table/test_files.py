@@ -179,7 +179,6 @@ def test_a_dictionary_or_a_hidden_sheet_is_not_taken_for_the_table():
         ({"F6": "=1+1"}, "row 6, column 'Tarif': a formula has no stored value"),
         ({"F6": "#DIV/0!"}, "row 6, column 'Tarif': '#DIV/0!'"),
         ({"F6": "1,234"}, "'1,234' can be read two ways"),
-        ({"XFD1048576": 1}, "limit of 30,000,000 cells"),
     ],
 )
 def test_a_doubtful_workbook_names_the_cause(cells, message):

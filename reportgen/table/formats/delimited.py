@@ -1,145 +1,154 @@
-"""CSV and TSV files."""
+"""Text tables: the first lines give the separator and the header, then Arrow reads the rest."""
 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
 from reportgen import limits
-from reportgen.analysis.common import Ints
 from reportgen.errors import TableError
-from reportgen.table.grid import HEADER_SEARCH_ROWS, Grid, find_header, without_empty_rows
+from reportgen.table.formats.body import Body, cells_reader
+from reportgen.table.formats.header import (
+    SEARCHED_ROWS,
+    Header,
+    find_header,
+    further_header_rows,
+    require_header,
+    skipped,
+)
+from reportgen.table.grid import Grid, positions
 from reportgen.text import decode, tidy
 
-SEPARATORS = ",;\t"
+SEPARATORS = ",;\t|"
 OPENING_BYTES = 1 << 20
-BATCH_CELLS = 500_000
-
-Record = tuple[int, list[str]]
+FEWEST_OPENING_LINES = 12
 
 
-def records(lines: Iterator[str], separator: str, strict: bool = False) -> Iterator[Record]:
-    """Each row's cells, with the number of its last line."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    for cells in reader:
-        yield reader.line_num, cells
+class Record(NamedTuple):
+    cells: list[str]
+    first_line: int
+    last_line: int
 
 
-def opening_records(lines: list[str], separator: str) -> list[Record]:
-    found: list[Record] = []
-    with suppress(csv.Error):  # the full read reports it, if this is the right separator
-        found.extend(islice(records(iter(lines), separator), HEADER_SEARCH_ROWS))
-    return found
+@dataclass(frozen=True)
+class Reading:
+    """The first rows under one separator."""
+
+    separator: str
+    records: list[Record]
+    header: Header
+
+    @property
+    def following(self) -> list[Record]:
+        return [record for record in self.records[self.header.row + 1 :] if any(record.cells)]
+
+    @property
+    def is_regular(self) -> bool:
+        """Whether nearly all rows are as wide as the header, or have a row name more."""
+        width = len(self.records[self.header.row].cells)
+        fitting = sum(len(record.cells) - width in (0, 1) for record in self.following)
+        return width > 1 and fitting >= 0.8 * len(self.following)
+
+
+def is_utf8(data: bytes) -> bool:
+    whole = pa.Array.from_buffers(
+        pa.binary(), 1, [None, pa.array([0, len(data)], pa.int32()).buffers()[1], pa.py_buffer(data)]
+    )
+    try:
+        whole.cast(pa.string())
+    except pa.ArrowInvalid:
+        return False
+    return True
+
+
+def as_utf8(data: bytes, title: str) -> bytes:
+    """What Arrow reads. Most files are that already, and a large one is not worth copying twice."""
+    if not is_utf8(data):
+        data = decode(data, title, TableError).encode(errors="replace")
+    if b"\0" in data:
+        raise TableError(f"{title} is not a text table: it holds NUL bytes. Save it as CSV in UTF-8, or as XLSX.")
+    if b"\r" in data[:OPENING_BYTES].replace(b"\r\n", b""):
+        data = re.sub(rb"\r+\n|\r", b"\n", data)
+    return data.removesuffix(b"\x1a")  # MS-DOS ended files with it
+
+
+def opening_lines(data: bytes, title: str) -> Iterator[bytes]:
+    stream = io.BytesIO(data)
+    for count, line in enumerate(islice(stream, 5 * SEARCHED_ROWS), 1):
+        limits.LINE_BYTES.enforce(len(line), title)
+        yield line
+        if stream.tell() > OPENING_BYTES and count >= FEWEST_OPENING_LINES:
+            return
+
+
+def reading_of(data: bytes, separator: str, title: str, wanted: Sequence[str]) -> Reading:
+    reader = cells_reader((line.decode("utf-8-sig") for line in opening_lines(data, title)), separator)
+    records: list[Record] = []
+    try:
+        for cells in islice(reader, SEARCHED_ROWS):
+            records.append(Record(cells, records[-1].last_line + 1 if records else 1, reader.line_num))
+    except csv.Error as error:
+        raise TableError(f"{title}, line {reader.line_num}: {error}. Save it again as CSV.") from error
+    return Reading(separator, records, find_header([record.cells for record in records], wanted))
+
+
+def single_spaced(data: bytes) -> bytes:
+    """Aligned columns as R's write.table would have written them, and its \\" as CSV's doubled quote."""
+    data = data.replace(b"\t", b" ").replace(b'\\"', b'""')
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b"\n ", b"\n").replace(b" \n", b"\n").replace(b" \r", b"\r").strip(b" ")
+
+
+def best_reading(data: bytes, title: str, wanted: Sequence[str]) -> Reading:
+    """The separator is the one that brings out the header. Spaces also part words, so they must do better."""
+    opening = b"".join(opening_lines(data, title))
+    present = [separator for separator in SEPARATORS if separator.encode() in opening] or [","]
+    best = max((reading_of(opening, each, title, wanted) for each in present), key=lambda each: each.header.fit)
+    found = best.header.fit.names_found
+    if not best.header.fit.width or (best.is_regular and (found or not wanted)):
+        return best
+    spaced = reading_of(single_spaced(opening), " ", title, wanted)
+    does_better = spaced.header.fit.names_found > found or (
+        spaced.header.fit.names_found == found and not best.is_regular
+    )
+    return spaced if spaced.header.fit.width and spaced.is_regular and does_better else best
+
+
+def has_row_names(rows: list[list[str]], width: int, separator: str, first_line: bytes) -> bool:
+    """R's write.table starts each row with its name, and has no header for that column."""
+    longer = [row for row in rows if len(row) == width + 1]
+    if len(longer) <= len(rows) / 2 or not any(row[-1].strip() for row in longer):
+        return False
+    # Between commas, the cell too many could also be the decimals of a number.
+    could_be_decimals = separator == "," and not re.match(rb'"|.*\d\.\d', first_line)
+    return len({row[0] for row in longer}) == len(longer) and not could_be_decimals
 
 
 def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
-    if (lines_below := data.count(b"\n") - 1) > limits.ROWS.most + HEADER_SEARCH_ROWS:  # too many, whatever the header
-        limits.ROWS.enforce(lines_below, title)
-    if not data.isascii() or b"\0" in data:
-        data = decode(data, title, TableError).encode()
-    if b"\0" in data:
-        raise TableError(f"{title} is not a text table: it holds NUL bytes. Save it as CSV, XLSX or Parquet.")
-    raw_opening = data[:OPENING_BYTES].splitlines(keepends=True)[: 2 * HEADER_SEARCH_ROWS]
-    opening = [line.decode(errors="ignore") for line in raw_opening]
+    data = as_utf8(data, title)
+    reading = best_reading(data, title, wanted)
+    require_header(reading.header, [record.cells for record in reading.records], title)
+    header, following, separator = reading.records[reading.header.row], reading.following, reading.separator
+    limits.COLUMNS.enforce(len(header.cells), title)
+    if separator == " ":
+        data = single_spaced(data)
 
-    # The separator is the one that brings out the header.
-    readings = {separator: opening_records(opening, separator) for separator in SEPARATORS}
-    headers = {separator: find_header([cells for _, cells in rows], wanted) for separator, rows in readings.items()}
-    separator = max(headers, key=lambda each: headers[each][0])
-    fit, index = headers[separator]
-    if not fit.width:
-        raise TableError(f"{title} is empty. Give a table with a header and rows.")
-    (header_line, header), *following = readings[separator][index:]
-    limits.COLUMNS.enforce(len(header), title)
+    lines = list(opening_lines(data, title))
+    names, rows = [tidy(name) for name in header.cells], [record.cells for record in following]
+    if rows and has_row_names(rows, len(names), separator, lines[following[0].first_line - 1]):
+        names.insert(0, "")
+    count = further_header_rows(names, [row[: len(names)] for row in rows], wanted)
+    lines_above = [header, *following][count].last_line
+    width = Counter(map(len, rows[count:]) if rows else [len(names)]).most_common(1)[0][0]
+    body = Body(data, sum(map(len, lines[:lines_above])), lines_above, separator, names, width, title)
 
-    names = [tidy(name) for name in header]
-    body = memoryview(data)[sum(map(len, raw_opening[:header_line])) :]
-    width = next((len(cells) for _, cells in following if cells), len(names))
-    read = read_regular(data, body, separator, names, width)
-    columns, lines = read or read_irregular(body, separator, names, title, header_line)
-    columns, lines = without_empty_rows(columns, lines + header_line)
-    return Grid(title, names[: len(columns)], columns.__getitem__, lines, unit="line", separator=separator)
-
-
-def named_width(names: list[str]) -> int:
-    return max(index for index, name in enumerate(names, 1) if name)
-
-
-def read_regular(
-    data: bytes, body: memoryview, separator: str, names: list[str], width: int
-) -> tuple[list[pa.ChunkedArray], Ints] | None:
-    """Arrow's fast reader, for a body with one row on each line and the same number of cells in each."""
-    start = len(data) - len(body)
-    if width < named_width(names) or (b'"' in data and (b' "' in data or data.count(b'"', start) % 2)):
-        return None
-    keys = [str(index) for index in range(width)]
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(body)),
-            pyarrow.csv.ReadOptions(column_names=keys, block_size=1 << 22),
-            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(keys, pa.string()), null_values=[""], strings_can_be_null=True
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    rows, columns = table.num_rows, table.columns
-    one_per_line = b'"' not in data or rows == data.count(b"\n", start) + (not data.endswith(b"\n"))
-    if not one_per_line or any(column.null_count < rows for column in columns[len(names) :]):
-        return None
-    return columns[: len(names)], np.arange(1, rows + 1)
-
-
-def read_irregular(
-    body: memoryview, separator: str, names: list[str], title: str, header_line: int
-) -> tuple[list[pa.ChunkedArray], Ints]:
-    """Row by row, to accept what is harmless and to name the line of what is not."""
-    after_quote = re.compile(f'" +(?={separator}|\r?$)')
-    text = (after_quote.sub('"', line) for line in io.TextIOWrapper(io.BytesIO(body), "utf-8", newline=""))
-    size, named = len(names), named_width(names)
-    lines: list[int] = []
-    widths: list[int] = []
-
-    def ragged(line: int, cells: int) -> TableError:
-        return TableError(
-            f"{title}, line {line + header_line}: {cells} cells where the header has {named}. Add or remove a "
-            f"separator ({separator!r}), or put quotes round a cell that holds one."
-            + " R's write.table needs row.names = FALSE."
-            * (line == 1 and cells == named + 1)
-        )
-
-    def rows() -> Iterator[list[str]]:
-        previous = 0
-        try:
-            for line, cells in records(text, separator, strict=True):
-                if "".join(cells).strip():
-                    if len(cells) < named or "".join(cells[size:]).strip():
-                        raise ragged(previous + 1, len(cells))
-                    lines.append(previous + 1)
-                    widths.append(len(cells))
-                    yield cells[:size] + [""] * (size - len(cells))
-                previous = line
-        except csv.Error as error:
-            problem = 'a quote (") is misplaced or never closed. Close it, or double a quote inside a cell'
-            raise TableError(f"{title}, line {previous + 1 + header_line}: {problem} ({error}).") from error
-
-    chunks: list[list[pa.Array]] = [[] for _ in names]
-    stream = rows()
-    while batch := list(islice(stream, BATCH_CELLS // size + 1)):
-        for chunk, cells in zip(chunks, zip(*batch, strict=True), strict=True):
-            chunk.append(pa.array([cell or None for cell in cells], pa.string()))
-    columns = [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
-
-    # Trailing separators on some rows only are harmless unless one could hide a shifted row.
-    usual = np.bincount(widths, minlength=1).argmax()
-    odd = np.flatnonzero(np.array(widths) != usual)
-    if len(odd) and (columns[named - 1].null_count or any(c.null_count < len(lines) for c in columns[named:])):
-        raise ragged(lines[odd[0]], widths[odd[0]] - max(usual - named, 0))
-    return columns, np.array(lines, dtype=np.int64)
+    cells, numbers, repeated_headers = body.read(positions(names, wanted))
+    notices = skipped([record.first_line for record in following[:count]] + repeated_headers, "line")
+    return Grid(title, names, cells, numbers, unit="line", separator=separator, notices=notices)

@@ -1,78 +1,77 @@
 """Opening a table, whatever its form."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-import pyarrow as pa
-
 from reportgen.analysis.inputs import Source
 from reportgen.config.project import is_builtin
 from reportgen.errors import TableError
 from reportgen.table.formats.delimited import read_delimited
-from reportgen.table.formats.values import column_of
-from reportgen.table.formats.workbook import read_workbook
+from reportgen.table.formats.frames import frame_digest, read_frame, read_parquet
+from reportgen.table.formats.labelled import PACKAGES, read_labelled
 from reportgen.table.grid import Grid
 from reportgen.text import read_bytes, tidy
 
 if TYPE_CHECKING:
     import pandas as pd
 
-UNSUPPORTED = {
-    ".xls",
-    ".xlsb",
-    ".ods",
-    ".numbers",
-    ".json",
-    ".pdf",
-    ".html",
-    ".docx",
-    ".zip",
-    ".gz",
-    ".rds",
-    ".sav",
-}
+EXPORT = "Save the table as CSV or XLSX."
+WRITE_CSV = '"table.csv", row.names = FALSE)'
+# What is not read: its suffixes, how such a file starts, its name, and the way out. {} is the file's path.
+FOREIGN = [
+    (".rdata .rda", rb"RD[AX]\d\n", "an R workspace", f"In R: write.csv(get(load({{}})[1]), {WRITE_CSV}"),
+    (".rds", None, "an R object", f"In R: write.csv(readRDS({{}}), {WRITE_CSV}"),
+    (
+        ".arff",
+        rb"(?i)\s*(%.*\s+)*@relation\s",
+        "a Weka ARFF file",
+        f"In R: write.csv(foreign::read.arff({{}}), {WRITE_CSV}",
+    ),
+    (".gz .bz2 .xz .zst .zip .7z .rar .tar", rb"\x1f\x8b|\xfd7zXZ", "a compressed file", "Unpack it first."),
+    (".html .htm .xml", rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)", "a web page or XML", EXPORT),
+    (".json .jsonl .ndjson", rb'\s*(\[\s*)?\{\s*"', "JSON", EXPORT),
+    (".pdf .doc .docx .odt", rb"%PDF", "a document", EXPORT),
+    (".xlsb .numbers .fods", None, "a kind of workbook", EXPORT),
+    (".feather .arrow", rb"ARROW1", "an Arrow file", "Save the table as Parquet."),
+    (".pkl .pickle .mat .h5 .npy .npz", None, "a program's own file", EXPORT),
+    (".db .sqlite .mdb .accdb .dbf", rb"SQLite format", "a database", EXPORT),
+    (".sas7bcat", None, "a SAS catalogue of labels", "Give the .sas7bdat file beside it."),
+    ("", rb"version https://git-lfs", "a Git LFS pointer", "Fetch the table itself with git lfs pull."),
+]
+WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
-def read_parquet(data: bytes, title: str) -> Grid:
-    from pyarrow.parquet import ParquetFile
+def refuse_foreign(path: Path, data: bytes) -> None:
+    for suffixes, start, name, remedy in FOREIGN:
+        if path.suffix.lower() in suffixes.split() or (start and re.match(start, data[:20_000])):
+            raise TableError(f"{path} is {name}, which reportgen does not read. {remedy.format(repr(path.as_posix()))}")
 
-    def unreadable(error: Exception) -> TableError:
-        return TableError(f"{title} is not a readable Parquet file ({error}). Export it again.")
 
-    try:
-        file = ParquetFile(pa.BufferReader(data))
-    except (pa.ArrowException, OSError) as error:
-        raise unreadable(error) from error
-    names = file.schema_arrow.names
+def read_file(path: Path, data: bytes, wanted: Sequence[str], sheet: str | None) -> Grid:
+    refuse_foreign(path, data)
+    suffix = path.suffix.lower()
+    # Many programs name their tab-separated exports .xls, so that suffix proves nothing.
+    if suffix in (".xlsx", ".xlsm", ".ods") or data.startswith(WORKBOOK_STARTS):
+        from reportgen.table.formats.workbook import read_workbook
 
-    def cells(index: int) -> pa.ChunkedArray:
-        try:
-            reader = ParquetFile(pa.BufferReader(data), metadata=file.metadata)  # one each, for threads
-            return reader.read([names[index]], use_threads=False).column(0)
-        except (pa.ArrowException, OSError) as error:
-            raise unreadable(error) from error
-
-    shown = ["" if name.startswith("__index_level_") else tidy(name) for name in names]
-    return Grid.counted(title, shown, cells, file.metadata.num_rows)
+        return read_workbook(data, str(path), wanted, sheet)
+    if suffix in (".parquet", ".pq") or data.startswith(b"PAR1\x15"):
+        return read_parquet(data, str(path), wanted)
+    if suffix in PACKAGES:
+        return read_labelled(data, path, wanted)
+    return read_delimited(data, str(path), wanted)
 
 
 def open_file(path: Path, wanted: Sequence[str], sheet: str | None = None) -> tuple[Grid, Source]:
-    suffix = path.suffix.lower()
-    if suffix in UNSUPPORTED:
-        raise TableError(f"{path}: {suffix} files are not read. Save the table as CSV, TSV, XLSX or Parquet.")
+    """`wanted` are the names that the user gave. They show which sheet, separator and row make the header."""
     data = read_bytes(path, TableError)
     with ThreadPoolExecutor(1) as thread:
         digest = thread.submit(hashlib.sha256, data)
-        if suffix in (".xlsx", ".xlsm") or data.startswith(b"PK\3\4"):
-            grid = read_workbook(data, str(path), wanted, sheet)
-        elif suffix in (".parquet", ".pq"):
-            grid = read_parquet(data, str(path))
-        else:
-            grid = read_delimited(data, str(path), wanted)
+        grid = read_file(path, data, wanted, sheet)
     return grid, Source(tidy(path.name), grid.sheet, digest.result().hexdigest(), is_builtin(path))
 
 
@@ -81,19 +80,5 @@ def open_frame(frame: "pd.DataFrame") -> tuple[Grid, Source]:
 
     if not isinstance(frame, pd.DataFrame):
         raise TableError(f"The table must be a path or a pandas DataFrame, not {type(frame).__name__}.")
-
-    def cells(index: int) -> pa.ChunkedArray:
-        series = frame.iloc[:, index]
-        if isinstance(series.dtype, pd.CategoricalDtype) and isinstance(series.cat.categories, pd.IntervalIndex):
-            series = series.cat.rename_categories(str)
-        try:
-            return pa.chunked_array(pa.table({"cells": pa.array(series, from_pandas=True)})["cells"])
-        except (pa.ArrowException, OverflowError, TypeError):  # mixed types
-            return column_of(series.astype(object).where(series.notna(), None).tolist())
-
-    grid = Grid.counted("The DataFrame", [tidy(str(name)) for name in frame.columns], cells, len(frame))
-    digest = hashlib.sha256("\0".join(grid.names).encode())
-    for _, series in frame.items():
-        hashable = series.astype(str) if series.dtype == object else series
-        digest.update(np.asarray(pd.util.hash_pandas_object(hashable, index=False)).data)
-    return grid, Source(None, None, digest.hexdigest(), builtin=False)
+    grid = read_frame(frame)
+    return grid, Source(None, None, frame_digest(frame, grid.names), builtin=False)

@@ -1,12 +1,16 @@
-"""Python values, from a workbook or a DataFrame, as columns."""
+"""Python values, from a workbook, a DataFrame or a statistics package, as columns."""
 
 import datetime
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 
+import numpy as np
 import pyarrow as pa
 from python_calamine import CellError
+
+from reportgen.analysis.common import Flags
 
 DECIMAL_COMMA = re.compile(r"(?!\s*[-+]?[1-9]\d{0,2},\d{3}\s*$)[-+\d\s]*,\d+\s*")  # not 1,234, which is doubtful
 
@@ -27,11 +31,24 @@ def as_text(value: object) -> str | None:
     return str(value)
 
 
+def whole_if_possible(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
+    """As a float, a long student number would be written 1.2345678901e+10."""
+    try:
+        numbers.slice(0, 100).cast(pa.int64())  # a cast that fails is slow, so fail on a few rows
+        return numbers.cast(pa.int64())
+    except pa.ArrowInvalid:
+        return numbers
+
+
 def column_of(values: Sequence[object]) -> pa.ChunkedArray:
     """Numbers if every cell is one, else text."""
     cells = [None if isinstance(value, str) and not value else value for value in values]
-    if set(map(type, cells)) <= {float, type(None)}:
-        return pa.chunked_array([pa.array(cells, pa.float64())])
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds <= {float, int}:
+        with suppress(pa.ArrowInvalid, OverflowError):  # whole numbers that a float would round
+            return whole_if_possible(pa.chunked_array([pa.array(cells, pa.float64(), from_pandas=True)]))
+    if kinds == {datetime.timedelta}:
+        return pa.chunked_array([pa.array(cells)])
     # True numbers take the decimal mark of the numbers stored as text beside them.
     mark = "," if any(isinstance(cell, str) and DECIMAL_COMMA.fullmatch(cell) for cell in cells) else "."
 
@@ -40,3 +57,13 @@ def column_of(values: Sequence[object]) -> pa.ChunkedArray:
         return written.replace(".", mark) if written and isinstance(cell, float | Decimal) else written
 
     return pa.chunked_array([pa.array(map(text, cells), pa.string(), size=len(cells))])
+
+
+def filled_rows(columns: Sequence[pa.ChunkedArray]) -> Flags:
+    """The rows that have a value in any of the columns."""
+    if not all(column.null_count for column in columns):
+        return np.ones(len(columns[0]), dtype=bool)
+    filled = np.zeros(len(columns[0]), dtype=bool)
+    for column in columns:
+        filled |= column.is_valid().to_numpy()
+    return filled

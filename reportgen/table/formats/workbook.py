@@ -1,110 +1,170 @@
-"""XLSX workbooks."""
+"""XLSX, XLS and ODS workbooks, through calamine."""
 
 import io
-import re
 import zipfile
 import zlib
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product, starmap
 from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from reportgen import limits
+from reportgen.analysis.common import notice
 from reportgen.errors import TableError, listed
+from reportgen.table.formats.header import (
+    SEARCHED_ROWS,
+    Fit,
+    find_header,
+    further_header_rows,
+    require_header,
+    skipped,
+)
+from reportgen.table.formats.layout import Layout, Place, survey_ods, survey_xlsx
 from reportgen.table.formats.values import as_text, column_of
-from reportgen.table.grid import HEADER_SEARCH_ROWS, Grid, HeaderFit, find_header, without_empty_rows
-from reportgen.text import caseless, tidy
+from reportgen.table.grid import Grid
+from reportgen.text import name_key, tidy
 
-FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
-CELL = re.compile(rb'<(?:\w+:)?c\b([^>]*?\br="([A-Z]+)(\d+)"[^>]*)(?<!/)>(.*?)</(?:\w+:)?c>', re.DOTALL)
-STORED = re.compile(rb"<(?:\w+:)?v>([^<]+)<")
-FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>/]*>')
-FAR_ROW = re.compile(rb' r="[A-Z]+(\d{5,})"[^>/]*>')
+DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError, KeyError, ValueError, StopIteration)
 
 
-def column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+@dataclass
+class Sheet:
+    """The rows that hold something. `numbers` and `columns` say where each row and each cell is, from 0."""
+
+    name: str
+    rows: list[list[object]]
+    numbers: list[int]
+    columns: Sequence[int]
+    layout: Layout
+
+    def opening(self, first: int = 0) -> list[list[str]]:
+        return [[as_text(cell) or "" for cell in row] for row in self.rows[first : first + SEARCHED_ROWS]]
+
+    def within(self, start: Place, end: Place) -> tuple[range, range]:
+        """The positions of a range's rows and columns."""
+        return (
+            range(bisect_left(self.numbers, start[0]), bisect_right(self.numbers, end[0])),
+            range(bisect_left(self.columns, start[1]), bisect_right(self.columns, end[1])),
+        )
+
+    def fill_merged(self, first_row: int, across: bool) -> None:
+        """Give a merged value to the cells below it, and with `across` to those beside it too."""
+        for start, end in self.layout.merged:
+            rows, columns = self.within(start, end)
+            if rows and columns and rows[0] >= first_row and self.numbers[rows[0]] == start[0]:
+                value, width = self.rows[rows[0]][columns[0]], len(columns) if across else 1
+                for row in rows:
+                    self.rows[row][columns[0] : columns[0] + width] = [value] * width
 
 
-def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
-    """Each worksheet's name, in order, with its file in the archive."""
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    targets = {link.get("Id"): link.get("Target", "") for link in links if link.get("Type", "").endswith("/worksheet")}
-    return {
-        sheet.attrib["name"]: targets[link][1:] if targets[link].startswith("/") else f"xl/{targets[link]}"
-        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
-        for key, link in sheet.items()
-        if key.endswith("}id") and link in targets
-    }
+class Workbook:
+    def __init__(self, data: bytes, title: str) -> None:
+        self._title, self._xlsx, self._ods_layouts = title, None, None
+        if data.startswith(b"PK"):
+            archive = zipfile.ZipFile(io.BytesIO(data))
+            limits.UNPACKED_BYTES.enforce(sum(part.file_size for part in archive.infolist()), title)
+            if "content.xml" in archive.namelist():
+                self._ods_layouts, closed_up = survey_ods(archive, title)
+                data = closed_up or data
+            else:
+                self._xlsx = archive
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
+    def candidates(self, sheet: str | None) -> list[str]:
+        sheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets]
+        if sheet is None:
+            chosen = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        else:
+            chosen = [sheet] if sheet in names else [name for name in names if name_key(name) == name_key(sheet)]
+        if not chosen:
+            raise TableError(f"{self._title} has no sheet {sheet or 'on show'!r}. Its sheets: {listed(names)}.")
+        return chosen
 
-def uncalculated(xml: bytes, recalculates: bool) -> list[tuple[int, int]]:
-    """The row and column of each formula with no stored value, which calamine reads as empty."""
-    if not FORMULA.search(xml):
-        return []
-    formulas = [
-        ((int(row), column_number(letters)), STORED.search(content), b't="str"' in attributes)
-        for attributes, letters, row, content in CELL.findall(xml)
-        if FORMULA.search(content)
-    ]
-    # Some writers store 0 for every formula and leave the calculation to Excel.
-    placeholders = recalculates and all(value and value[1] == b"0" for _, value, _ in formulas)
-    return [place for place, value, is_text in formulas if placeholders or not (value or is_text)]
+    def sheet(self, name: str) -> Sheet:
+        book, layout = self._book, (self._ods_layouts or {}).get(name, Layout())
+        if self._xlsx:
+            layout, closed_up = survey_xlsx(self._xlsx, name, self._title)
+            book = CalamineWorkbook.from_filelike(io.BytesIO(closed_up)) if closed_up else book
+        cells = book.get_sheet_by_name(name, load_merged_cells=self._ods_layouts is None)
+        if self._ods_layouts is None:
+            layout.merged = cells.merged_cell_ranges
+        if not cells.start:
+            return Sheet(name, [], [], [], layout)
 
-
-def read_sheet(book: CalamineWorkbook, name: str, xml: bytes, title: str) -> list[list[object]]:
-    # calamine allocates the whole rectangle, so one far cell could exhaust memory.
-    width = max(map(column_number, set(FAR_COLUMN.findall(xml))), default=26)
-    if width > 26:
-        limits.SHEET_CELLS.enforce(width * max(map(int, FAR_ROW.findall(xml)), default=0), title)
-    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    return list(map(list, sheet.to_python(skip_empty_area=False, preserve_errors=True))) if sheet.height else []
+        # calamine starts at the sheet's first row, but at the first column that is used.
+        columns = (layout.columns or range(cells.start[1] + cells.width))[cells.start[1] :]
+        sheet = Sheet(name, [], [], columns, layout)
+        for number, row in enumerate(cells.iter_rows(preserve_errors=True)):
+            if row.count("") < len(row):
+                sheet.rows.append(list(row))
+                sheet.numbers.append(layout.rows[number] if layout.rows else number)
+        for place, text in layout.texts.items():
+            for row_at, column_at in product(*sheet.within(place, place)):
+                sheet.rows[row_at][column_at] = text
+        sheet.fill_merged(0, across=False)
+        return sheet
 
 
 def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | None) -> Grid:
     try:
-        archive = zipfile.ZipFile(io.BytesIO(data))
-        limits.UNPACKED_BYTES.enforce(sum(part.file_size for part in archive.infolist()), title)
-        parts = sheet_parts(archive)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        visible = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
-        chosen = [name for name in parts if (name in visible if sheet is None else caseless(name) == caseless(sheet))]
-        if not chosen:
-            raise TableError(f"{title} has no sheet {sheet or 'on show'!r}. Its sheets: {listed(parts)}.")
-        readings = []
-        for name in chosen:
-            xml = archive.read(parts[name])
-            rows = read_sheet(book, name, xml, title)
-            opening = [[as_text(cell) or "" for cell in row] for row in rows[:HEADER_SEARCH_ROWS]]
-            fit, header = find_header(opening, wanted)
-            readings.append((fit, name, header, rows, xml))
-            if wanted and fit == HeaderFit(len(wanted), 2, tops_a_table=True):
+        book, readings = Workbook(data, title), []
+        for each in map(book.sheet, book.candidates(sheet)):
+            header = find_header(each.opening(), wanted)
+            readings.append((header, each))
+            if wanted and header.fit == Fit(len(set(map(name_key, wanted))), 2, tops_a_table=True):
                 break
-        recalculates = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
-    except (zipfile.BadZipFile, zlib.error, KeyError, ElementTree.ParseError, CalamineError) as error:
+    except PasswordError as error:
+        raise TableError(f"{title} is protected by a password. Remove it and save the workbook again.") from error
+    except DAMAGE as error:
         raise TableError(
-            f"{title} is not a readable XLSX workbook ({error}). Remove any password and save it again as XLSX."
+            f"{title} is not a readable XLSX, XLS or ODS workbook ({error}). "
+            "Open it in Excel or LibreOffice and save it again as XLSX."
         ) from error
-    fit, name, header, rows, xml = max(readings, key=lambda reading: reading[0])
-    if not fit.width:
-        raise TableError(f"{title} is empty. Give a table with a header and rows.")
-    return grid_of(f"{title} (sheet {name!r})", name, rows, header, uncalculated(xml, recalculates))
+    header, chosen = max(readings, key=lambda reading: reading[0].fit)
+    title = f"{title} (sheet {chosen.name!r})"
+    require_header(header, chosen.opening(), title)
+    return grid_of(title, chosen, header.row, wanted)
 
 
-def grid_of(title: str, sheet: str, rows: list[list[object]], header: int, formulas: list[tuple[int, int]]) -> Grid:
-    names = [tidy(as_text(cell) or "") for cell in rows[header]]
-    columns = [column_of(cells[1:]) for cells in zip(*rows[header:], strict=True)]
-    columns, lines = without_empty_rows(columns, np.arange(header + 2, len(rows) + 1))
-    first_formula = {column - 1: row for row, column in reversed(formulas) if row > header + 1}
+def last_header_row(sheet: Sheet, header: int) -> int:
+    """A name merged downwards stands beside headings, under which are the other columns' names."""
+    spans = [rows for rows, _ in starmap(sheet.within, sheet.layout.merged) if header in rows]
+    return max((rows[-1] for rows in spans), default=header)
 
+
+def grid_of(title: str, sheet: Sheet, header: int, wanted: Sequence[str]) -> Grid:
+    top, header = header, last_header_row(sheet, header)
+    sheet.fill_merged(header + 1, across=True)
+    stacks = zip(*sheet.opening(top)[: header - top + 1], strict=True)
+    names = [tidy(next(filter(None, reversed(stack)), "")) for stack in stacks]
+    limits.COLUMNS.enforce(len(names), title)
+    first = header + 1 + further_header_rows(names, sheet.opening(header + 1), wanted)
+
+    # A note beside or far below the table makes no row, nor does the header where it is repeated.
+    named = [index for index, name in enumerate(names) if name]
+    repeats = [at for at in range(first, len(sheet.rows)) if sheet.rows[at] == sheet.rows[header] and len(named) > 1]
+    rows = [at for at in range(first, len(sheet.rows)) if any(sheet.rows[at][index] != "" for index in named)]
+    rows = sorted(set(rows) - set(repeats))
+    body, numbers = [sheet.rows[at] for at in rows], [sheet.numbers[at] for at in rows]
+    notices = skipped([sheet.numbers[at] + 1 for at in (*range(header + 1, first), *repeats)], "row")
+    if hidden := len(sheet.layout.hidden_rows.intersection(numbers)):
+        notices += (notice("hidden_rows", rows=hidden),)
+    uncalculated = {column: row for row, column in reversed(sheet.layout.uncalculated) if row > sheet.numbers[header]}
+
+    @cache
     def cells(index: int) -> pa.ChunkedArray:
-        if index in first_formula:
+        if (row := uncalculated.get(sheet.columns[index])) is not None:
             raise TableError(
-                f"{title}, row {first_formula[index]}, column {names[index]!r}: a formula has no stored value, "
+                f"{title}, row {row + 1}, column {names[index]!r}: a formula has no stored value, "
                 "as it was never calculated. Open the workbook in Excel or LibreOffice, recalculate and save it."
             )
-        return columns[index]
+        return column_of([cells[index] for cells in body])
 
-    return Grid(title, names, cells, lines, sheet=sheet)
+    return Grid(title, names, cells, np.array(numbers, dtype=np.int64) + 1, sheet=sheet.name, notices=notices)

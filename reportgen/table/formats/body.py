@@ -1,0 +1,246 @@
+"""The rows of a text table. Arrow reads them; Python sees only the odd ones, to accept them or name their line."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from reportgen import limits
+from reportgen.analysis.common import Flags, Ints
+from reportgen.errors import TableError
+from reportgen.table.formats.header import FIGURE
+from reportgen.table.formats.values import filled_rows
+from reportgen.table.grid import HEAD_ROWS, LazyColumns
+from reportgen.text import tidy
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+BLOCK_BYTES = 1 << 22
+LARGE_BYTES = 1 << 23  # below this, reading every column costs nothing worth saving
+
+Columns = list[pa.ChunkedArray]
+
+
+def cells_reader(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES.most))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def without_padding(data: bytes, start: int, separator: str) -> bytes:
+    """Arrow takes a quote for a plain character once a space stands before it."""
+    mark = re.escape(separator).encode()
+    if separator == " " or not re.search(rb' "(?<=[\n %b] ")' % mark, data):
+        return data
+    quoted_cell = rb'(?m)(?<![^\n%b]) *+("(?:[^"]++|"")*+") *+(?=%b|\r?$)' % (mark, mark)
+    return data[:start] + re.sub(quoted_cell, rb"\1", data[start:])
+
+
+def breaks_in_quotes(text: memoryview) -> int:
+    count, inside = 0, np.False_
+    for start in range(0, len(text), BLOCK_BYTES):
+        block = np.frombuffer(text[start : start + BLOCK_BYTES], np.uint8)
+        quoted = np.logical_xor.accumulate(block == ord('"')) ^ inside
+        count, inside = count + int(np.count_nonzero(quoted & (block == ord("\n")))), quoted[-1]
+    return count
+
+
+class Body:
+    """What follows the header, from the byte `start`. Most of its rows have `width` cells."""
+
+    def __init__(
+        self, data: bytes, start: int, lines_above: int, separator: str, names: list[str], width: int, title: str
+    ) -> None:
+        self._has_quotes = data.find(b'"', start) >= 0
+        self._data = without_padding(data, start, separator) if self._has_quotes else data
+        self._start, self._lines_above = start, lines_above
+        self._separator, self._names, self._title = separator, names, title
+        self._named = max(index for index, name in enumerate(names, 1) if name)
+        self._width = max(width, self._named)
+        self._text = memoryview(self._data)[start:]
+        self._line_count = data.count(b"\n", start) + (len(data) > start and not data.endswith(b"\n"))
+
+    def read(self, wanted: list[int]) -> tuple[Callable[[int], pa.ChunkedArray], Ints, list[int]]:
+        """The cells by column, each row's line, and the lines that repeat the header."""
+        if self._line_count > limits.ROWS.most:
+            blank = self._data.count(b"\n\n", self._start) + self._data.count(b"\n\r\n", self._start)
+            inside = breaks_in_quotes(self._text) if self._has_quotes else 0
+            if (rows := self._line_count - blank - inside) > limits.ROWS.most:
+                limits.ROWS.enforce(rows, self._title)
+        if lazy := self._lazily(wanted):
+            columns, lines = lazy
+            return columns, lines, []
+
+        columns, lines = self._every_column()
+        repeats = self._repeats_header(dict(enumerate(columns)))
+        if not (kept := filled_rows(columns) & ~repeats).all():
+            columns = [column.filter(kept) for column in columns]
+        columns += [pa.chunked_array([pa.nulls(kept.sum(), pa.string())])] * (len(self._names) - len(columns))
+        return columns.__getitem__, lines[kept], lines[repeats].tolist()
+
+    def _parse(self, text: memoryview, indices: Iterable[int], on_odd_row: Callable[..., str] | None = None) -> Columns:
+        keys = [str(index) for index in range(self._width)]
+        # Arrow numbers odd rows only on one thread, and a cell must fit in a block.
+        pace = {"use_threads": False, "block_size": len(text) + 1} if on_odd_row else {"block_size": BLOCK_BYTES}
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(pa.py_buffer(text or b"\n")),
+            pyarrow.csv.ReadOptions(column_names=keys, **pace),
+            pyarrow.csv.ParseOptions(
+                delimiter=self._separator,
+                ignore_empty_lines=False,
+                newlines_in_values=self._has_quotes,
+                invalid_row_handler=on_odd_row,
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(keys, pa.string()),
+                include_columns=[keys[index] for index in indices],
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+        return list(table.columns)
+
+    def _lazily(self, wanted: list[int]) -> tuple[LazyColumns, Ints] | None:
+        """Only the wanted columns, if the others are many and may never be used, and if each line is a plain row."""
+        too_large = self._width > limits.TERMS.most or self._width * self._line_count > limits.CELLS.most
+        few_wanted = len(wanted) != 1 and 4 * len(wanted) < self._width
+        if len(self._text) < LARGE_BYTES or self._width < len(self._names) or not (too_large or few_wanted):
+            return None
+        end, middle = len(self._data), self._start
+        while self._data[end - 1] in b"\r\n" and end > self._start:
+            end -= 1
+        for _ in range(HEAD_ROWS):
+            middle = self._data.find(b"\n", middle, end) + 1 or end
+        text, rows = self._text[: end - self._start], self._line_count - max(self._data.count(b"\n", end) - 1, 0)
+        try:
+            first_rows = self._parse(text[: middle - self._start], range(len(self._names)))
+            columns = LazyColumns(lambda indices: self._parse(text, indices), first_rows)
+            columns.load([0, *wanted, *range(len(self._names), self._width)])
+        except pa.ArrowInvalid:
+            return None
+        read = columns.loaded
+        if len(read[0]) != rows or not filled_rows(list(read.values())).all() or self._repeats_header(read).any():
+            return None
+        if any(read[index].null_count < rows for index in range(len(self._names), self._width)):
+            return None
+        return columns, self._lines_above + np.arange(1, rows + 1)
+
+    def _every_column(self) -> tuple[Columns, Ints]:
+        try:
+            columns = self._parse(self._text, range(self._width))
+            widths = np.full(len(columns[0]), self._width)
+        except pa.ArrowInvalid:
+            columns, widths = self._with_odd_rows()
+        lines = self._lines_of(columns)
+
+        # Trailing separators are harmless, unless only some rows have them and one could hide a shifted row.
+        if beyond := columns[len(self._names) :]:
+            for row in np.flatnonzero(filled_rows(beyond))[:1]:
+                raise self._ragged(lines[row], widths[row])
+        if (widths != self._width).any():
+            filled = filled_rows(columns)
+            usual = np.bincount(widths[filled], minlength=1).argmax()
+            last, *unnamed = (column.filter(filled) for column in columns[self._named - 1 :])
+            if last.null_count or any(column.null_count < len(column) for column in unnamed):
+                for row in np.flatnonzero(filled & (widths != usual))[:1]:
+                    raise self._ragged(lines[row], widths[row] - max(usual - self._named, 0))
+        return columns[: len(self._names)], lines
+
+    def _with_odd_rows(self) -> tuple[Columns, Ints]:
+        """The columns and each row's count of cells, when some rows are blank or have more or fewer separators."""
+        odd: dict[int, list[str]] = {}
+        refused: list[str] = []
+
+        def on_odd_row(row: pyarrow.csv.InvalidRow) -> str:
+            cells = odd[row.number - 1] = self._cells_of(row.text)
+            if "".join(cells).strip() and (len(cells) < self._named or "".join(cells[self._width :]).strip()):
+                refused.append(row.text)
+            return "error" if refused else "skip"
+
+        try:
+            columns = self._parse(self._text, range(self._width), on_odd_row)
+        except pa.ArrowInvalid as error:
+            if not refused:
+                raise TableError(f"{self._title} is not a readable text table ({error}). Save it again.") from error
+            raise self._refusal_of(refused[0]) from error
+
+        places = np.array(list(odd), dtype=np.int64)
+        widths = np.full(len(columns[0]) + len(odd), self._width)
+        widths[places] = [len(cells) for cells in odd.values()]
+        order = np.argsort(np.concatenate([np.delete(np.arange(len(widths)), places), places]), kind="stable")
+
+        def completed(index: int) -> pa.ChunkedArray:
+            added = [cells[index].strip() or None if index < len(cells) else None for cells in odd.values()]
+            return pa.chunked_array([*columns[index].chunks, pa.array(added, pa.string())]).take(order)
+
+        return [completed(index) for index in range(self._width)], widths
+
+    def _lines_of(self, columns: Columns) -> Ints:
+        """Each row's first line. A row on several lines is where a stray quote does harm, so it is checked."""
+        rows = len(columns[0])
+        if rows >= self._line_count:
+            return self._lines_above + np.arange(1, rows + 1)
+        breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in columns)
+        offsets = np.arange(rows) + np.cumsum(breaks) - breaks
+        lines = self._data[self._start :].split(b"\n")
+        for row in np.flatnonzero(breaks):
+            text = b"\n".join(lines[offsets[row] : offsets[row] + breaks[row] + 1]).decode()
+            self._check_quotes(text, self._lines_above + offsets[row] + 1)
+        return self._lines_above + offsets + 1
+
+    def _repeats_header(self, columns: dict[int, pa.ChunkedArray]) -> Flags:
+        """Where two exports were put end to end."""
+        named = {index: column for index, column in columns.items() if index < self._named and self._names[index]}
+        flags = np.zeros(len(columns[0]), dtype=bool)
+        if len(named) > 1:
+            # Names with accents may differ in their bytes, as the first may by a byte order mark.
+            probe = max(named, key=lambda index: (self._names[index].isascii(), index))
+            for row in np.flatnonzero(pc.equal(named[probe], self._names[probe]).fill_null(False))[:HEAD_ROWS]:
+                flags[row] = all(
+                    tidy(column[row].as_py() or "").strip('"') == self._names[index] for index, column in named.items()
+                )
+        return flags
+
+    def _cells_of(self, text: str) -> list[str]:
+        return next(cells_reader([text], self._separator), [])
+
+    def _refusal_of(self, text: str) -> TableError:
+        place = re.compile(rb"(?m)^%b\r?$" % re.escape(text.encode())).search(self._data, self._start)
+        line = self._data.count(b"\n", 0, place.start() if place else self._start) + 1
+        if "\n" in text:
+            self._check_quotes(text, line)
+        return self._ragged(line, len(self._cells_of(text)))
+
+    def _check_quotes(self, text: str, line: int) -> None:
+        """Refuse a row on several lines if its quotes are amiss, or if each of its lines is a row by itself."""
+        pieces = [piece.split(self._separator) for piece in text.strip().splitlines() if piece]
+        swallows_rows = all(len(cells) >= self._named for cells in pieces) and (
+            self._separator == "\t"
+            or '"' in pieces[0]
+            or any(all(FIGURE.fullmatch(cell) for cell in column) for column in zip(*pieces, strict=False))
+        )
+        with suppress(csv.Error):
+            if list(cells_reader([text], self._separator, strict=True)) and not swallows_rows:
+                return
+        raise TableError(
+            f'{self._title}, line {line}: a quote (") opens a cell and is not closed on that line, so the next rows '
+            'would be read as part of the cell. Delete the quote, or close it; a cell of one quote is written """".'
+        )
+
+    def _ragged(self, line: int, cells: int) -> TableError:
+        remedy = f"Add or remove a separator ({self._separator!r}), or put quotes round a cell that holds one."
+        if cells == 1:
+            remedy = "If it is a note, delete it."
+        elif cells == self._named + 1 and line == self._lines_above + 1:
+            remedy += " If each row starts with its name, start the header with a separator."
+        return TableError(
+            f"{self._title}, line {line}: {cells} cell{'s' if cells > 1 else ''} where the header has {self._named}. "
+            + remedy
+        )
