@@ -30,3 +30,5 @@ SUBGROUPS = Limit(30, "subgroups", "Gather its values into a few classes, in a n
 FOLDS = Limit(5_000, "folds", "Lower --folds.")
 REFIT_CELLS = Limit(5_000_000_000, "refitted cells (rows × terms × fits)", "Lower --folds or --seeds.")
 STUDENTS = Limit(2_000, "students", "Split the list by group.")
+VARIANTS = Limit(5_000, "variants", "Lower --variants: students may share a variant.")
+QUIZ_BYTES = Limit(2**29, "bytes", "Each variant holds its own rows: lower --variants or --sample.")

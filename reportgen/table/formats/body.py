@@ -74,8 +74,7 @@ class Body:
             if (rows := self._line_count - blank - inside) > limits.ROWS.most:
                 limits.ROWS.enforce(rows, self._title)
         if lazy := self._lazily(wanted):
-            columns, lines = lazy
-            return columns, lines, []
+            return *lazy, []
 
         columns, lines = self._every_column()
         repeats = self._repeats_header(dict(enumerate(columns)))
@@ -187,8 +186,10 @@ class Body:
         rows = len(columns[0])
         if rows >= self._line_count:
             return self._lines_above + np.arange(1, rows + 1)
-        breaks = sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in columns)
-        offsets = np.arange(rows) + np.cumsum(breaks) - breaks
+        breaks = np.zeros(rows, dtype=np.int64)
+        for column in columns:
+            breaks += pc.count_substring(column, "\n").fill_null(0).to_numpy()
+        offsets: Ints = np.arange(rows) + np.cumsum(breaks) - breaks
         lines = self._data[self._start :].split(b"\n")
         for row in np.flatnonzero(breaks):
             text = b"\n".join(lines[offsets[row] : offsets[row] + breaks[row] + 1]).decode()

@@ -64,7 +64,7 @@ def read_labelled(data: bytes, path: Path, wanted: Sequence[str]) -> Grid:
         import pyreadstat
     except ImportError as error:
         raise TableError(
-            f'{title}: {package} files are read by pyreadstat. Install it: pip install "reportgen[stats]"'
+            f"{title}: {package} files are read by pyreadstat. Install it: pip install pyreadstat"
         ) from error
 
     def call(function: str, content: bytes, **options: object) -> Any:

@@ -176,7 +176,7 @@ def survey_ods(archive: zipfile.ZipFile, title: str) -> tuple[dict[str, Layout],
     gaps: list[bool] = []  # for each row in the XML, whether it is an empty one
     area = closed_area = 0
     for sheet, elements in groupby(ods_rows(archive), key=itemgetter(0)):
-        layout, kept = layouts.setdefault(sheet, Layout()), []
+        layout, kept = layouts.setdefault(sheet, Layout()), list[int]()
         row = height = widest = 0
         for _, element in elements:
             rows = range(row, row := row + int(element.get(f"{TABLE}number-rows-repeated", 1)))

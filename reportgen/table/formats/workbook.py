@@ -4,10 +4,11 @@ import io
 import zipfile
 import zlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product, starmap
+from typing import cast
 from xml.etree import ElementTree
 
 import numpy as np
@@ -101,9 +102,9 @@ class Workbook:
         # calamine starts at the sheet's first row, but at the first column that is used.
         columns = (layout.columns or range(cells.start[1] + cells.width))[cells.start[1] :]
         sheet = Sheet(name, [], [], columns, layout)
-        for number, row in enumerate(cells.iter_rows(preserve_errors=True)):
+        for number, row in enumerate(cast(Iterator[list[object]], cells.iter_rows(preserve_errors=True))):
             if row.count("") < len(row):
-                sheet.rows.append(list(row))
+                sheet.rows.append(row)
                 sheet.numbers.append(layout.rows[number] if layout.rows else number)
         for place, text in layout.texts.items():
             for row_at, column_at in product(*sheet.within(place, place)):
