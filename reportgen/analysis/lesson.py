@@ -1,6 +1,7 @@
 """What the lab edition draws beyond the evaluation: the data, the boundary and the projections."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -18,10 +19,11 @@ BOUNDARY_THRESHOLDS = (0.5, 0.3)
 
 @dataclass(frozen=True)
 class Cloud:
-    """The occupied cells of a grid, with each class's count."""
+    """The occupied cells of a grid, with each class's count. `spread` holds the terms' standard deviations."""
 
     terms: tuple[str, str]
     centre: tuple[float, float]
+    spread: tuple[float, float]
     x: list[float]
     y: list[float]
     negatives: list[int]
@@ -58,6 +60,14 @@ class Lesson:
     simulated: Projections
 
 
+@dataclass(frozen=True)
+class Illustrations:
+    """The part of a lesson that gives no answer away, which a statement draws too."""
+
+    variables: dict[str, Histogram]
+    simulated: Projections
+
+
 def cloud_of(dataset: Dataset, rows: Ints) -> Cloud:
     shown = rows[:: -(-len(rows) // CLOUD_ROWS)]
     points = dataset.x[shown]
@@ -68,9 +78,10 @@ def cloud_of(dataset: Dataset, rows: Ints) -> Cloud:
     cells, index = np.unique(np.round(points[near] / steps), axis=0, return_inverse=True)
     counts = np.bincount(2 * index.ravel() + dataset.truth[shown[near]], minlength=2 * len(cells))
     x, y = ([float(f"{value:.15g}") + 0.0 for value in values] for values in (cells * steps).T)
-    (first, second), (across, up) = dataset.terms, dataset.x[rows].mean(axis=0).tolist()
+    first, second = dataset.terms
+    centre, spread = tuple(dataset.x[rows].mean(axis=0).tolist()), tuple(dataset.x[rows].std(axis=0, ddof=1).tolist())
     negatives, positives = counts[0::2].tolist(), counts[1::2].tolist()
-    return Cloud((first, second), (across, up), x, y, negatives, positives, outliers=int(np.sum(~near)))
+    return Cloud((first, second), centre, spread, x, y, negatives, positives, outliers=int(np.sum(~near)))
 
 
 def projections_of(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projections:
@@ -84,6 +95,7 @@ def projections_of(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projection
     return Projections(fisher, pca, projected(fisher), projected(pca), cloud_of(dataset, rows) if in_plane else None)
 
 
+@cache
 def simulated() -> Projections:
     """Two long parallel clouds: most variance runs along them, and the classes differ across them."""
     size = 60

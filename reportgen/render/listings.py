@@ -1,21 +1,55 @@
-"""R and Python code: quoting users' names in it, hiding answers, and highlighting it."""
+"""R and Python code: finding it, quoting users' names in it, hiding answers, and highlighting it."""
 
 import json
+import re
+import textwrap
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from jinja2 import pass_context
+from jinja2 import TemplateNotFound, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 from pygments.lexers.python import PythonLexer
 from pygments.lexers.r import SLexer
 from pygments.token import Token
 
+from reportgen.render.folders import BUILTIN, Folders
+
+SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78
+# The start of a lone statement, which a gap keeps so that the code around it still makes sense.
+OPENING = re.compile(r"( *)(return |[\w, ]+ (?:<-|=) (?:function\(.*?\) )?)(?=.*\n(?:\1[ )}].*\n)*\Z)")
 LEXERS = {"r": SLexer, "python": PythonLexer}
 # Few classes keep the page small and the PDF's layout quick.
 CLASSES = {Token.Comment: "c", Token.Literal.String: "s", Token.Literal.Number: "n", Token.Keyword: "k"}
+
+
+@dataclass(frozen=True)
+class ListingFile:
+    language: str
+    template: str
+    overridden: bool
+
+
+def is_overridden(folders: Folders, template: str) -> bool:
+    """Whether the owner has changed a shipped listing, which changes none of the report's numbers."""
+    shipped = BUILTIN + template
+    return folders.template(shipped) is not None and folders.source(template).split() != folders.source(shipped).split()
+
+
+def listing_files(folders: Folders, first: str, name: str) -> list[ListingFile]:
+    """A listing in each language that it is written in, starting with `first`."""
+    templates = {language: f"listings/{name}{SUFFIXES[language]}" for language in (first, *SUFFIXES)}
+    found = [
+        ListingFile(language, template, is_overridden(folders, template))
+        for language, template in templates.items()
+        if folders.template(template)
+    ]
+    if not found:
+        raise TemplateNotFound(templates[first])
+    return found
 
 
 def literal(value: object) -> str:
@@ -37,13 +71,27 @@ def arguments(items: Iterable[str], indent: int = 2, room: int = 40) -> str:
     return "".join(f"\n{' ' * indent}{line.rstrip()}" for line in lines).removesuffix(",")
 
 
+def sum_of(terms: Iterable[str], indent: int = 2) -> str:
+    """The right side of a formula. A line ends with a plus sign, after which R reads on."""
+    lines = textwrap.wrap(" ".join(f"{term}+" for term in terms), 50, break_long_words=False)
+    return f"\n{' ' * indent}".join(lines).removesuffix("+").replace("+", " +")
+
+
+def comment(text: str) -> str:
+    """R and Python write comments alike."""
+    return textwrap.fill(text, LINE_WIDTH, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False)
+
+
 @pass_context
 def answer(context: Context, code: str, hint: str) -> str:
     """The code in the solution; in the statement, a gap with a hint."""
-    if context["solution"]:
+    if context["solution"] or context.get("supplied"):
         return code
     indent = code[: len(code) - len(code.lstrip(" "))]
-    return f"{indent}...  # {hint}\n"
+    gap = f"{opening[0] if (opening := OPENING.match(code)) else indent}..."
+    if len(line := f"{gap}  # {hint}") <= LINE_WIDTH:
+        return f"{line}\n"
+    return f"{textwrap.indent(comment(hint), indent)}\n{gap}\n"
 
 
 @lru_cache(maxsize=256)
@@ -54,3 +102,6 @@ def highlight(code: str, language: str) -> Markup:
     runs = groupby(LEXERS[language](ensurenl=False).get_tokens(str(code).strip("\n")), key=class_of)
     parts = ((name, escape("".join(text for _, text in tokens))) for name, tokens in runs)
     return Markup("".join(f'<span class="{name}">{text}</span>' if name else text for name, text in parts))
+
+
+FILTERS = {each.__name__: each for each in (literal, arguments, sum_of, comment, answer, highlight)}
