@@ -2,7 +2,6 @@
 
 import io
 import json
-import re
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -73,6 +72,15 @@ def attached_json(data: bytes, path: Path) -> bytes:
     return attached[0]
 
 
+def embedded_json(page: str, path: Path) -> str:
+    from selectolax.lexbor import LexborHTMLParser
+
+    block = LexborHTMLParser(page).css_first(f"script#{BLOCK_ID}")
+    if block is None:
+        raise no_results(path)
+    return block.text()
+
+
 def no_results(path: Path) -> CheckError:
     return CheckError(
         f"{path} holds no reportgen results. Give a results.json, index.html or rapport.pdf that reportgen wrote "
@@ -84,10 +92,7 @@ def read_snapshot(path: Path) -> Snapshot:
     data = read_bytes(path, CheckError)
     text = decode(attached_json(data, path) if data.startswith(b"%PDF") else data, str(path), CheckError)
     if text.lstrip().startswith("<"):
-        block = re.search(rf"<script[^>]*\bid=[\"']?{BLOCK_ID}[^>]*>(.*?)(</script>|\Z)", text, re.DOTALL)
-        if not block:
-            raise no_results(path)
-        text = block[1]
+        text = embedded_json(text, path)
     try:
         snapshot = json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
     except (ValueError, RecursionError) as error:
@@ -100,3 +105,14 @@ def read_snapshot(path: Path) -> Snapshot:
             f"{path} has format_version {version}, newer than this release reads ({FORMAT_VERSION}). Upgrade reportgen."
         )
     return dict(snapshot)
+
+
+def section(snapshot: Snapshot, name: str) -> dict[str, Any]:
+    """Empty where a file that was edited by hand lacks it."""
+    found = snapshot.get(name)
+    return found if isinstance(found, dict) else {}
+
+
+def notices_of(snapshot: Snapshot) -> list[dict[str, Any]]:
+    found = snapshot.get("notices")
+    return [notice for notice in found if isinstance(notice, dict)] if isinstance(found, list) else []

@@ -41,12 +41,11 @@ def exit_at_once(status: int) -> NoReturn:
 
 
 @contextmanager
-def preloading_statsmodels(settings: Settings) -> Iterator[None]:
+def preloading_statsmodels() -> Iterator[None]:
     """It loads while Arrow reads the table."""
     with ThreadPoolExecutor(1) as thread:
-        if not settings.scores:
-            import_module("pandas")  # both need it, and two threads must not import it at once
-            thread.submit(import_module, "statsmodels.discrete.discrete_model")
+        import_module("pandas")  # both need it, and two threads must not import it at once
+        thread.submit(import_module, "statsmodels.discrete.discrete_model")
         yield
 
 

@@ -116,7 +116,7 @@ def test_what_cannot_be_compared_exits_2(cli, lab):
         "cut-rapport.pdf": "truncated",
         write("empty.json", '{"format_version": 1, "settings": {"seed": 1}}'): "holds no results",
         write("list.json", "[1]"): "no valid format_version",
-        stored("new.json", lambda results: results.update(format_version=2)): "format_version 2, newer",
+        stored("new.json", lambda results: results.update(format_version=99)): "format_version 99, newer",
         stored("own.json", lambda results: results["source"].update(builtin=False)): "Give a table",
         "absent.json": "Cannot read",
     }

@@ -1,18 +1,22 @@
 """Two snapshots, value by value."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeGuard
 
-from reportgen.config.rules import Rules, longest_match, matches
+from reportgen.check.history import Change, changes_between
+from reportgen.config.rules import Bounds, Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
-from reportgen.snapshot import Snapshot
+from reportgen.snapshot import Snapshot, notices_of, section
 
 TOLERANCE = 1e-6
-NOISE = 1e-15  # two values this near zero are both a rounded zero, unless they are p-values
+NOISE = 1e-11  # more than rounding ever moves a value that is zero in theory
 EXPLANATORY = ("format_version", "versions", "source")
 NOT_RESULTS = (*EXPLANATORY, "settings", "notices")
+
+Keys = tuple[str, ...]  # not a dotted path, since a term's name may hold a dot
 
 
 class Absent:
@@ -28,21 +32,23 @@ class Difference:
     path: str
     expected: object
     obtained: object
+    broken: Bounds | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Comparison:
-    compared: int
-    differences: list[Difference]
-    additions: list[Difference]  # by another version of reportgen, so only listed
+    """`set_aside` holds what a release added, retired or redefined, under each of those words."""
+
+    compared: int = 0
+    differences: list[Difference] = field(default_factory=list)
+    set_aside: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
 
-def is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Keyed by tuples, since a term's name may hold a dot."""
+def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
     if isinstance(value, dict | list) and value:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from leaves(item, (*keys, str(key)))
@@ -50,67 +56,123 @@ def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, 
         yield keys, value
 
 
-def compared_values(snapshot: Snapshot) -> dict[tuple[str, ...], Any]:
-    kept = {key: value for key, value in snapshot.items() if key not in EXPLANATORY}
-    if isinstance(notices := kept.get("notices"), list) and all(isinstance(each, dict) for each in notices):
-        # Unused columns shape no number, and a recomputation is given the predictors by name.
-        kept["notices"] = [each for each in notices if each.get("code") != "columns_left_out"]
-    return dict(leaves(kept))
-
-
 def require_numbers(snapshot: Snapshot, name: str) -> None:
     if not any(is_number(value) for keys, value in leaves(snapshot) if keys[0] not in NOT_RESULTS):
         raise CheckError(f"{name} holds no results, so nothing can be compared. Build the report again.")
 
 
-def agree(path: str, expected: Any, obtained: Any, rules: Rules) -> bool:
+def numbered_notices(snapshot: Snapshot, numbers: dict[str, int]) -> dict[str, Any]:
+    """`numbers` is shared by both snapshots, so that a notice that comes or goes does not shift the others."""
+    numbered = {}
+    seen = Counter[str]()
+    for notice in notices_of(snapshot):
+        # Unused columns shape no number, and a recomputation is given the predictors by name.
+        if notice.get("code") != "columns_left_out":
+            subject = repr((notice.get("code"), notice.get("column"), "folds" in notice))
+            seen[subject] += 1
+            numbered[str(numbers.setdefault(f"{subject} {seen[subject]}", len(numbers)))] = notice
+    return numbered
+
+
+class Side:
+    """The compared values of one snapshot."""
+
+    def __init__(self, snapshot: Snapshot, notice_numbers: dict[str, int]) -> None:
+        kept = {key: value for key, value in snapshot.items() if key not in EXPLANATORY}
+        if "notices" in kept:
+            kept["notices"] = numbered_notices(snapshot, notice_numbers)
+        self.values = dict(leaves(kept))
+        self.branches = {keys[:depth] for keys in self.values for depth in range(1, len(keys))}
+
+    def has(self, keys: Keys) -> bool:
+        return keys in self.values or keys in self.branches
+
+    def name(self, keys: Keys) -> str:
+        """The path as a release's changes give it: a notice goes by its code, and any other item of a list by *."""
+        parts = ["*" if key.isdecimal() else key for key in keys]
+        if keys[0] == "notices" and len(keys) > 1:
+            parts[1] = str(self.values.get((*keys[:2], "code")))
+        return ".".join(parts)
+
+    def noise(self, keys: Keys) -> float:
+        """The gap that says nothing, however small the value."""
+        if keys[-1].endswith(("p_value", "std_error")):
+            return 0  # these are never zero in theory, and may be truly tiny
+        std_error = self.values.get((*keys[:-1], "std_error"))
+        if keys[-1] == "estimate" and is_number(std_error):
+            return NOISE * std_error  # a coefficient is as small as its column's values are large
+        return NOISE
+
+
+def agree(expected: object, obtained: object, tolerance: float | None, noise: float) -> bool:
     if type(expected) is type(obtained) and expected == obtained:
         return True
     if not (is_number(expected) and is_number(obtained)):
         return False
-    if pattern := longest_match(rules.tolerance, path):
-        tolerance = rules.tolerance[pattern]
-    else:
+    if tolerance is None:
         tolerance = 0 if isinstance(expected, int) and isinstance(obtained, int) else TOLERANCE
-    both_zero = max(abs(expected), abs(obtained)) < NOISE and not path.endswith("p_value")
-    return bool(both_zero or abs(obtained - expected) <= tolerance * abs(expected) < math.inf)
+    return abs(obtained - expected) <= max(tolerance * abs(expected), noise) < math.inf
+
+
+def outside_bounds(path: str, before: object, after: object, bounds: Bounds, noise: float) -> Iterator[Difference]:
+    if not is_number(after) or not bounds.allows(after):
+        if bounds.is_absolute or not (before is None and after is None):
+            yield Difference(path, before, after, bounds)
+    elif bounds.is_relative and before is ABSENT:
+        yield Difference(path, before, after)  # there is nothing to measure its change from
+    elif is_number(before) and not bounds.allows_change(after - before, noise):
+        yield Difference(path, before, after, bounds)
+
+
+def newly_added(keys: Keys, older: Side, newer: Side) -> str:
+    """The name of the whole part that the older side lacks."""
+    depth = next(depth for depth in range(1, len(keys) + 1) if not older.has(keys[:depth]))
+    return newer.name(keys[:depth])
 
 
 def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
-    expected, obtained = compared_values(reference), compared_values(current)
-    paths = {keys: ".".join(keys) for keys in expected | obtained}
+    notice_numbers: dict[str, int] = {}
+    expected, obtained = Side(reference, notice_numbers), Side(current, notice_numbers)
+    paths = {keys: ".".join(keys) for keys in expected.values | obtained.values}
     for pattern in (*rules.tolerance, *rules.bounds, *rules.ignore):
         if not any(matches(pattern, path) for path in paths.values()):
             raise CheckError(
                 f"The [check] path {pattern!r} matches nothing. The nearest is {nearest(pattern, paths.values())}."
             )
 
-    other_version = version_of(reference, "reportgen") not in (None, version_of(current, "reportgen"))
-    compared, differences, additions = 0, [], []
+    changes = changes_between(reference, current)
+    is_other_release = bool(changes) or version_of(reference) not in (None, version_of(current))
+    is_reversed = reference.get("format_version", 0) > current.get("format_version", 0)
+    older, newer = (obtained, expected) if is_reversed else (expected, obtained)
+
+    found = Comparison()
     for keys, path in paths.items():
-        before, after = expected.get(keys, ABSENT), obtained.get(keys, ABSENT)
-        if bounds := [each for pattern, each in rules.bounds.items() if matches(pattern, path)]:
-            broken = [each for each in bounds if not (is_number(after) and each.low <= after <= each.high)]
-            differences += [Difference(path, each, after) for each in broken]
+        before, after = expected.values.get(keys, ABSENT), obtained.values.get(keys, ABSENT)
+        noise = expected.noise(keys)
+        if all_bounds := [bounds for pattern, bounds in rules.bounds.items() if matches(pattern, path)]:
+            for bounds in all_bounds:
+                found.differences += outside_bounds(path, before, after, bounds, noise)
         elif rules.ignores(path):
             continue
-        elif before in ([], {}) and after is ABSENT and any(other[: len(keys)] == keys for other in obtained):
-            continue  # what now fills it is reported, as extra
-        elif before is ABSENT and other_version:
-            additions.append(Difference(path, before, after))
-            continue
-        elif not agree(path, before, after, rules):
-            differences.append(Difference(path, before, after))
-        compared += 1
-    if not compared:
+        elif (before in ([], {}) and keys in obtained.branches) or (after in ([], {}) and keys in expected.branches):
+            continue  # what fills it on the other side is reported
+        elif not agree(before, after, rules.tolerance.get(longest_match(rules.tolerance, path)), noise):
+            if change := change_of((older if older.has(keys) else newer).name(keys), changes):
+                found.set_aside[change.kind].add(change.path)
+                continue
+            if is_other_release and not older.has(keys):
+                found.set_aside["added"].add(newly_added(keys, older, newer))
+                continue
+            found.differences.append(Difference(path, before, after))
+        found.compared += 1
+    if not found.compared:
         raise CheckError("The [check] table ignores every value, so nothing would be compared. Add a bound.")
-    return Comparison(compared, differences, additions)
+    return found
 
 
-def version_of(snapshot: Snapshot, name: str) -> object:
-    return section(snapshot, "versions").get(name)
+def change_of(name: str, changes: list[Change]) -> Change | None:
+    return next((change for change in changes if matches(change.path, name)), None)
 
 
-def section(snapshot: Snapshot, name: str) -> dict[str, Any]:
-    found = snapshot.get(name)
-    return found if isinstance(found, dict) else {}
+def version_of(snapshot: Snapshot) -> object:
+    return section(snapshot, "versions").get("reportgen")

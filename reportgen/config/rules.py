@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from typing import Any
 
 from reportgen.errors import nearest
@@ -11,12 +12,30 @@ from reportgen.errors import nearest
 
 @dataclass(frozen=True)
 class Bounds:
-    low: float = -math.inf
-    high: float = math.inf
+    """Limits on a value, and on how far it may move from the reference's, in the value's own unit."""
 
-    def __repr__(self) -> str:
-        sides = [f"≥ {self.low:g}"] * (self.low > -math.inf) + [f"≤ {self.high:g}"] * (self.high < math.inf)
-        return " and ".join(sides)
+    min: float = -math.inf
+    max: float = math.inf
+    max_fall: float = math.inf
+    max_rise: float = math.inf
+
+    @property
+    def is_absolute(self) -> bool:
+        return math.isfinite(self.min) or math.isfinite(self.max)
+
+    @property
+    def is_relative(self) -> bool:
+        return math.isfinite(self.max_fall) or math.isfinite(self.max_rise)
+
+    def allows(self, value: float) -> bool:
+        return self.min <= value <= self.max
+
+    def allows_change(self, change: float, noise: float) -> bool:
+        return -self.max_fall - noise <= change <= self.max_rise + noise
+
+    def __str__(self) -> str:
+        limits = {"≥": self.min, "≤": self.max, "a fall ≤": self.max_fall, "a rise ≤": self.max_rise}
+        return " and ".join(f"{words} {limit:g}" for words, limit in limits.items() if math.isfinite(limit))
 
 
 @dataclass(frozen=True)
@@ -31,9 +50,14 @@ class Rules:
         return bool(ignored) and len(ignored) >= len(longest_match(self.tolerance, path))
 
 
+@cache
+def expression(pattern: str) -> re.Pattern[str]:
+    return re.compile(".*".join(map(re.escape, pattern.split("*"))) + r"(\..*)?")
+
+
 def matches(pattern: str, path: str) -> bool:
     """A pattern covers a path and all that lies under it. Only * is special, since names hold anything."""
-    return bool(re.fullmatch(".*".join(map(re.escape, pattern.split("*"))) + r"(\..*)?", path))
+    return bool(expression(pattern).fullmatch(path))
 
 
 def longest_match(patterns: Iterable[str], path: str) -> str:
@@ -51,6 +75,19 @@ def numbers_by_path(table: object, wanted: str, prefix: str = "") -> Iterator[tu
             yield from numbers_by_path(value, wanted, f"{prefix}{key}.")
 
 
+def parse_bounds(table: object) -> dict[str, Bounds]:
+    wanted = 'a table whose bounds read "path" = { min = 0.7, max = 0.9 }, { max_fall = 0.02 } or { max_rise = 0.02 }'
+    bounds: dict[str, Bounds] = {}
+    for key, value in numbers_by_path(table, wanted):
+        path, _, limit = key.rpartition(".")
+        if limit not in (each.name for each in fields(Bounds)):
+            raise ValueError(wanted)
+        bounds[path] = replace(bounds.get(path, Bounds()), **{limit: value})
+    if any(each.min > each.max or each.max_fall < 0 or each.max_rise < 0 for each in bounds.values()):
+        raise ValueError(wanted)
+    return bounds
+
+
 def parse_rules(table: Any) -> Rules:
     keys = ("tolerance", "bounds", "ignore")
     if not isinstance(table, Mapping):
@@ -63,16 +100,7 @@ def parse_rules(table: Any) -> Rules:
     if any(value < 0 for value in tolerance.values()):
         raise ValueError(wanted)
 
-    wanted = 'a table whose bounds read "path" = { min = 0.7, max = 0.9 }'
-    bounds: dict[str, Bounds] = {}
-    for key, value in numbers_by_path(table.get("bounds", {}), wanted):
-        path, _, side = key.rpartition(".")
-        held = bounds.get(path, Bounds())
-        bounds[path] = Bounds(value, held.high) if side == "min" else Bounds(held.low, value)
-        if side not in ("min", "max") or bounds[path].low > bounds[path].high:
-            raise ValueError(wanted)
-
     ignore = table.get("ignore", [])
     if not isinstance(ignore, list) or not all(isinstance(pattern, str) for pattern in ignore):
         raise ValueError('a table whose ignore is a list such as ["fisher", "pca"]')
-    return Rules(tolerance, bounds, tuple(ignore))
+    return Rules(tolerance, parse_bounds(table.get("bounds", {})), tuple(ignore))

@@ -3,7 +3,8 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from reportgen.cli.arguments import SOURCE, add_source
+from reportgen.cli.arguments import SOURCE, add_source, add_trust
+from reportgen.cli.terminal import print_note
 from reportgen.errors import CheckError
 from reportgen.output import rewrite_file
 
@@ -13,22 +14,24 @@ def add_arguments(command: ArgumentParser) -> None:
     add_source(command, f"a second report, or {SOURCE}")
     command.add_argument("--update", action="store_true", help="rewrite a JSON reference with today's numbers")
     command.add_argument("--all", action="store_true", dest="every", help="list every difference")
+    add_trust(command)
 
 
-def run(reference: Path, source: Path | None, update: bool, every: bool) -> int:
-    from reportgen.check.run import check
-    from reportgen.check.verdict import MOST_ROWS
+def run(reference: Path, source: Path | None, update: bool, every: bool, trust: bool) -> int:
+    from reportgen.check.run import check, outdated_reports
     from reportgen.snapshot import dumps
 
     if update and reference.suffix.lower() != ".json":
         raise CheckError(f"--update rewrites a JSON reference only. To renew {reference}, run reportgen build.")
-    verdict = check(reference, source)
-    print(verdict.describe(None if every else MOST_ROWS))
+    verdict = check(reference, source, trust)
+    print(verdict.describe(every), flush=True)  # nothing is updated unless the changes could be shown
     if not update:
         return 0 if verdict.passed else 1
     if not verdict.within_bounds:
-        print(f"{reference} was not updated, since a value is out of its bounds.")
+        print(f"{reference} was not updated, since a value is out of its bounds. To accept that, build it again.")
         return 1
     rewrite_file(reference, dumps(verdict.current).encode())
-    print(f"Updated {reference}.")
+    print(f"Updated {reference}.", flush=True)
+    for path in outdated_reports(reference.parent, verdict.current):
+        print_note(f"{path} still shows the earlier results. To renew it, build again with --out {path.parent}.")
     return 0
