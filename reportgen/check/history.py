@@ -1,9 +1,19 @@
 """What each format of results.json changed, so that a reference from an earlier release can still be checked."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from reportgen.snapshot import Snapshot, notices_of, section
+
+
+def in_evaluation(settings: dict[str, Any]) -> bool:
+    return settings.get("edition") == "evaluation"
+
+
+def off_the_hundredths(settings: dict[str, Any]) -> bool:
+    threshold = settings.get("threshold")
+    return isinstance(threshold, float) and threshold != round(threshold, 2)
 
 
 @dataclass(frozen=True)
@@ -13,25 +23,49 @@ class Change:
     format_version: int
     kind: Literal["retired", "redefined"]
     path: str
-    edition: str | None = None  # the only one concerned
+    applies: Callable[[dict[str, Any]], bool] = lambda settings: True
 
+
+CURVES = ("roc.false_positive_rate", "roc.sensitivity", "precision_recall", "calibration.bins")
 
 # What a release adds needs no line: the older file lacks it.
 CHANGES = [
     Change(2, "retired", "notices.majority_not_beaten"),
-    Change(2, "redefined", "settings.seeds"),  # a small lab has its study of seeds by default
+    Change(2, "retired", "notices.nothing_predicted_positive", in_evaluation),
+    # A small lab has its study of seeds by default.
+    Change(2, "redefined", "settings.seeds"),
+    # The working threshold takes its place among the others.
+    Change(2, "redefined", "holdout.thresholds", off_the_hundredths),
+    # These now describe the model fitted on all the rows.
+    *(
+        Change(2, "redefined", f"notices.{code}", in_evaluation)
+        for code in ("few_events", "train_test_gap", "separation", "aliased", "scores_clipped")
+    ),
+    # Their points now lie several rows apart, so that none discloses a row.
+    *(
+        Change(2, "redefined", f"{evaluation}.{points}", in_evaluation)
+        for evaluation in ("holdout", "fisher", "scores.*")
+        for points in (*CURVES, "distribution", "thresholds")
+    ),
 ]
 
 # The notice that shows a mended fault at work. The numbers that it moves are differences, and this is their cause.
 MENDED = {
-    "rows_grouped": "rows that share an identifier now stay together (--no-group undoes it)",
+    "rows_grouped": "rows that share an identifier stay together, and intervals allow for it",
+    "copies_grouped": "copies of a row stay together",
+    "levels_pooled": "levels of under five rows are pooled",
+    "reference_passed_over": "a rare or one-sided level is no longer the reference",
+    "markers_turned": "a marker for which low values are bad is turned round",
+    "threshold_not_applied": "a threshold is not applied to a score on another scale",
+    "aliased": "a term that the others nearly explain is left out",
+    "separation": "a value that depended on where the optimiser stopped is now its limit, or undefined",
 }
 
 
 def changes_between(first: Snapshot, second: Snapshot) -> list[Change]:
     older, newer = sorted(snapshot.get("format_version", 0) for snapshot in (first, second))
-    edition = section(first, "settings").get("edition")
-    return [each for each in CHANGES if older < each.format_version <= newer and each.edition in (None, edition)]
+    settings = section(first, "settings")
+    return [each for each in CHANGES if older < each.format_version <= newer and each.applies(settings)]
 
 
 def mended_faults(reference: Snapshot, current: Snapshot) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from reportgen.check.compare import ABSENT, Comparison, Difference, is_number, version_of
 from reportgen.check.history import mended_faults
+from reportgen.config.rules import matches
 from reportgen.snapshot import Snapshot, section
 
 MOST_ROWS = 60
@@ -14,14 +15,15 @@ MOST_SET_ASIDE = 12
 # When much has moved, these come first: the points of a curve would bury them.
 HEADLINES = (
     "settings",
-    "data.rows",
+    "data.rows_*",
     "validation.roc.auc",
-    "confusion",
-    "roc.auc",
+    "validation.confusion",
+    "*.confusion",
+    "*.roc.auc",
     "cross_validation.accuracy",
     "validation.metrics",
     "holdout.metrics",
-    "estimate",
+    "*.estimate",
 )
 
 
@@ -58,10 +60,10 @@ class Verdict:
         source = self._changes("source")
         if "sha256" in source:
             yield "the data changed (the table's hash differs)"
+        else:
+            yield from (f"a fault was mended: {fault}" for fault in mended_faults(self.reference, self.current))
         if "test_sha256" in source:
             yield "the test data changed (their table's hash differs)"
-        for fault in mended_faults(self.reference, self.current):
-            yield f"a fault was mended: {fault}"
         for name, cause in (("settings", "a setting changed"), ("versions", "a library changed")):
             if changes := self._changes(name):
                 yield f"{cause} ({'; '.join(f'{key}: {change}' for key, change in changes.items())})"
@@ -69,7 +71,8 @@ class Verdict:
     def _changes(self, name: str) -> dict[str, str]:
         before, after = section(self.reference, name), section(self.current, name)
         keys = (key for key in before if key in after and before[key] != after[key])
-        return {key: f"{shown(before[key])} → {shown(after[key])}" for key in keys}
+        redefined = self.comparison.set_aside.get("redefined", ())
+        return {key: f"{shown(before[key])} → {shown(after[key])}" for key in keys if f"{name}.{key}" not in redefined}
 
 
 def shown(value: object) -> str:
@@ -98,7 +101,7 @@ def row(difference: Difference) -> tuple[str, str, str, str]:
 def rank(difference: Difference) -> int:
     if difference.broken:
         return -1
-    return next((index for index, part in enumerate(HEADLINES) if part in difference.path), len(HEADLINES))
+    return next((place for place, path in enumerate(HEADLINES) if matches(path, difference.path)), len(HEADLINES))
 
 
 def table(differences: Sequence[Difference], most: int | None) -> list[str]:
