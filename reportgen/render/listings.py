@@ -15,7 +15,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.lexers.r import SLexer
 from pygments.token import Token
 
-from reportgen.render.folders import BUILTIN, Folders
+from reportgen.render.folders import BUILTIN, Folders, shipped_names
 
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78
@@ -37,6 +37,11 @@ def is_overridden(folders: Folders, template: str) -> bool:
     """Whether the owner has changed a shipped listing, which changes none of the report's numbers."""
     shipped = BUILTIN + template
     return folders.template(shipped) is not None and folders.source(template).split() != folders.source(shipped).split()
+
+
+def changed_listings(folders: Folders) -> list[str]:
+    listings = (name for name in shipped_names() if name.endswith(tuple(SUFFIXES.values())))
+    return [name for name in listings if is_overridden(folders, name)]
 
 
 def listing_files(folders: Folders, first: str, name: str) -> list[ListingFile]:
