@@ -1,30 +1,29 @@
 """The only places that rendering reads: the owner's templates, the project's folder and the package."""
 
 import tomllib
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from reportgen.config.project import PROJECT_FILE, is_builtin
+from reportgen.config.project import is_builtin
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError, nearest
-from reportgen.render.assets import relink
 from reportgen.text import read_text
 
 SHIPPED = Path(str(files("reportgen.templates"))).resolve()
 BUILTIN = "builtin/"
 SUFFIXES = (".html", ".css", ".js", ".jinja", ".toml")
+SPLIT_FILES = ("macros.html", "notices.html")  # of 0.1.0, whose macros are now in macros/
 
 
 def templates_in(folder: Path | None) -> list[Path]:
-    paths = folder.rglob("[!.]*") if folder else ()
-    # A folder of templates may hold the output too.
-    return sorted(
-        path for path in paths if path.suffix in SUFFIXES and path.name != FILE_NAMES["html"] and path.is_file()
-    )
+    if not folder:
+        return []
+    # A folder of templates may hold the output too, and a README.
+    files = (path for path in folder.rglob("[!.]*") if path.suffix in SUFFIXES and path.name != FILE_NAMES["html"])
+    return sorted(path for path in (*files, *folder.glob("sections/**/[!.]*.md")) if path.is_file())
 
 
 def shipped_names() -> list[str]:
@@ -34,29 +33,20 @@ def shipped_names() -> list[str]:
 def check_templates(folder: Path) -> None:
     if not folder.is_dir():
         raise RenderError(f"The templates folder {folder} does not exist. Check the path.")
+    for old in (folder / name for name in SPLIT_FILES):
+        if old.exists():
+            raise RenderError(
+                f"{old} would be ignored. Move the macros that you changed or added to a file of your own in "
+                f"{folder / 'macros'}, such as own.html, and delete it."
+            )
     for name in map(Path, shipped_names()):
         if name.parent.name and (misplaced := folder / name.name).exists():
             raise RenderError(f"{misplaced} would be ignored. Move it to {folder / name}.")
-
-
-def appearance_files(settings: Settings) -> list[Path]:
-    """The owner's files that shape how a report looks: templates, the pictures that they name, and the logo."""
-    found = [*templates_in(settings.templates), *filter(None, [settings.logo])]
-
-    def note(link: str) -> str:
-        with suppress(RenderError):
-            found.append(Folders.of(settings).asset(link))
-        return link
-
-    for path in [path for path in found if path.suffix in (".html", ".css")]:
-        with suppress(RenderError):
-            text = read_text(path, RenderError)
-            relink(text if path.suffix == ".html" else f"<style>{text}</style>", note)
-    return [path for path in found if path.is_file() and path.name != PROJECT_FILE.name]
-
-
-def input_files(settings: Settings) -> list[Path]:
-    return [*filter(None, (settings.table, settings.project)), *appearance_files(settings)]
+        if name.parent.name == "sections" and (misplaced := folder / f"{name.stem}.md").exists():
+            raise RenderError(f"{misplaced} would be ignored. Move it to {folder / 'sections'}.")
+    for section in folder.glob("sections/**/[!.]*.md"):
+        if (twin := section.with_suffix(".html")).exists():
+            raise RenderError(f"{section} and {twin} are the same section. Keep one of them.")
 
 
 @dataclass(frozen=True)
@@ -69,14 +59,24 @@ class Folders:
         project = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
         return cls(project.resolve(), settings.templates and settings.templates.resolve())
 
+    @property
+    def roots(self) -> list[Path]:
+        return [root for root in (self.templates, self.project, SHIPPED) if root]
+
     def holds(self, path: Path) -> bool:
-        return any(root and path.resolve().is_relative_to(root) for root in (self.templates, self.project, SHIPPED))
+        return any(map(path.resolve().is_relative_to, self.roots))
 
     def template(self, name: str) -> Path | None:
-        """The owner's template of that name, else the shipped one."""
-        roots = (SHIPPED,) if name.startswith(BUILTIN) or not self.templates else (self.templates, SHIPPED)
-        paths = (root / name.removeprefix(BUILTIN) for root in roots if ".." not in Path(name).parts)
-        return next((path for path in paths if path.is_file() and not Path(name).anchor and self.holds(path)), None)
+        """The owner's template of that name, in Markdown if it is a section, else the shipped one."""
+        relative = Path(name.removeprefix(BUILTIN))
+        if relative.anchor or ".." in relative.parts:
+            return None
+        paths = [SHIPPED / relative]
+        if self.templates and not name.startswith(BUILTIN):
+            paths.insert(0, self.templates / relative)
+            if relative.parts[:1] == ("sections",) and relative.suffix == ".html":
+                paths.insert(0, self.templates / relative.with_suffix(".md"))
+        return next((path for path in paths if path.is_file() and self.holds(path)), None)
 
     def source(self, name: str) -> str:
         path = self.template(name)
@@ -85,8 +85,9 @@ class Folders:
         return read_text(path, RenderError)
 
     def added_sections(self) -> list[str]:
-        own = sorted(self.templates.glob("sections/[!._]*.html")) if self.templates else []
-        return [f"sections/{path.name}" for path in own if not (SHIPPED / "sections" / path.name).exists()]
+        own = self.templates.glob("sections/[!._]*") if self.templates else ()
+        names = sorted(f"sections/{path.stem}.html" for path in own if path.suffix in (".html", ".md"))
+        return [name for name in names if not (SHIPPED / name).exists()]
 
     def macros(self) -> list[str]:
         """The shipped files of macros, the building blocks first, then those that the owner adds."""
@@ -107,21 +108,21 @@ class Folders:
                 raise RenderError(f"{self.template('words.toml')}: {key!r} is not valid. {advice}.")
         return words | own
 
-    def asset(self, link: str) -> Path:
-        for root in filter(None, (self.templates, self.templates and self.templates / "style", self.project, SHIPPED)):
-            path = root / unquote(link)
-            if ":" not in link[2:] and not link.startswith("//") and self.holds(path) and path.is_file():
-                return path.resolve()
-        raise self.mistake(
-            link,
-            f"{link!r} is not a file in the templates folder or the project's folder. "
-            "A report loads nothing from elsewhere: copy the file there.",
-        )
+    def places(self, address: str) -> list[Path]:
+        """Where a file that markup loads may lie, in order. An address with a scheme or a host lies nowhere."""
+        if ":" in address[2:] or address.replace("\\", "/").startswith("//"):
+            return []
+        roots = self.templates, self.templates and self.templates / "style", self.project, SHIPPED
+        return [root / unquote(address) for root in roots if root]
 
-    def mistake(self, text: str, problem: str) -> RenderError:
-        """An error at the first line of the owner's templates that holds this text."""
-        for path in filter(self.holds, templates_in(self.templates)):
-            for number, line in enumerate(read_text(path, RenderError).splitlines(), 1):
-                if text in line:
-                    return RenderError(f"{path}, line {number}: {problem}")
-        return RenderError(problem)
+
+def appearance_files(settings: Settings) -> list[Path]:
+    from reportgen.render import sources
+
+    return sources.appearance_files(settings)
+
+
+def input_files(settings: Settings) -> list[Path]:
+    from reportgen.render import sources
+
+    return sources.input_files(settings)

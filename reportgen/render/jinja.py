@@ -1,21 +1,18 @@
-"""Jinja, with the filters that templates use and errors that name a file and a line."""
+"""Jinja, in its sandbox, with the filters that templates use."""
 
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import jinja2
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
 
 from reportgen.analysis.dataset import INTERCEPT
-from reportgen.errors import RenderError, ReportgenError
-from reportgen.render import colours, french, listings
-from reportgen.render.folders import SHIPPED, Folders
-from reportgen.render.formulas import typeset_formula
+from reportgen.render import colours, french, listings, markdown, typography
+from reportgen.render.folders import Folders
+from reportgen.render.mistakes import Undefined
 from reportgen.render.slider import slider_steps
 
 FORMATS: dict[str, Callable[..., str]] = {
@@ -38,8 +35,12 @@ def or_undefined(write: Callable[..., str]) -> Callable[..., str]:
     return format_value
 
 
+def styled(value: float, style: str, *options: object) -> str:
+    return FORMATS[style](value, *options)
+
+
 def interval(bounds: Sequence[float], style: str = "number", *options: object) -> str:
-    return french.interval([FORMATS[style](bound, *options) for bound in bounds])
+    return french.interval([styled(bound, style, *options) for bound in bounds])
 
 
 @jinja2.pass_context
@@ -50,6 +51,45 @@ def label(context: Context, name: str) -> str:
     return french.Typed(context["table"].labels.get(name, name))
 
 
+@jinja2.pass_context
+def column_names(context: Context, columns: Iterable[str], most: int, others: str) -> list[Markup]:
+    """Their labels, quoted. Past `most` of them, the rest are counted, unless there is only one."""
+    names = [french.quoted(label(context, column)) for column in columns]
+    if len(names) > most + 1:
+        names[most:] = [Markup("{} {}").format(len(names) - most, others)]
+    return names
+
+
+NUMBER_FILTERS = FORMATS | {"styled": styled, "interval": interval}
+FILTERS: dict[str, Any] = {
+    **{name: or_undefined(write) for name, write in NUMBER_FILTERS.items()},
+    **listings.FILTERS,
+    **markdown.FILTERS,
+    "counted": french.counted,
+    "quoted": french.quoted,
+    "series": french.series,
+    "typed": french.Typed,
+    "date": french.long_date,
+    "label": label,
+    "column_names": column_names,
+    "plain_text": typography.plain_text,
+    "as_attribute": typography.as_attribute,
+    "readable_on": colours.readable_on,
+}
+GLOBALS: dict[str, Any] = {
+    "zip": lambda *lists: list(zip(*lists, strict=True)),
+    "slider_steps": slider_steps,
+}
+
+
+class Environment(ImmutableSandboxedEnvironment):
+    def compile(self, source: Any, name: Any = None, filename: Any = None, *args: Any, **options: Any) -> Any:
+        if markdown.is_markdown(filename):
+            source = markdown.Sealing().visit(self.parse(source, name, filename))
+            source.set_environment(self)
+        return super().compile(source, name, filename, *args, **options)
+
+
 @lru_cache(maxsize=8)
 def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
     """For markup, where values are escaped, or for `code`, where a line that holds only a tag leaves no trace."""
@@ -58,56 +98,22 @@ def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
         if (path := folders.template(name)) is None:
             return None
         content = path.read_bytes()
-        return (
-            folders.source(name),
-            str(path),
-            lambda: folders.template(name) == path and path.read_bytes() == content,
-        )
 
-    jinja = ImmutableSandboxedEnvironment(
+        def is_current() -> bool:
+            return not folders.templates or (folders.template(name) == path and path.read_bytes() == content)
+
+        return folders.source(name), str(path), is_current
+
+    jinja = Environment(
         loader=jinja2.FunctionLoader(load),
-        undefined=jinja2.StrictUndefined,
+        extensions=[markdown.MarkdownSyntax],
+        undefined=Undefined,
         autoescape=not code,
         trim_blocks=code,
         lstrip_blocks=code,
         keep_trailing_newline=True,
         optimized=False,  # each template runs once or twice, so folding its constants costs more than it saves
     )
-    filters: dict[str, Any] = {name: or_undefined(write) for name, write in (FORMATS | {"interval": interval}).items()}
-    jinja.filters |= filters | {
-        "counted": french.counted,
-        "quoted": french.quoted,
-        "series": french.series,
-        "typed": french.Typed,
-        "date": french.long_date,
-        "label": label,
-        "as_attribute": french.as_attribute,
-        "readable_on": colours.readable_on,
-        "latex": lambda source: typeset_formula(str(source)),  # its cache tells Markup from str
-        "literal": listings.literal,
-        "arguments": listings.arguments,
-        "answer": listings.answer,
-        "highlight": listings.highlight,
-    }
-    jinja.globals["zip"] = lambda *lists: list(zip(*lists, strict=True))
-    jinja.globals["slider_steps"] = slider_steps
+    jinja.filters |= FILTERS
+    jinja.globals |= GLOBALS
     return jinja
-
-
-@contextmanager
-def located_errors(folders: Folders) -> Iterator[None]:
-    """Any exception can come out of a template, since templates compute."""
-    try:
-        yield
-    except ReportgenError:
-        raise
-    except Exception as error:
-        roots = [root for root in (folders.templates, SHIPPED) if root]
-        frames = reversed(traceback.extract_tb(error.__traceback__))
-        places = [(Path(frame.filename), frame.lineno) for frame in frames if not frame.filename.endswith(".py")]
-        for path, line in (place for root in roots for place in places if place[0].is_relative_to(root)):
-            problem = error.message if isinstance(error, jinja2.TemplateError) else f"{type(error).__name__}: {error}"
-            if isinstance(error, jinja2.TemplateNotFound):
-                problem = f"there is no template {error.name!r} in the templates folder"
-            raise RenderError(f"{path}, line {line}: {problem}") from error
-        raise

@@ -1,0 +1,51 @@
+"""What is done to rendered markup, on its tree, before a browser or WeasyPrint gets it."""
+
+import unicodedata
+
+from reportgen.render.mistakes import Mistake
+from reportgen.render.tree import Node, Tree, add_class, body_of, comments, replace
+
+CONTENTS = "contents"  # the comment that marks their place
+MOST_ROWS, MOST_TABLE_TEXT, MOST_CALLOUT_TEXT, MOST_HEADING_TEXT = 9, 700, 1300, 24
+
+
+def refuse_open_comments(tree: Tree) -> None:
+    """One that is never closed runs on to the end, or to the end of the next one."""
+    for text in (comment.comment_content or "" for comment in comments(tree)):
+        if "<!--" in text or "</html>" in text:
+            raise Mistake(f"<!-- {text}", "a comment is never closed with -->, and would hide what follows.")
+
+
+def place_contents(tree: Tree, contents: str) -> None:
+    """At the first comment that asks for them. No comment is published, since one may hold an answer."""
+    for comment in comments(tree):
+        if contents and comment.comment_content == CONTENTS:
+            replace(comment, contents)
+            contents = ""
+        else:
+            comment.decompose()
+    body_of(tree).merge_text_nodes()
+
+
+def mark_long_blocks(tree: Tree) -> None:
+    """For the style sheets, which let these break across pages or lines."""
+    for table in tree.css(".scroll > table"):
+        if len(table.css("tbody tr")) > MOST_ROWS or length(table.css("tbody")) > MOST_TABLE_TEXT:
+            add_class(table, "long")
+    for selector, most, name in ((".callout", MOST_CALLOUT_TEXT, "long"), ("thead th", MOST_HEADING_TEXT, "wordy")):
+        for element in tree.css(selector):
+            if length([element]) > most:
+                add_class(element, name)
+
+
+def length(elements: list[Node]) -> int:
+    return sum(len(" ".join(element.text().split())) for element in elements)
+
+
+def refuse_private_characters(tree: Tree) -> None:
+    """A browser has fonts for any script, but none for these. Word writes them for its Symbol and Wingdings fonts."""
+    for character in sorted(set(body_of(tree).text())):
+        if unicodedata.category(character) == "Co":
+            text = body_of(tree).text()
+            context = " ".join(text[max(text.index(character) - 20, 0) :][:40].split())
+            raise Mistake(character, f"no font has the character U+{ord(character):04X}, in {context!r}. Retype it.")
