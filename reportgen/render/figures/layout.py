@@ -1,11 +1,10 @@
 """A panel's margins and the words in them, worked out from the font's widths.
 
-This is a speed trick: with matplotlib's own ticks and layout engine, the lab's figures take three times as long.
+This is a speed trick: with matplotlib's own ticks and layout engine, the lab's figures take four times as long.
 """
 
-import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from xml.etree import ElementTree
@@ -15,8 +14,9 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.offsetbox import DrawingArea
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import IdentityTransform
+from matplotlib.transforms import Bbox
 
 from reportgen.render import french
 from reportgen.render.figures.drawing import FONT_FAMILY, GRID, INK, MUTED, parse
@@ -25,6 +25,7 @@ from reportgen.render.figures.style import FONT_FILE, FONT_SIZE, svg_of
 LINE = 1.35 * FONT_SIZE  # every length is in points
 TITLE_SIZE = FONT_SIZE + 1
 GAP = 4
+MOST_OVERHANG = 20  # of the first and last ticks' words, beyond the frame
 NAMES_SHARE = 0.48  # of a panel's width, the most that rows' names may take
 
 Keys = Sequence[tuple[Artist, str]]
@@ -75,26 +76,32 @@ def ticks_of(axis: Axis) -> dict[float, str]:
     return dict(zip(ticks, axis.get_major_formatter().format_ticks(ticks), strict=True))
 
 
-def add_legend(axes: Axes, keys: Keys, left: float, bottom: float, room: float) -> float:
-    """In as few rows as fit. Returns its height."""
-    if not keys:
-        return 0
-    handle = 1.7 if len(keys) <= 4 else 2.8  # in ems: the later dashes need more room to be told apart
-    before, between = (handle + 0.5) * FONT_SIZE, 1.1 * FONT_SIZE
-    labels = [fitted(label, room - before) for _, label in keys]
+def legend_columns(widths: Sequence[float], room: float) -> list[Sequence[float]]:
+    """The entries' widths, column by column, in as few rows as fit."""
+    for rows in range(1, len(widths) + 1):
+        columns = [widths[first : first + rows] for first in range(0, len(widths), rows)]
+        if sum(map(max, columns)) + FONT_SIZE * (len(columns) - 1) <= room:
+            return columns
+    return [widths]
 
-    def width_in(columns: int) -> float:
-        rows, longer = divmod(len(labels), columns)
-        remaining = iter(labels)
-        parts = (itertools.islice(remaining, rows + (column < longer)) for column in range(columns))
-        return sum(before + max(map(width_of, part)) + between for part in parts) - between
 
-    fitting = [columns for columns in range(1, len(labels) + 1) if columns == 1 or width_in(columns) <= room]
-    columns = min(fitting, key=lambda columns: math.ceil(len(labels) / columns))
-    artists = [artist for artist, _ in keys]
-    legend = axes.legend(artists, labels, ncols=columns, handlelength=handle, loc="lower left", borderaxespad=0)
-    legend.set_bbox_to_anchor((left, bottom), IdentityTransform())
-    return LINE * math.ceil(len(labels) / columns)
+def add_legend(axes: Axes, keys: Keys, left: float, bottom: float, room: float) -> list[Label]:
+    """matplotlib draws each entry's sample. Returns their words, the highest first."""
+    sample = 1.7 if len(keys) <= 4 else 2.8  # in ems: the later dashes need more room to be told apart
+    indent = (sample + 0.5) * FONT_SIZE
+    texts = [fitted(text, room - indent) for _, text in keys]
+    legend = axes.legend([artist for artist, _ in keys], texts, handlelength=sample)
+    legend.set_visible(False)
+
+    columns = legend_columns([indent + width_of(text) for text in texts], room)
+    places = []
+    for column in columns:
+        places += [(left, bottom + LINE * (len(columns[0]) - 1 - row)) for row in range(len(column))]
+        left += max(column) + FONT_SIZE
+    for box, place in zip(legend.findobj(DrawingArea), places, strict=True):
+        box.set_offset(place)
+        axes.figure.add_artist(box)
+    return [Label(text, x + indent, y, "start") for text, (x, y) in zip(texts, places, strict=True)]
 
 
 def add_rules(axes: Axes) -> None:
@@ -105,49 +112,55 @@ def add_rules(axes: Axes) -> None:
     axes.add_artist(rules)
 
 
+def frame_of(axes: Axes, names_width: float, width: float, height: float) -> Bbox:
+    """The plotting area, with room left for the axes' words."""
+    overhang = min(max(map(width_of, ticks_of(axes.xaxis).values()), default=0) / 2, MOST_OVERHANG)
+    left = max(names_width + 2 * GAP + (LINE if axes.get_ylabel() else 0), overhang)
+    bottom = GAP + LINE * (2.1 if axes.get_xlabel() else 1)
+    frame = Bbox.from_extents(left, bottom, width - max(2 * GAP, overhang), bottom + height)
+    if (aspect := axes.get_aspect()) == "auto":
+        return frame
+    return frame.shrunk_to_aspect(aspect * axes.get_data_ratio()).anchored("S", frame)
+
+
+def tick_words(axes: Axes, frame: Bbox, y_ticks: Mapping[float, str]) -> Iterator[Label]:
+    for tick, text in ticks_of(axes.xaxis).items():
+        x, _ = axes.get_xaxis_transform().transform((tick, 0))
+        yield Label(text, x, frame.y0 - LINE, colour=MUTED)
+    for tick, text in y_ticks.items():
+        _, y = axes.get_yaxis_transform().transform((0, tick))
+        yield Label(text, frame.x0 - GAP, y - FONT_SIZE / 3, "end", MUTED)
+
+
 def laid_out(axes: Axes, keys: Keys, width: float, height: float, ruled: bool) -> str:
     """The SVG of a panel of this width, whose plotting area has this height, or less if its aspect is fixed."""
-    x_ticks = ticks_of(axes.xaxis)
     y_ticks = {tick: fitted(text, NAMES_SHARE * width) for tick, text in ticks_of(axes.yaxis).items()}
-    x_label, y_label, title = axes.get_xlabel(), axes.get_ylabel(), axes.get_title()
+    names_width = max(map(width_of, y_ticks.values()), default=0)
+    frame = frame_of(axes, names_width, width, height)
 
-    numbers = GAP + max(map(width_of, y_ticks.values()), default=0)
-    overhang = max(map(width_of, x_ticks.values()), default=0) / 2
-    left = max(numbers + GAP + (LINE if y_label else 0), min(overhang, 20))
-    bottom = GAP + LINE * (2.1 if x_label else 1)
-    inner = width - left - min(max(9, overhang), 20)
-    if (aspect := axes.get_aspect()) != "auto":
-        shape = aspect * axes.get_data_ratio()
-        height = min(height, inner * shape)
-        left, inner = left + (inner - height / shape) / 2, height / shape
+    # The legend, then the title, go above the frame, and above the rows' names too where those are long.
+    start, top = frame.x0 if frame.x0 < width / 4 else GAP, frame.y1 + GAP + 2
+    labels = add_legend(axes, keys, start, top + 3, width - start) if keys else []
+    if labels:
+        top = labels[0].y + FONT_SIZE
+    if title := fitted(axes.get_title(), (width - start) * FONT_SIZE / TITLE_SIZE):
+        labels.append(Label(title, start, top + GAP, "start", size=TITLE_SIZE))
+        top += LINE + GAP
 
-    heading = left if left < width / 4 else GAP  # over the rows' names too, where they are long
-    top = bottom + height + GAP + 2
-    top += add_legend(axes, keys, heading, top, width - heading)
-    total = top + (LINE + GAP if title else 1)
     figure = axes.get_figure(root=True)
     assert figure
-    figure.set_size_inches(width / 72, total / 72)
-    axes.set_position((left / width, bottom / total, inner / width, height / total))
-
-    across = axes.get_xaxis_transform().transform
-    up = axes.get_yaxis_transform().transform
-    labels = [
-        *(Label(text, across((tick, 0))[0], bottom - LINE, colour=MUTED) for tick, text in x_ticks.items()),
-        *(Label(text, left - GAP, up((0, tick))[1] - 0.32 * FONT_SIZE, "end", MUTED) for tick, text in y_ticks.items()),
-        Label(fitted(x_label, 2 * (width - left) - inner), left + inner / 2, GAP),
-        Label(
-            fitted(y_label, height + 2 * min(bottom, total - bottom - height)),
-            left - numbers - GAP - 2,
-            bottom + height / 2,
-            upright=True,
-        ),
-        Label(fitted(title, (width - heading) * FONT_SIZE / TITLE_SIZE), heading, top + GAP, "start", size=TITLE_SIZE),
+    figure.set_size_inches(width / 72, top / 72)
+    axes.set_position(frame.transformed(figure.transFigure.inverted()))
+    x, y = frame.x0 + frame.width / 2, frame.y0 + frame.height / 2
+    labels += [
+        *tick_words(axes, frame, y_ticks),
+        Label(fitted(axes.get_xlabel(), 2 * min(x, width - x)), x, GAP),
+        Label(fitted(axes.get_ylabel(), 2 * min(y, top - y)), frame.x0 - names_width - 2.5 * GAP, y, upright=True),
     ]
     if ruled:
         add_rules(axes)
     for part in (axes.xaxis, axes.yaxis, axes.title):
         part.set_visible(False)
     svg = parse(svg_of(figure))
-    svg.extend(label.element(total) for label in labels if label.text)
+    svg.extend(label.element(top) for label in labels if label.text)
     return ElementTree.tostring(svg, encoding="unicode")

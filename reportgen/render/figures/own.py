@@ -27,7 +27,7 @@ OWN_STYLE: dict[Any, Any] = {
     "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
     "axes.titlelocation": "left",
     "axes.titlesize": FONT_SIZE + 1,
-    "figure.constrained_layout.use": True,
+    "figure.autolayout": True,
     "figure.facecolor": PAPER,
     "figure.figsize": (WIDE / 72, 0.75 * WIDE / 72),
     "grid.linewidth": 0.5,
@@ -40,6 +40,7 @@ OWN_STYLE: dict[Any, Any] = {
     "xtick.color": MUTED,
     "ytick.color": MUTED,
 }
+YEARS = range(1700, 2200)  # which take no space after the thousands
 MOST_DOTS = 5000  # beyond which a cloud becomes a picture, lest it weigh down the page and the PDF
 
 
@@ -48,7 +49,10 @@ class FrenchNumbers(ticker.Formatter):
         return french.short(x)
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
-        return tick_labels(without_noise(values, min(values), max(values))) if len(values) else []
+        ticks = without_noise(values)
+        if all(tick in YEARS for tick in ticks):
+            return [f"{tick:.0f}" for tick in ticks]
+        return tick_labels(ticks)
 
 
 class Translated(ticker.Formatter):

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from matplotlib.ticker import LogLocator, MaxNLocator
 
@@ -11,15 +11,16 @@ from reportgen.render import french
 MOST_STEPS = 6
 
 
-def without_noise(ticks: Iterable[float], low: float, high: float) -> list[float]:
-    """The ticks between the limits, as the round numbers that they stand for."""
-    slack = 1e-9 * (high - low)
-    rounded = (float(f"{tick:.14g}") if abs(tick) > slack else 0.0 for tick in ticks)
-    return [tick for tick in rounded if low - slack <= tick <= high + slack]
+def without_noise(ticks: Sequence[float]) -> list[float]:
+    """The round numbers that they stand for."""
+    noise = 1e-9 * (max(ticks, default=0) - min(ticks, default=0))
+    return [float(f"{tick:.14g}") if abs(tick) > noise else 0.0 for tick in ticks]
 
 
 def linear_ticks(low: float, high: float, most: int = MOST_STEPS, whole: bool = False) -> list[float]:
-    return without_noise(MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high), low, high)
+    ticks = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+    slack = 1e-9 * (high - low)
+    return [tick for tick in without_noise(ticks) if low - slack <= tick <= high + slack]
 
 
 def logarithmic_ticks(low: float, high: float, most: int = MOST_STEPS) -> list[float]:
