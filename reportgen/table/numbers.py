@@ -44,21 +44,21 @@ class NumberReader:
     """Reads a column's numbers, and refuses to guess a decimal mark that the table does not settle."""
 
     def __init__(self, grid: Grid, decimal: str | None) -> None:
-        self._grid, self._decimal = grid, decimal
+        self._grid, self.decimal = grid, decimal
 
     @cached_property
-    def _habits(self) -> set[str]:
+    def habits(self) -> set[str]:
         """The decimal marks that the table's first rows prove."""
         if self._grid.separator is None:  # typed files have no habits: their numbers are seldom text
             return set()
-        columns = (self._grid.cells(index).slice(0, SAMPLE_ROWS) for index in range(len(self._grid.names)))
+        columns = map(self._grid.head().cells, range(len(self._grid.names)))
         sample = pc.utf8_trim_whitespace(pa.chunked_array([part for each in columns for part in each.chunks]))
         return {mark for mark in OTHER_MARK if proves(sample, mark)}
 
     def plain(self, text: pa.ChunkedArray) -> pa.ChunkedArray | None:
-        """The fast way, for a column of bare numbers whose mark is beyond doubt."""
+        """The fast way, for a column of numbers without separators, whose mark is beyond doubt."""
         sample = text.slice(0, SAMPLE_ROWS)
-        mark = self._decimal or ("," if proves(sample, ",") else ".")
+        mark = self.decimal or ("," if proves(sample, ",") else ".")
 
         def cast(cells: pa.ChunkedArray) -> pa.ChunkedArray:
             if mark == ",":
@@ -70,20 +70,20 @@ class NumberReader:
             numbers = cast(text)
         except pa.ArrowInvalid:
             return None
-        settled = self._decimal or proves(sample, mark) or not pc.any(pc.match_substring(text, mark)).as_py()
+        settled = self.decimal or proves(sample, mark) or not pc.any(pc.match_substring(text, mark)).as_py()
         return numbers if settled else None
 
     def read(self, index: int, text: pa.ChunkedArray) -> pa.ChunkedArray:
         """`text` is trimmed, and each of its cells is a number under one mark or the other."""
-        mark = self._decimal or self._mark_of(index, text)
+        mark = self.decimal or self._mark_of(index, text)
         row = first(pc.invert(matching(text, number_pattern(mark))))
         if row is not None:
             problem = (
                 f"{text[row].as_py()!r} does not have the column's decimal mark {mark!r}. Use one mark throughout."
             )
             raise self._grid.fault(index, row, problem)
-        bare = pc.replace_substring_regex(text, f"{SPACE}|[{OTHER_MARK[mark]}]", "")
-        return pc.replace_substring(pc.replace_substring(bare, "−", "-"), ",", ".").cast(pa.float64())
+        digits = pc.replace_substring_regex(text, f"{SPACE}|[{OTHER_MARK[mark]}]", "")
+        return pc.replace_substring(pc.replace_substring(digits, "−", "-"), ",", ".").cast(pa.float64())
 
     def _mark_of(self, index: int, text: pa.ChunkedArray) -> str:
         proven = [mark for mark in OTHER_MARK if proves(text, mark)]
@@ -96,10 +96,10 @@ class NumberReader:
             grouped = pc.any(matching(text, rf"[{OTHER_MARK[mark]}]\d{{3}}[.,]")).as_py()
             settled = grouped or OTHER_MARK[mark] not in doubtful
         else:
-            mark = "," if self._habits == {","} else "."
+            mark = "," if self.habits == {","} else "."
             # Unless commas separate the cells, the point is no default: 950 beside 1.200 suggests thousands.
-            unsure = self._habits == {".", ","} or (
-                self._grid.separator != "," and not self._habits and pc.any(matching(text, r"^-?\d+$")).as_py()
+            unsure = self.habits == {".", ","} or (
+                self._grid.separator != "," and not self.habits and pc.any(matching(text, r"^-?\d+$")).as_py()
             )
             settled = not doubtful or (set(doubtful) == {mark} and not unsure)
         if settled:

@@ -1,96 +1,162 @@
-"""Which columns serve as predictors."""
+"""Which columns serve as predictors, or as scores."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
+import numpy as np
+
 from reportgen import limits
-from reportgen.analysis.common import Notice, notice
+from reportgen.analysis.common import Flags, Notice, notice
 from reportgen.errors import TableError
-from reportgen.table.columns import Column, ColumnReader, Levels, Numbers, Unusable
-from reportgen.table.grid import Grid
-from reportgen.table.identifiers import holds_identifiers, names_an_identifier, words_of
+from reportgen.table.cells import Cells
+from reportgen.table.columns import Column, Levels, Numbers, Unusable, Usable
+from reportgen.table.identifiers import holds_identifiers, names_an_identifier
+from reportgen.table.rules import as_quantity, lists_or_bytes, stored_dates, understand
+from reportgen.table.tables import Table
 from reportgen.threads import in_threads
 
 MANY_LEVELS, FEW_ROWS_EACH = 20, 8
+KEPT_ROWS = 2 / 3
+FEWEST_CODES, MOST_CODES = 3, 12
 REASONS = {
-    "identifier": "looks like an identifier or a name",
-    "date": "holds dates or times",
+    "identifier": "looks like an identifier, a name or free text",
+    "date": "holds dates, times or durations",
     "mostly_empty": "is more than half empty",
+    "gaps": "has gaps that would drop too many rows",
     "many_levels": "has too many different values",
     "unnamed": "has no name",
     "unsupported": "holds neither numbers nor text",
 }
 
 
-def flaw_of(column: Numbers | Levels) -> str | None:
+def flaw_of(column: Usable) -> str | None:
     filled = len(column.missing) - int(column.missing.sum())
     if filled < len(column.missing) / 2:
         return "mostly_empty"
-    if holds_identifiers(column):
-        return "identifier"
+    if isinstance(column, Numbers):
+        return "identifier" if holds_identifiers(column) else None
     # Dozens of levels with a few rows each are often people, whom a report must not list.
-    most = min(max(MANY_LEVELS, filled / FEW_ROWS_EACH), limits.LEVELS.most)
-    return "many_levels" if isinstance(column, Levels) and len(column.levels) > most else None
+    are_many = len(column.levels) > min(max(MANY_LEVELS, filled / FEW_ROWS_EACH), limits.LEVELS.most)
+    are_codes = all(level[0].isdigit() for level in column.levels[:100])
+    if holds_identifiers(column) and not (are_many and are_codes):
+        return "identifier"
+    return "many_levels" if are_many else None
 
 
-def examine(grid: Grid, reader: ColumnReader, index: int) -> Column:
+def is_named_identifier(cells: Cells) -> bool:
+    if not names_an_identifier(cells.name, distinct=len(cells.raw)):
+        return False
+    values = cells.sample.to_pylist()
+    are_measured = sum(bool(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", value)) for value in values) > len(values) / 2
+    return names_an_identifier(cells.name, len(values)) and not are_measured
+
+
+def chosen_column(table: Table, index: int) -> Usable:
+    """A column that the user named, or gave a kind."""
+    cells = table.cells(index)
+    if table.settings.scores:
+        column = lists_or_bytes(cells) or stored_dates(cells) or as_quantity(cells, "a score must be one")
+    else:
+        column = understand(cells)
+    subject = f"{table.title}: the column {column.name!r}"
+    if isinstance(column, Unusable):
+        raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number, or leave it out.")
+    if isinstance(column, Levels):
+        limits.LEVELS.enforce(len(column.levels), subject)
+        if holds_identifiers(column):
+            raise TableError(f"{subject} is text that differs on most rows, like an identifier. Leave it out.")
+    return column
+
+
+def default_column(table: Table, index: int) -> Column:
     """A column that nobody asked for, or why it is left out."""
-    name = grid.names[index]
+    name = table.names[index]
     if not name:
         return Unusable(str(index + 1), "unnamed")
-    if names_an_identifier(name, distinct=len(grid.lines)) or "date" in words_of(name):
-        values = reader.glance(index)
-        measured = sum(bool(re.fullmatch(r"-?\d+[.,]\d*[1-9]\d*", value)) for value in values) > len(values) / 2
-        if "date" in words_of(name) and len(values) > 2:
-            return Unusable(name, "date")
-        if names_an_identifier(name, len(values)) and not measured:
-            return Unusable(name, "identifier")
+    if table.settings.column(name).kind:
+        return chosen_column(table, index)
+    cells = table.cells(index)
+    if is_named_identifier(cells):
+        return Unusable(name, "identifier")
     try:
-        column = reader.predictor(index)
+        column = understand(cells)
     except TableError:
-        if reader.empty_share(index) > 0.5:
+        if cells.text.null_count > table.rows / 2:
             return Unusable(name, "mostly_empty")
         raise
     flaw = None if isinstance(column, Unusable) else flaw_of(column)
     return Unusable(name, flaw) if flaw else column
 
 
-def enforce_size(columns: Sequence[Numbers | Levels], grid: Grid) -> None:
-    terms = sum(max(len(each.levels) - 1, 1) if isinstance(each, Levels) else 1 for each in columns)
-    limits.TERMS.enforce(terms, grid.title)
-    limits.CELLS.enforce(terms * len(grid.lines), grid.title)
-
-
-def chosen_predictors(grid: Grid, reader: ColumnReader, indices: Sequence[int]) -> list[Numbers | Levels]:
-    limits.CELLS.enforce(len(indices) * len(grid.lines), grid.title)
-    columns: list[Numbers | Levels] = []
-    for column in in_threads(reader.predictor, indices):
-        subject = f"{grid.title}: the column {column.name!r}"
-        if isinstance(column, Unusable):
-            raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number, or leave it out.")
-        if isinstance(column, Levels):
-            limits.LEVELS.enforce(len(column.levels), subject)
-            if holds_identifiers(column):
-                raise TableError(f"{subject} is text that differs on most rows, like an identifier. Leave it out.")
+def read_columns(table: Table, indices: Sequence[int], chosen: bool, rows: int) -> list[Column]:
+    """It stops as soon as the usable ones, on this many rows, are past a limit."""
+    columns, terms = [], 0
+    table.grid.preload(indices)
+    for column in in_threads(partial(chosen_column if chosen else default_column, table), indices):
         columns.append(column)
-        enforce_size(columns, grid)
+        if not isinstance(column, Unusable):
+            table.grid.find(column.name)  # refuses a name that is used twice
+            terms += max(len(column.levels) - 1, 1) if isinstance(column, Levels) else 1
+            limits.TERMS.enforce(terms, table.title)
+            limits.CELLS.enforce(terms * rows, table.title)
     return columns
 
 
-def usable_predictors(grid: Grid, reader: ColumnReader, taken: set[int]) -> tuple[list[Numbers | Levels], list[Notice]]:
-    others = [index for index in range(len(grid.names)) if index not in taken]
-    candidates = [index for index in others if grid.names[index] or grid.cells(index).null_count < len(grid.lines)]
-    columns: list[Numbers | Levels] = []
-    left_out: dict[str, list[str]] = {}
-    for column in in_threads(partial(examine, grid, reader), candidates):
+def chosen_predictors(table: Table, indices: Sequence[int]) -> list[Column]:
+    limits.CELLS.enforce(len(indices) * table.rows, table.title)
+    return read_columns(table, indices, chosen=True, rows=table.rows)
+
+
+def default_predictors(table: Table, taken: Collection[int]) -> list[Column]:
+    head = table.head()
+    others = [index for index in range(len(table.names)) if index not in taken]
+    indices = [index for index in others if table.names[index] or head.grid.cells(index).null_count < head.rows]
+    if head.rows < table.rows and (len(indices) > limits.TERMS.most or len(indices) * table.rows > limits.CELLS.most):
+        read_columns(head, indices, chosen=False, rows=table.rows)  # to refuse before the whole file is parsed
+    return read_columns(table, indices, chosen=False, rows=table.rows)
+
+
+def gappiest(columns: Sequence[Usable], optional: Collection[str], rows: Flags, truth: Flags) -> list[str]:
+    """The optional columns to leave out, so that two thirds of these rows and both classes remain."""
+    gaps = {column.name: column.missing[: len(rows)] for column in columns}
+    rows = rows & ~np.logical_or.reduce([np.zeros_like(rows), *(gaps[name] for name in gaps if name not in optional)])
+    gaps = {name: flags[rows] for name, flags in gaps.items() if flags.any() and name in optional}
+    truth, lacking = truth[rows], np.zeros(rows.sum(), dtype=np.int16)
+    for flags in gaps.values():
+        lacking += flags
+    left_out: list[str] = []
+    for name in sorted(gaps, key=lambda name: -gaps[name].sum()):
+        kept = truth[lacking == 0]
+        is_enough = len(kept) >= KEPT_ROWS * len(truth) and kept.any() and not kept.all()
+        if is_enough or len(left_out) == len(columns) - 1 or not gaps[name].any():
+            break
+        lacking -= gaps[name]
+        left_out.append(name)
+    return left_out
+
+
+def usable(columns: Sequence[Column], title: str) -> list[Usable]:
+    if kept := [column for column in columns if not isinstance(column, Unusable)]:
+        return kept
+    why = "".join(f" {each.name!r} {REASONS[each.reason]}." for each in columns[:12] if isinstance(each, Unusable))
+    raise TableError(f"{title} has no usable predictor.{why} Name the predictors with --features.")
+
+
+def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
+    by_reason: dict[str, list[str]] = {}
+    for column in columns:
         if isinstance(column, Unusable):
-            left_out.setdefault(column.reason, []).append(column.name)
-        else:
-            grid.find(column.name)  # refuses a name that is used twice
-            columns.append(column)
-            enforce_size(columns, grid)
-    if not columns:
-        why = "".join(f" {name!r} {REASONS[reason]}." for reason, names in left_out.items() for name in names)
-        raise TableError(f"{grid.title} has no usable predictor.{why} Name the predictors with --features.")
-    return columns, [notice("columns_left_out", reason=reason, columns=names) for reason, names in left_out.items()]
+            by_reason.setdefault(column.reason, []).append(column.name)
+    return [notice("columns_left_out", reason=reason, columns=names) for reason, names in by_reason.items()]
+
+
+def may_be_codes(column: Usable) -> bool:
+    """A few whole values, such as the codes of regions, get one slope like any quantity."""
+    if isinstance(column, Levels):
+        return False
+    for values in (column.values[:1000], column.values):
+        distinct = np.unique(values[~np.isnan(values)])
+        if len(distinct) > MOST_CODES or (distinct % 1).any():
+            return False
+    return len(distinct) >= FEWEST_CODES

@@ -1,0 +1,183 @@
+"""One column's raw cells, and the two ways to read them: as labels or as a quantity."""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.analysis.common import Floats, Ints
+from reportgen.config.settings import Settings
+from reportgen.errors import TableError
+from reportgen.table.columns import EXAMINED_LEVELS, Levels, Numbers, level_key
+from reportgen.table.formats.values import column_of
+from reportgen.table.grid import Grid
+from reportgen.table.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
+from reportgen.text import tidy
+
+MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "?", ".", "NULL", "null")
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+LARGEST = 1e100  # its square must not overflow
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]|#{3,}|Err:\d{3}")
+NINES = re.compile(r"-?9{2,}(\.9+)?")
+FAR = 1.5  # times the range of the other values
+
+
+class Cells:
+    def __init__(self, grid: Grid, index: int, settings: Settings, numbers: NumberReader) -> None:
+        self.grid, self.index, self.numbers = grid, index, numbers
+        self.name = grid.names[index]
+        self.raw = grid.cells(index)
+        self.codes = grid.codes.get(index, {})  # of labelled values, by label
+        own = settings.column(self.name)
+        self.kind = own.kind
+        self.is_categorical = index in map(grid.find, settings.categorical)
+        # The column's own settings prevail over the table's.
+        self._true_values = {*own.not_missing, *settings.not_missing} - set(own.missing)
+        self._markers = {*MISSING, *settings.missing, *own.missing} - self._true_values
+        self._markers |= {label for label, code in self.codes.items() if code in self._markers}
+
+    @cached_property
+    def text(self) -> pa.ChunkedArray:
+        """Trimmed, and null where missing. A marker that is a true value in text is still none among numbers."""
+        return filled_text(self.raw, self._markers | set(MISSING))
+
+    @cached_property
+    def sample(self) -> pa.Array:
+        """The different values of a few thousand rows, spread over the column."""
+        spread = self.raw.take(np.arange(0, len(self.raw), len(self.raw) // (5 * SAMPLE_ROWS) + 1))
+        return pc.unique(filled_text(spread, self._markers | set(MISSING))).drop_null()
+
+    @cached_property
+    def distinct(self) -> pa.Array:
+        return pc.unique(self.text).drop_null()
+
+    def opens_with(self, pattern: str) -> bool:
+        """Whether one of the first rows matches, which is quick to tell."""
+        return is_text(self.raw) and bool(pc.any(matching(self.raw.slice(0, SAMPLE_ROWS), pattern)).as_py())
+
+    def fault(self, row: int, problem: str) -> TableError:
+        return self.grid.fault(self.index, row, f"{text_of(self.raw.slice(row, 1))[0].as_py()!r} {problem}")
+
+    def setting(self, line: str) -> str:
+        """How to tell a user to give this column a setting."""
+        key = self.name if re.fullmatch(r"[A-Za-z0-9_-]+", self.name) else f'"{self.name}"'
+        return f"write {line} under [columns.{key}] in a project file"
+
+    def labels(self) -> Levels:
+        """Any column as levels."""
+        if pa.types.is_nested(self.raw.type):
+            raise TableError(f"{self.grid.title}: the column {self.name!r} holds neither numbers nor text.")
+        encoded = self.raw if pa.types.is_dictionary(self.raw.type) else text_of(self.raw).cast(pa.large_string())
+        encoded = encoded.combine_chunks().dictionary_encode()
+        names = filled_text(pa.chunked_array([encoded.dictionary]), self._markers).fill_null("").to_pylist()
+        column = Levels(self.name, codes_of(encoded), names, ordered=pa.types.is_dictionary(self.raw.type))
+        column = column.renamed(self._label if len(names) <= EXAMINED_LEVELS else str)
+        if column.ordered:
+            column = column.recoded(list(column.tally(~column.missing)))
+        for level in filter(SPREADSHEET_ERROR.fullmatch, column.levels[:EXAMINED_LEVELS]):
+            problem = "is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
+            raise self.fault(column.first_row(level), problem)
+        return column
+
+    def _label(self, text: str) -> str:
+        label = tidy(text)
+        is_marker = label in self._markers or (re.fullmatch(r"-?\d+[.,]0+", label) and self._is_marker(label))
+        return "" if is_marker else label
+
+    def _is_marker(self, number: str) -> bool:
+        return bool(set(numbers_among({number})) & set(numbers_among(self._markers)))
+
+    def plain_numbers(self) -> pa.ChunkedArray | None:
+        """The cells, if they are stored as numbers or written as a program writes them."""
+        kind = self.raw.type
+        if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+            return self.raw.cast(pa.float64(), safe=False)
+        return self.numbers.plain(self.raw) if is_text(self.raw) else None
+
+    def written_numbers(self) -> pa.ChunkedArray | None:
+        """The cells, if each is missing or a number as people write it."""
+        if self.text.null_count == len(self.text):
+            return self.text.cast(pa.float64())
+        if (numbers := self.numbers.plain(self.text)) is not None:
+            return numbers
+        if pc.all(matching(self.distinct, ANY_NUMBER)).as_py():
+            return self.numbers.read(self.index, self.text)
+        return None
+
+    def first_word(self) -> int:
+        """The first row that is not a number."""
+        return first(pc.invert(matching(self.text, ANY_NUMBER))) or 0
+
+    def quantity(self, numbers: pa.ChunkedArray) -> Numbers:
+        values = numbers.to_numpy()
+        if markers := numbers_among(self._markers):
+            values = np.where(np.isin(values, markers), np.nan, values)
+        extremes = np.fmin.reduce(values), np.fmax.reduce(values)
+        if np.abs(extremes).max() > LARGEST:
+            row = int(np.argmax(np.abs(values) > LARGEST))
+            raise self.fault(row, "is infinite or too large. Mend the cell, or empty it.")
+        for extreme in extremes:
+            code = f"{extreme:.15g}"
+            if NINES.fullmatch(code) and extreme not in numbers_among(self._true_values) and is_apart(extreme, values):
+                raise self.fault(
+                    int(np.argmax(values == extreme)),
+                    f"is on {np.sum(values == extreme)} rows, far from every other value, like a code for unknown. "
+                    f"If it is one, give --missing {code} or, for this column alone, "
+                    f"{self.setting(f'missing = [{code}]')}. If it is a true value, give --not-missing {code}.",
+                )
+        return Numbers(self.name, values)
+
+    def spelled_like(self, model: Levels) -> Levels:
+        """As levels, under the names that another file's column gives them."""
+        column = self.labels()
+        if set(model.levels) <= {"TRUE", "FALSE"}:
+            column = as_booleans(column)
+        known = {level_key(level): level for level in reversed(model.levels)}
+        exact = set(model.levels)
+        column = column.renamed(lambda level: level if level in exact else known.setdefault(level_key(level), level))
+        return replace(column, name=model.name)
+
+
+def is_apart(code: float, values: Floats) -> bool:
+    """Whether this value repeats, and lies far from the rest. Its neighbours, such as 997 and 998, are codes too."""
+    others = values[np.abs(values - code) > 3]
+    if np.sum(values == code) < 2 or not len(others) or not np.ptp(others):
+        return False
+    return bool(code < 0 <= others.min() or np.abs(others - code).min() > FAR * np.ptp(others))
+
+
+def as_booleans(column: Levels) -> Levels:
+    """Any spelling of true and false, as R reads it."""
+    if {level.lower() for level in column.levels[:9]} <= {"true", "false"} or set(column.levels) == {"T", "F"}:
+        return column.renamed(lambda level: "TRUE" if level[0] in "tT" else "FALSE")
+    return column
+
+
+def numbers_among(cells: set[str]) -> list[float]:
+    return [float(cell.replace(",", ".")) for cell in cells if re.fullmatch(r"-?\d+([.,]\d+)?", cell)]
+
+
+def codes_of(encoded: pa.DictionaryArray) -> Ints:
+    return np.asarray(encoded.indices.cast(pa.int64()).fill_null(-1))
+
+
+def is_text(cells: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_boolean(cells.type):
+        return pc.if_else(cells, "TRUE", "FALSE")
+    try:
+        return pc.utf8_trim(cells if is_text(cells) else cells.cast(pa.string()), BLANKS)
+    except pa.ArrowException:  # a type that Arrow does not write out
+        return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
+
+
+def filled_text(cells: pa.ChunkedArray, markers: set[str]) -> pa.ChunkedArray:
+    """Null where a cell is empty or holds one of the markers."""
+    text = text_of(cells)
+    return pc.if_else(pc.is_in(text, pa.array(["", *markers], text.type)), None, text)

@@ -1,0 +1,182 @@
+"""Rows that are not one independent observation each: a person's rows, copies of a row, rows that stand for counts."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reportgen.analysis.common import Flags, Ints, Notice, notice
+from reportgen.analysis.dataset import numbered
+from reportgen.errors import SettingsError, TableError
+from reportgen.table.cells import codes_of, text_of
+from reportgen.table.columns import FEW_VALUES, Levels, Numbers, Usable
+from reportgen.table.identifiers import IDENTIFIERS, NUMBERING, names_a_person, names_an_identifier, words_of
+from reportgen.table.predictors import is_named_identifier
+from reportgen.table.tables import Table, Tables
+from reportgen.text import class_key
+
+MANY_VALUES = 20
+COPIED_SHARE, VARIED_PREDICTORS = 0.1, 3
+COUNTS = {"freq", "frequency", "frequence", "count", "counts", "effectif", "effectifs", "n", "nb", "nombre"}
+COUNTS |= {"weight", "weights", "wt", "poids", "number", "total"}
+CROSS_TABLE_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class Grouping:
+    column: str | None = None
+    groups: Ints | None = None
+    notices: Sequence[Notice] = ()
+
+
+def read_people(tables: Tables, name: str) -> Levels:
+    return tables.labels(name).renamed(class_key)
+
+
+def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags, test: Flags | None) -> Grouping:
+    """The evaluation edition's. `columns`, `truth` and `test` are those of the complete rows."""
+    settings = tables.main.settings
+    if settings.group:
+        people = [read_people(tables, settings.group).take(complete)]
+    else:
+        found = identifier_columns(tables, taken={column.name for column in columns})
+        people = [column for each in found if is_of_people(column := each.take(complete))]
+    repeating = [column for column in people if settings.group or repeats(own_groups(column), test)]
+    # A person's identifier comes before a visit's, and a household's holds those of its people.
+    repeating.sort(key=lambda column: (not names_a_person(column.name), np.count_nonzero(column.counts())))
+    notices = both_sides_notices((repeating or people)[0], test) if people and test is not None else []
+
+    if repeating and not settings.no_group:
+        name, groups = repeating[0].name, own_groups(repeating[0])
+        count = len(np.unique(groups if test is None else groups[~test]))
+        if count < settings.folds and not (settings.group or settings.scores):
+            raise SettingsError(
+                f"{name!r} looks like an identifier, so the rows that share it stay together, but its {count} values "
+                f"cannot fill {settings.folds} folds. Give --folds {count}, or --no-group if the rows are independent."
+            )
+        grouped = notice("rows_grouped", column=name, groups=int(groups.max()) + 1, rows=len(groups))
+        return Grouping(name, groups, [grouped, *notices])
+
+    copies = copies_of(tables, columns, truth, complete)
+    if copies is not None and test is not None and (shared := int(np.isin(copies[test], copies[~test]).sum())):
+        notices.append(notice("copies_on_both_sides", rows=shared))
+    if copies is not None and repeats(copies, test) and not settings.no_group:
+        return Grouping(None, copies, [notice("copies_grouped", rows=len(copies) - int(copies.max()) - 1), *notices])
+    return Grouping(notices=notices)
+
+
+def identifier_columns(tables: Tables, taken: Collection[str]) -> Iterable[Levels]:
+    table = tables.main
+    for index, name in enumerate(table.names):
+        is_candidate = names_a_person(name) or words_of(name) & IDENTIFIERS
+        if not is_candidate or name in taken or table.names.count(name) > 1:
+            continue
+        cells = table.named(name)
+        if pa.types.is_nested(cells.raw.type) or not is_named_identifier(cells):
+            continue
+        if tables.test or pc.count_distinct(pc.utf8_lower(cells.text)).as_py() < table.rows - cells.text.null_count:
+            yield read_people(tables, table.names[index])
+
+
+def is_of_people(column: Levels) -> bool:
+    """Unless its name leaves no doubt, a column of a few large groups holds categories, as site_id does."""
+    counts = column.counts()
+    if names_a_person(column.name) and words_of(column.name) & (IDENTIFIERS | NUMBERING):
+        return bool(np.count_nonzero(counts) > 2)
+    if np.count_nonzero(counts) <= FEW_VALUES or counts.max() > counts.sum() / 5:
+        return False
+    return names_a_person(column.name) or bool(np.count_nonzero(counts) > max(MANY_VALUES, counts.sum() / MANY_VALUES))
+
+
+def own_groups(people: Levels) -> Ints:
+    """A row without an identifier is a group by itself."""
+    return numbered(np.where(people.missing, -1 - np.arange(len(people.codes)), people.codes))
+
+
+def repeats(groups: Ints, test: Flags | None) -> bool:
+    """Whether two rows on the same side share a group."""
+    return bool(np.bincount(groups if test is None else 2 * groups + test).max() > 1)
+
+
+def both_sides_notices(people: Levels, test: Flags) -> list[Notice]:
+    tested = people.take(test).counts()
+    shared = (tested > 0) & (people.take(~test).counts() > 0)
+    if not shared.any():
+        return []
+    return [notice("people_on_both_sides", column=people.name, people=int(shared.sum()), rows=int(tested[shared].sum()))]
+
+
+def copies_of(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags) -> Ints | None:
+    """Each row's group of copies, if a tenth of the rows repeat another and chance cannot explain it."""
+    most_distinct = (1 - COPIED_SHARE) * len(truth)
+    values = [column.values if isinstance(column, Numbers) else column.codes for column in columns]
+    if len(values) < VARIED_PREDICTORS or distinct_at_least(values) > most_distinct:
+        return None
+    codes = [value_codes(pa.array(each)) for each in values]
+    if sum(each.max() + 1 > MANY_VALUES for each in codes) < VARIED_PREDICTORS:
+        return None
+    used = {column.name for column in columns}
+    for name in dict.fromkeys(tables.main.names):
+        is_shared = all(len(table.all_named(name)) == 1 for table in tables.each)
+        if name and is_shared and name not in used and not names_an_identifier(name, len(truth)):
+            texts = [text_of(table.cells(table.grid.find(name)).raw).cast(pa.large_string()) for table in tables.each]
+            codes.append(value_codes(pa.concat_arrays([text.combine_chunks() for text in texts]))[complete])
+    copies = row_codes(codes)
+    copied = 1 - (copies.max() + 1) / len(truth)
+    by_chance = len(truth) / 2 * np.prod([np.sum((np.bincount(each) / len(each)) ** 2) for each in codes])
+    return copies if copies.max() + 1 <= most_distinct and by_chance < copied / 2 else None
+
+
+def distinct_at_least(values: Sequence[np.ndarray]) -> int:
+    """Quick to count, since rows whose weighted sums differ are different."""
+    sums = sum(np.sqrt(weight) * each for weight, each in enumerate(values[:8], 2))
+    return 1 + int(np.count_nonzero(np.diff(np.sort(sums))))
+
+
+def value_codes(values: pa.Array) -> Ints:
+    """From 0, by first appearance. Missing is a value."""
+    return codes_of(values.dictionary_encode(null_encoding="encode"))
+
+
+def row_codes(columns: Sequence[Ints]) -> Ints:
+    """Equal for rows that are equal in every column."""
+    codes = columns[0]
+    for column in columns[1:]:
+        codes = value_codes(pa.array(codes * (column.max() + 1) + column))
+    return codes
+
+
+def refuse_counts(table: Table, target: int, chosen: Collection[str]) -> None:
+    """In a cross-table, no two rows are alike but for the count, and most have a twin in the other class."""
+    if len(table.names) > CROSS_TABLE_COLUMNS:
+        return
+    for index, name in enumerate(table.names):
+        words = words_of(name) - {"de", "of", "cas", "cases", "patients", "personnes", "obs"}
+        if index == target or name in chosen or not (words and words <= COUNTS):
+            continue
+        if patterns_of(table.head(), target, index) is None:
+            continue
+        patterns = patterns_of(table, target, index)
+        if patterns is not None and patterns.max() + 1 <= 0.75 * table.rows:
+            raise TableError(
+                f"{table.title}: each row seems to stand for a count, in {name!r}, and would be taken for one case. "
+                f"Repeat each row that many times; in R, d[rep(seq_len(nrow(d)), d[[{name!r}]]), ]. "
+                f"If {name!r} is a predictor like any other, name it in --features."
+            )
+
+
+def patterns_of(table: Table, target: int, count: int) -> Ints | None:
+    """Each row's combination of categories, if the column holds counts and no combination repeats within a class."""
+    texts = [text_of(table.grid.cells(index)).combine_chunks() for index in range(len(table.names))]
+    if not pc.all(pc.match_substring_regex(texts[count], r"^\d[\d\pZ]*([.,]0+)?$")).as_py():
+        return None
+    codes = list(map(value_codes, texts))
+    categories = [
+        each for index, each in enumerate(codes) if index not in (target, count) and each.max() < table.rows * 0.6
+    ]
+    if not categories or not codes[count].any():
+        return None
+    patterns = row_codes(categories)
+    return patterns if row_codes([patterns, codes[target]]).max() + 1 == table.rows else None
