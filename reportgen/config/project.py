@@ -1,20 +1,30 @@
-"""Project files: finding, reading and starting one."""
+"""Project files: finding and reading one, and laying options over it."""
 
-import json
-import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.settings import Settings, parse_options
+from reportgen.config.settings import ColumnSettings, Settings, parse_options
 from reportgen.errors import SettingsError
-from reportgen.text import caseless, read_text
+from reportgen.text import name_key, read_text
 
 PROJECT_FILE = Path("reportgen.toml")
 LAB_FOLDER = Path(str(files("reportgen.data")))
 LAB_PROJECT = LAB_FOLDER / PROJECT_FILE
+OWN_TEMPLATES = Path("templates")
+TEMPLATES_MARK = ".reportgen-templates"  # `reportgen templates` leaves it; a folder of that name may be another tool's
+# An option takes the place of the project's keys that would contradict it.
+DISPLACES = {
+    "features": ("scores", "exclude"),
+    "scores": ("features", "exclude", "test", "test_where"),
+    "test": ("test_where",),
+    "test_where": ("test",),
+    "group": ("no_group",),
+    "no_group": ("group",),
+}
 
 
 def is_project(path: Path) -> bool:
@@ -50,16 +60,31 @@ def settings_for(source: Path | None, given: Mapping[str, object]) -> Settings:
         options.setdefault("edition", "lab" if is_builtin(source) else Settings.edition)
         options["table"] = source
         return Settings(**options)
-    project = read_project(source or LAB_PROJECT)
-    if caseless(options.get("target", "")) not in ("", caseless(project.get("target", options.get("target", "")))):
-        # These describe the project's own target, and would mislabel another.
-        project = {key: value for key, value in project.items() if key not in ("positive", "classes")}
-    for chosen, other in (("scores", "features"), ("features", "scores")):
-        if chosen in options:
-            project.pop(other, None)
-    if options.get("edition") == "evaluation" and "format" in project:
-        project["format"] = tuple(name for name in project["format"] if name not in ("r", "py")) or Settings.format
-    return Settings(**project | options)
+    return Settings(**overlaid(read_project(source or LAB_PROJECT), options))
+
+
+def overlaid(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    displaced = [key for option, keys in DISPLACES.items() if options.get(option) for key in keys]
+    if "target" in options and name_key(options["target"]) != name_key(project.get("target", options["target"])):
+        displaced += ["positive", "classes"]  # they describe the project's own target, and would mislabel another
+    if options.get("edition") in ("lab", "statement"):
+        displaced += ["test", "test_where", "by"]
+    kept = {key: value for key, value in project.items() if key not in displaced}
+    if options.get("edition") == "evaluation" and "format" in kept:
+        kept["format"] = tuple(name for name in kept["format"] if name not in ("r", "py")) or Settings.format
+    kept["columns"] = {name: in_new_role(name, own, options) for name, own in kept.get("columns", {}).items()}
+    return kept | options | {"exclude": kept.get("exclude", ()) + options.get("exclude", ())}
+
+
+def in_new_role(name: str, own: ColumnSettings, options: Mapping[str, Any]) -> ColumnSettings:
+    """A column that the options name as a predictor or a score loses the settings of its former role."""
+    if name_key(name) in map(name_key, options.get("features", ())):
+        kind = own.kind if own.kind in ("quantity", "levels") else None
+        return replace(own, kind=kind, direction=None, threshold=None)
+    if name_key(name) in map(name_key, options.get("scores", ())):
+        kind = own.kind if own.kind in ("probability", "marker") else None
+        return replace(own, kind=kind, reference=None, levels={}, unit=None)
+    return own
 
 
 def settings_here(source: Path | None, given: Mapping[str, object]) -> Settings:
@@ -69,41 +94,15 @@ def settings_here(source: Path | None, given: Mapping[str, object]) -> Settings:
     """
     if PROJECT_FILE.exists() and not (source and is_project(source)):
         if source is None:
-            return settings_for(PROJECT_FILE, given)
-        if not given.get("target") or read_project(PROJECT_FILE).get("table", Path()).resolve() == source.resolve():
-            return settings_for(PROJECT_FILE, {**given, "table": source})
-    return settings_for(source, given)
+            source = PROJECT_FILE
+        elif not given.get("target") or read_project(PROJECT_FILE).get("table", Path()).resolve() == source.resolve():
+            source, given = PROJECT_FILE, {**given, "table": source}
+    return with_own_templates(settings_for(source, given))
 
 
-def starter(table: Path, options: Mapping[str, Any], columns: Sequence[str], classes: Sequence[str]) -> str:
-    """The text of a new project file in the current folder."""
-
-    def relative(path: Path) -> str:
-        return Path(os.path.relpath(path) if path.anchor in ("", Path.cwd().anchor) else path).as_posix()
-
-    def quoted(value: object) -> str:
-        return json.dumps(value, ensure_ascii=False, default=relative)  # JSON's strings and lists are valid TOML
-
-    chosen = {"table": table, **options}
-    suggested = {
-        "seed": (Settings.seed, "as in R's set.seed"),
-        "split": (Settings.split, "share of the rows that train the model"),
-        "threshold": (0.5, "a probability above it is predicted positive"),
-        "folds": (Settings.folds, "for cross-validation"),
-        "edition": (Settings.edition, 'or "lab", or "statement"'),
-        "format": (Settings.format, "written to output/"),
-        "title": ("Mon rapport", "likewise subtitle, author, date and description"),
-    }
-    lines = [
-        "# Run `reportgen build` in this folder. Paths are relative to this file.",
-        *(f"{key} = {quoted(value)}" for key, value in chosen.items()),
-        "",
-        *(f"# {key} = {quoted(value)}  # {use}" for key, (value, use) in suggested.items() if key not in chosen),
-        "",
-        "[labels]  # French names for the columns",
-        *(f"# {quoted(name)} = {quoted(name)}" for name in columns[:3]),
-        "",
-        "[classes]  # French names for the two classes",
-        *(f"# {quoted(name)} = {quoted(name)}" for name in classes),
-    ]
-    return "\n".join(lines) + "\n"
+def with_own_templates(settings: Settings) -> Settings:
+    """The folder that `reportgen templates` made beside the project applies, unless another is named."""
+    home = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
+    if settings.templates is None and (home / OWN_TEMPLATES / TEMPLATES_MARK).exists():
+        return replace(settings, templates=home / OWN_TEMPLATES)
+    return settings

@@ -67,10 +67,10 @@ class Levels:
         return sorted(levels, key=self.levels.index if self.ordered else None)
 
     def find(self, typed: str) -> str | None:
-        """The level that a user, or another file, means by this."""
+        """The level that a user means by this."""
         if typed in self.levels:
             return typed
-        return next((level for level in self.levels if level_key(level) == level_key(typed)), None)
+        return next((level for level in self.levels if class_key(level) == class_key(typed)), None)
 
     def first_row(self, level: str) -> int:
         return int(np.argmax(self.codes == self.levels.index(level)))

@@ -68,8 +68,8 @@ def check_columns(table: Table, columns: Sequence[Usable]) -> None:
 
 def check_levels(table: Table, column: Levels) -> None:
     own = table.settings.column(column.name)
-    for typed in filter(None, [own.reference, *(level for level in own.levels if level != OTHER)]):
-        if column.find(typed) is None:
+    for typed in filter(None, [own.reference, *own.levels]):
+        if typed != OTHER and column.find(typed) is None:
             raise SettingsError(
                 f"[columns.{column.name}]: {typed!r} is not one of its levels. "
                 f"The nearest: {nearest(typed, column.levels, 3)}."

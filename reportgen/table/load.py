@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen import limits
 from reportgen.analysis.common import Flags, Notice, notice
 from reportgen.analysis.dataset import Classes, Dataset, numbered
 from reportgen.analysis.inputs import Source
@@ -30,8 +29,6 @@ if TYPE_CHECKING:
 def load(
     settings: Settings, frame: "pd.DataFrame | None" = None, test_frame: "pd.DataFrame | None" = None
 ) -> tuple[Dataset, Source]:
-    limits.TERMS.enforce(len(settings.features), "--features")
-    limits.SCORES.enforce(len(settings.scores), "--scores")
     tables = open_tables(settings, frame, test_frame)
     dataset, source = dataset_of(tables), tables.source
     del tables
@@ -112,9 +109,7 @@ def roles(table: Table) -> tuple[list[int], set[int]]:
 def refuse_twice(table: Table, indices: Sequence[int], role: str) -> None:
     for index, count in Counter(indices).items():
         if count > 1:
-            raise SettingsError(
-                f"The column {table.names[index]!r} is given twice among {role}. Give it once."
-            )
+            raise SettingsError(f"The column {table.names[index]!r} is given twice among {role}. Give it once.")
 
 
 def test_rows(tables: Tables) -> Flags | None:

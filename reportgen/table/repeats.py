@@ -105,7 +105,9 @@ def both_sides_notices(people: Levels, test: Flags) -> list[Notice]:
     shared = (tested > 0) & (people.take(~test).counts() > 0)
     if not shared.any():
         return []
-    return [notice("people_on_both_sides", column=people.name, people=int(shared.sum()), rows=int(tested[shared].sum()))]
+    return [
+        notice("people_on_both_sides", column=people.name, people=int(shared.sum()), rows=int(tested[shared].sum()))
+    ]
 
 
 def copies_of(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags) -> Ints | None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError, TableError
@@ -88,7 +89,11 @@ def followed_by(column: Levels, more: Levels) -> Levels:
     return replace(column, codes=np.concatenate([column.codes, more.recoded(levels).codes]), levels=levels)
 
 
-def open_tables(settings: Settings, frame: "pd.DataFrame | None", test_frame: "pd.DataFrame | None") -> Tables:
+def open_tables(
+    settings: Settings, frame: "pd.DataFrame | None" = None, test_frame: "pd.DataFrame | None" = None
+) -> Tables:
+    limits.TERMS.enforce(len(settings.features), "--features")
+    limits.SCORES.enforce(len(settings.scores), "--scores")
     modelled = [settings.target, *settings.features, *settings.scores]
     described = [*filter(None, [settings.group, test_column(settings)]), *settings.by, *settings.also]
     if frame is not None:

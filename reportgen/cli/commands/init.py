@@ -7,29 +7,51 @@ from typing import Any
 from reportgen.cli.arguments import add_options
 from reportgen.cli.notices import print_notices
 from reportgen.cli.terminal import progress_line
-from reportgen.config.project import PROJECT_FILE, settings_for, starter
+from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, read_project, settings_for
+from reportgen.errors import SettingsError
 from reportgen.output import refuse_existing, write_file
 
 
 def add_arguments(command: ArgumentParser) -> None:
-    command.add_argument("table", type=Path, metavar="TABLE", help="the table")
+    command.add_argument("table", nargs="?", type=Path, metavar="TABLE", help="the table")
+    command.add_argument("--lab", action="store_true", help="copy the built-in lab's project file and table instead")
     add_options(command)
 
 
-def run(table: Path, **options: Any) -> int:
-    from reportgen.table.load import load
+def run(table: Path | None, lab: bool, **options: Any) -> int:
+    given = {key: value for key, value in options.items() if value is not None}
+    if lab and (table or given):
+        raise SettingsError("--lab copies the built-in lab as it is. Give it alone, then edit the project file.")
+    if lab:
+        written = copy_lab()
+    elif table and not is_project(table):
+        written = start_project(table, given)
+    else:
+        raise SettingsError("Give a table and its --target, or --lab to start from the built-in lab.")
+    print(f"Wrote {' and '.join(map(str, written))}. Next: reportgen build")
+    return 0
+
+
+def copy_lab() -> list[Path]:
+    copies = {Path(original.name): original for original in (LAB_PROJECT, read_project(LAB_PROJECT)["table"])}
+    for copy in copies:
+        refuse_existing(copy)
+    for copy, original in copies.items():
+        write_file(copy, original.read_bytes())
+    return list(copies)
+
+
+def start_project(table: Path, given: dict[str, Any]) -> list[Path]:
+    from reportgen.table.load import dataset_of
+    from reportgen.table.starter import starter
+    from reportgen.table.tables import open_tables
 
     refuse_existing(PROJECT_FILE)
-    settings = settings_for(table, options)
+    settings = settings_for(table, given)
     with progress_line() as progress:
         progress("Reading the table")
-        dataset, _ = load(settings)
-    columns = [variable.name for variable in dataset.variables]
-    given = {key: getattr(settings, key) for key, value in options.items() if value is not None}
-    role = "scores" if settings.scores else "features"
-    found = {"target": dataset.target, "positive": dataset.classes.positive, role: columns}
-    text = starter(table, given | found, columns, (dataset.classes.negative, dataset.classes.positive))
-    write_file(PROJECT_FILE, text.encode())
-    print_notices(dataset.notices)
-    print(f"Wrote {PROJECT_FILE}. Next: reportgen build")
-    return 0
+        tables = open_tables(settings)
+        dataset = dataset_of(tables)
+    write_file(PROJECT_FILE, starter(tables.main, dataset, {key: getattr(settings, key) for key in given}).encode())
+    print_notices([*dataset.notices, *dataset.private_notices])
+    return [PROJECT_FILE]
