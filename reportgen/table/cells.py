@@ -26,14 +26,14 @@ FAR = 1.5  # times the range of the other values
 
 
 class Cells:
-    def __init__(self, grid: Grid, index: int, settings: Settings, numbers: NumberReader) -> None:
+    def __init__(self, grid: Grid, index: int, settings: Settings, numbers: NumberReader, is_categorical: bool) -> None:
         self.grid, self.index, self.numbers = grid, index, numbers
         self.name = grid.names[index]
         self.raw = grid.cells(index)
         self.codes = grid.codes.get(index, {})  # of labelled values, by label
         own = settings.column(self.name)
         self.kind = own.kind
-        self.is_categorical = index in map(grid.find, settings.categorical)
+        self.is_categorical = is_categorical
         # The column's own settings prevail over the table's.
         self._true_values = {*own.not_missing, *settings.not_missing} - set(own.missing)
         self._markers = {*MISSING, *settings.missing, *own.missing} - self._true_values

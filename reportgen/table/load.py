@@ -80,6 +80,7 @@ def dataset_of(tables: Tables) -> Dataset:
         subgroups=tuple(subgroups),
         also={name: handed_out(tables, name)[complete] for name in map(table.spelling, settings.also)},
         rows_dropped=len(complete) - len(truth),
+        missing=missing,
         dropped_classes=(int(np.sum(~dropped)), int(np.sum(dropped))),
         notices=(*file_notices(tables), *notices, *groups.notices, *chooser.all_notices()),
         private_notices=tuple(chooser.private_notices()),

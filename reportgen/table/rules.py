@@ -32,6 +32,7 @@ FIRST_SERIAL_DAY = 10_000  # as a spreadsheet, SAS or Stata counts days, this is
 
 WITH_UNIT = r"^[-+−]?[€$£][\pZ]?[\d.,\pZ]+$|^[-+−]?\d[\d.,\pZ]*([%€$£°]\pL?|\pZ[\pL/²³]{1,6}|[kcm]?[gml]|ans)$"
 CHOICES = r"^\d\d?( ?[,;|] ?\d\d?)*$"
+MOST_CHOICES = 20
 BOUND = r"(?i)^([<>]=?|[≤≥]) ?-?[\d.,]+$|^\d+ ?(\+|(ou|et|or|and)? ?(plus|more|over|moins|less|\+))$"
 RANGE = r"^\d+ ?(-|–|à|to) ?\d+$"
 UNDETECTED = r"(?i)^(< ?)?(lod|l?loq|ld|lq|blq|bql|bdl)$|^< ?seuil$"
@@ -81,21 +82,23 @@ def lists_of_choices(cells: Cells) -> Column | None:
         return None
     if not all_match(cells.sample, CHOICES) or not all_match(cells.distinct, CHOICES):
         return None
-    answers = [[int(part) for part in re.findall(r"\d+", cell)] for cell in cells.distinct.to_pylist()]
     if len(words_among(cells)) > 1:
         return words(cells)
+    answers = [[int(part) for part in re.findall(r"\d+", cell)] for cell in cells.distinct.to_pylist()]
     pairs = [answer for answer in answers if len(answer) > 1]
-    are_ordered_choices = all(pair[0] < pair[1] and [pair[1]] in answers for pair in pairs)
-    if "." in cells.numbers.habits or (are_ordered_choices and len({pair[1] for pair in pairs}) > 1):
-        if len({part for answer in answers for part in answer}) <= 2 * FEW_VALUES and all(
-            pair[0] != pair[1] for pair in pairs
-        ):
-            raise cells.fault(
-                first(matching(cells.text, "[,;|]")) or 0,
-                "may be a list of choices or a decimal number. For choices, name the column in --categorical. "
-                f"For numbers, {cells.setting(KIND_QUANTITY)}.",
-            )
-    return None
+    could_be = len({part for answer in answers for part in answer}) <= MOST_CHOICES
+    could_be &= all(pair[0] != pair[1] for pair in pairs)
+    # Half marks, such as 1,5 and 2,5, are in order too, but all end alike.
+    are_in_order = all(pair[0] < pair[1] and [pair[1]] in answers for pair in pairs)
+    are_in_order &= len({pair[1] for pair in pairs}) > 1
+    if not could_be or not (are_in_order or "." in cells.numbers.habits):
+        return None
+    remedy = cells.setting('kind = "quantity"')
+    raise cells.fault(
+        first(matching(cells.text, "[,;|]")) or 0,
+        "may be a list of choices or a decimal number. For choices, name the column in --categorical. "
+        f"For numbers, {remedy}.",
+    )
 
 
 def padded_codes(cells: Cells) -> Column | None:
@@ -184,7 +187,6 @@ def stray_words(cells: Cells) -> Column | None:
     )
 
 
-KIND_QUANTITY = 'kind = "quantity"'
 RULES: tuple[Callable[[Cells], Column | None], ...] = (
     lists_or_bytes,
     declared_levels,

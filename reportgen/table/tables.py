@@ -30,9 +30,11 @@ class Table:
         self.grid, self.settings = grid, settings
         self.title, self.names, self.rows = grid.title, grid.names, len(grid.lines)
         self._numbers = NumberReader(grid, settings.decimal)
+        self._keys = list(map(name_key, grid.names))
+        self._categorical = {index for name in settings.categorical for index in self.all_named(name)}
 
     def cells(self, index: int) -> Cells:
-        return Cells(self.grid, index, self.settings, self._numbers)
+        return Cells(self.grid, index, self.settings, self._numbers, index in self._categorical)
 
     def named(self, name: str) -> Cells:
         index = self.grid.find(name)
@@ -41,8 +43,9 @@ class Table:
 
     def all_named(self, name: str) -> list[int]:
         """Unlike `Grid.find`, it allows a name that is used twice, or never."""
-        exact = [index for index, each in enumerate(self.names) if each == tidy(name)]
-        return exact or [index for index, each in enumerate(self.names) if name_key(each) == name_key(name)]
+        typed, key = tidy(name), name_key(name)
+        exact = [index for index, each in enumerate(self.names) if each == typed]
+        return exact or [index for index, each in enumerate(self._keys) if each == key]
 
     def spelling(self, name: str) -> str:
         """The table's own, for a name that a user typed."""
@@ -111,8 +114,7 @@ def open_tables(
         grid, test_source = open_file(settings.test, modelled + described, None)
     else:
         return Tables(main, None, source)
-    test = Table(grid, replace(settings, categorical=()))
-    return Tables(main, test, replace(source, test_sha256=test_source.sha256))
+    return Tables(main, Table(grid, settings), replace(source, test_sha256=test_source.sha256))
 
 
 def test_column(settings: Settings) -> str | None:

@@ -72,7 +72,7 @@ def test_a_flag_or_a_measure_keeps_its_place_whatever_its_name():
         ([f"({row})" if row % 2 else str(row) for row in ROWS], "'(1)' is not a number"),
         (np.array(["657", "2.312", "1.564"])[ROWS % 3], "'2.312' can be read two ways"),
         (np.array(["AA", "Aa", "aa"])[ROWS % 3], "differ only by letter case"),
-        (np.array(["1", "2", "3+"])[ROWS % 3], "'3+' is not a number"),
+        (np.array(["1", "2", "trois"])[ROWS % 3], "'trois' is not a number"),
     ],
 )
 def test_a_chosen_column_that_cannot_serve_is_an_error(values, message):
