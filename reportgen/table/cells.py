@@ -11,14 +11,12 @@ import pyarrow.compute as pc
 from reportgen.analysis.common import Floats, Ints
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
-from reportgen.table.columns import EXAMINED_LEVELS, Levels, Numbers, level_key
-from reportgen.table.formats.values import column_of
+from reportgen.table.columns import EXAMINED_LEVELS, Levels, Numbers, is_text, level_key, text_of
 from reportgen.table.grid import Grid
 from reportgen.table.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
 from reportgen.text import tidy
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "?", ".", "NULL", "null")
-BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 LARGEST = 1e100  # its square must not overflow
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]|#{3,}|Err:\d{3}")
 NINES = re.compile(r"-?9{2,}(\.9+)?")
@@ -162,19 +160,6 @@ def numbers_among(cells: set[str]) -> list[float]:
 
 def codes_of(encoded: pa.DictionaryArray) -> Ints:
     return np.asarray(encoded.indices.cast(pa.int64()).fill_null(-1))
-
-
-def is_text(cells: pa.ChunkedArray) -> bool:
-    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
-
-
-def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    if pa.types.is_boolean(cells.type):
-        return pc.if_else(cells, "TRUE", "FALSE")
-    try:
-        return pc.utf8_trim(cells if is_text(cells) else cells.cast(pa.string()), BLANKS)
-    except pa.ArrowException:  # a type that Arrow does not write out
-        return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
 
 
 def filled_text(cells: pa.ChunkedArray, markers: set[str]) -> pa.ChunkedArray:

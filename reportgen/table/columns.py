@@ -6,11 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.table.formats.values import column_of
 from reportgen.text import class_key
 
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 FEW_VALUES = 10
 EXAMINED_LEVELS = 10 * limits.LEVELS.most  # more are identifiers, too many to go through one by one
 
@@ -84,6 +88,19 @@ class Unusable:
 
 Usable = Numbers | Levels
 Column = Usable | Unusable
+
+
+def is_text(cells: pa.ChunkedArray) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_boolean(cells.type):
+        return pc.if_else(cells, "TRUE", "FALSE")
+    try:
+        return pc.utf8_trim(cells if is_text(cells) else cells.cast(pa.string()), BLANKS)
+    except pa.ArrowException:  # a type that Arrow does not write out
+        return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
 
 
 def plain_spelling(level: str) -> str:

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from reportgen.analysis.common import Flags, Ints, Notice, notice
 from reportgen.analysis.dataset import numbered
 from reportgen.errors import SettingsError, TableError
-from reportgen.table.cells import codes_of, text_of
-from reportgen.table.columns import FEW_VALUES, Levels, Numbers, Usable
+from reportgen.table.cells import codes_of
+from reportgen.table.columns import FEW_VALUES, Levels, Numbers, Usable, text_of
 from reportgen.table.identifiers import IDENTIFIERS, NUMBERING, names_a_person, names_an_identifier, words_of
 from reportgen.table.predictors import is_named_identifier
 from reportgen.table.tables import Table, Tables

@@ -1,5 +1,7 @@
 """The target column: two classes, one of them positive."""
 
+from collections.abc import Mapping
+
 from reportgen.analysis.dataset import Classes
 from reportgen.errors import SettingsError, TableError, listed
 from reportgen.table.columns import Levels
@@ -46,7 +48,7 @@ def two_values(column: Levels) -> Levels:
     )
 
 
-def positive_level(column: Levels, positive: str | None, codes: dict[str, str]) -> str:
+def positive_level(column: Levels, positive: str | None, codes: Mapping[str, str]) -> str:
     """A labelled value is known by its label, then by its code."""
     by_label = {class_key(level): level for level in column.levels}
     by_code = {class_key(codes[level]): level for level in column.levels if level in codes}
