@@ -5,7 +5,8 @@ from scipy.optimize import linprog
 from support import flat, notices, page_text, patients, refusal, results_of
 
 from reportgen.analysis.dataset import Classes, Dataset, Variable
-from reportgen.analysis.models.logistic import fit
+from reportgen.analysis.models.logistic import fit, infer
+from reportgen.analysis.models.refit import Refitter
 from reportgen.analysis.models.separation import separable
 from reportgen.analysis.sampling.partition import simple
 
@@ -16,6 +17,11 @@ DRAWN = simple(300, 1234, 0.8, 10)
 def dataset_of(x, truth):
     variables = tuple(Variable(f"x{index}") for index in range(x.shape[1]))
     return Dataset("y", Classes("0", "1"), truth, variables, np.asfortranarray(x, dtype=float))
+
+
+def coefficients_of(x, truth):
+    dataset = dataset_of(x, truth)
+    return infer(fit(dataset, np.arange(len(x))), dataset.terms, None).coefficients
 
 
 def test_complete_separation_still_gives_a_report():
@@ -37,7 +43,7 @@ def test_quasi_separation_spares_the_other_terms():
     # In the limit, the other terms are those of a fit without the separated rows.
     rest = table[DRAWN.train & ~table["rare"]]
     x = np.column_stack([rest["age"], rest["dose"], rest["ward"] == "Urgences", rest["ward"] == "cardio"])
-    expected = fit(dataset_of(x, rest["y"].to_numpy() == 1), np.arange(len(rest))).coefficients["x0"]
+    expected = coefficients_of(x, rest["y"].to_numpy() == 1)["x0"]
     age = found["holdout"]["coefficients"]["age"]
     assert (age["estimate"], age["std_error"]) == approx((expected.estimate, expected.std_error))
 
@@ -58,7 +64,7 @@ def test_separation_agrees_with_linear_programs():
         x = np.column_stack([random.normal(size=24), random.integers(0, 3, 24), np.arange(24) < random.integers(1, 6)])
         truth = random.logistic(size=24) < random.choice([1, 6]) * x[:, 0]
         expected = terms_of_separating_directions(x, truth)
-        found = fit(dataset_of(x, truth), np.arange(24)).coefficients
+        found = coefficients_of(x, truth)
         assert [each.estimate is None for each in found.values()] == expected, seed
         kinds.add(sum(expected))
     assert {0, 1, 4} <= kinds
@@ -121,7 +127,7 @@ def test_units_change_no_prediction(scale, offset):
 def test_a_level_seen_only_in_the_test_rows_is_aliased_there():
     table, row = patients(), np.flatnonzero(~DRAWN.train)[0]
     table.loc[row, "ward"] = "zona"
-    holdout, folds = notices(results_of(table, target="y"), "aliased")
+    holdout, folds = notices(results_of(table, target="y", edition="lab", seeds=0), "aliased")
     assert holdout["terms"] == folds["terms"] == ["ward=zona"]
     assert folds["folds"] == [DRAWN.fold[row] + 1]
 
@@ -133,13 +139,14 @@ def test_one_class_in_the_test_rows_or_a_fold_is_undefined_and_said():
     assert found["holdout"]["roc"]["auc"] is found["holdout"]["metrics"]["sensitivity"] is None
     assert notices(found, "one_class_in_fold")[0]["folds"] == [3]
     assert found["cross_validation"]["metrics"]["auc"]["count"] == 9
-    text = page_text(table, target="y")
+    assert found["validation"]["roc"]["auc"] > 0.6
+    text = page_text(table, target="y", edition="lab", seeds=0)
     assert "Une seule classe dans l’ensemble de test" in text
     assert "Une classe manque dans le pli 3" in text
 
 
 def test_precision_without_a_positive_prediction():
-    found = results_of(patients(), target="y", threshold=1)
+    found = results_of(patients(), target="y", threshold=1, edition="lab", seeds=0)
     assert found["holdout"]["metrics"]["precision"] == 0
     assert notices(found, "nothing_predicted_positive")
     assert found["cross_validation"]["metrics"]["precision"] == dict.fromkeys(["mean", "sd", "min", "max"]) | {
@@ -178,22 +185,38 @@ def test_constant_predictors_alone_are_an_error():
     assert "No predictor varies" in refusal(patients().assign(one=1), target="y", features=["one"])
 
 
-def noise(table, columns):
-    return table.join(pd.DataFrame(np.random.default_rng(0).normal(size=(len(table), columns))).add_prefix("z"))
+def test_a_term_that_rounding_alone_tells_from_another_is_aliased():
+    table = patients().assign(months=lambda t: (t["age"] * 12.0037).round(3))
+    found = results_of(table, target="y")
+    assert notices(found, "aliased") == [{"code": "aliased", "terms": ["months"]}]
+    assert "months" not in found["model"]["coefficients"] | found["holdout"]["coefficients"] | found["pca"]["direction"]
+    assert not notices(results_of(table.assign(months=table["months"].round()), target="y"), "aliased")
 
 
-@pytest.mark.parametrize(
-    ("code", "words", "change"),
-    [
-        ("few_events", "Peu d’événements", lambda t: t[:70]),
-        ("majority_not_beaten", "Gain non démontré", lambda t: t.assign(y=np.arange(len(t)) % 3 == 0)),
-        ("train_test_gap", "Écart entre apprentissage et test", lambda t: noise(t[:200], 45)),
-        ("target_leak", "Fuite possible", lambda t: t.assign(after=t["y"].map({0: "sorti", 1: "mort"}))),
-        ("many_rows_dropped", "Beaucoup de lignes écartées", lambda t: t.assign(age=t["age"].where(t.index % 4 > 0))),
-    ],
-)
-def test_each_warning_appears_only_when_it_applies(code, words, change):
-    sound = patients(1000)
-    assert results_of(sound, target="y")["notices"] == []
-    assert notices(results_of(change(sound), target="y"), code)
-    assert words in page_text(change(sound), target="y").partition("Points de vigilance")[2].partition("2 Données")[0]
+@pytest.mark.parametrize("seed", range(6))
+def test_a_fold_of_a_separated_table_predicts_as_a_fit_of_its_own(seed):
+    random = np.random.default_rng(seed)
+    x = np.column_stack([random.normal(size=80), np.arange(80) < 4, np.arange(80) > 77])
+    truth = (random.logistic(size=80) < x[:, 0]) & (x[:, 2] == 0) | (x[:, 1] == 1) if seed else x[:, 0] > 0
+    dataset, rows = dataset_of(x, truth), np.arange(80)
+    refitter = Refitter(dataset, fit(dataset, rows))
+    for left_out in (rows[::5], rows[:4], rows[70:], rows[79:], rows[20:40]):
+        quick, own = refitter.without(left_out), fit(dataset, np.delete(rows, left_out))
+        assert (quick.separated, quick.aliased) == (own.separated, own.aliased)
+        predicted = [model.predict(dataset.x, left_out).probabilities for model in (quick, own)]
+        assert predicted[0] == approx(predicted[1], abs=1e-7)
+
+
+def test_calibration_is_undefined_where_it_would_depend_on_the_optimiser():
+    table = patients().assign(rare=lambda t: (t.index % 9 == 0) & (t["y"] == 1))
+    assert 0.7 < results_of(table, target="y")["validation"]["calibration"]["slope"] < 1.2
+    table.loc[np.flatnonzero(table["y"] == 0)[0], "rare"] = True  # separated only in its own fold, and wrongly
+    calibration = results_of(table, target="y")["validation"]["calibration"]
+    assert calibration["slope"] is calibration["intercept"] is calibration["curve"] is None
+
+
+@pytest.mark.parametrize(("scale", "unit"), [(1, 1), (10, 100), (5000, 100_000), (0.001, 0.01)])
+def test_an_odds_ratio_is_given_for_a_readable_increase(scale, unit):
+    model = results_of(patients().assign(age=lambda t: t["age"] * scale), target="y")["model"]
+    assert model["effects"]["age"]["unit"] == approx(unit)
+    assert model["effects"]["age"]["odds_ratio"] == approx(np.exp(unit * model["coefficients"]["age"]["estimate"]))

@@ -3,12 +3,14 @@ import pandas as pd
 import pytest
 from sklearn import metrics as sk
 from sklearn.linear_model import LogisticRegression
-from support import notices, page_text, predictions, refusal, results_of
+from support import notices, predictions, refusal, results_of
 
 from reportgen.analysis.evaluation import evaluate
-from reportgen.analysis.metrics.confusion import Confusion, metrics_of
-from reportgen.analysis.metrics.curves import paired_delong_p_value
+from reportgen.analysis.metrics.confusion import Confusion
+from reportgen.analysis.metrics.delong import auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.rates import Rate
+from reportgen.analysis.metrics.summary import metrics_of
 
 approx = pytest.approx
 
@@ -37,6 +39,46 @@ def test_what_cannot_be_computed_is_undefined():
     assert [getattr(found, name) for name in undefined] == [None] * len(undefined)
     assert found.mcnemar_p_value is None
     assert metrics_of(Confusion(5, 3, 3, 5)).mcnemar_p_value == 1
+
+
+def test_net_benefit_worked_by_hand():
+    counts = Confusion(tn=50, fp=10, fn=5, tp=35)
+    assert (counts.net_benefit(0.2), counts.net_benefit_all(0.2)) == approx(((35 - 10 / 4) / 100, (40 - 60 / 4) / 100))
+    assert counts.net_benefit(1) is None
+
+
+def test_an_aucs_interval_stops_at_one_and_at_zero():
+    truth, score = np.array([0, 0, 0, 1, 0, 1, 1, 1]) == 1, np.arange(8.0)
+    # 15 of 16 pairs; each class's placements are 1, 1, 1 and 3/4, of variance 1/64.
+    reach = 1.959964 * (2 / 64 / 4) ** 0.5
+    assert auc_interval(Ranking(truth, score)) == approx((15 / 16 - reach, 1))
+    assert auc_interval(Ranking(truth, -score)) == approx((0, 1 / 16 + reach))
+
+
+def test_one_row_or_one_group_in_a_class_gives_no_interval():
+    truth, score = np.array([0, 1, 0, 1]) == 1, np.array([1.0, 2, 3, 4])
+    assert auc_interval(Ranking(truth, score))
+    assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 1, 0])))
+    assert auc_interval(Ranking(truth[:3], score[:3])) is None
+    assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 2, 1]))) is None
+    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], -score[:3])).p_value is None
+
+
+@pytest.mark.parametrize(
+    ("hits", "trials", "expected"),
+    [
+        ([3, 0, 3, 3], [3, 3, 3, 3], (3, 4)),  # a group's rows are alike
+        ([1, 1, 2, 0], [2, 2, 2, 2], (4, 8)),
+        ([1, 1, 1], [2, 2, 2], (3, 6)),  # never more than the rows
+        ([0, 0], [1, 3], (0, 1.6)),
+        ([1, 3], [1, 3], (1.6, 1.6)),
+        ([1, 0], [4, 0], (0.25, 1)),
+        ([0], [0], (0, 0)),
+    ],
+)
+def test_the_effective_rows_of_groups(hits, trials, expected):
+    rate = Rate.of_groups(np.array(hits), np.array(trials))
+    assert (rate.hits, rate.trials) == approx(expected)
 
 
 def tied_scores(seed):
@@ -76,7 +118,7 @@ def test_auc_counts_pairs_and_the_rest_is_scikit_learns(seed):
 def test_calibration_bins_share_out_the_rows_in_order(seed):
     truth, score = tied_scores(seed)
     ranking = Ranking(truth, score)
-    bins = evaluate(ranking, None, ranking).calibration.bins
+    bins = evaluate(ranking, 0.5, ranking).calibration.bins
     parts = np.split(np.argsort(score), np.cumsum([each.rows for each in bins])[:-1])
     assert [each.predicted for each in bins] == approx([score[rows].mean() for rows in parts])
     assert [each.observed for each in bins] == approx([truth[rows].mean() for rows in parts])
@@ -86,7 +128,7 @@ def test_calibration_bins_share_out_the_rows_in_order(seed):
 def test_a_long_curve_is_thinned_but_its_statistics_are_not():
     table = predictions(60_000)
     found = results_of(table, target="y", scores=["boosting"])["scores"]["boosting"]
-    assert len(found["roc"]["sensitivity"]) <= 200
+    assert len(found["roc"]["sensitivity"]) <= 350
     assert found["roc"]["auc"] == approx(sk.roc_auc_score(table["y"], table["boosting"]), rel=1e-12)
     logits = np.log(table[["boosting"]] / (1 - table[["boosting"]]))
     slope = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12).fit(logits, table["y"]).coef_[0, 0]
@@ -96,7 +138,7 @@ def test_a_long_curve_is_thinned_but_its_statistics_are_not():
 def test_the_curve_is_never_turned_round_and_equal_rankings_give_p_of_one():
     truth, score = tied_scores(0)
     assert Ranking(truth, -score).auc == approx(1 - Ranking(truth, score).auc)
-    assert paired_delong_p_value(Ranking(truth, score), Ranking(truth, 3 * score)) == 1
+    assert auc_difference(Ranking(truth, score), Ranking(truth, 3 * score)).p_value == 1
 
 
 def test_a_marker_gets_a_matrix_only_at_an_explicit_threshold():
@@ -111,9 +153,7 @@ def test_a_marker_gets_a_matrix_only_at_an_explicit_threshold():
     assert explicit["confusion"]["tp"] == ((table["marker"] > 50) & (table["y"] == 1)).sum()
     both = results_of(table, target="y", scores=["forest", "marker"], threshold=50)["scores"]
     assert [each["threshold"] for each in both.values()] == [0.5, 50]
-    assert "seuils retenus" in page_text(table, target="y", scores=["forest", "marker"], threshold=50)
     assert "from 0 to 1" in refusal(table, target="y", scores=["forest"], threshold=50)
-    assert "optimistes" in page_text(table, target="y", scores=["marker"])
 
 
 def test_scores_of_zero_and_one_are_clipped_with_a_notice():

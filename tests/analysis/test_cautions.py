@@ -1,0 +1,91 @@
+"""Each warning appears when it applies, and only then."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import notices, patients, predictions, results_of
+
+
+def with_noise(table, columns):
+    return table.join(pd.DataFrame(np.random.default_rng(0).normal(size=(len(table), columns))).add_prefix("z"))
+
+
+def codes(table, **options):
+    return {each["code"] for each in results_of(table, target="y", **options)["notices"]} - {"coded_numbers"}
+
+
+def test_a_sound_model_gets_no_warning_at_any_sensible_threshold():
+    assert codes(patients(1000)) == codes(patients(1000), threshold=0.15) == set()
+
+
+@pytest.mark.parametrize(
+    ("code", "change"),
+    [
+        ("train_test_gap", lambda t: with_noise(t[:200], 45)),
+        ("miscalibrated", lambda t: with_noise(t[:200], 45)),
+        ("no_net_benefit", lambda t: t.assign(y=np.arange(len(t)) % 3 == 0)),
+        ("target_leak", lambda t: t.assign(after=t["y"].map({0: "sorti", 1: "mort"}))),
+        ("target_leak", lambda t: t.assign(after=t["age"] - 1000 * t["y"])),
+        ("many_rows_dropped", lambda t: t.assign(age=t["age"].where(t.index % 9 > 0))),
+    ],
+)
+def test_a_fault_gets_its_warning(code, change):
+    assert code in codes(change(patients(1000)))
+
+
+@pytest.mark.parametrize("rarer", [0, 1])
+def test_events_are_the_rows_of_the_rarer_class(rarer):
+    def with_events(count):
+        table = patients(1000)
+        table = pd.concat([table[table["y"] != rarer], table[table["y"] == rarer][:count]])
+        return results_of(table, target="y")
+
+    assert notices(with_events(39), "few_events") == [
+        {"code": "few_events", "events": 39, "term_count": 4, "advised": 10}
+    ]
+    assert notices(with_events(40), "few_events") == []
+    assert notices(with_events(99), "few_events_to_judge") == [
+        {"code": "few_events_to_judge", "events": 99, "advised": 100}
+    ]
+    assert notices(with_events(100), "few_events_to_judge") == []
+
+
+def test_a_persons_rows_are_one_event():
+    table = patients(60).rename_axis("person").reset_index()
+    found = results_of(pd.concat([table] * 5), target="y", group="person")
+    assert notices(found, "few_events_to_judge")[0]["events"] == min(table["y"].value_counts())
+
+
+def test_dropped_rows_are_compared_with_the_others():
+    table = pd.DataFrame(
+        {"y": [1] * 18 + [0] * 2 + [1, 0, 0, 0] * 50, "x": [None] * 20 + list(np.arange(200) % 17 / 7)}
+    )
+    # In R, fisher.test(matrix(c(18, 50, 2, 150), 2))$p.value
+    expected = {"rows": 20, "dropped_share": 0.9, "kept_share": 0.25, "p_value": pytest.approx(1.271428e-08, rel=1e-5)}
+    assert notices(results_of(table, target="y"), "dropped_rows_differ") == [{"code": "dropped_rows_differ"} | expected]
+    assert "dropped_rows_differ" not in codes(table.assign(y=[1, 0, 0, 0] * 55))
+    assert "dropped_rows_differ" not in codes(table.drop(range(4, 20))), "four rows would be disclosed"
+    assert "many_rows_dropped" not in codes(table)
+
+
+def test_a_score_is_warned_of_by_name():
+    table = predictions(2000).assign(backwards=lambda t: 1 - t["boosting"])
+    found = results_of(table, target="y", scores=["boosting", "backwards"])
+    assert notices(found, "probability_backwards") == [{"code": "probability_backwards", "column": "backwards"}]
+    # The truth is logit = 2 s, and boosting says 3 s + 0.5.
+    assert notices(found, "miscalibrated")[0] == {
+        "code": "miscalibrated",
+        "column": "boosting",
+        "faults": ["too_extreme", "too_high"],
+    }
+    assert [each["column"] for each in notices(found, "no_net_benefit")] == ["backwards"]
+
+
+def test_a_rare_outcome_is_not_condemned_for_the_default_threshold():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=40_000)})
+    table["y"] = random.logistic(size=len(table)) < table["x"] - 6.3
+    assert codes(table) == set()
+    (warning,) = notices(results_of(table, target="y", threshold=0.4), "no_net_benefit")
+    assert warning["threshold"] == 0.4
+    assert warning["useful"][0] < 0.003 < warning["useful"][1] < 0.4

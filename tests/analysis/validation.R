@@ -1,0 +1,120 @@
+# R's answers for the evaluation edition, laid out as results.json. Usage: Rscript validation.R JOBS.json
+suppressPackageStartupMessages(library(pROC))
+tight <- glm.control(epsilon = 1e-14, maxit = 100)
+z <- qnorm(0.975)
+covariance_of <- function(fit, id) if (is.null(id)) vcov(fit) else sandwich::vcovCL(fit, cluster = id, type = "HC1")
+last_term <- function(fit, id) {
+  k <- length(coef(fit))
+  coef(fit)[[k]] + c(0, -z, z) * sqrt(covariance_of(fit, id)[k, k])
+}
+
+# Obuchowski (1997), from the matrix of all pairs. `wins` may be the difference of two such matrices.
+wins_of <- function(y, s) (sign(outer(s[y == 1], s[y == 0], "-")) + 1) / 2
+clustered_se <- function(wins, y, id) {
+  id <- factor(id)
+  sums <- function(values, rows) sapply(split(values - mean(wins), id[rows]), sum)
+  a <- sums(rowMeans(wins), y == 1); b <- sums(colMeans(wins), y == 0)
+  inflation <- function(rows) { k <- length(unique(id[rows])); k / (k - 1) }
+  m <- nrow(wins); n <- ncol(wins)
+  sqrt(inflation(y == 1) * sum(a^2) / m^2 + inflation(y == 0) * sum(b^2) / n^2 + 2 * inflation(TRUE) * sum(a * b) / (m * n))
+}
+area <- function(y, s, id) {
+  curve <- roc(y, s, levels = 0:1, direction = "<")
+  value <- auc(curve)[1]
+  bounds <- if (is.null(id)) ci.auc(curve)[c(1, 3)] else value + c(-z, z) * clustered_se(wins_of(y, s), y, id)
+  list(auc = value, auc_ci = pmin(pmax(bounds, 0), 1))
+}
+rate_ci <- function(hit, id) {
+  if (is.null(id)) return(as.vector(binom.test(sum(hit), length(hit))$conf.int))
+  p <- mean(hit)
+  n <- min(p * (1 - p) / sum(tapply(hit - p, id, sum)^2) * length(hit)^2, length(hit))
+  c(qbeta(0.025, p * n, n - p * n + 1), qbeta(0.975, p * n + 1, n - p * n))
+}
+ratio <- function(y, p, id) list(observed_expected = mean(y) / mean(p), observed_expected_ci = rate_ci(y, id) / mean(p))
+benefit <- function(y, up, t) mean(up * ifelse(y == 1, 1, -t / (1 - t)))
+
+judge <- function(y, p, id, site, threshold, grid) {
+  logit <- qlogis(p); up <- p > threshold
+  slope <- last_term(glm(y ~ logit, binomial, control = tight), id)
+  level <- last_term(glm(y ~ 1, binomial, offset = logit, control = tight), id)
+  knots <- quantile(logit, if (min(table(y)) >= 100) c(.05, .35, .65, .95) else c(.1, .5, .9))
+  basis <- function(v) cbind(1, splines::ns(v, knots = knots[-c(1, length(knots))], Boundary.knots = range(knots)))
+  smooth <- glm(y ~ 0 + basis(logit), binomial, control = tight)
+  at <- basis(qlogis(grid$curve))
+  middle <- drop(at %*% coef(smooth)); se <- sqrt(diag(at %*% covariance_of(smooth, id) %*% t(at)))
+  list(
+    rows = length(y), positives = sum(y), roc = area(y, p, id),
+    confusion = list(tp = sum(up & y), fp = sum(up & !y)),
+    metrics = list(
+      scaled_brier = 1 - mean((y - p)^2) / mean((y - mean(y))^2),
+      net_benefit = benefit(y, up, threshold), net_benefit_all = benefit(y, TRUE, threshold),
+      sensitivity_ci = rate_ci(up[y == 1], id[y == 1]), precision_ci = rate_ci(y[up], id[up]),
+      accuracy_ci = rate_ci(up == y, id)),
+    decision = list(
+      net_benefit = sapply(grid$decision, function(t) benefit(y, p > t, t)),
+      net_benefit_all = sapply(grid$decision, function(t) benefit(y, TRUE, t))),
+    calibration = c(ratio(y, p, id), list(
+      slope = slope[1], slope_ci = slope[-1], intercept = level[1], intercept_ci = level[-1],
+      curve = list(knots = length(knots), observed = plogis(middle), low = plogis(middle - z * se), high = plogis(middle + z * se)))),
+    by = list(site = lapply(split(seq_along(y), site), function(i) {
+      c(list(rows = length(i), positives = sum(y[i])), area(y[i], p[i], id[i]), ratio(y[i], p[i], id[i]))
+    })))
+}
+
+of_model <- function(job, table) {
+  table$ward <- factor(table$ward, sort(enc2utf8(unique(table$ward)), method = "radix"))
+  later <- if (is.null(job$test_where)) rep(FALSE, nrow(table)) else table$year == 2026
+  fitted_on <- function(rows) glm(y ~ age + dose + ward, binomial, table[rows, ], control = tight)
+  model <- fitted_on(!later)
+  if (any(later)) {
+    judged <- table[later, ]
+    p <- predict(model, judged, type = "response")
+  } else {
+    judged <- table
+    unit <- if (is.null(table$id)) seq_len(nrow(table)) else match(table$id, unique(table$id))
+    set.seed(1234)
+    fold <- sample(rep_len(1:10, max(unit)))[unit]
+    p <- unsplit(lapply(1:10, function(i) predict(fitted_on(fold != i), table[fold == i, ], type = "response")), fold)
+  }
+  beta <- coef(model); V <- covariance_of(model, table$id[!later]); se <- sqrt(diag(V))
+  terms <- sub("^ward", "ward=", names(beta))
+  joint <- function(i) list(p_value = pchisq(sum(beta[i] * solve(V[i, i], beta[i])), length(i), lower.tail = FALSE))
+  profile <- function(v) list(median = median(v), quartiles = unname(quantile(v, c(.25, .75))))
+  list(
+    data = list(variables = list(
+      age = list(overall = profile(table$age), positive = profile(table$age[table$y == 1])),
+      ward = list(negative = list(counts = tabulate(table$ward[table$y == 0]))))),
+    model = list(
+      rows = sum(!later), deviance = deviance(model), aic = AIC(model),
+      apparent_auc = area(model$y, fitted(model), NULL)$auc,
+      coefficients = setNames(Map(function(b, s) list(estimate = b, std_error = s), beta, se), terms),
+      effects = list(age = list(odds_ratio = exp(10 * beta[[2]]), odds_ratio_ci = exp(10 * (beta[[2]] + c(-z, z) * se[[2]])))),
+      variables = list(age = joint(2), dose = joint(3), ward = joint(4:5))),
+    validation = judge(judged$y, unname(p), judged$id, judged$site, job$threshold, job$grid))
+}
+
+of_scores <- function(job, table) {
+  signed <- transform(table, marker = -marker)  # low is bad
+  pairs <- combn(job$scores, 2, simplify = FALSE, function(two) {
+    if (is.null(table$id)) {
+      curves <- lapply(signed[two], function(s) roc(table$y, s, levels = 0:1, direction = "<"))
+      test <- roc.test(curves[[1]], curves[[2]])
+      return(list(difference = -diff(test$estimate)[[1]], difference_ci = test$conf.int[1:2], delong_p_value = test$p.value))
+    }
+    gap <- wins_of(table$y, signed[[two[1]]]) - wins_of(table$y, signed[[two[2]]])
+    se <- clustered_se(gap, table$y, table$id)
+    list(difference = mean(gap), difference_ci = mean(gap) + c(-z, z) * se, delong_p_value = 2 * pnorm(-abs(mean(gap) / se)))
+  })
+  holm <- p.adjust(sapply(pairs, function(pair) pair$delong_p_value), "holm")
+  list(
+    scores = list(
+      boosting = judge(table$y, table$boosting, table$id, table$site, job$threshold, job$grid),
+      marker = list(direction = "low", roc = area(table$y, signed$marker, table$id))),
+    score_comparisons = Map(function(pair, p) c(pair, holm_p_value = p), pairs, holm))
+}
+
+answers <- lapply(jsonlite::fromJSON(commandArgs(TRUE)[1], simplifyDataFrame = FALSE), function(job) {
+  table <- read.csv(job$table, encoding = "UTF-8")
+  if (is.null(job$scores)) of_model(job, table) else of_scores(job, table)
+})
+cat(jsonlite::toJSON(answers, auto_unbox = TRUE, digits = NA, na = "null"))
