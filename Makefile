@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Where .ci/tools puts veraPDF and axe-core.
-export PATH := $(PATH):$(CURDIR)/.tools/verapdf/bin
+# Where .ci/tools puts veraPDF, geckodriver and axe-core.
+export PATH := $(PATH):$(CURDIR)/.tools/verapdf/bin:$(CURDIR)/.tools/geckodriver/bin
 export AXE_CORE ?= $(CURDIR)/.tools/node_modules/axe-core/axe.min.js
 
 .PHONY: report test lint benchmark approve reference schema pango

@@ -142,13 +142,15 @@ def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False,
         return Report(build.analyse(replace(settings, trust=trust), table, test_frame))
 
 
-def assert_unchanged(reference: AnyPath, source: "Report | pd.DataFrame | AnyPath | None" = None) -> None:
+def assert_unchanged(
+    reference: AnyPath, source: Report | pd.DataFrame | AnyPath | None = None, *, trust: bool = False
+) -> None:
     """Raise an AssertionError that lists what differs, as `reportgen check` does."""
     __tracebackhide__ = True  # pytest then points at the caller
     from reportgen.check.run import check
 
     against = source._build if isinstance(source, Report) else source
     with quietly():
-        verdict = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against)
+        verdict = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against, trust)
     if not verdict.passed:
         raise AssertionError(verdict.describe())

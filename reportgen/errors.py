@@ -28,6 +28,11 @@ class CheckError(ReportgenError):
     """A reference cannot be compared."""
 
 
+def flag(key: str) -> str:
+    """How a message names an option."""
+    return "--" + key.replace("_", "-")
+
+
 def listed(values: Iterable[object], most: int = 12) -> str:
     shown = [repr(value) for value in values]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")

@@ -118,10 +118,8 @@ def evaluate(
 ) -> Evaluation:
     """Youden's threshold is chosen on `tuned_on`. `in_full` adds what a decision needs beyond the lab's metrics."""
     is_probability, best = kind == "probability", youden(tuned_on, ranking)
-    preferred = [round_prevalence(ranking)] if is_probability else []
-    if best.round_threshold is not None:
-        preferred.append(best.round_threshold)
-    steps = steps_of(ranking, spaced, threshold, preferred, is_probability)
+    prevalence = round_prevalence(ranking)
+    steps = steps_of(ranking, spaced, threshold, prevalence if is_probability else None, best.threshold)
     evaluation = Evaluation(
         kind=kind,
         rows=ranking.rows,
@@ -147,7 +145,7 @@ def evaluate(
     )
     if not in_full:
         return evaluation
-    neutral = min(steps.thresholds, key=lambda stored: abs(stored - preferred[0]))
+    neutral = min(steps.thresholds, key=lambda stored: abs(stored - prevalence))
     point = OperatingPoint(neutral, ranking.confusion_at(neutral), metrics_at(ranking, neutral, True))
     return replace(evaluation, decision=decision_curve(ranking, steps.thresholds), at_prevalence=point)
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.settings import OPTIONS, Settings, flag
+from reportgen.config.settings import OPTIONS, Settings
 from reportgen.config.values import names
+from reportgen.errors import flag
 
 SOURCE = "a table or a project file (default: ./reportgen.toml, else the built-in lab)"
 FORCE = "also replace files that reportgen did not write, or that changed since"

@@ -11,7 +11,7 @@ from typing import Any
 
 from reportgen.config import values
 from reportgen.config.rules import Rules, parse_rules
-from reportgen.errors import SettingsError, nearest
+from reportgen.errors import SettingsError, flag, nearest
 from reportgen.text import name_key
 
 LARGEST_SEED = 2**31 - 1
@@ -48,10 +48,6 @@ def report_option(parser: values.Parser, default: object, meaning: str, takes: s
 
 def options_of(settings: type) -> dict[str, Option]:
     return {each.name: each.metadata["option"] for each in fields(settings) if each.metadata}
-
-
-def flag(key: str) -> str:
-    return "--" + key.replace("_", "-")
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def test_a_score_is_warned_of_by_name():
 
 def test_a_rare_outcome_is_not_condemned_for_the_default_threshold():
     random = np.random.default_rng(0)
-    table = pd.DataFrame({"x": random.normal(size=40_000)})
+    table = pd.DataFrame({"x": random.normal(size=60_000)})
     table["y"] = random.logistic(size=len(table)) < table["x"] - 6.3
     assert codes(table) == set()
     (warning,) = notices(results_of(table, target="y", threshold=0.4), "no_net_benefit")

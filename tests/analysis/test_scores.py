@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit, logit
 from support import flat, notices, predictions, refusal, results_of
 
 import reportgen
@@ -62,8 +63,9 @@ def test_a_bare_threshold_goes_only_where_it_is_surely_meant(names, threshold, e
 
 
 def test_rows_written_five_times_say_no_more_than_once():
-    table = TABLE.rename_axis("person").reset_index()
-    options = {"target": "y", "scores": ["forest", "boosting"]}
+    # The sandwich agrees with Wald's variance where the probabilities are about right, as `true` is.
+    table = TABLE.assign(true=expit((logit(TABLE["boosting"]) - 0.5) * 2 / 3)).rename_axis("person").reset_index()
+    options = {"target": "y", "scores": ["forest", "true"]}
     once, five = (
         {path: value for path, value in flat(found).items() if "_ci." in path and ".bins." not in path}
         for found in (results_of(table, **options), results_of(pd.concat([table] * 5), group="person", **options))

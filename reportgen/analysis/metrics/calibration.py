@@ -110,26 +110,28 @@ def bins_of(ranking: Ranking, possible_ends: Ints) -> list[Bin]:
     ]
 
 
-def recalibrate(sample: Sample, design: Floats, must_converge: bool = False) -> tuple[Floats, Floats | None]:
-    """Fit logit P(y = 1) = logit(score) + design · params, where params of 0 mean perfect calibration."""
+def recalibrate(sample: Sample, design: Floats) -> tuple[Floats | None, Floats | None]:
+    """Fit logit P(y = 1) = logit(score) + design · params, where params of 0 mean perfect calibration.
+
+    Returns the estimates, if they are finite, and their covariance.
+    """
     model, start = logit(sample.truth, design, sample.logits), np.zeros(design.shape[1])
     if (size := len(design) // POOLS) >= 10:
         # Means of neighbouring rows give nearly the answer, so that few steps see every row.
         columns = (sample.truth, design, sample.logits)
         pooled = (each[: size * POOLS].reshape(POOLS, size, *each.shape[1:]).mean(axis=1) for each in columns)
         start, _ = plain_newton(logit(*pooled), start) or (start, None)
-    if converged := plain_newton(model, start):
-        params, covariance = converged
-    elif must_converge:
-        return start, None
-    else:
-        params, information = careful_newton(model, start)
-        covariance = np.asarray(np.linalg.pinv(information), dtype=float)
+    converged = plain_newton(model, start) or plain_newton(model, careful_newton(model, start)[0])
+    if not converged:
+        return None, None
+    params, covariance = converged
     return params, cluster_covariance(model, params, covariance, sample.groups)
 
 
-def last_estimate(sample: Sample, design: Floats, shift: float = 0) -> tuple[float, Interval | None]:
+def last_estimate(sample: Sample, design: Floats, shift: float = 0) -> tuple[float | None, Interval | None]:
     params, covariance = recalibrate(sample, design)
+    if params is None:
+        return None, None
     value = float(params[-1] + shift)
     return value, None if covariance is None else normal_interval(value, np.sqrt(covariance[-1, -1]))
 
@@ -174,8 +176,8 @@ def smooth_curve(sample: Sample, probabilities: Sequence[float]) -> CalibrationC
         knots = np.quantile(sample.logits, quantiles).tolist()
         if len(set(knots)) < len(knots) or np.count_nonzero(np.diff(sample.logits)) < 2 * len(knots):
             continue
-        params, covariance = recalibrate(sample, spline_terms(sample.logits, knots), must_converge=True)
-        if covariance is not None:
+        params, covariance = recalibrate(sample, spline_terms(sample.logits, knots))
+        if params is not None and covariance is not None:
             terms = spline_terms(at, knots)
             middle = at + terms @ params
             reach = NORMAL_QUANTILE * np.sqrt(np.maximum((terms @ covariance * terms).sum(axis=1), 0))
@@ -192,7 +194,7 @@ def sample_of(ranking: Ranking, unbounded: Flags | None) -> tuple[Sample, int]:
     """
     rows = ranking.order
     if unbounded is not None and unbounded.any():
-        are_right = (ranking.row_scores == ranking.truth)[unbounded].all()
+        are_right = (np.abs(ranking.row_scores - ranking.truth)[unbounded] < CLIP).all()
         rows = rows[~unbounded[rows]] if are_right else rows[:0]
     scores = ranking.row_scores[rows]
     certain = (scores == 0) | (scores == 1)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,7 +30,7 @@ class Steps:
 def roundest(low: float, high: float) -> float:
     """The number with the fewest digits from `low` up to, and without, `high`."""
     middle, magnitude = (low + high) / 2, math.floor(math.log10(max(abs(low), abs(high))))
-    candidates = (round(middle, digits - magnitude) + 0.0 for digits in range(-1, 17))
+    candidates = (round(near, digits - magnitude) + 0.0 for digits in range(-1, 17) for near in (middle, low))
     return next((number for number in candidates if low <= number < high), low)
 
 
@@ -56,13 +56,13 @@ class Spacer:
         if working is not None:
             # It is published whatever its place, so the end of the curve that it crowds gives way in tables.
             self.thresholds.add(working)
-            rows = self._rows_at(working)
+            rows = self.rows_at(working)
             if rows not in self._taken:
                 self._barred = {end for end in self._taken if abs(end - rows) < SMALLEST_AGGREGATE}
                 insort(self._taken, rows)
         self._crowding = set(self._taken[1:-1]) if self._barred else set()
 
-    def _rows_at(self, threshold: float) -> int:
+    def rows_at(self, threshold: float) -> int:
         return int(self._ranking.flagged[self._ranking.step_at(threshold)])
 
     def take(self, rows: int) -> bool:
@@ -76,12 +76,12 @@ class Spacer:
 
     def offer(self, thresholds: Iterable[float]) -> None:
         for threshold in thresholds:
-            rows = self._rows_at(threshold)
+            rows = self.rows_at(threshold)
             if rows not in self._barred and self.take(rows):
                 self.thresholds.add(threshold)
 
     def is_edge(self, threshold: float) -> bool:
-        rows = self._rows_at(threshold)
+        rows = self.rows_at(threshold)
         return rows in self._taken and rows not in self._crowding
 
     def steps(self, on_curves: bool = False) -> Ints:
@@ -130,22 +130,28 @@ def steps_of(
     ranking: Ranking,
     spaced: bool,
     working: float | None = None,
-    preferred: Sequence[float] = (),
-    of_probabilities: bool = False,
+    neutral: float | None = None,
+    quoted: float | None = None,
 ) -> Steps:
-    """The lab stores every hundredth. `spaced` steps disclose no row, and follow the scores wherever they lie."""
+    """The lab stores every hundredth. `spaced` steps disclose no row, and follow the scores wherever they lie.
+
+    Only probabilities have a `neutral` threshold. The rates at `quoted` are published apart.
+    """
     if not spaced:
         thresholds = sorted({*HUNDREDTHS, working or 0.0})
         return Steps(thresholds, HUNDREDTHS[::5], along_the_curve(ranking), np.arange(len(ranking.tp)))
 
     spacer = Spacer(ranking, working)
     lowest, *inner, highest = round_edges(ranking)
-    spacer.offer(preferred)
-    if of_probabilities:
+    if neutral is not None:
+        spacer.offer([neutral])
+    if quoted is not None:
+        spacer.take(spacer.rows_at(quoted))
+    if neutral is not None:
         spacer.offer(HUNDREDTHS[::10] + HUNDREDTHS[::5])
         highest = min(highest, 1.0) if lowest < 1 else highest
     spacer.offer(inner)
-    if of_probabilities:
+    if neutral is not None:
         spacer.offer(HUNDREDTHS)
     fill_jumps(ranking, spacer)
     for rows in ranking.flagged[along_the_curve(ranking)].tolist():

@@ -19,12 +19,13 @@ from reportgen.analysis.likelihood import (
 )
 from reportgen.analysis.models.basis import Basis, Linear, whiten
 from reportgen.analysis.models.separation import CERTAIN, ZERO, pulled_in, separating_space
-from reportgen.errors import SettingsError
+from reportgen.errors import SettingsError, flag
 
 if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
 
 LARGEST_EXPONENT = 700
+EPSILON = float(np.finfo(float).eps)  # as near to 0 or 1 as R's glm predicts
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,10 @@ class Model:
             unbounded[undecided] = np.abs(direction(x, rows[undecided])) > 10 * ZERO
         # Further digits would tell only where the optimiser stopped.
         log_odds[unbounded] = np.round(log_odds[unbounded], 2)
-        log_odds[unbounded & (np.abs(log_odds) > CERTAIN)] *= np.inf
-        return Prediction(scipy.special.expit(log_odds), unbounded)
+        probabilities = scipy.special.expit(log_odds)
+        at_limit = unbounded & (np.abs(log_odds) > CERTAIN)
+        probabilities[at_limit] = np.where(log_odds[at_limit] > 0, 1 - EPSILON, EPSILON)
+        return Prediction(probabilities, unbounded)
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,8 @@ def fit_as_given(dataset: Dataset, rows: Ints, whole: Fit | None, may_separate: 
         only = dataset.classes.positive if truth[0] else dataset.classes.negative
         raise SettingsError(
             f"The training rows of the holdout or of a fold hold only the class {only!r}, so no model can be "
-            "fitted. Try stratified sampling, a larger split, another seed, or more rows of the other class."
+            f"fitted. Try {flag('sampling')} stratified, a larger {flag('split')}, another {flag('seed')}, "
+            "or more rows of the other class."
         )
     basis, design = whiten(dataset.x, rows, whole.basis.kept if whole else None)
     optimum = maximise(basis, logit(truth, design), whole, may_separate)

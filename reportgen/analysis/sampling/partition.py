@@ -10,7 +10,7 @@ from reportgen.analysis.common import Flags, Ints
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.rsample import Sampler
-from reportgen.errors import SettingsError
+from reportgen.errors import SettingsError, flag
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Partition:
 
 
 def simple(size: int, seed: int, split: float, folds: int) -> Partition:
+    """R: `sample(n, round(split * n))` and `sample(rep_len(1:k, n))`."""
     # The lab seeds twice with the same seed, so the training rows are the start of the folds' permutation.
     permutation = Sampler(seed).sample(size)
     train = np.zeros(size, dtype=bool)
@@ -54,8 +55,8 @@ def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partit
         raise SettingsError(f"{counted} cannot be split into training and test sets. Give more data.")
     if not 2 <= folds <= len(units):
         most = min(len(units), limits.FOLDS.most)
-        raise SettingsError(f"--folds must be from 2 to {most} with {counted}, not {folds}.")
-    limits.FOLDS.enforce(folds, "--folds")
+        raise SettingsError(f"{flag('folds')} must be from 2 to {most} with {counted}, not {folds}.")
+    limits.FOLDS.enforce(folds, flag("folds"))
 
     if settings.sampling == "stratified":
         drawn = stratified(units, seed, split, folds)
@@ -65,7 +66,7 @@ def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partit
         low, high = 0.5 / len(units), 1 - 0.5 / len(units)
     if drawn.train.all() or not drawn.train.any():
         raise SettingsError(
-            f"--split {split} leaves the {'test' if drawn.train.any() else 'training'} set empty. "
+            f"{flag('split')} {split} leaves the {'test' if drawn.train.any() else 'training'} set empty. "
             f"With {counted} it must lie between {low:.6g} and {high:.6g}."
         )
     return drawn if groups is None else Partition(drawn.train[groups], drawn.fold[groups], folds)
