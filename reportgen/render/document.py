@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, fields, replace
 
 from reportgen.analysis.common import Notice
 from reportgen.analysis.dataset import OTHER, Dataset, Subgroups, Variable
+from reportgen.analysis.findings.lab import lab_findings
 from reportgen.analysis.inputs import AnalysisSettings, Source
+from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
 from reportgen.config.settings import Settings
 from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
+from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
 from reportgen.text import caseless, class_key
 
@@ -64,7 +67,10 @@ class Document:
     table: TableFacts
     results: Results | None  # a statement has none
     findings: object | None  # likewise
+    program: Program | None = None  # how the lab's listings name and read the table
+    illustrations: Illustrations | None = None  # what the figures that give no answer away draw
     figures: dict[str, str] = field(default_factory=dict)  # a teacher's own, as SVG, by name
+    marking: Results | None = None  # for the answers that questions declare; templates never see it
 
     def statement(self) -> "Document":
         return replace(self, settings=replace(self.settings, edition="statement"), results=None, findings=None)
@@ -95,7 +101,7 @@ def labels_of(settings: Settings, dataset: Dataset, levels: dict[str, dict[str, 
 
 def findings_of(results: Results) -> object | None:
     if results.settings.edition == "lab":
-        return None
+        return lab_findings(results)
     return None
 
 
@@ -124,5 +130,13 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         labels_of(settings, dataset, levels),
         levels,
     )
-    document = Document(Cover(**cover, student=student), results.settings, table, results, findings_of(results))
+    document = Document(
+        Cover(**cover, student=student),
+        results.settings,
+        table,
+        results,
+        findings_of(results),
+        program=program_of(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
+        illustrations=results.lesson and Illustrations(results.lesson.variables, results.lesson.simulated),
+    )
     return document.statement() if settings.edition == "statement" else document
