@@ -7,14 +7,15 @@ import logging
 import os
 import platform
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
+from pathlib import PurePath
+from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from reportgen.config.settings import FILE_NAMES
-from reportgen.errors import RenderError
+from reportgen.errors import RenderError, listed
+from reportgen.render.assets import media_type
 from reportgen.render.folders import Folders
 
 INSTALL_PANGO = {
@@ -23,10 +24,14 @@ INSTALL_PANGO = {
     "arch": "sudo pacman -S pango",
     "alpine": "sudo apk add pango harfbuzz-subset",
     "suse": "sudo zypper install libpango-1_0-0",
-    "darwin": "brew install pango",
+    "darwin": "brew install pango   (for the same processor as Python: both arm64, or both x86_64)",
     "win32": "pacman -S mingw-w64-ucrt-x86_64-pango   (in an MSYS2 shell)",
 }
+# Where ctypes looks on macOS. Its default lacks the first, which is Homebrew's on Apple Silicon.
+MAC_LIBRARIES = "/opt/homebrew/lib:/usr/local/lib:/usr/lib"
 UNDATED = datetime.date(2000, 1, 1)  # an attachment must have a date, and the clock's would change the bytes
+
+AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 
 def install_command() -> str:
@@ -37,72 +42,120 @@ def install_command() -> str:
     return next((INSTALL_PANGO[name] for name in systems if name in INSTALL_PANGO), "install the pango package")
 
 
+@contextlib.contextmanager
+def by_default(variable: str, value: str) -> Iterator[None]:
+    """Set an environment variable for a while, unless the caller has."""
+    is_ours = variable not in os.environ
+    os.environ.setdefault(variable, value)
+    try:
+        yield
+    finally:
+        if is_ours:
+            os.environ.pop(variable, None)
+
+
 @cache
 def load_weasyprint() -> Any:
     try:
-        with contextlib.redirect_stdout(io.StringIO()):  # it prints a banner before it fails
+        # It prints a banner before it fails.
+        with contextlib.redirect_stdout(io.StringIO()), by_default("DYLD_FALLBACK_LIBRARY_PATH", MAC_LIBRARIES):
             import weasyprint
     except OSError as error:
         raise RenderError(
-            f"The PDF needs the Pango library, which is missing. Install it with:\n  {install_command()}\n"
+            f"The PDF needs the Pango library, which did not load: {error}\n"
+            f"Install it with:\n  {install_command()}\n"
             "Meanwhile, --format html,json works without it."
         ) from error
     return weasyprint
 
 
-@contextlib.contextmanager
-def logged_errors_raised() -> Iterator[None]:
-    """WeasyPrint only logs a picture that it cannot draw, and carries on without it."""
-    log = io.StringIO()
-    logger, handler = logging.getLogger("weasyprint"), logging.StreamHandler(log)
-    handler.setLevel(logging.ERROR)
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-    if first := log.getvalue().partition("\n")[0]:
-        problem = first if len(first) < 240 else f"{first[:80]}…{first[-160:]}"
-        raise RenderError(
-            f"The PDF would be incomplete: {problem}. Check the logo, and the templates' pictures and links."
-        )
+class Complaints(logging.Handler):
+    """WeasyPrint only logs a picture or a character that it cannot draw, and carries on without it."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self._errors: list[str] = []
+        self._characters: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.ERROR:
+            self._errors.append(record.getMessage().partition("\n")[0])
+        elif str(record.msg).startswith(".notdef") and isinstance(record.args, tuple):
+            self._characters.add(str(record.args[0]))
+
+    def raise_first(self) -> None:
+        for error in self._errors:
+            problem = error if len(error) < 240 else f"{error[:80]}…{error[-160:]}"
+            raise RenderError(
+                f"The PDF would be incomplete: {problem}. Check the logo, and the templates' pictures and links."
+            )
+        if self._characters:
+            characters = listed(f"{each} U+{ord(each):04X}" for each in sorted(self._characters))
+            raise RenderError(
+                f"The PDF would show a box for {characters}, which no font on this computer has. Install one that "
+                "does, such as a Noto font, or give that name a label. Meanwhile, --format html,json works."
+            )
 
 
 @contextlib.contextmanager
-def fixed_font_dates() -> Iterator[None]:
-    """Without HarfBuzz's subsetter, fontTools stamps each font with the time, unless this variable gives one."""
-    callers = os.environ.get("SOURCE_DATE_EPOCH")
-    os.environ["SOURCE_DATE_EPOCH"] = callers or "0"
+def complaints_raised() -> Iterator[None]:
+    logger, complaints = logging.getLogger("weasyprint"), Complaints()
+    logger.addHandler(complaints)
     try:
         yield
     finally:
-        if callers is None:
-            del os.environ["SOURCE_DATE_EPOCH"]
+        logger.removeHandler(complaints)
+    complaints.raise_first()
+
+
+@contextlib.contextmanager
+def temporary_fonts() -> Iterator[Any]:
+    """WeasyPrint copies fonts to a temporary folder, and removes it only if the garbage collector comes by."""
+    fonts = load_weasyprint().text.fonts.FontConfiguration()
+    try:
+        yield fonts
+    finally:
+        fonts.__del__()
+
+
+def file_named(url: str, roots: Iterable[AnyPath]) -> AnyPath | None:
+    """Matched as text: urllib refuses a network drive's file://server/…, and no other server must be asked."""
+    for root in roots:
+        if url.startswith(start := root.as_uri().rstrip("/") + "/"):
+            path = root / unquote(url.removeprefix(start))
+            return path if path.is_relative_to(root) else None
+    return None
+
+
+def fetcher_for(folders: Folders) -> Any:
+    weasyprint = load_weasyprint()
+
+    class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc,name-defined]
+        def fetch(self, url: str, headers: object = None) -> object:
+            if (path := file_named(url, folders.roots)) and folders.holds(path):
+                return weasyprint.urls.URLFetcherResponse(url, path.read_bytes(), {"Content-Type": media_type(path)})
+            return super().fetch(url, headers)
+
+    return Fetcher(allowed_protocols=("data",), fail_on_errors=True)
 
 
 def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str | None) -> bytes:
     weasyprint = load_weasyprint()
-    from urllib.request import url2pathname
-
-    class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc,name-defined]
-        def fetch(self, url: str, headers: object = None) -> object:
-            parts = urlsplit(url if url.startswith("file:") else "")
-            if parts.scheme and (parts.netloc or not folders.holds(Path(url2pathname(parts.path)))):
-                raise ValueError("it is outside the project's folder and the templates folder")
-            return super().fetch(url, headers)
-
-    moment = datetime.datetime.combine(UNDATED if isinstance(date, str) else date, datetime.time(), datetime.UTC)
-    attachments = [
-        weasyprint.Attachment(
-            string=text, name=FILE_NAMES["json"], created=moment, modified=moment, relationship="Data"
-        )
-        for text in filter(None, [results])
-    ]
-    fetcher = Fetcher(allowed_protocols=("data", "file"), fail_on_errors=True)
+    attachments = []
+    if results:
+        moment = datetime.datetime.combine(UNDATED if isinstance(date, str) else date, datetime.time(), datetime.UTC)
+        about = {"name": FILE_NAMES["json"], "created": moment, "modified": moment, "relationship": "Data"}
+        attachments.append(weasyprint.Attachment(string=results, **about))
     try:
-        with logged_errors_raised(), fixed_font_dates():
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher)
-            pdf: bytes = document.write_pdf(pdf_variant="pdf/ua-1", attachments=attachments)
+        # Without HarfBuzz's subsetter, fontTools stamps each font with the time, unless this variable gives one.
+        with complaints_raised(), by_default("SOURCE_DATE_EPOCH", "0"), temporary_fonts() as fonts:
+            document = weasyprint.HTML(string=html, url_fetcher=fetcher_for(folders))
+            pdf: bytes = document.write_pdf(font_config=fonts, pdf_variant="pdf/ua-1", attachments=attachments)
     except weasyprint.urls.FatalURLFetchingError as error:
         raise RenderError(f"The PDF loads nothing from outside the project: {str(error)[:200]}.") from error
+    except OSError as error:
+        raise RenderError(
+            f"The PDF needs a few megabytes in the temporary folder: {error.strerror}. "
+            "Free some space, or name another folder in TMPDIR."
+        ) from error
     return pdf
