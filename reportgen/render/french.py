@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from markupsafe import Markup, escape
 
@@ -11,10 +11,8 @@ NO_BREAK, NARROW = "\u00a0", "\u202f"
 KEPT_SPACE = "&#32;"
 SYMBOLS = str.maketrans({",": NARROW, ".": ",", "-": "−"})
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-MONTHS = "janvier février mars avril mai juin juillet août septembre octobre novembre décembre"
 SPACING = re.compile(r"[ \n]+(?=[;!?%:»])|(?<=«)[ \n]+")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # no font draws these, and XML forbids most
-VERBATIM_OR_TEXT = re.compile(r"<(pre|code|script|style|svg)\b.*?</\1>|<!--.*?-->|<[^>]*>|([^<]+)", re.DOTALL)
 
 
 class Typed(str):
@@ -31,21 +29,6 @@ def typeset(text: str) -> str:
     """Curl apostrophes, and tie punctuation to its word with the right space."""
     spaced = SPACING.sub(lambda gap: NARROW if text[gap.end() : gap.end() + 1] in tuple(";!?%") else NO_BREAK, text)
     return spaced.replace("'", "’")
-
-
-def typeset_html(html: str) -> str:
-    def prose(part: re.Match[str]) -> str:
-        return typeset(re.sub(r"\n[ \n]+", "\n", part[2])) if part[2] else part[0]
-
-    # WeasyPrint may break a paragraph's last line early if a space ends it.
-    trimmed = re.sub(r"(?<![ \n])[ \n]+(?=</(?:p|li|figcaption)>)", "", CONTROL.sub("", html))
-    return VERBATIM_OR_TEXT.sub(prose, trimmed).replace(KEPT_SPACE, " ")
-
-
-def as_attribute(html: str) -> Markup:
-    """Rendered prose, fit for alternative text."""
-    words = re.sub(r"[ \n]+", " ", re.sub(r"<[^>]*>", "", html)).strip()
-    return Markup(typeset(words).replace('"', "&#34;"))
 
 
 def number(value: float, decimals: int = 3) -> str:
@@ -99,6 +82,24 @@ def interval(bounds: Sequence[str]) -> str:
     return f"[{bounds[0]}{NARROW};{NO_BREAK}{bounds[1]}]"
 
 
+def signed(value: float, digits: int = 3) -> str:
+    """A term of a sum, after its operator."""
+    return f"{'−' if value < 0 else '+'}{NO_BREAK}{significant(abs(value), digits)}"
+
+
+def quartiles(median: float, bounds: Sequence[float]) -> str:
+    """A median [Q1 ; Q3], all with the decimals that give three digits and tell the quartiles apart."""
+    values = [median, *bounds]
+    largest = max(map(abs, values)) or 1
+    if not 1e-4 <= largest < 1e9:
+        texts = [significant(value) for value in values]
+    else:
+        spread = bounds[1] - bounds[0] or largest
+        decimals = min(max(2 - math.floor(math.log10(largest)), 1 - math.floor(math.log10(spread)), 0), 8)
+        texts = [number(value, decimals if any(value % 1 for value in values) else 0) for value in values]
+    return f"{texts[0]} {interval(texts[1:])}"
+
+
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     """French takes the singular below two."""
     return f"{number(count, 0)}{NO_BREAK}{singular if abs(count) < 2 else plural or singular + 's'}"
@@ -108,14 +109,14 @@ def quoted(name: object) -> Markup:
     return Markup(f"«{NO_BREAK}{{}}{NO_BREAK}»").format(name)
 
 
-def series(items: Iterable[object]) -> Markup:
+def series(items: Iterable[object], words: Mapping[str, str]) -> Markup:
     names = list(items)
     if len(names) > 2:
         names = [Markup(", ").join(names[:-1]), names[-1]]
-    return Markup(" et ").join(names)
+    return Markup(" {} ").format(words["and"]).join(names)
 
 
-def long_date(day: datetime.date | str) -> str:
+def long_date(day: datetime.date | str, words: Mapping[str, str]) -> str:
     if isinstance(day, str):
         return Typed(day)
-    return f"{'1er' if day.day == 1 else day.day} {MONTHS.split()[day.month - 1]} {day.year}"
+    return f"{words['first_day'] if day.day == 1 else day.day} {words['months'].split()[day.month - 1]} {day.year}"

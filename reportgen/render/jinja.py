@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from reportgen.analysis.dataset import INTERCEPT
 from reportgen.render import colours, french, listings, markdown, typography
+from reportgen.render.figures.drawing import COLOURS, themed
 from reportgen.render.folders import Folders
 from reportgen.render.mistakes import Undefined
 from reportgen.render.slider import slider_steps
@@ -22,6 +23,8 @@ FORMATS: dict[str, Callable[..., str]] = {
     "odds": french.odds,
     "percent": french.percent,
     "p_value": french.p_value,
+    "signed": french.signed,
+    "quartiles": french.quartiles,
 }
 
 
@@ -33,6 +36,10 @@ def or_undefined(write: Callable[..., str]) -> Callable[..., str]:
         return str(context["words"]["undefined"]) if value is None else write(value, *args, **options)
 
     return format_value
+
+
+def with_words(write: Callable[..., str]) -> Callable[..., str]:
+    return jinja2.pass_context(lambda context, value: write(value, context["words"]))
 
 
 def styled(value: float, style: str, *options: object) -> str:
@@ -67,9 +74,9 @@ FILTERS: dict[str, Any] = {
     **markdown.FILTERS,
     "counted": french.counted,
     "quoted": french.quoted,
-    "series": french.series,
+    "series": with_words(french.series),
     "typed": french.Typed,
-    "date": french.long_date,
+    "date": with_words(french.long_date),
     "label": label,
     "column_names": column_names,
     "plain_text": typography.plain_text,
@@ -78,6 +85,7 @@ FILTERS: dict[str, Any] = {
 }
 GLOBALS: dict[str, Any] = {
     "zip": lambda *lists: list(zip(*lists, strict=True)),
+    "series_colour": lambda index: themed(COLOURS[index % len(COLOURS)]),
     "slider_steps": slider_steps,
 }
 

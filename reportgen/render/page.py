@@ -11,7 +11,6 @@ from typing import Any
 from jinja2 import TemplateRuntimeError
 from markupsafe import Markup
 
-from reportgen.analysis.results import Results
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError
 from reportgen.render import finishing
@@ -37,10 +36,6 @@ Collected = list[tuple[str, dict[str, Any]]]
 
 def edition_template(edition: str) -> str:
     return "editions/evaluation.html" if edition == "evaluation" else "editions/lab.html"
-
-
-def marking_of(document: Document) -> Results | None:
-    return getattr(document, "marking", None) or document.results
 
 
 def logo_url(logo: Path, folders: Folders) -> str:
@@ -105,7 +100,7 @@ class Renderer:
 
     def questions(self, document: Document) -> list[Question]:
         """The edition's questions, with their answers."""
-        questions = Questions(marking_of(document))
+        questions = Questions(document.marking or document.results)
         self._read_through(document, ask=questions.ask, medium="quiz", listing=lambda *_, **__: "")
         return questions.asked
 
@@ -176,7 +171,7 @@ class Renderer:
             "code": partial(self._code, document),
             "listing_files": partial(listing_files, self._folders, document.report.listings),
             "draw": partial(self._draw, document),
-            "ask": Questions(marking_of(document)).ask,
+            "ask": Questions(document.marking or document.results).ask,
             "collect": lambda kind, **values: "",
             "next_id": itertools.count(1).__next__,
         }
