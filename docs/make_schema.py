@@ -39,6 +39,8 @@ def schema():
         return known[0]
 
     def record(kind, hints):
+        hidden = {field.name for field in dataclasses.fields(kind) if not field.metadata.get("stored", True)}
+        hints = {key: hint for key, hint in hints.items() if key not in hidden}
         properties = {key: {"description": meaning(kind, key), **shape(hint)} for key, hint in hints.items()}
         return {"type": "object", "properties": properties, "required": list(properties)}
 

@@ -119,7 +119,7 @@ def evaluate(
     """Youden's threshold is chosen on `tuned_on`. `in_full` adds what a decision needs beyond the lab's metrics."""
     is_probability, best = kind == "probability", youden(tuned_on, ranking)
     prevalence = round_prevalence(ranking)
-    steps = steps_of(ranking, spaced, threshold, prevalence if is_probability else None, best.threshold)
+    steps = steps_of(ranking, spaced, threshold, prevalence if is_probability else None, best.round_threshold)
     evaluation = Evaluation(
         kind=kind,
         rows=ranking.rows,

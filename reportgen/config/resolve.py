@@ -16,10 +16,8 @@ def column_choices(settings: Settings, dataset: Dataset) -> dict[str, ColumnChoi
     names = [dataset.target, dataset.group, *dataset.also]
     names += [variable.name for variable in dataset.variables] + [column.name for column in dataset.subgroups]
     keys = [each.name for each in fields(ColumnChoices)]
-    choices = {
-        name: ColumnChoices(**{key: getattr(settings.column(name), key) for key in keys})
-        for name in filter(None, names)
-    }
+    given = {name: vars(settings.column(name)) for name in filter(None, names)}
+    choices = {name: ColumnChoices(**{key: each[key] for key in keys}) for name, each in given.items()}
     return {name: each for name, each in choices.items() if each != ColumnChoices()}
 
 

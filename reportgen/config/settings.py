@@ -141,8 +141,10 @@ class Settings:
 
     def column(self, name: str) -> ColumnSettings:
         """The settings of the column that the table calls so."""
+        if name in self.columns:
+            return self.columns[name]
         loosely = {name_key(key): settings for key, settings in self.columns.items()}
-        return self.columns.get(name) or loosely.get(name_key(name)) or ColumnSettings()
+        return loosely.get(name_key(name), ColumnSettings())
 
     def __post_init__(self) -> None:
         if not self.target.strip():

@@ -19,7 +19,7 @@ def with_people(table):
     """One to four rows each, often alike and sometimes of both classes."""
     random = np.random.default_rng(0)
     repeated = table.loc[table.index.repeat(random.integers(1, 5, len(table)))].rename_axis("id").reset_index()
-    return repeated.assign(y=repeated["y"] ^ (random.random(len(repeated)) < 0.15))
+    return repeated.assign(y=abs(repeated["y"] - (random.random(len(repeated)) < 0.15)))
 
 
 LOW_IS_BAD = predictions(400, 1).assign(marker=lambda table: 100 - table["marker"])
@@ -53,7 +53,7 @@ def test_every_number_is_that_of_r(both, name):
     found, expected = (flat(side[name]) for side in both)
     assert len(expected) > 120
     close = {
-        path: pytest.approx(value, rel=1e-6, abs=1e-10) if isinstance(value, float) else value
+        path: pytest.approx(value, rel=1e-6, abs=1e-10) if not isinstance(value, str) else value
         for path, value in expected.items()
     }
     assert {path: found.get(path, "missing") for path in expected} == close

@@ -84,10 +84,8 @@ class Spacer:
         rows = self.rows_at(threshold)
         return rows in self._taken and rows not in self._crowding
 
-    def steps(self, on_curves: bool = False) -> Ints:
-        return np.searchsorted(
-            self._ranking.flagged, [n for n in self._taken if not on_curves or n not in self._crowding]
-        )
+    def curve_points(self) -> Ints:
+        return np.searchsorted(self._ranking.flagged, [rows for rows in self._taken if rows not in self._crowding])
 
 
 def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
@@ -105,14 +103,17 @@ def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
     return None
 
 
-def fill_jumps(ranking: Ranking, spacer: Spacer) -> None:
-    gaps = list(pairwise(spacer.steps().tolist()))
+def fill_jumps(ranking: Ranking, spacer: Spacer, quoted: float | None) -> None:
+    gaps = list(pairwise(sorted({0, len(ranking.scores), *map(ranking.step_at, spacer.thresholds)})))
     while gaps:
         first, last = gaps.pop()
-        if (threshold := threshold_between(ranking, first, last)) is not None:
-            spacer.offer([threshold])
-            middle = ranking.step_at(threshold)
-            gaps += [(first, middle), (middle, last)]
+        if (threshold := threshold_between(ranking, first, last)) is None:
+            continue
+        if quoted is not None and not spacer.take(spacer.rows_at(threshold)):
+            threshold = quoted  # the only step within a gap that can crowd another
+        spacer.offer([threshold])
+        middle = ranking.step_at(threshold)
+        gaps += [(first, middle), (middle, last)]
 
 
 def round_edges(ranking: Ranking) -> list[float]:
@@ -153,8 +154,8 @@ def steps_of(
     spacer.offer(inner)
     if neutral is not None:
         spacer.offer(HUNDREDTHS)
-    fill_jumps(ranking, spacer)
+    fill_jumps(ranking, spacer, quoted)
     for rows in ranking.flagged[along_the_curve(ranking)].tolist():
         spacer.take(rows)
-    points = spacer.steps(on_curves=True)
+    points = spacer.curve_points()
     return Steps(sorted(spacer.thresholds), [lowest, *filter(spacer.is_edge, inner), highest], points, points)
