@@ -1,7 +1,7 @@
 """The pipeline: a table becomes results, results become files, and files reach a folder."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -20,7 +20,8 @@ from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, publish
 from reportgen.own_code import refuse_untrusted, run_own_code
 from reportgen.render.document import Document, document_of
-from reportgen.render.folders import Folders, appearance_files, input_files
+from reportgen.render.folders import Folders
+from reportgen.render.sources import appearance_files, input_files
 from reportgen.render.students_table import TABLE_FILE, students_table
 from reportgen.snapshot import to_json
 from reportgen.text import read_bytes
@@ -29,8 +30,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from reportgen.render.page import Renderer
-
-Render = Callable[[Document, Sequence[str], Sequence[str]], list[bytes]]
 
 
 def analyse(
@@ -50,7 +49,7 @@ def read_table(
     from reportgen.table.load import load
 
     refuse_untrusted(settings)  # before any long work
-    return load(settings, frame)
+    return load(settings, frame, test_frame)
 
 
 def compute(
@@ -78,7 +77,8 @@ class Build:
 
     @cached_property
     def document(self) -> Document:
-        return replace(document_of(self.settings, self.dataset, self.results, self.student), figures=self.figures)
+        document = document_of(self.settings, self.dataset, self.results, self.student)
+        return replace(document, figures=self.figures, marking=self.results)
 
     @cached_property
     def table_file(self) -> bytes:
@@ -116,11 +116,6 @@ class Build:
         names = [FILE_NAMES[name] for name in self.rendered_formats]
         contents = renderer.render(self.document, self.rendered_formats, beside or self.beside())
         return dict(zip(names, contents, strict=True)) | self.data_files()
-
-    def files(self, render: Render, skip: str = "") -> dict[str, bytes]:
-        rendered = [name for name in self.rendered_formats if name != skip]
-        contents = render(self.document, rendered, self.file_names) if rendered else []
-        return {FILE_NAMES[name]: content for name, content in zip(rendered, contents, strict=True)} | self.data_files()
 
     @cached_property
     def fingerprint(self) -> str:

@@ -16,6 +16,10 @@ from reportgen.errors import ReportgenError, SettingsError
 EXAMPLE = 'such as {"aic": 812.4, "roc": figure}'
 
 
+class CodeError(ReportgenError):
+    """The file is missing, fails, or returns something other than numbers and figures."""
+
+
 @dataclass(frozen=True)
 class Computed:
     numbers: dict[str, float | None] = field(default_factory=dict)
@@ -40,17 +44,17 @@ def run_own_code(settings: Settings, table: bytes, draw: bool = True) -> Compute
     refuse_untrusted(settings)
     path = settings.code
     if not (path and path.is_file()):
-        raise SettingsError(f"There is no file {path}, which `code` names. Check the path.")
+        raise CodeError(f"There is no file {path}, which `code` names. Check the path.")
     data = pd.read_csv(io.BytesIO(table), keep_default_na=False, na_values=[""], float_precision="round_trip")
     computed = Computed()
     with own_figures(), located_errors(path):
         compute = runpy.run_path(str(path)).get("compute")
         if not callable(compute):
-            raise SettingsError(f"{path} must define a function compute(data).")
+            raise CodeError(f"{path} must define a function compute(data).")
         where = f"{path}, line {compute.__code__.co_firstlineno}" if hasattr(compute, "__code__") else path
         returned = compute(data)
         if not isinstance(returned, Mapping) or not all(isinstance(name, str) for name in returned):
-            raise SettingsError(f"{where}: compute must return a dict of named numbers and figures, {EXAMPLE}.")
+            raise CodeError(f"{where}: compute must return a dict of named numbers and figures, {EXAMPLE}.")
         for name, value in returned.items():
             if isinstance(value, numbers.Integral):
                 computed.numbers[name] = int(value)
@@ -58,7 +62,7 @@ def run_own_code(settings: Settings, table: bytes, draw: bool = True) -> Compute
                 computed.numbers[name] = float(value) if value is not None and math.isfinite(value) else None
             elif not isinstance(value, Figure):
                 kind = type(value).__name__
-                raise SettingsError(f"{where}: {name!r} is a {kind}, and must be a number or a matplotlib Figure.")
+                raise CodeError(f"{where}: {name!r} is a {kind}, and must be a number or a matplotlib Figure.")
             elif draw:
                 computed.figures[name] = own_svg(value)
     return computed
@@ -76,4 +80,4 @@ def located_errors(path: Path) -> Iterator[None]:
         if isinstance(error, SyntaxError) and error.filename == str(path):
             lines, problem = [error.lineno], error.msg
         where = f"{path}, line {lines[-1]}" if lines else path
-        raise SettingsError(f"{where}: {type(error).__name__}: {problem}") from error
+        raise CodeError(f"{where}: {type(error).__name__}: {problem}") from error

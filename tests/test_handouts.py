@@ -1,66 +1,206 @@
 import json
+import os
 import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import openpyxl
 import pytest
-from support import Page, pdf_text, write
+from support import COMMAND, ROOT, Page, pdf_text, write
 
 from reportgen.teaching.roster import Student, read_roster
 
 LIST = "Inscrits\nL3;2027\n\nNuméro;Nom;Courriel\n00123;Lefèvre;a@example.org\n00456;=Dupont/../NA;b@example.org\n"
 ID = ("--id", "numéro,Nom", "--seeds", 0)
+ONE = "Numéro,Nom\n00123,Lefèvre\n"
+RECORD = Path("handouts/.reportgen-handouts.json")
+QUESTION = '<h2>Suite</h2>{% call question(answers={"AIC": "holdout.aic"}, points=3) %}Donnez l’AIC.{% endcall %}'
 
 
-def key(folder="handouts"):
-    header, *rows = openpyxl.load_workbook(f"{folder}/teacher/key.xlsx").active.rows
+def key(sheet=0):
+    header, *rows = openpyxl.load_workbook("handouts/teacher/key.xlsx").worksheets[sheet].rows
     return [{name.value: cell for name, cell in zip(header, row, strict=True)} for row in rows]
 
 
-def test_each_student_gets_a_statement_and_the_teacher_the_matching_answers(cli, pango):
+def seeds():
+    return {row["Numéro"].value: row["seed"].value for row in key()}
+
+
+def statements():
+    return {path: path.read_bytes() for path in Path("handouts/students").glob("*/*")}
+
+
+@pytest.fixture
+def handouts(cli):
+    """Short ones, as pages."""
+
+    def run(text, *options):
+        return cli("handouts", write("list.csv", text), *ID, "--format", "html", "--sections", "holdout", *options)
+
+    return run
+
+
+def test_each_student_gets_a_statement_and_the_teacher_the_matching_solution(cli, pango):
     Path("list.csv").write_bytes(LIST.encode("cp1252"))
-    assert cli("handouts", "list.csv", *ID).status == 0
+    assert cli("handouts", "list.csv", *ID, "--sample", 0.8).status == 0
     first, second = key()
-    assert list(first)[:7] == ["Numéro", "Nom", "seed", "tn", "fp", "fn", "tp"]
+    assert list(first)[:7] + list(first)[-1:] == ["Numéro", "Nom", "seed", "tn", "fp", "fn", "tp", "folder"]
     assert (first["Numéro"].value, second["Nom"].value, second["Nom"].data_type) == ("00123", "=Dupont/../NA", "s")
     for row, other in ((first, second), (second, first)):
-        own = Path("handouts/students", row["folder"].value)
-        assert sorted(path.name for path in own.iterdir()) == ["donnees.csv", "rapport.pdf"]
-        text = pdf_text(own / "rapport.pdf")
+        name = row["folder"].value
+        own = Path("handouts/students", name)
+        assert sorted(path.name for path in own.iterdir()) == ["donnees.csv", f"enonce-{name}.pdf"]
+        text = pdf_text(own / f"enonce-{name}.pdf")
         assert all(str(row[name].value) in text and str(other[name].value) not in text for name in ("Nom", "seed"))
         assert "example.org" not in text
-        assert "Résultat final" not in text
+        assert "Corrigé".upper() not in text.upper()
 
-        cli("build", "--seed", row["seed"].value, "--seeds", 0, "--format", "json,r")
+        cli("build", "--seed", row["seed"].value, "--sample", 0.8, "--seeds", 0, "--format", "json,r")
         built = json.loads(Path("output/results.json").read_bytes())
         assert {name: row[name].value for name in ("tn", "fp", "fn", "tp")} == built["holdout"]["confusion"]
-        assert row["cv_accuracy"].value == pytest.approx(built["cross_validation"]["accuracy"])
-        assert row["fisher:Fare"].value == pytest.approx(built["fisher"]["direction"]["Fare"])
         assert (own / "donnees.csv").read_bytes() == Path("output/donnees.csv").read_bytes()
-        assert cli("check", f"handouts/teacher/{own.name}/rapport.pdf", "output/results.json").status == 0
+        assert cli("check", f"handouts/teacher/{name}/corrige-{name}.pdf", "output/results.json").status == 0
 
 
-def test_a_latecomer_changes_nobody_else_and_a_new_seed_needs_force(cli):
-    def handouts(text, *options):
-        outcome = cli("handouts", write("list.csv", text), *ID, "--format", "html", *options)
-        return outcome, {row["Numéro"].value: row["seed"].value for row in key()}
+def test_the_key_marks_every_question_in_order_with_its_points(cli):
+    write("own/sections/more.html", QUESTION)
+    cli("handouts", write("list.csv", ONE), "--id", "Numéro", "--format", "html", "--templates", "own")
+    (row,) = key()
+    (page,) = Path("handouts/students").glob("*/enonce-*.html")
+    asked = [int(number) for number in re.findall(r"Question\s(\d+)(?: \(3\spoints\))?\.", Page(page.read_text()).text)]
+    numbers = [int(re.match(r"Q(\d+)\. ", heading)[1]) for heading in list(row)[6:-1]]
+    assert numbers == sorted(numbers)
+    assert sorted(set(numbers)) == asked == list(range(1, len(asked) + 1))
+    assert list(row)[-2] == f"Q{len(asked)}. AIC"
+    assert [cell.value for cell in key(1)[-1].values()] == [len(asked), 3, None, "Donnez l’AIC."]
 
-    _, before = handouts("Numéro,Nom\n00123,Lefèvre\n")
-    _, after = handouts("Nom\tNuméro\nNouveau\t7\n LEFE\u0300VRE \t00123\n")
-    assert after["00123"] == before["00123"] != after["7"]
-    (folder,) = Path("handouts/students").glob("7-nouveau-*")
-    assert "Nouveau" in Page.at(folder).text
-    assert "every student's identity" in handouts("Numéro,Nom\n123,Lefèvre\n")[0].err
-    for change in (("--seed", 5), ("--id", "Numéro"), ("--threshold", 0.3), ("--features", "Fare")):
-        refused, seeds = handouts("Numéro,Nom\n00123,Lefèvre\n", *change)
-        assert (refused.status, "--force" in refused.err, seeds) == (2, True, after)
-    assert handouts("Numéro,Nom\n00123,Lefèvre\n", "--seed", 5, "--force")[1]["00123"] != before["00123"]
-    assert not folder.exists()
+
+def test_a_latecomer_is_added_and_changes_nobody_else(handouts):
+    handouts(ONE)
+    before, handed = seeds(), statements()
+    outcome = handouts("Nom\tNuméro\nNouveau\t7\n LEFE\u0300VRE \t00123\n", "--title", "Autre titre")
+    assert "Kept 1 statement" in outcome.out
+    assert seeds()["00123"] == before["00123"] != seeds()["7"]
+    assert handed.items() < statements().items()
+    (page,) = Path("handouts/students").glob("7-nouveau-*/enonce-7-nouveau-*.html")
+    assert "Nouveau" in Page(page.read_text(encoding="utf-8")).text
+
+
+def test_a_corrected_identity_keeps_the_earlier_statement_and_its_answers(handouts):
+    handouts(ONE + "7,Nouvo\n")
+    before, handed = seeds(), statements()
+    outcome = handouts(ONE + "8,Nouveau\n")
+    assert "7-nouvo-" in outcome.err
+    assert handed.items() < statements().items()
+    assert before.items() < seeds().items()
+    assert len(list(Path("handouts/teacher").glob("*/corrige-*.html"))) == 3
+
+    handouts(ONE, "--force")
+    assert [path.name[:5] for path in Path("handouts").glob("*/*/")] == ["00123", "00123"]
+
+
+def test_a_run_that_would_contradict_the_statements_needs_force(handouts):
+    write("own/sections/more.html", QUESTION)
+    write("reworded/sections/more.html", QUESTION.replace("Donnez", "Calculez"))
+    handouts(ONE, "--templates", "own")
+    before, handed = seeds(), statements()
+    assert "--templates" in handouts(ONE).err
+    assert "the questions" in handouts(ONE, "--templates", "reworded").err
+    assert "every student's identity" in handouts("Numéro,Nom\n123,Lefèvre\n", "--templates", "own").err
+    changes = {
+        "--seed": 5,
+        "--id": "Numéro",
+        "--threshold": 0.3,
+        "--features": "Fare",
+        "--sample": 0.9,
+        "--also": "Sex",
+    }
+    for change in changes.items():
+        refused = handouts(ONE, "--templates", "own", *change)
+        assert (refused.status, "--force" in refused.err) == (2, True), change
+    assert (seeds(), statements()) == (before, handed)
+    assert handouts(ONE, "--seed", 5, "--force").status == 0
+    assert seeds() != before
+    assert statements() != handed
+
+
+def test_a_folder_from_the_first_release_keeps_its_statements_and_takes_a_latecomer(cli):
+    released = ROOT / "tests" / "released" / "format-1"
+    for name in json.loads((released / "handouts-record.json").read_bytes())["files"]:
+        if name.startswith("students/"):
+            write(f"handouts/{name}", "as handed out")
+    shutil.copy(released / "handouts-record.json", RECORD)
+    handed = statements()
+    write("list.csv", (released / "students.csv").read_text(encoding="utf-8") + "7;Nouveau\n")
+    assert "--sample" in cli("handouts", "list.csv", *ID, "--sample", 0.5).err
+    outcome = cli("handouts", "list.csv", *ID, "--format", "html")
+    assert outcome.status == 0, outcome
+    assert handed.items() < statements().items()
+    assert {path.parent.name[:9] for path in statements().keys() - handed} == {"7-nouveau"}
+
+
+@pytest.mark.parametrize("damage", ['{"files": {"a": 1', "[]", '{"notes": {"--seed": [], "students": 5}}', None])
+def test_a_damaged_or_lost_record_stops_the_run(handouts, damage):
+    write("handouts/students/x/rapport.pdf", "as handed out")
+    if damage:
+        write(RECORD, damage)
+    outcome = handouts(ONE)
+    assert (outcome.status, "--force" in outcome.err, len(statements())) == (2, True, 1)
+
+
+def children_of(pid):
+    return {int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()}
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except OSError:
+        return False
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill -9"])
+def test_workers_end_with_the_command(how):
+    write("list.csv", "Numéro\n" + "".join(f"{number}\n" for number in range(300)))
+    arguments = [*COMMAND, "handouts", "list.csv", "--id", "Numéro", "--format", "html"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as command:
+        wait_for(lambda: any(Path("handouts").glob(".reportgen-scratch-*/*")))
+        workers = children_of(command.pid)
+        if how == "Ctrl-C":
+            os.killpg(command.pid, signal.SIGINT)  # a terminal sends it to every process
+        else:
+            command.kill()
+        wait_for(lambda: not any(map(is_running, workers)))
+        errors = command.stderr.read()
+    assert workers
+    if how == "Ctrl-C":
+        assert (command.returncode, errors, Path("handouts").exists()) == (130, "reportgen: interrupted.\n", False)
 
 
 def test_the_recipe_of_a_seed_never_changes():
     # printf %s '[1234, "00123", "lef\u00e8vre"]' | sha256sum
     assert Student(("00123", "Lefèvre")).seed(1234) == 0x5AFBF67DD64DB440 % (2**31 - 1) + 1
+
+
+@pytest.mark.parametrize(
+    ("row", "cells"),
+    [("12345678901,Léa", ("1.2345678901e+10", "Léa")), ("7,Lé\u200ba", ("7", "Lé\u200ba")), ("7,", ("7", ""))],
+)
+def test_a_student_keeps_the_identity_that_the_first_release_read(row, cells):
+    path = write("list.csv", f"Numéro,Nom\n{row}\n")
+    assert read_roster(path, ["Numéro", "Nom"], served={Student(cells).folder}).students == [Student(cells)]
 
 
 def test_folders_are_safe_and_distinct():
@@ -71,10 +211,8 @@ def test_folders_are_safe_and_distinct():
 
 
 def test_every_cell_is_text():
-    assert read_roster(write("l.csv", "Nom\nNA\n1.50\nnull\n"), ["nom"]) == (
-        ["Nom"],
-        [Student(("NA",)), Student(("1.50",)), Student(("null",))],
-    )
+    roster = read_roster(write("l.csv", "Nom\nNA\n1.50\nnull\n"), ["nom"])
+    assert (roster.id_names, roster.students) == (["Nom"], [Student(("NA",)), Student(("1.50",)), Student(("null",))])
 
 
 @pytest.mark.parametrize(
@@ -83,7 +221,8 @@ def test_every_cell_is_text():
         (LIST, (), "'Numéro', 'Nom', 'Courriel'. Name them with --id"),
         (LIST + "\n00123;LEFÈVRE ;c@example.org\n", ID, "lines 5 and 8"),
         (LIST + "Total : 2 étudiants;;\n", ID, "is not a student"),
-        (LIST + ";;c@example.org\n", ID, "line 7: the --id columns are empty"),
+        (LIST + ";;c@example.org\n", ID, "line 7: the identifier 'Numéro' is empty"),
+        (LIST + "00789; ;c@example.org\n", ID, "line 7: the identifier 'Nom' is empty"),
     ],
 )
 def test_a_doubtful_list_is_refused(cli, text, options, message):

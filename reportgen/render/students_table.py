@@ -1,7 +1,6 @@
 """The plain CSV that the listings, and a teacher's own code, read."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,12 @@ from numpy.typing import NDArray
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.partition import partition
-from reportgen.render.folders import Folders
 
 TABLE_FILE = "donnees.csv"
 
 
-def added_columns(dataset: Dataset, words: Mapping[str, str] | None = None) -> tuple[str, str]:
+def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]:
     """The names of the columns that hold a row's side and its fold, unlike any of the table's own."""
-    words = words or Folders(Path()).words()
     taken = {dataset.target, *(variable.name for variable in dataset.variables), *dataset.also}
     side, fold = words["side_column"], words["fold_column"]
     while {side, fold} & taken:

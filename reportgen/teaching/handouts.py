@@ -1,108 +1,129 @@
 """A statement and a solution for each student of a class."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-import joblib
-
-from reportgen.analysis.common import Progress, silent
-from reportgen.build import Build, analyse, compute
-from reportgen.config.settings import Settings
-from reportgen.errors import OutputError, ReportgenError
-from reportgen.output import Record, Saved, publish
-from reportgen.process import quietly, relax_collector
-from reportgen.render.folders import input_files
+from reportgen.analysis.common import Notice, Progress, silent
+from reportgen.analysis.dataset import Dataset
+from reportgen.build import Build, compute, read_table
+from reportgen.config.settings import FILE_NAMES, Settings
+from reportgen.errors import ReportgenError
+from reportgen.output import Saved, is_there, locked, publish
+from reportgen.render.folders import Folders
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
-from reportgen.teaching.key import Answers, answers_of, key_workbook
+from reportgen.render.sources import input_files
+from reportgen.render.students_table import TABLE_FILE
+from reportgen.teaching.handed_out import KEY, RECORD, STATEMENT_FORMATS, STUDENTS, TEACHER, HandedOut, recipe_of
+from reportgen.teaching.key import Marking, key_workbook
 from reportgen.teaching.roster import Student, read_roster
-from reportgen.text import caseless
+from reportgen.teaching.workers import in_processes
 
-RECORD = ".reportgen-handouts.json"
-STATEMENT_FORMATS = ("html", "pdf")
+Handout = tuple[dict[str, bytes], Marking]
 
 
-def handout(common: Build, drawings: Drawings, student: Student) -> tuple[dict[str, bytes], Answers]:
-    """One student's files. `common` holds what does not depend on the seed: the table, and the study of seeds."""
-    settings = replace(common.settings, seed=student.seed(common.settings.seed))
-    relax_collector()
-    with quietly():
+@dataclass(frozen=True)
+class Written:
+    notices: list[Notice]  # on the class list, then on the table
+    saved: Saved
+    added: int
+    kept: int  # statements that were already there
+    unlisted: list[str]  # the folders of statements whose student has left the list
+
+
+@dataclass(frozen=True)
+class Course:
+    """What all students share: the whole table, the project's own solution, and the figures that no seed changes."""
+
+    dataset: Dataset
+    common: Build
+    drawings: Drawings
+    handed_out: HandedOut
+
+    def handout(self, student: Student) -> Handout:
+        seed = student.seed(self.common.settings.seed)
+        renderer = Renderer(self.common.settings, dict(self.drawings))
         try:
-            results = compute(replace(settings, seeds=0), common.dataset, common.results.source).results
+            solution = replace(self.solution(seed), student=student.name)
+            statement = statement_of(solution)
+            files = named_files(solution, renderer, TEACHER, student)
+            if student.folder not in self.handed_out.statements:
+                files |= named_files(statement, renderer, STUDENTS, student)
+            elif not is_there(self.handed_out.folder / (table := f"{STUDENTS}/{student.folder}/{TABLE_FILE}")):
+                files[table] = statement.table_file
+            questions = renderer.questions(statement.document)
         except ReportgenError as error:
-            raise type(error)(f"For {student.name} (seed {settings.seed}): {error}") from error
-        resolved = replace(results.settings, seeds=common.results.settings.seeds)
-        results = replace(results, settings=resolved, seed_study=common.results.seed_study)
-        solution = Build(settings, common.dataset, results, student=student.name)
-        formats = tuple(name for name in settings.format if name in STATEMENT_FORMATS) or ("pdf",)
-        statement = replace(solution, settings=replace(settings, edition="statement", format=formats))
-        render = Renderer(settings, dict(drawings)).render
-        files = {
-            f"{side}/{student.folder}/{name}": content
-            for side, build in (("students", statement), ("teacher", solution))
-            for name, content in build.files(render).items()
-        }
-    return files, answers_of(results)
+            raise type(error)(f"For {student.name} (seed {seed}): {error}") from error
+        assert solution.results.holdout
+        return files, Marking(student, seed, solution.results.holdout.confusion, questions)
+
+    def solution(self, seed: int) -> Build:
+        settings, shared = replace(self.common.settings, seed=seed), self.common.results
+        if settings.sample < 1:
+            return compute(settings, self.dataset, shared.source)
+        # On the same rows, the study of seeds is the same for everyone.
+        own = compute(replace(settings, seeds=0), self.dataset, shared.source)
+        results = replace(own.results, settings=replace(shared.settings, seed=seed), seed_study=shared.seed_study)
+        return replace(own, settings=settings, results=results)
 
 
-def recipe_of(common: Build, id_names: Sequence[str], students: Sequence[Student]) -> dict[str, Any]:
-    """All that decides the students' answers."""
-    dataset, settings = common.dataset, common.results.settings
-    arrays = (array.tobytes() for array in (dataset.truth, dataset.x, dataset.groups) if array is not None)
-    rows = hashlib.sha256(b"".join(arrays)).hexdigest()
-    options = {f"--{name}": getattr(settings, name) for name in ("seed", "split", "threshold", "folds", "sampling")}
-    return options | {
-        "--id": list(map(caseless, id_names)),
-        "the data": rows,
-        "students": [each.folder for each in students],
-    }
+def statement_of(solution: Build) -> Build:
+    formats = tuple(name for name in solution.settings.format if name in STATEMENT_FORMATS) or ("pdf",)
+    return replace(solution, settings=replace(solution.settings, edition="statement", format=formats))
 
 
-def refuse_other_answers(held: dict[str, Any], wanted: dict[str, Any], folder: Path) -> None:
-    changed = [key for key in held if key != "students" and held[key] != wanted.get(key)]
-    if held and not changed and not set(held.get("students", ())) & set(wanted["students"]):
-        changed = ["every student's identity"]
-    if changed:
-        raise OutputError(
-            f"{folder} holds handouts whose seeds or answers this run would change, as it differs by "
-            f"{' and '.join(changed)}. Keep the earlier choices, or use another --out, or --force."
-        )
+def named_files(build: Build, renderer: Renderer, side: str, student: Student) -> dict[str, bytes]:
+    """A document's name says what it is and whose, so that a solution is never taken for a statement."""
+    kind = Folders.of(build.settings).words()["statement_file" if side == STUDENTS else "solution_file"]
+    names = {name: name for name in build.file_names}
+    names |= {FILE_NAMES[name]: f"{kind}-{student.folder}.{name}" for name in STATEMENT_FORMATS}
+    files = build.all_files(renderer, [names[name] for name in build.file_names])
+    return {f"{side}/{student.folder}/{names[name]}": content for name, content in files.items()}
 
 
 def write_handouts(
     settings: Settings,
-    roster: Path,
+    class_list: Path,
     id_columns: Sequence[str],
-    roster_sheet: str | None = None,
+    sheet: str | None = None,
     force: bool = False,
     progress: Progress = silent,
-) -> tuple[Build, list[Student], Saved]:
-    id_names, students = read_roster(roster, id_columns, roster_sheet)
-    if "pdf" in settings.format:
-        load_weasyprint()
+) -> Written:
+    with locked(settings.out):
+        handed_out = HandedOut(settings.out) if force else HandedOut.read(settings.out)
+        roster = read_roster(class_list, id_columns, sheet, handed_out.statements)
+        id_names, listed = roster.id_names, roster.students
+        if "pdf" in settings.format:
+            load_weasyprint()
+        dataset, source = read_table(settings)
+        common = compute(settings, dataset, source, progress)
 
-    common = analyse(settings, progress=progress)
-    recipe = recipe_of(common, id_names, students)
-    if not force:
-        refuse_other_answers(Record.read(settings.out / RECORD).notes, recipe, settings.out)
-    # A first page shows a template's mistakes at once, and draws the figures that no seed changes.
-    renderer = Renderer(settings)
-    renderer.render(common.document, ["html"])
-    parallel = joblib.Parallel(min(joblib.cpu_count(), len(students)), return_as="generator")
+        renderer = Renderer(settings)
+        questions = renderer.questions(statement_of(common).document)
+        recipe = recipe_of(dataset, common.results.settings, id_names, questions, own=bool(settings.templates))
+        handed_out.refuse_changes(recipe, listed)
+        students = [*listed, *handed_out.former_students(id_names, listed)]
+        # A first page shows a template's mistakes at once, and draws the figures that no seed changes.
+        renderer.render(common.document, ["html"])
 
-    def files() -> Iterator[tuple[str, bytes]]:
-        rows = []
-        progress(f"Handouts: 0 of {len(students)} students")
-        made = parallel(joblib.delayed(handout)(common, renderer.drawings, student) for student in students)
-        for student, (own_files, answers) in zip(students, made, strict=True):
-            rows.append((student, answers))
-            progress(f"Handouts: {len(rows)} of {len(students)} students")
-            yield from own_files.items()
-        yield "teacher/key.xlsx", key_workbook(id_names, rows)
+        def files(handouts: Iterable[Handout]) -> Iterator[tuple[str, bytes]]:
+            markings = []
+            progress(f"Handouts: 0 of {len(students)} students")
+            for own_files, marking in handouts:
+                markings.append(marking)
+                progress(f"Handouts: {len(markings)} of {len(students)} students")
+                yield from own_files.items()
+            yield KEY, key_workbook(id_names, markings, questions, Folders.of(settings).words())
 
-    fingerprint = hashlib.sha256(repr((common.fingerprint, students)).encode()).hexdigest()
-    saved = publish(settings.out, files(), fingerprint, [roster, *input_files(settings)], force, RECORD, recipe)
-    return common, students, saved
+        fixed = set() if force else handed_out.fixed_files({each.folder for each in students})
+        fingerprint = hashlib.sha256(repr((common.fingerprint, students, force)).encode()).hexdigest()
+        inputs = [class_list, *input_files(settings)]
+        with in_processes(Course(dataset, common, renderer.drawings, handed_out).handout, students) as handouts:
+            saved = publish(settings.out, files(handouts), fingerprint, inputs, force, RECORD, recipe, fixed)
+
+    folders = {each.folder for each in listed}
+    added, kept = folders - handed_out.statements, folders & handed_out.statements
+    notices = [*roster.notices, *dataset.notices, *dataset.private_notices]
+    return Written(notices, saved, len(added), len(kept), sorted(handed_out.statements - folders))

@@ -4,11 +4,14 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pyarrow as pa
+
 from reportgen import limits
+from reportgen.analysis.common import Notice
 from reportgen.config.settings import LARGEST_SEED
 from reportgen.errors import SettingsError, TableError, listed
 from reportgen.table.columns import text_of
@@ -17,6 +20,15 @@ from reportgen.text import caseless, tidy
 
 LONGEST_SLUG = 48
 FOOTER = re.compile(r"(total|effectif|nombre d.*)\W*(\d|$)|\d+ (étudiant|inscrit|élève|student)s$")
+
+
+def hash_of(*parts: int | str) -> bytes:
+    # Handouts already given out depend on this recipe, and on the next: they must never change.
+    return hashlib.sha256(json.dumps(parts).encode()).digest()
+
+
+def seed_of(project_seed: int, *identity: int | str) -> int:
+    return int.from_bytes(hash_of(project_seed, *identity)[:8]) % LARGEST_SEED + 1
 
 
 @dataclass(frozen=True)
@@ -29,25 +41,42 @@ class Student:
 
     @property
     def identity(self) -> tuple[str, ...]:
-        return tuple(map(caseless, self.cells))
-
-    def _hash(self, *salt: int) -> bytes:
-        # Handouts already given out depend on this recipe: it must never change.
-        return hashlib.sha256(json.dumps([*salt, *self.identity]).encode()).digest()
+        return tuple(unicodedata.normalize("NFC", cell.casefold()) for cell in self.cells)
 
     def seed(self, project_seed: int) -> int:
-        return int.from_bytes(self._hash(project_seed)[:8]) % LARGEST_SEED + 1
+        return seed_of(project_seed, *self.identity)
 
     @property
     def folder(self) -> str:
         """Safe on any system. The suffix keeps look-alikes apart, whoever joins the class later."""
-        bare = "".join(c for c in unicodedata.normalize("NFKD", caseless(self.name)) if not unicodedata.combining(c))
+        bare = "".join(c for c in unicodedata.normalize("NFKD", self.name.casefold()) if not unicodedata.combining(c))
         slug = "-".join(re.findall(r"[^\W_]+", bare.replace("œ", "oe").replace("æ", "ae").lower()))
-        return f"{slug[:LONGEST_SLUG]}-{self._hash().hex()[:8]}".lstrip("-")
+        return f"{slug[:LONGEST_SLUG]}-{hash_of(*self.identity).hex()[:8]}".lstrip("-")
 
 
-def read_roster(path: Path, id_columns: Sequence[str], sheet: str | None = None) -> tuple[list[str], list[Student]]:
-    """The names of the identifying columns, as the list spells them, and the students."""
+@dataclass(frozen=True)
+class Roster:
+    id_names: list[str]  # as the list spells them
+    students: list[Student]
+    notices: tuple[Notice, ...]
+
+
+def as_first_read(cell: str) -> str:
+    """Release 0.1.0 left invisible characters in a cell, and wrote a workbook's long number with an exponent."""
+    if re.fullmatch(r"\d{11,}", cell):
+        return str(pa.scalar(float(cell)).cast(pa.string()))
+    return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def student_of(cells: Sequence[str], served: Collection[str]) -> Student:
+    earlier = Student(tuple(map(as_first_read, cells)))
+    return earlier if earlier.folder in served else Student(tuple(map(tidy, cells)))
+
+
+def read_roster(
+    path: Path, id_columns: Sequence[str], sheet: str | None = None, served: Collection[str] = ()
+) -> Roster:
+    """`served` names the folders of those who have their statement, and so keep the identity that it was made for."""
     grid, _ = open_file(path, id_columns, sheet)
     if not id_columns:
         raise SettingsError(
@@ -55,15 +84,20 @@ def read_roster(path: Path, id_columns: Sequence[str], sheet: str | None = None)
             "Name them with --id, separated by commas."
         )
     indices = list(dict.fromkeys(map(grid.find, id_columns)))
+    id_names = [grid.names[index] for index in indices]
     limits.STUDENTS.enforce(len(grid.lines), str(path))
-    columns = [[tidy(cell or "") for cell in text_of(grid.cells(index)).to_pylist()] for index in indices]
-    students = [Student(cells) for cells in zip(*columns, strict=True)]
+    columns = [[cell or "" for cell in text_of(grid.cells(index)).to_pylist()] for index in indices]
+    students = [student_of(cells, served) for cells in zip(*columns, strict=True)]
     seen: dict[tuple[str, ...], int] = {}
     for line, student in zip(grid.lines.tolist(), students, strict=True):
-        if not student.name:
-            raise TableError(f"{grid.title}, {grid.unit} {line}: the --id columns are empty. Fill or delete the row.")
         if FOOTER.match(caseless(student.name)):
             raise TableError(f"{grid.title}, {grid.unit} {line}: {student.name!r} is not a student. Delete the row.")
+        if not all(student.cells) and student.folder not in served:
+            empty = id_names[student.cells.index("")]
+            raise TableError(
+                f"{grid.title}, {grid.unit} {line}: the identifier {empty!r} is empty. Fill it in now, since doing so "
+                "later would give the student another subject, or delete the row."
+            )
         if (earlier := seen.setdefault(student.identity, line)) != line:
             raise TableError(
                 f"{grid.title}, {grid.unit}s {earlier} and {line}: the same student twice ({student.name!r}). "
@@ -71,4 +105,4 @@ def read_roster(path: Path, id_columns: Sequence[str], sheet: str | None = None)
             )
     if not students:
         raise TableError(f"{grid.title} lists no student.")
-    return [grid.names[index] for index in indices], students
+    return Roster(id_names, students, grid.notices)

@@ -1,14 +1,16 @@
 """Write a statement and a solution for each student, and the teacher's key."""
 
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.cli.arguments import FORCE, add_options, add_source
+from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
 from reportgen.cli.notices import print_notices
-from reportgen.cli.terminal import print_saved, progress_line
+from reportgen.cli.terminal import print_note, print_saved, progress_line
 from reportgen.config.project import settings_here
 from reportgen.config.values import names
+from reportgen.errors import listed
 
 
 def add_arguments(command: ArgumentParser) -> None:
@@ -16,7 +18,8 @@ def add_arguments(command: ArgumentParser) -> None:
     add_source(command)
     command.add_argument("--id", dest="id_columns", metavar="COLS", help="the columns that identify a student")
     command.add_argument("--students-sheet", metavar="NAME", help="the class list's sheet, in a workbook")
-    command.add_argument("--force", action="store_true", help=f"change seeds or answers that DIR holds, and {FORCE}")
+    command.add_argument("--force", action="store_true", help=f"replace the statements that DIR holds, and {FORCE}")
+    add_trust(command)
     add_options(command, without=["edition"], format="pdf", out="handouts")
     command.set_defaults(out="handouts")
 
@@ -27,17 +30,27 @@ def run(
     id_columns: str | None,
     students_sheet: str | None,
     force: bool,
+    trust: bool,
     **options: Any,
 ) -> int:
     settings = settings_here(source, options | {"edition": "lab", "format": options["format"] or "pdf"})
+    settings = replace(settings, trust=trust)
+    from reportgen.teaching.handed_out import STUDENTS, TEACHER
     from reportgen.teaching.handouts import write_handouts
 
     with progress_line() as progress:
-        common, class_list, saved = write_handouts(
-            settings, students, names(id_columns or ""), students_sheet, force, progress
-        )
-    print_notices(common.dataset.notices)
-    print_saved(saved, written=False)
-    print(f"Wrote {len(class_list)} statement{'s' * (len(class_list) > 1)} in {settings.out / 'students'}")
-    print(f"Wrote their solutions and key.xlsx in {settings.out / 'teacher'}")
+        written = write_handouts(settings, students, names(id_columns or ""), students_sheet, force, progress)
+    print_notices(written.notices)
+    if written.unlisted:
+        print_note(f"No longer on the list, but kept with their statement: {listed(written.unlisted)}.")
+    print_saved(written.saved, written=False)
+    if written.kept:
+        print(f"Kept {statements(written.kept)} as handed out. Only --force replaces a statement.")
+    if written.added:
+        print(f"Wrote {statements(written.added)} in {settings.out / STUDENTS}")
+    print(f"Wrote the solutions and key.xlsx in {settings.out / TEACHER}")
     return 0
+
+
+def statements(count: int) -> str:
+    return "1 statement" if count == 1 else f"{count} statements"

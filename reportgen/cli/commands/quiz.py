@@ -1,0 +1,42 @@
+"""Write a Moodle quiz that marks itself, with different rows in each variant."""
+
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
+from reportgen.cli.notices import print_notices
+from reportgen.cli.terminal import print_saved, progress_line
+from reportgen.config.project import read_project, settings_here
+
+SAMPLE = 0.8
+VARIANTS = 100
+# A quiz has no page, and no study of seeds.
+UNUSED = ("edition", "format", "listings", "logo", "accent", "seeds", "scores", "test", "test_where", "by")
+
+
+def add_arguments(command: ArgumentParser) -> None:
+    add_source(command)
+    command.add_argument("--variants", type=int, default=VARIANTS, metavar="N", help=f"how many (default: {VARIANTS})")
+    command.add_argument("--force", action="store_true", help=FORCE)
+    add_trust(command)
+    add_options(command, without=UNUSED, sample=SAMPLE, out="quiz")
+    command.set_defaults(out="quiz")
+
+
+def run(source: Path | None, variants: int, force: bool, trust: bool, **options: Any) -> int:
+    settings = replace(settings_here(source, options | {"edition": "lab", "format": "html"}), trust=trust)
+    if options["sample"] is None and not (settings.project and "sample" in read_project(settings.project)):
+        settings = replace(settings, sample=SAMPLE)
+    from reportgen.teaching.quiz import write_quiz
+
+    with progress_line() as progress:
+        dataset, first, saved = write_quiz(settings, variants, force, progress)
+    print_notices([*dataset.notices, *dataset.private_notices])
+    marked = [question for question in first.questions if question.answers]
+    fields = sum(len(question.answers) for question in marked)
+    points = sum(question.points for question in marked)
+    print(f"Variants: {variants}. Marked questions in each: {len(marked)} ({fields} answers, {points:g} points).")
+    print_saved(saved)
+    return 0
