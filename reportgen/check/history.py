@@ -26,7 +26,15 @@ class Change:
     applies: Callable[[dict[str, Any]], bool] = lambda settings: True
 
 
-CURVES = ("roc.false_positive_rate", "roc.sensitivity", "precision_recall", "calibration.bins")
+POINTS = (
+    "roc.false_positive_rate",
+    "roc.sensitivity",
+    "precision_recall.recall",
+    "precision_recall.precision",
+    "calibration.bins",
+    "distribution",
+    "thresholds",
+)
 
 # What a release adds needs no line: the older file lacks it.
 CHANGES = [
@@ -45,7 +53,7 @@ CHANGES = [
     *(
         Change(2, "redefined", f"{evaluation}.{points}", in_evaluation)
         for evaluation in ("holdout", "fisher", "scores.*")
-        for points in (*CURVES, "distribution", "thresholds")
+        for points in POINTS
     ),
 ]
 
