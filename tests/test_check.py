@@ -1,16 +1,18 @@
 import copy
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import jsonschema
+import pandas as pd
 import pytest
 from pypdf import PdfWriter
-from support import LAB_TABLE, ROOT, flat, patients, predictions, results_of, write
+from support import LAB_TABLE, ROOT, flat, output_of, patients, predictions, released, results_of, write
 
 import reportgen
 from reportgen.check.compare import compare
-from reportgen.config.rules import Rules
+from reportgen.config.rules import Rules, parse_rules
 
 REFERENCE = ROOT / "tests" / "lab-reference.json"
 
@@ -130,6 +132,8 @@ def test_what_cannot_be_compared_exits_2(cli, lab):
     [
         (patients().assign(id=range(300), g=lambda t: t.index // 2), ["--group", "g", "--seed", "3", "--missing", ""]),
         (predictions(), ["--scores", "forest,marker"]),
+        (patients().assign(patient_id=lambda t: t.index // 2), ["--by", "ward", "--exclude", "dose"]),
+        (patients().assign(patient_id=lambda t: t.index // 2), ["--no-group", "--test-where", "dose=1"]),
     ],
 )
 def test_a_table_is_recomputed_with_the_references_settings(cli, table, options):
@@ -173,6 +177,139 @@ def test_update_rewrites_json_alone_and_shows_what_changed(cli, lab):
     before = stored().read_bytes()
     assert cli("check", "ref.json", REFERENCE, "--update").status == 1
     assert Path("ref.json").read_bytes() == before
+
+
+def test_update_names_the_reports_that_it_leaves_behind(cli):
+    patients().to_csv("t.csv", index=False)
+    write("reportgen.toml", 'table = "t.csv"\ntarget = "y"\nformat = "html,json"')
+    cli("build")
+    assert cli("check", "output/results.json", "--update").err == ""
+    patients(seed=1).to_csv("t.csv", index=False)
+    assert "index.html still shows the earlier results" in cli("check", "output/results.json", "--update").err
+    assert cli("build", "--seed", 2, "--format", "json").status == 0  # the updated file is not taken for an edit
+
+
+def test_a_references_other_files_are_found_beside_the_table(cli):
+    Path("data").mkdir()
+    patients().to_csv("data/t.csv", index=False)
+    patients(seed=1).to_csv("data/later.csv", index=False)
+    project = 'table = "data/t.csv"\ntest = "data/later.csv"\ntarget = "y"\nformat = "json"\n'
+    cli("build", write("p.toml", project + '[columns.ward]\nreference = "cardio"\n[columns.age]\nunit = 10'))
+    command = "check", "output/results.json", "data/t.csv"
+    assert cli(*command).status == 0
+    patients(seed=2).to_csv("data/later.csv", index=False)
+    assert "the test data changed" in cli(*command).out
+    Path("data/later.csv").unlink()
+    outcome = cli(*command)
+    assert (outcome.status, "later.csv" in outcome.err, "give a project file" in outcome.err) == (2, True, True)
+
+
+def test_the_code_that_a_reference_names_runs_only_with_trust(cli):
+    write("mine.py", "open('ran', 'w').close()")
+    reference = stored(change=lambda results: results["settings"].update(code="mine.py"))
+    outcome = cli("check", reference)
+    assert (outcome.status, "--trust" in outcome.err, Path("ran").exists()) == (2, True, False)
+    cli("check", reference, "--trust")
+    assert Path("ran").exists()
+
+
+def differing(before, after, **rules):
+    return [each.path for each in compare({"m": before}, {"m": after}, parse_rules(rules)).differences]
+
+
+@pytest.mark.parametrize(
+    ("bounds", "before", "after", "passes"),
+    [
+        ({"max_fall": 0.02}, 0.8, 0.99, True),
+        ({"max_fall": 0.02}, 0.8, 0.78, True),  # 0.8 - 0.78 is a hair over 0.02
+        ({"max_fall": 0.02}, 0.8, 0.779, False),
+        ({"max_fall": 0}, 0.8, 0.8, True),
+        ({"max_fall": 0.02}, 0.8, None, False),
+        ({"max_fall": 0.02}, 0.8, float("nan"), False),
+        ({"max_fall": 0.02}, None, 0.5, True),
+        ({"max_fall": 0.02}, None, None, True),
+        ({"max_fall": 0.02, "min": 0.79}, 0.8, 0.785, False),
+        ({"max_rise": 0.01}, 0.2, 0.05, True),
+        ({"max_rise": 0.01}, 0.2, 0.211, False),
+        ({"min": 0.5}, None, None, False),
+    ],
+)
+def test_a_value_may_improve_and_worsen_only_so_far(bounds, before, after, passes):
+    assert (differing(before, after, bounds={"m": bounds}) == []) == passes
+
+
+def test_a_fall_cannot_pass_for_want_of_a_reference_value():
+    assert differing({"a": 1}, {"a": 1, "b": 0.5}, bounds={"m.b": {"max_fall": 0.1}}) == ["m.b"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "paths"),
+    [
+        ({"intercept": -4e-15}, {"intercept": -8e-15}, []),
+        ({"intercept": 0.0}, {"intercept": 3e-13}, []),
+        ({"intercept": 1e-9}, {"intercept": 2e-9}, ["m.intercept"]),
+        ({"p_value": 1e-20}, {"p_value": 2e-20}, ["m.p_value"]),
+        ({"estimate": 4e-14, "std_error": 1e-14}, {"estimate": 8e-14, "std_error": 1e-14}, ["m.estimate"]),
+        ({"estimate": 4e-9, "std_error": 1e6}, {"estimate": 8e-9, "std_error": 1e6}, []),
+    ],
+)
+def test_rounding_noise_is_told_from_a_value_that_is_truly_small(before, after, paths):
+    assert differing(before, after) == paths
+
+
+def test_a_report_passes_under_another_blas_kernel():
+    half = patients(60)[["age", "dose", "y"]]
+    tables = {
+        "mirrored": pd.concat([half, half.assign(dose=-half["dose"])]),  # so its coefficient is zero in theory
+        "separated": patients(60).assign(sign=lambda t: t["y"] * (t["dose"] > 1)),
+    }
+    for name, table in tables.items():
+        table.to_csv(f"{name}.csv", index=False)
+        write(f"{name}.json", reportgen.analyse(f"{name}.csv", target="y").json())
+    code = (
+        "import sys, reportgen, threadpoolctl\n"
+        "for name in sys.argv[1:]: reportgen.assert_unchanged(f'{name}.json', f'{name}.csv')\n"
+        "print(threadpoolctl.threadpool_info())"
+    )
+    if "Nehalem" not in output_of([sys.executable, "-c", code, *tables], OPENBLAS_CORETYPE="Nehalem"):
+        pytest.skip("this BLAS has no Nehalem kernel")
+
+
+def test_a_notice_that_comes_does_not_shift_the_others():
+    old, new = {"code": "rows_dropped", "rows": 3}, {"code": "aliased"}
+    found = compare({"notices": [old]}, {"notices": [new, old]}, Rules())
+    assert [(each.path, each.obtained) for each in found.differences] == [("notices.1.code", "aliased")]
+
+
+def test_against_format_1_what_changed_is_listed_and_all_else_is_compared(cli):
+    released()
+    outcome = cli("check", "evaluation.json")
+    assert (outcome.status, len(outcome.out.splitlines()) < 15) == (0, True)
+    for words in ("added: model, validation", "retired: notices.majority_not_beaten", "holdout.thresholds"):
+        assert words in outcome.out
+
+    cli("build", "--format", "json")
+    assert cli("check", "output/results.json", "evaluation.json").status == 0
+    old = json.loads(Path("evaluation.json").read_bytes())
+    old["holdout"]["precision_recall"]["baseline"] += 0.01
+    outcome = cli("check", write("old.json", json.dumps(old)), "output/results.json")
+    assert (outcome.status, "1 of" in outcome.out, "precision_recall.baseline" in outcome.out) == (1, True, True)
+
+
+def test_a_number_that_a_mended_fault_moved_is_a_difference_with_its_cause():
+    table = predictions().assign(marker=lambda t: -t["marker"])
+    old = results_of(table, target="y", scores=["marker"])
+    roc = old["scores"]["marker"]["roc"]
+    roc["auc"], old["format_version"], old["notices"] = 1 - roc["auc"], 1, []
+    with pytest.raises(AssertionError, match=r"(?s)a fault was mended: a marker .* turned.*scores\.marker\.roc\.auc"):
+        reportgen.assert_unchanged(write("old.json", json.dumps(old)), table)
+
+
+def test_a_pages_results_are_found_whatever_its_markup(cli):
+    block = REFERENCE.read_text(encoding="utf-8")
+    decoy = '<!-- <script id="reportgen-results">{}</script> -->'
+    page = f'{decoy}<SCRIPT title="a>b" ID=reportgen-results>{block}</SCRIPT>'
+    assert cli("check", write("page.html", page), REFERENCE).status == 0
 
 
 def test_results_follow_the_published_schema(lab_results):

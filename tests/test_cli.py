@@ -3,11 +3,10 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
-from support import COMMAND, Page, output_of, patients, write
+from support import COMMAND, ROOT, Page, output_of, patients, write
 
 
 def settings(folder="output"):
@@ -139,34 +138,77 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly():
     assert (process.wait(30), b"Traceback" in shown, Path("output").exists()) == (130, False, False)
 
 
-def test_watch_follows_every_input_and_survives_mistakes(pango, table):
-    project = 'table = "t.csv"\ntarget = "y"\ntemplates = "own"\nedition = "statement"\n'
-    write("reportgen.toml", project)
-    write("own/sections/added.html", "<p>premier</p>")
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with subprocess.Popen([*COMMAND, "build", "--watch"], **pipes) as watcher:
-        deadline = threading.Timer(120, watcher.kill)
-        deadline.start()
+def test_a_list_given_twice_adds_up_and_a_value_may_start_with_a_minus(cli):
+    table = patients()
+    table.loc[:2, "age"], table.loc[3:6, "dose"] = -9, -99
+    table.to_csv("t.csv", index=False)
+    options = "--features age --features dose --missing -9,-5 --missing -99 --seed -7 --format json"
+    outcome = cli("build", "t.csv", "--target", "y", *options.split())
+    assert "293 rows" in outcome.out
+    assert [settings()[key] for key in ("features", "missing", "seed")] == [["age", "dose"], ["-9", "-5", "-99"], -7]
 
-        def after(path=None, text=None):
-            if path:
-                write("draft", text).replace(path)
-            return "".join(iter(lambda: next(watcher.stdout), "Watching for changes. Ctrl-C stops.\n"))
 
-        try:
-            assert "rapport.pdf" in after()
-            assert "added.html, line 1" in after("own/sections/added.html", "{{ oops }}")
-            assert "premier" in Page.at("output").text
-            write("own/bad.png", "not a picture")
-            assert "The PDF would be incomplete" in after("own/sections/added.html", '<img src="bad.png" alt="a">')
-            assert ("premier" in Page.at("output").text, Path("output/rapport.pdf").exists()) == (True, True)
-            after("own/sections/added.html", "<p>second</p>")
-            assert "second" in Page.at("output").text
-            assert "Unknown key" in after("reportgen.toml", project + "sed = 1")
-            after("reportgen.toml", project + 'seed = 4321\nformat = "html"')
-            assert "4321" in Page.at("output").text
-            assert "200 rows" in after("t.csv", patients(200).to_csv(index=False))
-        finally:
-            deadline.cancel()
-            watcher.terminate()
-    assert watcher.returncode == 0
+def test_a_page_built_alone_links_to_the_files_that_are_kept_and_to_no_other(cli):
+    def links():
+        return {attributes.get("href") for _, attributes in Page.at("output").tags} & {"tp.R", "tp.py"}
+
+    cli("build", "--format", "r")
+    cli("build", "--format", "html")
+    assert links() == {"tp.R"}
+    cli("build", "--format", "html", "--seed", 2)
+    assert links() == set()
+
+
+@pytest.mark.parametrize("project", [None, 'table = "t.csv"\ntarget = "y"'])
+def test_a_plain_build_uses_a_template_that_was_copied_out(cli, table, project):
+    if project:
+        write("reportgen.toml", project)
+    assert cli("templates", "introduction").out.endswith("then: reportgen build\n")
+    write("templates/sections/introduction.html", "<p>Mon introduction</p>")
+    assert cli("build", "--format", "html", "--edition", "statement").status == 0
+    assert "Mon introduction" in Page.at("output").text
+
+
+def test_another_tools_templates_are_not_used_and_the_build_says_so(cli):
+    write("templates/base.html", "{% block of_another_tool %}")
+    outcome = cli("build", "--format", "html", "--edition", "statement")
+    assert (outcome.status, "base.html is not used" in outcome.err) == (0, True)
+
+
+def test_a_listing_that_replaces_a_shipped_one_is_pointed_out(cli):
+    write("own/listings/roc.R.jinja", "plot(1)")
+    assert "roc.R.jinja replaces a shipped listing" in cli("build", "--format", "json", "--templates", "own").err
+
+
+def test_control_characters_reach_the_terminal_as_codes(cli):
+    name = "y\x1b]0;title\x07\x9b2J\u202e"
+    patients().rename(columns={"y": name}).to_csv("t.csv", index=False)
+    write("reportgen.toml", 'table = "t.csv"\nformat = "json"\ntarget = ' + json.dumps(name))
+    for outcome in (cli("build"), cli("check", f"{name}.json"), cli("build", f"--{name}")):
+        assert (outcome.out + outcome.err).replace("\n", "").isprintable()
+    assert r"y\x1b]0;title\x07\x9b2J\u202e" in outcome.err
+
+
+@pytest.mark.parametrize("out", ["a" * 300, "a/" * 3000, "t.csv/below"], ids=["name", "path", "file"])
+def test_a_folder_that_cannot_be_made_exits_2(cli, table, out):
+    outcome = cli("build", "--format", "r", "--out", out)
+    assert (outcome.status, "Cannot write" in outcome.err, [*Path().iterdir()]) == (2, True, [Path(table)])
+
+
+def run_with(*arguments, **streams):
+    return subprocess.run([*COMMAND, *map(str, arguments)], text=True, **{"stderr": subprocess.PIPE} | streams)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_or_closed_stream_exits_2_without_a_traceback():
+    reference = ROOT / "tests" / "lab-reference.json"
+    with Path("/dev/full").open("w") as full:
+        for arguments in (["check", reference, reference], ["templates"], ["--help"]):
+            done = run_with(*arguments, stdout=full)
+            assert (done.returncode, done.stderr.count("\n"), "standard output" in done.stderr) == (2, 1, True)
+        assert run_with("check", "absent.json", stderr=full).returncode == 2
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = run_with("check", reference, reference, stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (2, "")

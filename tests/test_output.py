@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -78,6 +82,62 @@ def test_a_failure_at_any_step_leaves_the_previous_build_whole(monkeypatch, fail
         publish("two", "a", "c")
     assert held() == before
     publish("two", "a", "c")
+
+
+def test_a_second_build_waits_for_the_first(monkeypatch):
+    put, second = output.put, threading.Thread(target=publish, args=("two", "a", "c"))
+
+    def start_the_second_midway(target, staged):
+        put(target, staged)
+        if target.name == "a" and not second.ident:
+            second.start()
+            second.join(0.3)
+
+    monkeypatch.setattr(output, "put", start_the_second_midway)
+    publish("one", "a", "b")
+    second.join()
+    assert held() == {"a": "a of two", "c": "c of two"}
+    assert output.kept_names(OUT, "two") == ["a", "c"]
+
+
+def test_a_lock_stops_a_build_only_while_its_holder_lives(monkeypatch):
+    monkeypatch.setattr(output, "LOCK_WAIT_SECONDS", 0.3)
+    code = "import pathlib, reportgen.output as o\nwith o.locked(pathlib.Path('out')): print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        with pytest.raises(OutputError, match="Another reportgen is writing"):
+            publish("one", "a")
+        holder.kill()
+    monkeypatch.setattr(output, "LOCK_WAIT_SECONDS", 10)
+    publish("one", "a")
+    assert held() == {"a": "a of one"}
+
+
+def test_line_endings_that_git_rewrote_are_not_an_edit():
+    output.publish(OUT, [("text", b"1\n2\n"), ("binary", b"\0\n")], "one", (), False)
+    for name in ("text", "binary", output.RECORD):
+        (OUT / name).write_bytes((OUT / name).read_bytes().replace(b"\n", b"\r\n"))
+    with pytest.raises(OutputError, match=r"remove '[^']*binary', which"):
+        publish("two", "text")
+    (OUT / "binary").unlink()
+    publish("two", "text")
+
+
+def test_files_are_staged_in_a_folder_as_open_as_their_own():
+    """On Windows, a folder with the mode 700 gives its files an ACL for their owner alone, which moves with them."""
+    before = os.umask(0o022)
+    try:
+        with output.staging(OUT) as scratch:
+            assert scratch.stat().st_mode == OUT.stat().st_mode
+    finally:
+        os.umask(before)
+
+
+def test_a_rewritten_file_stays_ours_but_ends_its_build():
+    publish("one", "a", "b")
+    output.rewrite_file(OUT / "a", b"new")
+    assert output.kept_names(OUT, "one") == []
+    assert publish("two", "a").removed == [OUT / "b"]
 
 
 def test_an_output_folder_that_is_a_file_is_an_error():
