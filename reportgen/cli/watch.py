@@ -16,9 +16,10 @@ from reportgen.cli.terminal import print_error, print_note, print_saved, progres
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import ReportgenError
-from reportgen.render.folders import input_files, templates_in
+from reportgen.render.folders import templates_in
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
+from reportgen.render.sources import input_files
 
 # A change to these options alone calls for no new analysis.
 LOOKS = ("title", "subtitle", "author", "date", "description", "provenance", "accent", "logo", "listings", "templates")
@@ -112,7 +113,7 @@ class Watcher:
             else:
                 self._save_whole(build, build.all_files(renderer))
         finally:
-            self.inputs.follow(getattr(renderer, "looked_for", ()))
+            self.inputs.follow(renderer.looked_for)
 
     def wait_for_pdf(self) -> None:
         """Save it, unless an input changes first."""

@@ -25,6 +25,7 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(source: Path | None, force: bool, watch: bool, trust: bool, **options: Any) -> int:
     def read_settings() -> Settings:
         settings = replace(settings_here(source, options), trust=trust)
+        print_template_notes(settings)
         return settings
 
     if watch:
@@ -34,6 +35,15 @@ def run(source: Path | None, force: bool, watch: bool, trust: bool, **options: A
     else:
         build_once(read_settings(), force)
     return 0
+
+
+def print_template_notes(settings: Settings) -> None:
+    if settings.templates and settings.edition != "evaluation":
+        from reportgen.render.folders import Folders
+        from reportgen.render.listings import changed_listings
+
+        for name in changed_listings(Folders.of(settings)):
+            print_note(f"{name} replaces a shipped listing. The report's numbers do not come from it.")
 
 
 def build_once(settings: Settings, force: bool) -> None:
