@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, NoReturn
 
 from reportgen.config.settings import FILE_NAMES, Settings
@@ -17,12 +16,25 @@ from reportgen.errors import RenderError, ReportgenError
 from reportgen.process import STOP_SIGNALS, quietly
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from reportgen.build import Build
 
 
 def relax_collector() -> None:
     """Imports and layout make many objects and little garbage. Only for a process that is reportgen's own."""
     gc.set_threshold(500_000, 5, 5)
+
+
+@contextmanager
+def relaxed_collector() -> Iterator[None]:
+    """The same for one call, in a process that is the caller's."""
+    thresholds = gc.get_threshold()
+    relax_collector()
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def spare_blas_threads() -> None:
@@ -93,7 +105,7 @@ class SecondProcess:
 
 
 @quietly()
-def serve(settings: Settings, pipe: Connection, parents_end: Connection) -> None:
+def serve(settings: Settings, pipe: "Connection", parents_end: "Connection") -> None:
     """The work of the second process."""
     parents_end.close()  # so that this process ends with its parent
     for stop in STOP_SIGNALS:

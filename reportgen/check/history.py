@@ -62,12 +62,12 @@ MENDED = {
     "rows_grouped": "rows that share an identifier stay together, and intervals allow for it",
     "copies_grouped": "copies of a row stay together",
     "levels_pooled": "levels of under five rows are pooled",
-    "reference_passed_over": "a rare or one-sided level is no longer the reference",
     "markers_turned": "a marker for which low values are bad is turned round",
     "threshold_not_applied": "a threshold is not applied to a score on another scale",
     "aliased": "a term that the others nearly explain is left out",
     "separation": "a value that depended on where the optimiser stopped is now its limit, or undefined",
 }
+OTHER_FAULTS = "the reference is from an earlier release (the changelog lists the mended faults that move numbers)"
 
 
 def changes_between(first: Snapshot, second: Snapshot) -> list[Change]:
@@ -80,4 +80,4 @@ def mended_faults(reference: Snapshot, current: Snapshot) -> list[str]:
     if reference["format_version"] >= current["format_version"]:
         return []
     codes = [notice.get("code") for notice in notices_of(current)]
-    return [cause for code, cause in MENDED.items() if code in codes]
+    return [f"a fault was mended: {cause}" for code, cause in MENDED.items() if code in codes] or [OTHER_FAULTS]

@@ -61,7 +61,7 @@ class Verdict:
         if "sha256" in source:
             yield "the data changed (the table's hash differs)"
         else:
-            yield from (f"a fault was mended: {fault}" for fault in mended_faults(self.reference, self.current))
+            yield from mended_faults(self.reference, self.current)
         if "test_sha256" in source:
             yield "the test data changed (their table's hash differs)"
         for name, cause in (("settings", "a setting changed"), ("versions", "a library changed")):

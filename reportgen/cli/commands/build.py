@@ -8,6 +8,7 @@ from typing import Any
 
 from reportgen import speed
 from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
+from reportgen.cli.commands.templates import print_unused_copies
 from reportgen.cli.summary import print_summary
 from reportgen.cli.terminal import print_note, print_saved, progress_line
 from reportgen.config.project import settings_here
@@ -38,7 +39,9 @@ def run(source: Path | None, force: bool, watch: bool, trust: bool, **options: A
 
 
 def print_template_notes(settings: Settings) -> None:
-    if settings.templates and settings.edition != "evaluation":
+    if not settings.templates:
+        print_unused_copies()
+    elif settings.edition != "evaluation":
         from reportgen.render.folders import Folders
         from reportgen.render.listings import changed_listings
 

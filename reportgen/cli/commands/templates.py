@@ -3,38 +3,55 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from reportgen.config.project import local_options
+from reportgen.cli.terminal import print_note
+from reportgen.config.project import OWN_TEMPLATES, TEMPLATES_MARK, local_options
 from reportgen.errors import SettingsError, nearest
-from reportgen.output import write_file
+from reportgen.output import is_there, write_file
+
+MARK_TEXT = b"While this file is here, reportgen uses this folder's templates without being told to.\n"
 
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("name", nargs="?", metavar="NAME", help="such as introduction or custom.css")
-    where = "where to copy it (default: templates)"
+    where = f"where to copy it (default: {OWN_TEMPLATES})"
     command.add_argument("--templates", "--out", dest="folder", type=Path, metavar="DIR", help=where)
 
 
 def run(name: str | None, folder: Path | None) -> int:
     from reportgen.render.folders import SHIPPED, shipped_names
 
-    shipped = shipped_names()
     if name is None:
-        print(*shipped, sep="\n")
+        print(*shipped_names(), sep="\n")
         return 0
-    spellings = {
-        spelling: each
-        for each in shipped
-        for whole in (each, Path(each).name)
-        for spelling in (
-            whole,
-            whole.removesuffix(".jinja"),
-            whole.removesuffix(".html").removesuffix(".css"),
-        )
-    }
+    template = template_called(name, shipped_names())
+    usual = local_options().get("templates", OWN_TEMPLATES)
+    folder = folder or usual
+    write_file(folder / template, (SHIPPED / template).read_bytes())
+    if folder.resolve() == OWN_TEMPLATES.resolve() and not is_there(folder / TEMPLATES_MARK):
+        write_file(folder / TEMPLATES_MARK, MARK_TEXT)
+    option = "" if folder.resolve() == usual.resolve() else f" --templates {folder}"
+    print(f"Wrote {folder / template}. Edit it, then: reportgen build{option}")
+    return 0
+
+
+def template_called(name: str, shipped: list[str]) -> str:
+    """A name may leave out its folder and its suffix."""
+    spellings = {}
+    for template in shipped:
+        for whole in (template, Path(template).name):
+            for suffix in ("", ".jinja", ".html", ".css"):
+                spellings[whole.removesuffix(suffix)] = template
     if name not in spellings:
         raise SettingsError(f"No template is called {name!r}. The nearest: {nearest(name, spellings, 3)}.")
-    configured = local_options().get("templates")
-    folder = folder or configured or Path("templates")
-    write_file(folder / spellings[name], (SHIPPED / spellings[name]).read_bytes())
-    print(f"Wrote {folder / spellings[name]}. Edit it, then: reportgen build --templates {folder}")
-    return 0
+    return spellings[name]
+
+
+def print_unused_copies() -> None:
+    """Such as those made by hand, in a folder that nothing names."""
+    if not is_there(OWN_TEMPLATES):
+        return
+    from reportgen.render.folders import SHIPPED, shipped_names
+
+    copies = [OWN_TEMPLATES / name for name in shipped_names() if is_there(OWN_TEMPLATES / name)]
+    if copies and OWN_TEMPLATES.resolve() != SHIPPED:
+        print_note(f"{copies[0]} is not used. To use it, give --templates {OWN_TEMPLATES}.")
