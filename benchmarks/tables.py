@@ -1,7 +1,13 @@
 """Seeded tables for the benchmark."""
 
+import csv
+
 import numpy as np
 import pandas as pd
+import pyreadstat
+import xlwt
+
+STATISTICAL = {".sav": pyreadstat.write_sav, ".dta": pyreadstat.write_dta, ".xpt": pyreadstat.write_xport}
 
 
 def with_outcome(table, log_odds, random):
@@ -31,23 +37,52 @@ def many_levels(rows, levels=100):
     return with_outcome(table, table["x"] + random.normal(size=levels)[level], random)
 
 
+def with_pure_level(rows):
+    """Four rows, all positive, have a level of their own."""
+    table = mixed(rows, columns=2, seed=4).astype({"region": str})
+    table.loc[table.index[table["y"] == 1][:4], "region"] = "Vendée"
+    return table
+
+
+def cohort(rows):
+    """Patients with four visits each, in 20 centres, over two years."""
+    table = mixed(rows, seed=5)
+    patient = table.index // 4
+    return table.assign(patient_id=patient, centre=[f"centre {each % 20}" for each in patient], year=2025 + patient % 2)
+
+
+def too_wide(rows, columns=600):
+    return (
+        pd.DataFrame(np.random.default_rng(6).normal(size=(rows, columns)))
+        .add_prefix("x")
+        .assign(y=np.arange(rows) % 2)
+    )
+
+
 def separated(rows):
     table = mixed(rows, seed=2)
     return table.assign(y=(100 * table["x0"] + table["x8"] / 10_000 > 0).astype(int))
 
 
-def scores(rows):
+def scores(rows, count=2):
     random = np.random.default_rng(3)
     signal = random.normal(size=rows)
-    noisy = {name: 1 / (1 + np.exp(-signal - random.normal(scale=noise, size=rows))) for name, noise in NOISES}
+    noises = dict(zip("abcdefghijkl", np.linspace(0.5, 1, count), strict=False))
+    noisy = {name: 1 / (1 + np.exp(-signal - random.normal(0, noise, rows))) for name, noise in noises.items()}
     return with_outcome(pd.DataFrame(noisy), 1.5 * signal, random)
-
-
-NOISES = (("a", 0.5), ("b", 1.0))
 
 
 def class_list(size):
     return pd.DataFrame({"Numéro": [f"{number:08}" for number in range(size)], "Nom": "Étudiant"})
+
+
+def save_xls(table, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for row, cells in enumerate([list(table), *table.itertuples(index=False)]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(path)
 
 
 def save(table, path):
@@ -56,6 +91,14 @@ def save(table, path):
         table.to_parquet(path)
     elif path.suffix == ".xlsx":
         table.to_excel(path, index=False, engine="xlsxwriter")
+    elif path.suffix == ".ods":
+        table.to_excel(path, index=False)
+    elif path.suffix == ".xls":
+        save_xls(table, path)
+    elif path.suffix in STATISTICAL:
+        STATISTICAL[path.suffix](table.astype({"region": str}), path)
+    elif path.suffix == ".txt":  # as R's write.table
+        table.round(6).to_csv(path, sep=" ", index_label=False, quoting=csv.QUOTE_NONNUMERIC)
     elif path.name.endswith(".fr.csv"):
         french = table.rename(columns={"region": "région"})
         french.to_csv(path, index=False, float_format="%.6g", sep=";", decimal=",", encoding="cp1252")

@@ -12,7 +12,7 @@ from support import ROOT, Page, flat, patients, plain, predictions, write
 import reportgen
 from reportgen import limits
 from reportgen.cli.notices import NOTICES
-from reportgen.config.settings import OPTIONS
+from reportgen.config.settings import ColumnSettings, Settings, options_of
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 BLOCK = re.compile(r"^```(sh|python|yaml|toml|html|markdown)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
@@ -54,12 +54,21 @@ def test_the_documented_filters_give_what_is_shown():
     assert "|".join(shown for _, shown in rows) in text
 
 
-def test_every_option_notice_and_limit_is_documented():
-    assert [key for key in OPTIONS if f"`{key}`" not in page("options.md")] == []
+def test_the_manuals_options_are_the_declared_ones():
+    declared = set()
+    for settings in (Settings, ColumnSettings):
+        for key, option in options_of(settings).items():
+            default = getattr(settings, key, None)
+            shown = ",".join(default) if isinstance(default, tuple) else str(default or "")
+            declared.add((key, shown, option.meaning[0].upper() + option.meaning[1:]))
+    assert set(re.findall(r"^\| `(\w+)` \|(?: `(.*?)`)? \| (.*) \|$", page("options.md"), re.M)) == declared
+
+
+def test_every_notice_and_limit_is_documented():
     wording = (ROOT / "templates" / "macros" / "notices.html").read_text(encoding="utf-8")
     wording += (ROOT / "templates" / "macros" / "table-notices.html").read_text(encoding="utf-8")
     assert set(re.findall(r'n\.code == "(\w+)"', wording)) == set(NOTICES)
-    assert [code for code in NOTICES if f"`{code}`" not in page("own-data.md")] == []
+    assert [code for code in NOTICES if f"`{code}`" not in page("own-data.md") + page("evaluation.md")] == []
     stated = [f"{limit.most:,} {limit.unit}" for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
     assert [each for each in stated if each not in page("limits.md")] == []
 
