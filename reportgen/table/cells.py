@@ -14,7 +14,7 @@ from reportgen.errors import TableError
 from reportgen.table.columns import EXAMINED_LEVELS, Levels, Numbers, is_text, level_key, text_of
 from reportgen.table.grid import Grid
 from reportgen.table.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
-from reportgen.text import tidy
+from reportgen.text import tidy, without_zero_decimals
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "?", ".", "NULL", "null")
 LARGEST = 1e100  # its square must not overflow
@@ -68,13 +68,17 @@ class Cells:
         """Any column as levels."""
         if pa.types.is_nested(self.raw.type):
             raise TableError(f"{self.grid.title}: the column {self.name!r} holds neither numbers nor text.")
-        encoded = self.raw if pa.types.is_dictionary(self.raw.type) else text_of(self.raw).cast(pa.large_string())
-        encoded = encoded.combine_chunks().dictionary_encode()
-        names = filled_text(pa.chunked_array([encoded.dictionary]), self._markers).fill_null("").to_pylist()
-        column = Levels(self.name, codes_of(encoded), names, ordered=pa.types.is_dictionary(self.raw.type))
-        column = column.renamed(self._label if len(names) <= EXAMINED_LEVELS else str)
-        if column.ordered:
-            column = column.recoded(list(column.tally(~column.missing)))
+        text = filled_text(self.raw, self._markers).cast(pa.large_string())
+        encoded = text.combine_chunks().dictionary_encode()
+        column = Levels(self.name, codes_of(encoded), encoded.dictionary.to_pylist())
+        if pa.types.is_dictionary(self.raw.type):
+            declared = text_of(pa.chunked_array([self.raw.combine_chunks().dictionary])).to_pylist()
+            used = set(column.levels)
+            column = replace(
+                column.recoded([level for level in dict.fromkeys(declared) if level in used]), ordered=True
+            )
+        if len(column.levels) <= EXAMINED_LEVELS:
+            column = column.renamed(self._label)
         for level in filter(SPREADSHEET_ERROR.fullmatch, column.levels[:EXAMINED_LEVELS]):
             problem = "is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
             raise self.fault(column.first_row(level), problem)
@@ -82,11 +86,7 @@ class Cells:
 
     def _label(self, text: str) -> str:
         label = tidy(text)
-        is_marker = label in self._markers or (re.fullmatch(r"-?\d+[.,]0+", label) and self._is_marker(label))
-        return "" if is_marker else label
-
-    def _is_marker(self, number: str) -> bool:
-        return bool(set(numbers_among({number})) & set(numbers_among(self._markers)))
+        return "" if without_zero_decimals(label) in self._markers else label
 
     def plain_numbers(self) -> pa.ChunkedArray | None:
         """The cells, if they are stored as numbers or written as a program writes them."""
@@ -140,8 +140,8 @@ class Cells:
 
 
 def is_apart(code: float, values: Floats) -> bool:
-    """Whether this value repeats, and lies far from the rest. Its neighbours, such as 997 and 998, are codes too."""
-    others = values[np.abs(values - code) > 3]
+    """Whether this value repeats, and lies far from the rest. Beside 999, the likes of 998 and 888 are codes too."""
+    others = values[(np.abs(values - code) > 3) & ~np.isin(values, [code * 7 / 9, code * 8 / 9])]
     if np.sum(values == code) < 2 or not len(others) or not np.ptp(others):
         return False
     return bool(code < 0 <= others.min() or np.abs(others - code).min() > FAR * np.ptp(others))

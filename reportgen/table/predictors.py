@@ -61,7 +61,9 @@ def chosen_column(table: Table, index: int) -> Usable:
         column = understand(cells)
     subject = f"{table.title}: the column {column.name!r}"
     if isinstance(column, Unusable):
-        raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number, or leave it out.")
+        can_be_levels = column.reason == "date" and not table.settings.scores
+        as_levels = ", name it in --categorical if it has few values" if can_be_levels else ""
+        raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number{as_levels}, or leave it out.")
     if isinstance(column, Levels):
         limits.LEVELS.enforce(len(column.levels), subject)
         if holds_identifiers(column):

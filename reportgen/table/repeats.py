@@ -20,7 +20,8 @@ from reportgen.text import class_key
 MANY_VALUES = 20
 COPIED_SHARE, VARIED_PREDICTORS = 0.1, 3
 COUNTS = {"freq", "frequency", "frequence", "count", "counts", "effectif", "effectifs", "n", "nb", "nombre"}
-COUNTS |= {"weight", "weights", "wt", "poids", "number", "total"}
+COUNTS |= {"number", "total"}
+WEIGHTS = {"weight", "weights", "wt", "poids"}
 CROSS_TABLE_COLUMNS = 30
 
 
@@ -46,7 +47,7 @@ def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: 
     repeating = [column for column in people if settings.group or repeats(own_groups(column), test)]
     # A person's identifier comes before a visit's, and a household's holds those of its people.
     repeating.sort(key=lambda column: (not names_a_person(column.name), np.count_nonzero(column.counts())))
-    notices = both_sides_notices((repeating or people)[0], test) if people and test is not None else []
+    notices = shared_people_notices((repeating or people)[0], test) if people and test is not None else []
 
     if repeating and not settings.no_group:
         name, groups = repeating[0].name, own_groups(repeating[0])
@@ -60,8 +61,8 @@ def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: 
         return Grouping(name, groups, [grouped, *notices])
 
     copies = copies_of(tables, columns, truth, complete)
-    if copies is not None and test is not None and (shared := int(np.isin(copies[test], copies[~test]).sum())):
-        notices.append(notice("copies_on_both_sides", rows=shared))
+    if test is not None:
+        notices += shared_copies_notices(tables, copies, test)
     if copies is not None and repeats(copies, test) and not settings.no_group:
         return Grouping(None, copies, [notice("copies_grouped", rows=len(copies) - int(copies.max()) - 1), *notices])
     return Grouping(notices=notices)
@@ -100,7 +101,7 @@ def repeats(groups: Ints, test: Flags | None) -> bool:
     return bool(np.bincount(groups if test is None else 2 * groups + test).max() > 1)
 
 
-def both_sides_notices(people: Levels, test: Flags) -> list[Notice]:
+def shared_people_notices(people: Levels, test: Flags) -> list[Notice]:
     tested = people.take(test).counts()
     shared = (tested > 0) & (people.take(~test).counts() > 0)
     if not shared.any():
@@ -108,6 +109,13 @@ def both_sides_notices(people: Levels, test: Flags) -> list[Notice]:
     return [
         notice("people_on_both_sides", column=people.name, people=int(shared.sum()), rows=int(tested[shared].sum()))
     ]
+
+
+def shared_copies_notices(tables: Tables, copies: Ints | None, test: Flags) -> list[Notice]:
+    shared = 0 if copies is None else np.isin(copies[test], copies[~test]).sum()
+    if tables.source.test_sha256 == tables.source.sha256 and not tables.source.sheet:
+        shared = test.sum()
+    return [notice("copies_on_both_sides", rows=int(shared))] if shared else []
 
 
 def copies_of(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags) -> Ints | None:
@@ -156,7 +164,7 @@ def refuse_counts(table: Table, target: int, chosen: Collection[str]) -> None:
         return
     for index, name in enumerate(table.names):
         words = words_of(name) - {"de", "of", "cas", "cases", "patients", "personnes", "obs"}
-        if index == target or name in chosen or not (words and words <= COUNTS):
+        if index == target or name in chosen or not (words and words <= COUNTS | WEIGHTS):
             continue
         if patterns_of(table.head(), target, index) is None:
             continue
@@ -175,10 +183,10 @@ def patterns_of(table: Table, target: int, count: int) -> Ints | None:
     if not pc.all(pc.match_substring_regex(texts[count], r"^\d[\d\pZ]*([.,]0+)?$")).as_py():
         return None
     codes = list(map(value_codes, texts))
-    categories = [
-        each for index, each in enumerate(codes) if index not in (target, count) and each.max() < table.rows * 0.6
-    ]
-    if not categories or not codes[count].any():
+    # Matched pairs would pass for a cross-table, and a weight is more often a body's.
+    most = table.rows * (0.25 if words_of(table.names[count]) & WEIGHTS else 0.6)
+    categories = [each for index, each in enumerate(codes) if index not in (target, count) and each.max() < most]
+    if not categories or codes[count].max() < 2:  # a flag is no count
         return None
     patterns = row_codes(categories)
     return patterns if row_codes([patterns, codes[target]]).max() + 1 == table.rows else None

@@ -25,8 +25,13 @@ DAYS = (
     rf"({LETTER}+,? )?{LETTER}{{3,9}}\.? \d\d?, \d{{4}}",  # March 1, 2026
     rf"\d\d{LETTER}{{3}}\d{{4}}",  # 01MAR2026
 )
-PERIODS = (r"\d{4}-(0\d|1[0-2])", r"\d\d?/\d{4}", rf"{MONTH}\.?[- ]\d\d(\d\d)?", r"\d{4}-?([qt][1-4]|w\d\d)")
-TIMES = (r"\d\d?:\d\d", r"(-?\d+ days?,? \+?)?\d+:\d\d:[\d.]+", r"-?\d+ days")
+PERIODS = (
+    r"\d{4}-(0\d|1[0-2])|\d\d?/\d{4}",  # 2026-03, 3/2026
+    rf"{MONTH}\.?[- ]\d\d|\d\d?[- ]{MONTH}\.?",  # mars-26, 01-mars
+    rf"{MONTH}{LETTER}*\.?[- ](19|20)\d\d",  # janvier 2026
+    r"\d{4}-?([qt][1-4]|w\d\d)",  # 2026Q1
+)
+TIMES = (r"\d\d?:\d\d", r"(-?\d+ days?,? \+?)?\d+:\d\d:[\d.]+")
 DATE = rf"(?i)^(({'|'.join(DAYS)})([T ]\d\d?:\d\d.*)?|{'|'.join(PERIODS + TIMES)})$"
 FIRST_SERIAL_DAY = 10_000  # as a spreadsheet, SAS or Stata counts days, this is 1927 or 1987
 
@@ -105,7 +110,8 @@ def padded_codes(cells: Cells) -> Column | None:
     """Nobody writes a quantity as 06."""
     if not cells.opens_with(r"^\s*\d+\s*$") or cells.opens_with(r"\d[.,]\d"):
         return None
-    if not pc.any(pc.and_(pc.starts_with(cells.raw, "0"), pc.greater(pc.binary_length(cells.raw), 1))).as_py():
+    text = pc.ascii_trim_whitespace(cells.raw)
+    if not pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))).as_py():
         return None
     is_padded = share(matching(cells.distinct, r"^0\d")) and all_match(cells.distinct, rf"^\d+$|{CODE}")
     return words(cells) if is_padded else None
