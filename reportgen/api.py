@@ -3,14 +3,15 @@
 import datetime
 import html
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
-from reportgen import build, frames
+from reportgen import build, frames, speed
 from reportgen.analysis.results import Results
 from reportgen.config.project import settings_for
 from reportgen.config.settings import Settings, parse_options
@@ -24,6 +25,13 @@ if TYPE_CHECKING:
 __all__ = ["Report", "Results", "analyse", "assert_unchanged"]
 
 AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+@contextmanager
+def one_call() -> Iterator[None]:
+    """What the command sets for its whole process, for the length of one call."""
+    with quietly(), speed.relaxed_collector():
+        yield
 
 
 class Options(TypedDict, total=False):
@@ -102,13 +110,13 @@ class Report:
 
     def html(self) -> str:
         """The self-contained page."""
-        with quietly():
+        with one_call():
             return self._renderer().render(self._build.document, ["html"])[0].decode()
 
     def save(self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False) -> Saved:
         """Write the report. Files that reportgen did not write are replaced only with `force`."""
         settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
-        with quietly():
+        with one_call():
             chosen = replace(self._build, settings=settings)
             return chosen.save(chosen.all_files(self._renderer()), force)
 
@@ -134,12 +142,15 @@ def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False,
     test_frame = options.pop("test") if isinstance(options.get("test"), pd.DataFrame) else None
     if test_frame is not None:
         options["test"] = "DataFrame"  # what the report calls it
-    with quietly():
+    with one_call():
         if table is None or isinstance(table, str | os.PathLike):
             settings, table = settings_for(None if table is None else Path(table), options), None
         else:
             settings = Settings(**parse_options(options))
-        return Report(build.analyse(replace(settings, trust=trust), table, test_frame))
+        settings = replace(settings, trust=trust)
+        with speed.preloading_statsmodels():
+            dataset, source = build.read_table(settings, table, test_frame)
+        return Report(build.compute(settings, dataset, source))
 
 
 def assert_unchanged(
@@ -150,7 +161,7 @@ def assert_unchanged(
     from reportgen.check.run import check
 
     against = source._build if isinstance(source, Report) else source
-    with quietly():
+    with one_call():
         verdict = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against, trust)
     if not verdict.passed:
         raise AssertionError(verdict.describe())

@@ -67,7 +67,7 @@ def test_the_manuals_options_are_the_declared_ones():
 def test_every_notice_and_limit_is_documented():
     wording = (ROOT / "templates" / "macros" / "notices.html").read_text(encoding="utf-8")
     wording += (ROOT / "templates" / "macros" / "table-notices.html").read_text(encoding="utf-8")
-    assert set(re.findall(r'n\.code == "(\w+)"', wording)) == set(NOTICES)
+    assert set(re.findall(r'n\.code == "(\w+)"', wording)) == set(NOTICES) - {"rare_levels"}  # terminal only
     assert [code for code in NOTICES if f"`{code}`" not in page("own-data.md") + page("evaluation.md")] == []
     stated = [f"{limit.most:,} {limit.unit}" for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
     assert [each for each in stated if each not in page("limits.md")] == []

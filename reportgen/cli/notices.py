@@ -10,7 +10,7 @@ from reportgen.errors import listed
 NOTICES = TABLE_NOTICES | {
     "separation": "separation{place}: no finite estimate for {terms}.",
     "aliased": "aliased{place}, so left out of the fit: {terms}.",
-    "one_class_in_test": "the holdout's test rows hold one class only, so its AUC is undefined. Try --sampling stratified.",
+    "one_class_in_test": "the holdout's test rows hold one class, so it has no AUC. Try --sampling stratified.",
     "one_class_in_fold": "not both classes{place}; an undefined metric is left out of its mean.",
     "nothing_predicted_positive": "no test row is predicted positive, so precision is 0 by convention.",
     "fisher_undefined": "Fisher's axis is undefined: a term is constant within each class, or the means are equal.",
