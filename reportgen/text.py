@@ -7,7 +7,10 @@ from pathlib import Path
 from reportgen import limits
 from reportgen.errors import ReportgenError
 
-INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+# Joiners mean something in Arabic and Indic scripts and in emoji, so they stay there.
+INVISIBLE = re.compile(
+    "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-\u05ff])[\u200c\u200d]"
+)
 ACCENTS = re.compile("[\u0300-\u036f]")
 AS_TYPED = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑–—−", "-") | {"œ": "oe", "æ": "ae"})
 

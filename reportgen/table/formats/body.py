@@ -83,13 +83,18 @@ class Body:
         columns += [pa.chunked_array([pa.nulls(kept.sum(), pa.string())])] * (len(self._names) - len(columns))
         return columns.__getitem__, lines[kept], lines[repeats].tolist()
 
-    def _parse(self, text: memoryview, indices: Iterable[int], on_odd_row: Callable[..., str] | None = None) -> Columns:
+    def _parse(
+        self,
+        text: memoryview,
+        indices: Iterable[int],
+        on_odd_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
+        block_bytes: int = BLOCK_BYTES,
+    ) -> Columns:
         keys = [str(index) for index in range(self._width)]
-        # Arrow numbers odd rows only on one thread, and a cell must fit in a block.
-        pace = {"use_threads": False, "block_size": len(text) + 1} if on_odd_row else {"block_size": BLOCK_BYTES}
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(text or b"\n")),
-            pyarrow.csv.ReadOptions(column_names=keys, **pace),
+            # With threads, Arrow does not number odd rows, and holds every parsed block at once.
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=block_bytes),
             pyarrow.csv.ParseOptions(
                 delimiter=self._separator,
                 ignore_empty_lines=False,
@@ -132,11 +137,7 @@ class Body:
         return columns, self._lines_above + np.arange(1, rows + 1)
 
     def _every_column(self) -> tuple[Columns, Ints]:
-        try:
-            columns = self._parse(self._text, range(self._width))
-            widths = np.full(len(columns[0]), self._width)
-        except pa.ArrowInvalid:
-            columns, widths = self._with_odd_rows()
+        columns, widths = self._with_odd_rows()
         lines = self._lines_of(columns)
 
         # Trailing separators are harmless, unless only some rows have them and one could hide a shifted row.
@@ -152,8 +153,8 @@ class Body:
                     raise self._ragged(lines[row], widths[row] - max(usual - self._named, 0))
         return columns[: len(self._names)], lines
 
-    def _with_odd_rows(self) -> tuple[Columns, Ints]:
-        """The columns and each row's count of cells, when some rows are blank or have more or fewer separators."""
+    def _with_odd_rows(self, block_bytes: int = BLOCK_BYTES) -> tuple[Columns, Ints]:
+        """The columns and each row's count of cells. An odd row is blank, or has more or fewer separators."""
         odd: dict[int, list[str]] = {}
         refused: list[str] = []
 
@@ -164,14 +165,18 @@ class Body:
             return "error" if refused else "skip"
 
         try:
-            columns = self._parse(self._text, range(self._width), on_odd_row)
+            columns = self._parse(self._text, range(self._width), on_odd_row, block_bytes)
         except pa.ArrowInvalid as error:
-            if not refused:
-                raise TableError(f"{self._title} is not a readable text table ({error}). Save it again.") from error
-            raise self._refusal_of(refused[0]) from error
+            if refused:
+                raise self._refusal_of(refused[0]) from error
+            if block_bytes < len(self._text):  # a row is longer than a block
+                return self._with_odd_rows(len(self._text))
+            raise TableError(f"{self._title} is not a readable text table ({error}). Save it again.") from error
 
-        places = np.array(list(odd), dtype=np.int64)
-        widths = np.full(len(columns[0]) + len(odd), self._width)
+        widths = np.full(len(columns[0]) + len(odd), self._width, dtype=np.int32)
+        if not odd:
+            return columns, widths
+        places = list(odd)
         widths[places] = [len(cells) for cells in odd.values()]
         order = np.argsort(np.concatenate([np.delete(np.arange(len(widths)), places), places]), kind="stable")
 

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from reportgen import limits
 from reportgen.errors import TableError
 from reportgen.table.formats.body import Body, cells_reader
@@ -57,14 +55,10 @@ class Reading:
 
 
 def is_utf8(data: bytes) -> bool:
-    whole = pa.Array.from_buffers(
-        pa.binary(), 1, [None, pa.array([0, len(data)], pa.int32()).buffers()[1], pa.py_buffer(data)]
-    )
     try:
-        whole.cast(pa.string())
-    except pa.ArrowInvalid:
+        return data.isascii() or bool(data.decode())
+    except UnicodeDecodeError:
         return False
-    return True
 
 
 def as_utf8(data: bytes, title: str) -> bytes:

@@ -52,6 +52,8 @@ def refuse_foreign(path: Path, data: bytes) -> None:
 
 
 def read_file(path: Path, data: bytes, wanted: Sequence[str], sheet: str | None) -> Grid:
+    if not data:
+        raise TableError(f"{path} is empty. Give a table with a header and rows.")
     refuse_foreign(path, data)
     suffix = path.suffix.lower()
     # Many programs name their tab-separated exports .xls, so that suffix proves nothing.

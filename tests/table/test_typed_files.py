@@ -1,0 +1,284 @@
+"""Workbooks, files of statistics packages, Parquet and DataFrames."""
+
+import datetime
+import sys
+import zipfile
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyreadstat
+import pytest
+import xlsxwriter
+import xlwt
+from odf import opendocument, table, text
+from support import patients, refusal, results_of
+
+from reportgen import limits
+from reportgen.config.settings import Settings
+from reportgen.errors import TableError
+from reportgen.table.formats import layout
+from reportgen.table.formats.source import open_file, open_frame
+from reportgen.table.load import load
+from reportgen.teaching.roster import read_roster
+
+
+def write_xls(frame, path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Feuil1")
+    for row, cells in enumerate([list(frame), *frame.itertuples(index=False)]):
+        for column, cell in enumerate(cells):
+            if not pd.isna(cell):
+                sheet.write(row, column, cell)
+    book.save(path)
+
+
+WRITERS = {
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+    "ods": lambda frame, path: frame.to_excel(path, index=False),
+    "xls": write_xls,
+    "sav": pyreadstat.write_sav,
+    "dta": pyreadstat.write_dta,
+    "xpt": pyreadstat.write_xport,
+    "parquet": lambda frame, path: frame.to_parquet(path),
+}
+
+
+def written(frame, suffix):
+    WRITERS[suffix](frame, f"t.{suffix}")
+    return Path(f"t.{suffix}")
+
+
+def opened(path, *wanted):
+    return open_file(Path(path), wanted or ["y"])[0]
+
+
+def cells_of(grid):
+    return {name: grid.cells(index).to_pylist() for index, name in enumerate(grid.names) if name}
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_random_table_reads_back(suffix, seed):
+    random = np.random.default_rng(seed)
+    size = random.integers(12, 30)
+    frame = pd.DataFrame(
+        {
+            "y": np.arange(size) % 2,
+            "dose": random.normal(0, 10 ** random.uniform(0, 5), size).round(2),
+            "site": np.where(np.arange(size) % 3, "Centre", "Île; l’été"),
+        }
+    ).iloc[:, random.permutation(3)]
+    frame.loc[random.integers(size), "dose"] = np.nan
+    dataset, _ = load(Settings(table=written(frame, suffix), target="Y", features=("dose", "site")))
+    complete = frame.dropna()
+    assert (dataset.terms, dataset.rows_dropped) == (["dose", "site=Île; l’été"], 1)
+    assert dataset.truth.tolist() == complete["y"].astype(bool).tolist()
+    assert dataset.x.tolist() == np.column_stack([complete["dose"], complete["site"] != "Centre"]).tolist()
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_class_list_reads_in_each_format(suffix):
+    frame = pd.DataFrame({"num": [22001234567, 22001234568], "nom": ["Éluard", "Sand"]})
+    students = read_roster(written(frame, suffix), ["num", "nom"])[1]
+    assert [student.name for student in students] == ["22001234567 Éluard", "22001234568 Sand"]
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("limit", ["ROWS", "COLUMNS"])
+def test_the_limits_hold_in_each_format(suffix, limit, monkeypatch):
+    monkeypatch.setattr(limits, limit, replace(getattr(limits, limit), most=3))
+    with pytest.raises(TableError, match=f"limit of 3 {limit.lower()}"):
+        opened(written(patients(8), suffix))
+
+
+def test_a_text_file_named_xls_is_read():
+    Path("t.xls").write_text("y\tx\n1\t2\n")
+    assert cells_of(opened("t.xls")) == {"y": ["1"], "x": ["2"]}
+
+
+def ods(*rows):
+    """Each row is its attributes, then its cells: a value, or a cell's attributes."""
+    book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="Feuille1")
+    for attributes, *cells in rows:
+        sheet.addElement(row := table.TableRow(**attributes))
+        for cell in cells:
+            options = dict(cell) if isinstance(cell, dict) else {"text": cell}
+            content = options.pop("text", None)
+            element = table.CoveredTableCell() if cell is None else table.TableCell(**options)
+            if content is not None:
+                element.setAttribute("valuetype", "string")
+                element.addElement(text.P(text=content))
+            row.addElement(element)
+    book.spreadsheet.addElement(sheet)
+    book.save("t.ods")
+    return "t.ods"
+
+
+def test_a_merged_value_fills_its_range():
+    expected = {"site": ["est", "est", "sud"], "y": ["a", "b", "a"]}
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B1:C1", "y")
+        sheet.write_column("B3", ["site", None, None, "sud"])
+        sheet.write_column("C3", "yaba")
+        sheet.merge_range("B4:B5", "est")
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("Feuil1")
+    sheet.write_merge(1, 2, 0, 0, "est")
+    for row, column, value in [(0, 0, "site"), (3, 0, "sud"), *((row, 1, y) for row, y in enumerate("yaba"))]:
+        sheet.write(row, column, value)
+    old.save("t.xls")
+    ods([{}, "site", "y"], [{}, {"text": "est", "numberrowsspanned": 2}, "a"], [{}, None, "b"], [{}, "sud", "a"])
+    assert [cells_of(opened(path)) for path in ("t.xlsx", "t.xls", "t.ods")] == [expected] * 3
+
+
+def test_a_header_on_two_merged_rows():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:A2", "y")
+        sheet.merge_range("B1:C1", "Tension")
+        sheet.write_row("B2", ["haute", "basse"])
+        sheet.write_row("A3", [1, 12, 8])
+        sheet.write("A4", 0)
+        sheet.merge_range("B4:C4", 9)
+    assert cells_of(opened("t.xlsx")) == {"y": [1, 0], "haute": [12, 9], "basse": [8, 9]}
+
+
+def test_hidden_rows_are_read_and_counted(monkeypatch):
+    monkeypatch.setattr(layout, "LARGE_XML_BYTES", 0)
+    with pd.ExcelWriter("t.xlsx", engine="xlsxwriter") as book:
+        patients(4).to_excel(book, index=False)
+        for row in (2, 3, 9):
+            book.sheets["Sheet1"].set_row(row, options={"hidden": True})
+    ods(
+        [{}, "y", "x"],
+        [{"numberrowsrepeated": 2}, "a", "b"],
+        [{"visibility": "filter", "numberrowsrepeated": 2}, "a", "c"],
+    )
+    for grid in map(opened, ["t.xlsx", "t.ods"]):
+        assert (len(grid.lines), grid.notices) == (4, ({"code": "hidden_rows", "rows": 2},))
+
+
+def test_a_row_of_units_in_a_sheet_is_skipped():
+    frame = pd.concat([pd.DataFrame({"age": ["ans"], "dose": ["mg"]}), patients(20)])
+    grid = opened(written(frame, "xlsx"))
+    assert (grid.lines[0], grid.notices) == (3, ({"code": "lines_skipped", "lines": [2], "unit": "row"},))
+
+
+def test_a_far_cell_costs_nothing(monkeypatch):
+    """The whole rectangle would not fit in memory."""
+    monkeypatch.setattr(layout, "LARGE_XML_BYTES", 0)
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place, cells in {"C2": "yx", "C3": "ab", "C900000": "cd", "XFD1048576": "!"}.items():
+            sheet.write_row(place, cells)
+    far = [{"numbercolumnsrepeated": 16_000}, "!"]
+    ods([{}, {}], [{}, *"yx"], [{}, *"ab"], [{"numberrowsrepeated": 899_996}, {}], [{}, *"cd"], [{}, *far])
+    for grid in map(opened, ["t.xlsx", "t.ods"]):
+        assert (cells_of(grid), grid.lines.tolist()) == ({"y": ["a", "c"], "x": ["b", "d"]}, [3, 900_000])
+
+
+def test_a_small_ods_file_cannot_unfold_past_the_limit():
+    ods([{}, *"yx"], [{"numberrowsrepeated": 1_000_000}, {"text": "a", "numbercolumnsrepeated": 1_000}])
+    assert "limit of 30,000,000 cells" in refusal("t.ods", target="y")
+
+
+def test_an_ods_formula_needs_its_value():
+    ods([{}, *"yx"], [{}, "1", "2"], [{}, "0", {"formula": "of:=1+1"}])
+    with pytest.raises(TableError, match="row 3, column 'x': a formula has no stored value"):
+        opened("t.ods").cells(1)
+
+
+def test_a_workbook_may_keep_its_parts_anywhere():
+    with zipfile.ZipFile(written(patients(8), "xlsx")) as usual, zipfile.ZipFile("moved.xlsx", "w") as moved:
+        for name in usual.namelist():
+            moved.writestr(name.removeprefix("xl/"), usual.read(name).replace(b"xl/", b""))
+    assert cells_of(opened("moved.xlsx")) == patients(8).to_dict("list")
+
+
+def test_durations_and_periods_are_times():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet, hours = book.add_worksheet(), book.add_format({"num_format": "[h]:mm"})
+        sheet.write_row("A1", ["y", "attente"])
+        sheet.write_column("B2", [1.5, 0.25], hours)
+    assert cells_of(opened("t.xlsx"))["attente"] == [datetime.timedelta(hours=36), datetime.timedelta(hours=6)]
+    frame = pd.DataFrame({"y": [0, 1], "mois": pd.period_range("2024-01", periods=2, freq="M")})
+    for grid in (opened(written(frame, "parquet")), open_frame(frame)[0]):
+        assert pa.types.is_temporal(grid.cells(1).type)
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_labelled_values_are_levels_in_the_order_of_their_codes(suffix):
+    frame = pd.DataFrame(
+        {
+            "y": [0, 1, 1, 0, 1, 0],
+            "stade": [3, 1, 2, 1, 4, 2],
+            "eva": [0, 2, 4, 6, 8, 10],
+            "age": [20, 21, 23, 25, 26, 99],
+        }
+    )
+    labels = {
+        "y": {0: "Vivant", 1: "Décédé"},
+        "stade": {1: "nul", 2: "faible", 3: "fort"},
+        "eva": {0: "aucune", 10: "extrême"},
+        "age": {99: "Refus"},
+    }
+    WRITERS[suffix](frame, f"t.{suffix}", variable_value_labels=labels)
+    grid = opened(f"t.{suffix}")
+    assert cells_of(grid) == {
+        "y": ["Vivant", "Décédé", "Décédé", "Vivant", "Décédé", "Vivant"],
+        "stade": ["fort", "nul", "faible", "nul", "4", "faible"],
+        "eva": [0, 2, 4, 6, 8, 10],
+        "age": ["20", "21", "23", "25", "26", "Refus"],
+    }
+    assert grid.cells(1).chunk(0).dictionary.to_pylist() == ["nul", "faible", "fort", "4"]
+    assert grid.codes[0] == {"Vivant": "0", "Décédé": "1"}
+
+
+def test_declared_missing_values_are_missing():
+    frame = pd.DataFrame({"y": [0, 1, 9], "age": [998, 40, 999]})
+    pyreadstat.write_sav(frame, "t.sav", missing_ranges={"y": [9], "age": [{"lo": 990, "hi": 999}]})
+    assert cells_of(opened("t.sav")) == {"y": [0, 1, None], "age": [None, 40, None]}
+    pyreadstat.write_dta(pd.DataFrame({"y": [0.0, "a", 1.0]}), "t.dta", missing_user_values={"y": ["a"]})
+    assert cells_of(opened("t.dta")) == {"y": [0, None, 1]}
+
+
+def test_a_missing_reader_is_named(monkeypatch):
+    path = written(patients(8), "sav")
+    monkeypatch.setitem(sys.modules, "pyreadstat", None)
+    assert "pip install pyreadstat" in refusal(path, target="y")
+
+
+def test_a_dataframe_and_its_parquet_give_the_same_report():
+    frame = patients(120)
+    frame = frame.assign(
+        y=[Decimal(y).quantize(Decimal("1e-18")) for y in frame["y"]],
+        dose=pd.Categorical(frame["dose"]),
+        ward=pd.Categorical(frame["ward"], ["cardio", "Urgences", "Gériatrie"], ordered=True),
+        notes=[["a", "b"]] * 120,
+    ).set_index(pd.Index(np.arange(120) % 7 * 1.5, name="séjour"))
+    from_frame, from_file = results_of(frame, target="y"), results_of(written(frame, "parquet"), target="y")
+    assert from_frame["data"] == from_file["data"]
+    assert from_frame["holdout"] == from_file["holdout"]
+    assert list(from_file["data"]["variables"]) == ["age", "dose", "ward"]
+    assert opened("t.parquet").cells(2).chunk(0).dictionary.to_pylist() == ["cardio", "Urgences", "Gériatrie"]
+    assert "séjour" in opened("t.parquet", "y", "séjour").names
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.array([[1, 2]] * 60, pd.ArrowDtype(pa.list_(pa.int64()))),
+        pd.array([{"a": 1}] * 60, pd.ArrowDtype(pa.struct([("a", pa.int64())]))),
+        [np.arange(3)] * 60,
+        [b"\xff"] * 60,
+    ],
+    ids=["lists", "records", "arrays", "bytes"],
+)
+def test_an_unused_column_of_any_type_does_no_harm(column):
+    variables = results_of(patients(60).assign(other=column), target="y")["data"]["variables"]
+    assert list(variables) == ["age", "dose", "ward"]
