@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 
 from reportgen.analysis.common import Notice
 from reportgen.analysis.dataset import OTHER, Dataset, Subgroups, Variable
+from reportgen.analysis.findings.evaluation import evaluation_findings
 from reportgen.analysis.findings.lab import lab_findings
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Illustrations
@@ -16,6 +17,8 @@ from reportgen.render.french import Typed
 from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
 from reportgen.text import caseless, class_key
+
+LONGEST_WHOLE_NAME = 20
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class TableFacts:
     fold_column: str
     labels: dict[str, Typed]
     levels: dict[str, dict[str, Typed]]  # by column, the name to show for each level
+    series: list[Typed]  # the name of the fitted model or of each score, beside its colour
 
     @property
     def negative(self) -> Typed:
@@ -99,10 +103,18 @@ def labels_of(settings: Settings, dataset: Dataset, levels: dict[str, dict[str, 
     return {name: Typed(text) for name, text in (labels | terms).items()}
 
 
-def findings_of(results: Results) -> object | None:
-    if results.settings.edition == "lab":
-        return lab_findings(results)
-    return None
+def series_names(settings: AnalysisSettings, labels: dict[str, Typed], model: str) -> list[Typed]:
+    """Figures cut long names short, so these are numbered."""
+    names = [labels[column] for column in settings.scores] or [Typed(model)]
+    if len(names) == 1 or max(map(len, names)) <= LONGEST_WHOLE_NAME:
+        return names
+    return [Typed(f"{number}. {name}") for number, name in enumerate(names, 1)]
+
+
+def findings_of(settings: Settings, results: Results) -> object | None:
+    if settings.edition == "evaluation":
+        return evaluation_findings(results, threshold_given=settings.threshold is not None)
+    return lab_findings(results) if settings.edition == "lab" else None
 
 
 def document_of(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
@@ -114,6 +126,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
     columns: list[Variable | Subgroups] = [*dataset.variables, *dataset.subgroups]
     for column in columns:  # a predictor may give subgroups too, and pool other levels there
         levels.setdefault(column.name, {}).update(level_names(settings, column, words["other"]))
+    labels = labels_of(settings, dataset, levels)
     table = TableFacts(
         results.source,
         len(dataset.truth),
@@ -127,15 +140,16 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         dataset.notices,
         TABLE_FILE,
         *added_columns(dataset, words),
-        labels_of(settings, dataset, levels),
+        labels,
         levels,
+        series_names(results.settings, labels, words["model"]),
     )
     document = Document(
         Cover(**cover, student=student),
         results.settings,
         table,
         results,
-        findings_of(results),
+        findings_of(settings, results),
         program=program_of(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
         illustrations=results.lesson and Illustrations(results.lesson.variables, results.lesson.simulated),
     )

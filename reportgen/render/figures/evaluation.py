@@ -1,67 +1,185 @@
-"""The evaluation edition's panels."""
+"""The evaluation edition's panels. A score's `index` gives it the same colour in all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from reportgen.analysis.crossval import CrossValidation
 from reportgen.analysis.evaluation import Evaluation
-from reportgen.render.figures.canvas import ORANGE, WIDE, Canvas, series_style
-from reportgen.render.figures.drawing import INK
-from reportgen.render.figures.shared import GUIDE, SQUARE, Named, Words
+from reportgen.analysis.findings.evaluation import Judged
+from reportgen.analysis.metrics.curves import PrecisionRecall
+from reportgen.analysis.models.final import Effect
+from reportgen.render import french
+from reportgen.render.figures.canvas import HALF, WIDE, Canvas, series_style
+from reportgen.render.figures.drawing import COLOURS, INK, MUTED
+from reportgen.render.figures.shared import GUIDE, SQUARE, Pair, Words
+
+THIRD = 153
+TAIL = 0.05  # the share of a class that an axis may leave out at either end
+RARE = 0.05  # under this prevalence, thresholds differ by their order of magnitude
 
 
-def precision_recall(words: Words, models: Named) -> str:
-    canvas = Canvas(words, height=SQUARE)
-    for index, (name, model) in enumerate(models):
-        curve = model.precision_recall
-        assert curve
-        steps = [0, *curve.recall], curve.precision[:1] + curve.precision
-        canvas.key(canvas.axes.step(*steps, where="pre", clip_on=False, **series_style(index))[0], name)
-    assert curve
+def span_of(model: Evaluation) -> tuple[float, float]:
+    """The probabilities that an axis shows: from 0 to 1, unless they crowd into one half."""
+    above = [(cut.threshold, cut.sensitivity or 0, cut.false_positive_rate or 0) for cut in model.thresholds]
+    low = max((threshold for threshold, *shares in above if min(shares) >= 1 - TAIL and threshold < 1), default=0)
+    high = min((threshold for threshold, *shares in above if max(shares) <= TAIL and threshold > 0), default=1)
+    return (low, 1) if low > 0.5 else (0, high) if high < 0.5 else (0, 1)
+
+
+def threshold_axis(canvas: Canvas, models: Sequence[Evaluation], marked: float | None) -> None:
+    """It fits the scores, and reaches the marked threshold."""
+    ends = [end for model in models for end in span_of(model)]
+    telling = [cut.threshold for model in models for cut in model.thresholds if cut.tp and cut.tn]
+    if models[0].positives < RARE * models[0].rows and len(set(telling)) > 1 and min(telling) > 0:
+        canvas.axes.set_xscale("log")
+        ends = [max(min(telling), min(max(telling), models[0].positives / models[0].rows) / 30), max(telling)]
+    if marked:
+        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.say("threshold_at", value=french.short(marked)))
+        ends.append(marked)
+    canvas.axes.set_xlim(min(ends), max(ends))
+
+
+def rocs(words: Words, names: Sequence[str], scores: Sequence[Judged]) -> str:
+    canvas = Canvas(words, WIDE, height=SQUARE)
+    canvas.axes.plot((0, 1), (0, 1), **GUIDE)
+    for each in scores:
+        curve, style = each.evaluation.roc, series_style(each.index)
+        line = canvas.axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **style)[0]
+        canvas.key(line, names[each.index])
+    canvas.unit_square()
+    canvas.axes.set_aspect("equal")
+    return canvas.finish(canvas.say("false_positive_rate"), canvas.say("sensitivity"))
+
+
+def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
+    canvas, highest = Canvas(words, height=SQUARE), max(curve.precision)
+    steps = [0, *curve.recall], curve.precision[:1] + curve.precision
+    canvas.key(canvas.axes.step(*steps, where="pre", clip_on=False, **series_style(0))[0], name)
     canvas.key(canvas.axes.axhline(curve.baseline, **GUIDE), canvas.say("chance"))
-    canvas.unit_square()
-    return canvas.finish(canvas.say("recall"), canvas.say("precision"))
+    canvas.axes.set(xlim=(0, 1), ylim=(0, 1 if highest > 0.5 else 1.1 * highest))
+    return canvas.finish(canvas.say("sensitivity"), canvas.say("positive_predictive_value"))
 
 
-def tradeoff(words: Words, model: Evaluation) -> str:
-    canvas = Canvas(words)
+def tradeoff(words: Words, model: Evaluation, marked: float | None = None) -> str:
+    canvas = Canvas(words, height=135)
     thresholds = [cut.threshold for cut in model.thresholds]
-    for index, rate in enumerate(("sensitivity", "specificity", "precision")):
+    for index, rate in enumerate(("sensitivity", "specificity"), 1):
         rates = np.array([getattr(cut, rate) for cut in model.thresholds], dtype=float)
-        canvas.key(canvas.axes.plot(thresholds, rates, clip_on=False, **series_style(index))[0], canvas.say(rate))
-    if model.youden.threshold is not None:
-        canvas.key(canvas.axes.axvline(model.youden.threshold, **GUIDE), canvas.say("youden"))
-    canvas.unit_square()
-    return canvas.finish(canvas.say("threshold"), canvas.say("rate"))
+        canvas.key(canvas.axes.plot(thresholds, rates, **series_style(index))[0], canvas.say(rate))
+    if model.kind == "probability":
+        precision = np.array([cut.precision for cut in model.thresholds], dtype=float)
+        line = canvas.axes.plot(thresholds, precision, **series_style(3))[0]
+        canvas.key(line, canvas.say("positive_predictive_value"))
+        threshold_axis(canvas, [model], marked)
+    elif marked is not None:
+        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.say("threshold_at", value=french.short(marked)))
+    canvas.axes.set_ylim(-0.01, 1.01)
+    return canvas.finish(canvas.say("threshold"), canvas.say("rate"), percent="y")
 
 
-def calibration(words: Words, model: Evaluation, name: str) -> str:
+def decision(words: Words, names: Sequence[str], scores: Sequence[Judged], marked: float | None = None) -> str:
+    canvas = Canvas(words, HALF if len(names) == 1 else WIDE, height=135)
+    axes, everyone = canvas.axes, {}
+    for each in scores:
+        curve = each.evaluation.decision
+        assert curve
+        line = axes.plot(curve.thresholds, curve.net_benefit, zorder=3, **series_style(each.index))[0]
+        canvas.key(line, names[each.index])
+        everyone |= dict(zip(curve.thresholds, curve.net_benefit_all, strict=True))
+    line = axes.plot(*np.array(sorted(everyone.items())).reshape(-1, 2).T, color=MUTED, linewidth=3, alpha=0.35)[0]
+    canvas.key(line, canvas.say("treat_all"))
+    canvas.key(axes.axhline(0, color=MUTED, linewidth=0.8), canvas.say("treat_none"))
+    threshold_axis(canvas, [each.evaluation for each in scores], marked)
+    prevalence = each.evaluation.positives / each.evaluation.rows  # the most that can be gained
+    axes.set_ylim(-0.15 * prevalence, 1.05 * prevalence)
+    return canvas.finish(canvas.say("threshold"), canvas.say("net_benefit"))
+
+
+def score_canvas(words: Words, name: str, small: bool, height: int) -> Canvas:
+    """Small panels stand three to a line, each under its score's name."""
+    canvas = Canvas(words, THIRD if small else HALF, height if small else SQUARE - 20)
+    canvas.title(name if small else "")
+    return canvas
+
+
+def calibration(words: Words, model: Evaluation, name: str, index: int = 0, small: bool = False) -> str:
     assert model.calibration
-    canvas, bins = Canvas(words, height=SQUARE - 20), model.calibration.bins
-    predicted = [each.predicted for each in bins]
-    canvas.axes.vlines(predicted, *zip(*(each.observed_ci or () for each in bins), strict=True), color=INK, lw=0.7)
-    dots = canvas.axes.plot(predicted, [each.observed for each in bins], "o", color=INK, clip_on=False)[0]
-    canvas.key(dots, name)
-    canvas.key(canvas.axes.plot((0, 1), (0, 1), **GUIDE)[0], canvas.say("ideal"))
-    canvas.unit_square()
+    canvas, colour = score_canvas(words, name, small, height=100), COLOURS[index % len(COLOURS)]
+    axes, bins, curve = canvas.axes, model.calibration.bins, model.calibration.curve
+    predicted, observed = [each.predicted for each in bins], [each.observed for each in bins]
+    keys = {"ideal": axes.plot((0, 1), (0, 1), **GUIDE)[0]}
+    keys["bins"] = axes.plot(predicted, observed, "o", color=colour, markersize=3.5, clip_on=False)[0]
+    if curve:
+        axes.fill_between(curve.predicted, curve.low, curve.high, color=colour, alpha=0.18, linewidth=0)
+        keys["smooth"] = axes.plot(curve.predicted, curve.observed, color=colour)[0]
+    else:
+        bounds = np.array([each.observed_ci for each in bins]).reshape(-1, 2)
+        axes.vlines(predicted, *bounds.T, color=colour, linewidth=0.7)
+    if not small:
+        for key, artist in reversed(keys.items()):
+            canvas.key(artist, canvas.say(key))
+    shown = [*span_of(model), *predicted, *observed]
+    axes.set(xlim=(min(shown), max(shown)), ylim=(min(shown), max(shown)))
     return canvas.finish(canvas.say("predicted_probability"), canvas.say("observed_share"))
 
 
-def spreads(words: Words, validation: CrossValidation, metrics: Sequence[str]) -> str:
-    shown = {name: validation.metrics[name] for name in metrics if validation.metrics[name].count}
-    canvas = Canvas(words, WIDE, height=14 * len(shown))
-    rows = range(len(shown))
-    lows, means, highs = np.array([(spread.min, spread.mean, spread.max) for spread in shown.values()]).T
-    canvas.key(canvas.axes.plot(means, rows, "o", color=INK, clip_on=False, zorder=3)[0], canvas.say("fold_mean"))
-    canvas.key(canvas.axes.hlines(rows, lows, highs, color=ORANGE, linewidth=3), canvas.say("fold_range"))
-    canvas.axes.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6))
-    return canvas.finish(y_names={float(row): canvas.say(name) for row, name in enumerate(shown)})
+def distribution(
+    words: Words,
+    model: Evaluation,
+    name: str,
+    classes: Pair,
+    marked: float | None = None,
+    index: int = 0,
+    small: bool = False,
+) -> str:
+    """Positives up and negatives down. Each class has the same area, so that a rare one shows."""
+    canvas = score_canvas(words, name, small, height=62)
+    axes, counts, edges = canvas.axes, model.distribution, np.array(model.distribution.edges)
+    inner_span, to_scale = edges[-2] - edges[1], edges[[0, -1]]
+    for end, neighbour, side, key in ((0, 1, -1, "up_to"), (-1, -2, 1, "beyond")):
+        if len(edges) > 5 and abs(edges[end] - edges[neighbour]) > inner_span / 2:
+            # A far tail would squeeze the rest, so it is folded into a narrow bar.
+            edges[end], to_scale[end] = edges[neighbour] + side * inner_span / 10, edges[neighbour]
+            tail = axes.axvspan(edges[neighbour], edges[end], color=MUTED, alpha=0.15, linewidth=0)
+            canvas.key(tail, canvas.say(key, value=french.short(edges[neighbour])))
+    sides = (counts.positives, 1, COLOURS[index % len(COLOURS)], 0.9), (counts.negatives, -1, MUTED, 0.45)
+    for (rows, sign, colour, alpha), label in zip(sides, reversed(classes), strict=True):
+        density = sign * np.array(rows) / max(sum(rows), 1) / np.diff(edges)
+        bars = axes.stairs(density, edges, fill=True, color=colour, alpha=alpha, linewidth=0)
+        if not small:
+            canvas.key(bars, label)
+    if marked is not None and to_scale[0] <= marked <= to_scale[-1]:
+        line = axes.axvline(marked, **GUIDE)
+        if not small:
+            canvas.key(line, canvas.say("threshold_at", value=french.short(marked)))
+    axes.set_xlim(edges[0], edges[-1])
+    x = canvas.say("predicted_probability" if model.kind == "probability" else "score_value")
+    return canvas.finish(x, canvas.say("density"), y_names={})
+
+
+def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect], labels: Mapping[str, str]) -> str:
+    canvas = Canvas(words, WIDE, height=12 * len(terms) + 4)
+    axes, rows = canvas.axes, range(len(terms))
+    ratios = [effects[term].odds_ratio or np.nan for term in terms]
+    lows, highs = np.array([effects[term].odds_ratio_ci for term in terms]).T
+    axes.set_xscale("log")
+    axes.axvline(1, **GUIDE)
+    axes.hlines(rows, lows, highs, color=INK, linewidth=1)
+    axes.plot(ratios, rows, "s", color=INK, markersize=4)
+    axes.set(xlim=(min(*lows, 1) / 1.1, max(*highs, 1) * 1.1), ylim=(len(terms) - 0.4, -0.6))
+    names = [labels[term] for term in terms]
+    for row, term in enumerate(terms):
+        if effects[term].unit != 1:
+            names[row] = canvas.say("named", name=labels[term], value="+" + french.short(effects[term].unit))
+    return canvas.finish(canvas.say("odds_ratio"), y_names=dict(enumerate(names)))
 
 
 PANELS = (
+    rocs,
     precision_recall,
     tradeoff,
+    decision,
     calibration,
-    spreads,
+    distribution,
+    odds_ratios,
 )

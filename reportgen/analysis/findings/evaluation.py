@@ -1,0 +1,359 @@
+"""The evaluation edition's conclusions, and the place of each notice in it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from reportgen.analysis.common import Interval, Notice
+from reportgen.analysis.dataset import Variable
+from reportgen.analysis.evaluation import Cut, Evaluation, OperatingPoint, Subgroup
+from reportgen.analysis.findings import verdicts
+from reportgen.analysis.findings.thresholds import Costs, costs_at, cuts_to_show, missed_class
+from reportgen.analysis.metrics.calibration import Calibration
+from reportgen.analysis.metrics.curves import Roc
+from reportgen.analysis.models.final import FinalModel
+from reportgen.analysis.results import Results
+from reportgen.analysis.scores import Comparison
+
+MODEST_AUC = 0.7  # Hosmer and Lemeshow (2000) call acceptable an AUC from here up
+NEGLIGIBLE_RATIO = 0.1
+MOST_PAIRS = 15
+MOST_PLOTTED_TERMS = 40
+# The notices that page one gives, gravest first.
+WARNINGS = (
+    "target_leak",
+    "people_on_both_sides",
+    "copies_on_both_sides",
+    "probability_backwards",
+    "separation",
+    "no_net_benefit",
+    "miscalibrated",
+    "train_test_gap",
+    "few_events",
+    "few_events_to_judge",
+    "many_rows_dropped",
+    "dropped_rows_differ",
+    "unseen_levels",
+    "coded_numbers",
+    "markers_turned",
+    "threshold_not_applied",
+)
+OTHER_PLACES = {
+    "aliased": "model",
+    "scores_clipped": "calibration",
+    "one_class_in_test": "annex",
+    "fisher_undefined": "annex",
+}
+
+Discrimination = Literal["perfect", "good", "modest", "not_shown", "backwards", "unknown"]
+Trust = Literal["sound", "imprecise", "faulty", "unknown"]
+
+
+def discrimination(roc: Roc, is_fitted: bool) -> Discrimination:
+    """A fitted model that ranks backwards has learnt nothing, so it is only not shown to beat chance."""
+    match verdicts.against_chance(roc, is_fitted):
+        case "perfect":
+            return "perfect"
+        case "better":
+            return "modest" if (roc.auc or 0) < MODEST_AUC else "good"
+        case "backwards" | "inverse":
+            return "backwards"
+        case "not_shown":
+            return "not_shown"
+    return "unknown"
+
+
+def telling(interval: Interval | None) -> Interval | None:
+    """DeLong's interval has no width round an AUC of 0 or 1, which is no certainty."""
+    return interval if interval and interval[0] < interval[1] else None
+
+
+@dataclass(frozen=True)
+class CalibrationFindings:
+    trust: Trust
+    faults: list[str]
+    slope: verdicts.Slope
+    level: verdicts.Level
+    strays: bool
+
+
+def calibration_findings(calibration: Calibration, out_of_fold: bool) -> CalibrationFindings:
+    slope, level = verdicts.slope_verdict(calibration, out_of_fold), verdicts.level_verdict(calibration, out_of_fold)
+    faults = verdicts.calibration_faults(calibration, out_of_fold)
+    trust: Trust = "sound"
+    if faults:
+        trust = "faulty"
+    elif "unknown" in (slope, level):
+        trust = "unknown"
+    elif "imprecise" in (slope, level):
+        trust = "imprecise"
+    return CalibrationFindings(trust, faults, slope, level, verdicts.strays(calibration))
+
+
+Origin = Literal["chosen", "default", "prevalence"]
+
+
+@dataclass(frozen=True)
+class Point(OperatingPoint):
+    """The threshold that the report speaks from. A marker's implies no costs, and has no known benefit."""
+
+    origin: Origin
+    costs: Costs | None
+    benefit: verdicts.Benefit | Literal["by_luck"]
+
+
+def point_of(evaluation: Evaluation, origin: Origin, is_useful: bool) -> Point | None:
+    at = evaluation.at_prevalence if origin == "prevalence" else evaluation
+    if not at or at.threshold is None or not at.confusion or not at.metrics:
+        return None
+    costs = costs_at(at.threshold) if evaluation.kind == "probability" else None
+    benefit = verdicts.benefit_verdict(at.metrics.net_benefit, at.metrics.net_benefit_all)
+    is_luck = benefit == "better" and not is_useful
+    return Point(at.threshold, at.confusion, at.metrics, origin, costs, "by_luck" if is_luck else benefit)
+
+
+@dataclass(frozen=True)
+class SubgroupFindings:
+    """For one column. `gap` is the level of lowest AUC and that of highest, if their intervals do not overlap."""
+
+    auc_ci: dict[str, Interval | None]
+    gap: tuple[str, str] | None
+    too_high: list[str]
+    too_low: list[str]
+
+
+def subgroup_findings(levels: Mapping[str, Subgroup]) -> SubgroupFindings:
+    intervals = {level: telling(each.auc_ci) for level, each in levels.items()}
+    known = {level: interval for level, interval in intervals.items() if interval}
+    gap = None
+    if known:
+        worst, best = min(known, key=lambda level: known[level][1]), max(known, key=lambda level: known[level][0])
+        gap = (worst, best) if known[worst][1] < known[best][0] else None
+    found = SubgroupFindings(intervals, gap, [], [])
+    for level, each in levels.items():
+        ratio, interval = each.observed_expected, each.observed_expected_ci
+        if ratio is None or interval is None or abs(ratio - 1) <= NEGLIGIBLE_RATIO:
+            continue
+        if interval[1] < 1:
+            found.too_high.append(level)
+        elif interval[0] > 1:
+            found.too_low.append(level)
+    return found
+
+
+@dataclass(frozen=True)
+class Judged:
+    """The fitted model or one score. `index` gives its colour."""
+
+    column: str | None
+    index: int
+    evaluation: Evaluation
+    discrimination: Discrimination
+    auc_ci: Interval | None
+    calibration: CalibrationFindings | None
+    useful: tuple[float, ...]  # the ends of the useful thresholds, or the only one, or none
+    point: Point | None
+    cuts: list[Cut]
+    by: dict[str, SubgroupFindings]
+
+    @property
+    def threshold(self) -> float | None:
+        return self.point.threshold if self.point else None
+
+    def is_uneven(self, column: str) -> bool:
+        """Probabilities that are too high or too low overall are no sign that subgroups differ."""
+        found = self.by[column]
+        is_off_overall = self.calibration and self.calibration.level in ("too_high", "too_low")
+        return bool(found.gap or ((found.too_high or found.too_low) and not is_off_overall))
+
+
+def judge(column: str | None, index: int, evaluation: Evaluation, origin: Origin, out_of_fold: bool = False) -> Judged:
+    useful = verdicts.useful_thresholds(evaluation, out_of_fold)
+    point = point_of(evaluation, origin, useful is not None)
+    wanted = [evaluation.threshold, point.threshold] if point else [evaluation.youden.round_threshold]
+    return Judged(
+        column=column,
+        index=index,
+        evaluation=evaluation,
+        discrimination=discrimination(evaluation.roc, is_fitted=column is None),
+        auc_ci=telling(evaluation.roc.auc_ci),
+        calibration=evaluation.calibration and calibration_findings(evaluation.calibration, out_of_fold),
+        useful=tuple(dict.fromkeys(useful or ())),
+        point=point,
+        cuts=cuts_to_show(evaluation.thresholds, wanted),
+        by={name: subgroup_findings(levels) for name, levels in evaluation.by.items()},
+    )
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The score of highest AUC, and the others by what Holm's p-value shows of its lead over each."""
+
+    best: str
+    pairs: list[Comparison]  # those to show: all of them or, if too many, the best score's
+    tied: list[str] = field(default_factory=list)
+    beaten: list[str] = field(default_factory=list)
+    not_shown: list[str] = field(default_factory=list)
+
+
+def lead_of(aucs: Mapping[str, float | None], comparisons: Sequence[Comparison]) -> Lead:
+    best = max(aucs, key=lambda name: aucs[name] or 0)
+    its_own = [pair for pair in comparisons if best in (pair.first, pair.second)]
+    lead = Lead(best, list(comparisons) if len(comparisons) <= MOST_PAIRS else its_own)
+    for pair in its_own:
+        other = pair.second if pair.first == best else pair.first
+        if aucs[other] == aucs[best]:
+            lead.tied.append(other)
+        elif verdicts.is_significant(pair.holm_p_value):
+            lead.beaten.append(other)
+        else:
+            lead.not_shown.append(other)
+    return lead
+
+
+@dataclass(frozen=True)
+class Associations:
+    """The predictors, by what the test of each shows."""
+
+    raising: list[str] = field(default_factory=list)  # quantities
+    lowering: list[str] = field(default_factory=list)
+    higher: list[str] = field(default_factory=list)  # the term of a variable of two levels
+    lower: list[str] = field(default_factory=list)
+    varying: list[str] = field(default_factory=list)  # variables of more levels
+    not_shown: list[str] = field(default_factory=list)
+
+
+def associations_of(model: FinalModel, variables: Iterable[Variable]) -> Associations:
+    found = Associations()
+    for variable in variables:
+        p_value, term = model.variables[variable.name].p_value, variable.terms[0]
+        if p_value is None:
+            continue
+        if not verdicts.is_significant(p_value):
+            found.not_shown.append(variable.name)
+        elif len(variable.terms) > 1:
+            found.varying.append(variable.name)
+        else:
+            up, down = (found.higher, found.lower) if variable.levels else (found.raising, found.lowering)
+            (up if (model.coefficients[term].estimate or 0) > 0 else down).append(term)
+    return found
+
+
+@dataclass(frozen=True)
+class ModelFindings:
+    associations: Associations
+    plotted_terms: list[str]
+    has_equation: bool
+    fisher: Literal["better", "worse", "not_shown", "untested"]
+
+
+def fisher_verdict(
+    fisher_auc: float | None, logistic_auc: float | None, p_value: float | None
+) -> Literal["better", "worse", "not_shown", "untested"]:
+    """Fisher's axis against the holdout's logistic model, by DeLong's paired test."""
+    if fisher_auc is None or logistic_auc is None or p_value is None:
+        return "untested"
+    if not verdicts.is_significant(p_value):
+        return "not_shown"
+    return "better" if fisher_auc > logistic_auc else "worse"
+
+
+def model_findings(results: Results) -> ModelFindings:
+    model, fisher, holdout = results.model, results.fisher, results.holdout
+    assert model and fisher and holdout
+    variables = [Variable(name, each.levels) for name, each in results.data.variables.items()]
+    finite = [term for term, effect in model.effects.items() if effect.odds_ratio_ci]
+    return ModelFindings(
+        associations=associations_of(model, variables),
+        plotted_terms=finite if len(finite) <= MOST_PLOTTED_TERMS else [],
+        has_equation=all(each.estimate is not None for each in model.coefficients.values()),
+        fisher=fisher_verdict(fisher.auc, holdout.roc.auc, fisher.delong_p_value),
+    )
+
+
+def place_of(notice: Notice) -> str:
+    if "folds" in notice or "holdout" in notice:
+        return "annex"
+    return "summary" if notice["code"] in WARNINGS else OTHER_PLACES.get(notice["code"], "data")
+
+
+def merged(warnings: Iterable[Notice]) -> list[Notice]:
+    """Gravest first. Scores that get the same warning share it, as its `columns`."""
+    shared: dict[object, Notice] = {}
+    for index, notice in enumerate(sorted(warnings, key=lambda each: WARNINGS.index(each["code"]))):
+        if notice["code"] in ("probability_backwards", "miscalibrated", "no_net_benefit") and notice["column"]:
+            wording = notice["code"], notice["threshold"] if notice.get("useful") else None
+            shared.setdefault(wording, notice | {"columns": []})["columns"].append(notice["column"])
+        else:
+            shared[index] = notice
+    return list(shared.values())
+
+
+def placed(notices: Sequence[Notice]) -> dict[str, list[Notice]]:
+    places = ("summary", "data", *OTHER_PLACES.values())
+    found = {place: [notice for notice in notices if place_of(notice) == place] for place in places}
+    return found | {"summary": merged(found["summary"])}
+
+
+@dataclass(frozen=True)
+class EvaluationFindings:
+    judged: list[Judged]
+    out_of_fold: bool
+    missed_by_default: Literal["positives", "negatives"] | None  # why the report leaves the default threshold
+    model: ModelFindings | None
+    lead: Lead | None
+    notices: dict[str, list[Notice]]
+
+    def of(self, column: str) -> Judged:
+        return next(each for each in self.judged if each.column == column)
+
+    @property
+    def only(self) -> Judged | None:
+        """The fitted model, or a score that is evaluated alone."""
+        return None if self.lead else self.judged[0]
+
+    @property
+    def probabilities(self) -> list[Judged]:
+        return [each for each in self.judged if each.calibration]
+
+    @property
+    def markers(self) -> list[str | None]:
+        return [each.column for each in self.judged if not each.calibration]
+
+    @property
+    def shared_point(self) -> Point | None:
+        """That of the first probability, if all have the same threshold."""
+        points = {each.point.threshold: each.point for each in reversed(self.probabilities) if each.point}
+        return points.popitem()[1] if len(points) == 1 else None
+
+    @property
+    def uneven(self) -> list[str]:
+        """The columns whose subgroups seem to fare differently."""
+        return [column for column in self.judged[0].by if any(each.is_uneven(column) for each in self.judged)]
+
+
+def evaluation_findings(results: Results, threshold_given: bool = False) -> EvaluationFindings:
+    """The results alone do not tell the default threshold from a 0.5 that was chosen."""
+    settings, validation, scores = results.settings, results.validation, results.scores or {}
+    evaluations: list[tuple[str | None, Evaluation]] = [(None, validation)] if validation else [*scores.items()]
+    out_of_fold = validation is not None and validation.method == "cross_validation"
+
+    def is_chosen(column: str | None, evaluation: Evaluation) -> bool:
+        has_its_own = column is not None and settings.column(column).threshold is not None
+        return has_its_own or (threshold_given and evaluation.threshold == settings.threshold)
+
+    # All the scores leave the default together, so that they can still be compared.
+    missed = next(filter(None, (missed_class(each) for name, each in evaluations if not is_chosen(name, each))), None)
+    otherwise: Origin = "prevalence" if missed else "default"
+    aucs = {name: each.roc.auc for name, each in scores.items()}
+    return EvaluationFindings(
+        judged=[
+            judge(name, index, each, "chosen" if is_chosen(name, each) else otherwise, out_of_fold)
+            for index, (name, each) in enumerate(evaluations)
+        ],
+        out_of_fold=out_of_fold,
+        missed_by_default=missed,
+        model=model_findings(results) if validation else None,
+        lead=lead_of(aucs, results.score_comparisons) if results.score_comparisons else None,
+        notices=placed(results.notices),
+    )
