@@ -1,6 +1,5 @@
 """Settings of the whole process: warnings, logging and signals."""
 
-import gc
 import logging
 import signal
 import warnings
@@ -21,11 +20,6 @@ def quietly() -> Iterator[None]:
             yield
     finally:
         logging.root.removeHandler(quiet)
-
-
-def relax_collector() -> None:
-    """Imports and layout make many objects and little garbage. Only for a process that is reportgen's own."""
-    gc.set_threshold(500_000, 5, 5)
 
 
 def stop_as_on_ctrl_c() -> None:

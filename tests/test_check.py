@@ -204,6 +204,14 @@ def test_a_references_other_files_are_found_beside_the_table(cli):
     assert (outcome.status, "later.csv" in outcome.err, "give a project file" in outcome.err) == (2, True, True)
 
 
+def test_declaring_what_would_be_found_is_no_difference(cli):
+    patients().to_csv("t.csv", index=False)
+    cli("build", "t.csv", "--target", "y", "--format", "json")
+    for kind, status in (("quantity", 0), ("levels", 1)):
+        write("p.toml", f'table = "t.csv"\ntarget = "y"\n[columns.dose]\nkind = "{kind}"')
+        assert cli("check", "output/results.json", "p.toml").status == status
+
+
 def test_the_code_that_a_reference_names_runs_only_with_trust(cli):
     write("mine.py", "open('ran', 'w').close()")
     reference = stored(change=lambda results: results["settings"].update(code="mine.py"))

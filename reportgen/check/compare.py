@@ -15,6 +15,8 @@ TOLERANCE = 1e-6
 NOISE = 1e-11  # more than rounding ever moves a value that is zero in theory
 EXPLANATORY = ("format_version", "versions", "source")
 NOT_RESULTS = (*EXPLANATORY, "settings", "notices")
+# These notices go once the columns are named or declared, as a recomputation or `init` does, though no number moves.
+ADVICE = ("columns_left_out", "coded_numbers")
 
 Keys = tuple[str, ...]  # not a dotted path, since a term's name may hold a dot
 
@@ -66,12 +68,16 @@ def numbered_notices(snapshot: Snapshot, numbers: dict[str, int]) -> dict[str, A
     numbered = {}
     seen = Counter[str]()
     for notice in notices_of(snapshot):
-        # Unused columns shape no number, and a recomputation is given the predictors by name.
-        if notice.get("code") != "columns_left_out":
+        if notice.get("code") not in ADVICE:
             subject = repr((notice.get("code"), notice.get("column"), "folds" in notice))
             seen[subject] += 1
             numbered[str(numbers.setdefault(f"{subject} {seen[subject]}", len(numbers)))] = notice
     return numbered
+
+
+def is_mere_declaration(keys: Keys, value: object) -> bool:
+    """A column's kind may be declared or found. If it is another kind, the results show it."""
+    return keys[:2] == ("settings", "columns") and (keys[-1] == "kind" or value in (None, [], {}))
 
 
 class Side:
@@ -81,7 +87,7 @@ class Side:
         kept = {key: value for key, value in snapshot.items() if key not in EXPLANATORY}
         if "notices" in kept:
             kept["notices"] = numbered_notices(snapshot, notice_numbers)
-        self.values = dict(leaves(kept))
+        self.values = {keys: value for keys, value in leaves(kept) if not is_mere_declaration(keys, value)}
         self.branches = {keys[:depth] for keys in self.values for depth in range(1, len(keys))}
 
     def has(self, keys: Keys) -> bool:

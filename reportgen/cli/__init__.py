@@ -55,6 +55,4 @@ def run() -> NoReturn:
     if sys.stdout:
         with suppress(OSError):  # main has said so
             sys.stdout.close()
-    if "joblib" in sys.modules:  # its workers are stopped at exit
-        sys.exit(status)
     speed.exit_at_once(status)
