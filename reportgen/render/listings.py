@@ -20,7 +20,7 @@ from reportgen.render.folders import BUILTIN, Folders, shipped_names
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78
 # The start of a lone statement, which a gap keeps so that the code around it still makes sense.
-OPENING = re.compile(r"( *)(return |[\w, ]+ (?:<-|=) (?:function\(.*?\) )?)(?=.*\n(?:\1[ )}].*\n)*\Z)")
+OPENING = re.compile(r"( *+)(return |[\w, ]+ (?:<-|=) (?:function\(.*?\) )?)(?=.*\n(?:\1[ )}].*\n)*\Z)")
 LEXERS = {"r": SLexer, "python": PythonLexer}
 # Few classes keep the page small and the PDF's layout quick.
 CLASSES = {Token.Comment: "c", Token.Literal.String: "s", Token.Literal.Number: "n", Token.Keyword: "k"}
@@ -82,9 +82,11 @@ def sum_of(terms: Iterable[str], indent: int = 2) -> str:
     return f"\n{' ' * indent}".join(lines).removesuffix("+").replace("+", " +")
 
 
-def comment(text: str) -> str:
-    """R and Python write comments alike."""
-    return textwrap.fill(text, LINE_WIDTH, initial_indent="# ", subsequent_indent="# ", break_on_hyphens=False)
+def comment(text: str, indent: str = "") -> str:
+    """R and Python write comments alike. No-break spaces have served once it is wrapped, and editors flag them."""
+    start = f"{indent}# "
+    wrapped = textwrap.fill(text, LINE_WIDTH, initial_indent=start, subsequent_indent=start, break_on_hyphens=False)
+    return re.sub("[\u00a0\u202f]", " ", wrapped)
 
 
 @pass_context
@@ -96,7 +98,7 @@ def answer(context: Context, code: str, hint: str) -> str:
     gap = f"{opening[0] if (opening := OPENING.match(code)) else indent}..."
     if len(line := f"{gap}  # {hint}") <= LINE_WIDTH:
         return f"{line}\n"
-    return f"{textwrap.indent(comment(hint), indent)}\n{gap}\n"
+    return f"{comment(hint, indent)}\n{gap}\n"
 
 
 @lru_cache(maxsize=256)

@@ -1,118 +1,244 @@
-"""The statement, and listings that run."""
+"""Scripts that run, and print the numbers that the solution states."""
 
 import html
 import re
 import sys
 from pathlib import Path
 
-import pandas as pd
 import pytest
-from pypdf import PdfReader
-from support import Page, awkward_patients, flat, french, output_of, patients, pdf_text, plain, rscript
+from support import Page, awkward_patients, output_of, patients, plain, rscript, write
 
 import reportgen
+from reportgen.config.settings import LAB_SECTIONS
+from reportgen.render.listings import answer
+from reportgen.render.program import identifiers, needs_reading_as_text
 
-AWKWARD = {
-    "positive": "$oui$ & {{ y }}",
-    "seed": -3,
-    "split": 0.7,
-    "threshold": 0.4,
-    "folds": 4,
-    "sampling": "stratified",
-}
+SCRIPTS = {"r": "tp.R", "py": "tp.py"}
+NUMBER = r"(?<![\w.])-?\d+(?:\.\d*)?(?:e[-+]?\d+)?(?![\w.])"
+GAP = re.compile(r"(?m)(?:^ *# .*\n)*^(.*)\.\.\.(?:  # .*)?$")
+
+
+def with_gaps():
+    table = patients()
+    return table.assign(age=table["age"].mask(table.index % 17 == 0), ward=table["ward"].mask(table.index % 23 == 0))
+
+
+def in_two_units():
+    table = patients().rename(columns={"age": "kg"})
+    table.insert(1, "lb", (table["kg"] * 2.20462).round(3))
+    return table
+
+
+AWKWARD = {"positive": "$oui$ & {{ y }}", "seed": -3, "split": 0.7, "threshold": 0.4, "sampling": "stratified"}
+QUICK = {"target": "y", "folds": 4, "seeds": 2}
 LABS = {
     "the lab": (None, {}),
-    "text, gaps and awkward names": (awkward_patients(), {"target": "y", **AWKWARD}),
+    "a factor and gaps": (with_gaps(), QUICK),
+    "awkward names, stratified": (awkward_patients(), QUICK | AWKWARD),
     "groups and redundant terms": (
         patients().assign(g=lambda t: t.index // 3, pli=lambda t: 2 * t["age"], same="a", X=7),
-        {"target": "y", "group": "g", "positive": 0},
+        QUICK | {"group": "g", "positive": 0},
     ),
-    "wild units, invisible marks": (
-        patients()
-        .assign(age=lambda t: t["age"] * 1e-9, dose=lambda t: t["dose"] * 1e7)
-        .replace("cardio", "\u202av\u202c"),
-        {"target": "y"},
+    "one weight in two units": (in_two_units(), QUICK),
+    "wild units, coded levels": (
+        patients().assign(age=lambda t: t["age"] * 1e-9, size=lambda t: t.index % 7 * 1e7),
+        QUICK | {"columns": {"dose": {"kind": "levels", "reference": "2"}}},
     ),
-    "one predictor": (patients(), {"target": "y", "features": ["dose"]}),
+    "one predictor": (patients(), QUICK | {"features": ["age"]}),
 }
 
 
-@pytest.mark.parametrize("language", ["R", "py"])
-@pytest.mark.parametrize("name", LABS)
-def test_the_script_prints_the_reports_numbers(name, language):
-    table, options = LABS[name]
-    report = reportgen.analyse(table, **options, edition="lab", seeds=0)
-    report.save("out", [language])
-    printed = rscript("tp.R", folder="out") if language == "R" else output_of([sys.executable, "tp.py"], "out")
+def run(language, folder="."):
+    if language == "r":
+        return rscript("tp.R", folder=folder)
+    return output_of([sys.executable, "tp.py"], folder, MPLBACKEND="agg")
 
-    def after(label):
-        return [float(word) for word in re.search(f"{label} :(.*)", printed)[1].split()]
 
-    holdout, counts = report.results.holdout, report.results.holdout.confusion
+def script(language, table=None, **options):
+    reportgen.analyse(table, **options).save(options["edition"], [language])
+    return Path(options["edition"], SCRIPTS[language]).read_text(encoding="utf-8")
+
+
+def filled_in(starter, solution):
+    """The starter's own code, with what the solution has in each gap."""
+    starter, solution = (text.split("\n\n", 1)[1] for text in (starter, solution))  # their headings differ
+    between = GAP.sub(r"\1\0", starter).split("\0")
+    comments = r"(?m)^ *#.*\n"
+    between, solution = [re.sub(comments, "", code) for code in between], re.sub(comments, "", solution)
+    found = re.fullmatch("(.+?)".join(map(re.escape, between)), solution, re.DOTALL)
+    assert found, "outside its gaps, the starter is not the solution"
+    assert len(found.groups()) > 25
+    return "".join(code + gap for code, gap in zip(between, [*found.groups(), ""], strict=True))
+
+
+def assert_prints_the_solution(printed, results):
+    def after(label, *expected, text=printed):
+        found = re.findall(NUMBER, text[text.index(label) + len(label) :])[: len(expected)]
+        assert list(map(float, found)) == pytest.approx(expected, rel=1e-4, abs=1e-30), label
+
+    def in_a_row(*expected, tolerance=1e-4):
+        rows = (re.findall(NUMBER, line)[-len(expected) :] for line in printed.splitlines())
+        assert pytest.approx(expected, rel=tolerance, abs=1e-30) in [list(map(float, row)) for row in rows]
+
+    data, holdout, validation = results.data, results.holdout, results.cross_validation
+    counts, metrics = holdout.confusion, holdout.metrics
+    assert {str(data.positives), str(data.negatives)} <= set(printed.partition("Proportion")[0].split())
+    after("Proportion de positifs :", data.prevalence)
+    after("Apprentissage :", holdout.train_rows, holdout.train_positives)
+    after("Test :", holdout.test_rows, counts.positives)
+    for each in holdout.coefficients.values():
+        in_a_row(each.estimate, each.std_error, each.z, each.p_value, tolerance=5e-3)  # glm stops a step earlier
+    after("Exactitude :", metrics.accuracy, metrics.sensitivity, metrics.precision)
     assert f" 0 {counts.tn} {counts.fn} 1 {counts.fp} {counts.tp} " in plain(printed)
-    assert after("AUC") == pytest.approx([holdout.roc.auc])
-    assert after("Précision") == pytest.approx([holdout.metrics.precision])
-    assert after("Validation croisée") == pytest.approx([report.results.cross_validation.accuracy])
-    assert after("Axe de Fisher") == pytest.approx(list(report.results.fisher.direction.values()))
-    assert "reportgen" not in Path("out", f"tp.{language}").read_text(encoding="utf-8")
+    after(
+        re.search("Sensi(tivity|bilité)", printed)[0],
+        metrics.sensitivity,
+        metrics.specificity,
+        counts.balanced_accuracy,
+    )
+    after("Intervalle de l'exactitude :", *metrics.accuracy_ci, metrics.no_information_rate, metrics.accuracy_p_value)
+    for cut in map(holdout.at, (0.5, 0.3)):
+        after(f"Seuil {cut.threshold} :", cut.flagged, cut.sensitivity, cut.precision_or_zero)
+    after("dans le test :", counts.positives / counts.rows)
+    after("AUC :", holdout.roc.auc, *holdout.roc.auc_ci)
+    spread = validation.metrics["accuracy"]
+    after("Validation croisée :", validation.accuracy, spread.min, spread.max)
+    after("en moyenne :", validation.majority_accuracy, validation.folds_above_majority)
+    if not data.groups:
+        single, crossed = results.seed_study.holdout.spread, results.seed_study.cross_validation.spread
+        for name in ("min", "max", "sd"):
+            in_a_row(getattr(single, name), getattr(crossed, name), tolerance=1e-3)
+    for term, weight in results.fisher.direction.items():
+        in_a_row(weight, results.pca.direction[term])
+    after("Critère J :", results.fisher.criterion, results.pca.criterion)
+    if len(results.fisher.direction) > 1:
+        for weight in results.fisher.standardised.values():
+            in_a_row(weight)
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+@pytest.mark.parametrize("name", LABS)
+def test_the_starter_filled_in_from_the_solution_prints_every_stated_number(name, language):
+    table, options = LABS[name]
+    starter = script(language, table, **options, edition="statement")
+    solution = script(language, table, **options, edition="lab")
+    assert "reportgen" not in solution
+    write(Path("statement", SCRIPTS[language]), filled_in(starter, solution))
+    results = reportgen.analyse(table, **options, edition="lab").results
+    assert_prints_the_solution(run(language, "statement"), results)
+    assert "lb" not in results.holdout.coefficients
+
+
+def test_a_clean_table_gets_the_code_that_one_teaches():
+    in_r, in_python = (script(language, edition="lab") for language in SCRIPTS)
+    assert 'donnees <- read.csv("donnees.csv")\n' in in_r
+    assert "formule <- Survived ~ Fare + Fam\n" in in_r
+    assert '  predict(modele, newdata = lignes, type = "response")\n' in in_r
+    assert 'donnees = pd.read_csv("donnees.csv")\n' in in_python
+    assert 'formule = "Survived ~ Fare + Fam"\n' in in_python
+    assert "termes_utiles" not in in_r + in_python
+
+
+@pytest.mark.parametrize(("language", "cell"), [("r", "# Question {} ----\n"), ("py", "# %% Question {}\n")])
+def test_a_starter_has_a_cell_for_each_question_with_its_text(language, cell):
+    starter = script(language, edition="statement")
+    assert all(cell.format(number) in starter for number in range(1, 14))
+    assert cell.format(1) + "# Chargez les données. Combien" in starter
+    assert max(map(len, starter.splitlines())) <= 79
 
 
 def test_the_scripts_are_the_pages_listings():
-    reportgen.analyse(seeds=0).save(".", ["html", "r", "py"])
+    reportgen.analyse().save(".", ["html", "r", "py"])
     page = Path("index.html").read_text(encoding="utf-8")
     listings = re.findall(r'(?s)data-language="(\w+)".*?<code>(.*?)</code>', page)
-    assert len(listings) == 16
+    assert len(listings) == 2 * 13
     for language, code in listings:
-        script = Path("tp.R" if language == "R" else "tp.py").read_text(encoding="utf-8")
-        assert html.unescape(re.sub("<[^>]*>", "", code)) in script
+        source = Path("tp.R" if language == "R" else "tp.py").read_text(encoding="utf-8")
+        assert html.unescape(re.sub("<[^>]*>", "", code)) in source
+
+
+@pytest.mark.parametrize("section", LAB_SECTIONS)
+def test_a_section_stands_alone(section):
+    report = reportgen.analyse(sections=[section], seeds=2, folds=2)
+    report.save(".", ["html", "r", "py"])
+    headings = [tag for tag, _ in Page.at(".").tags if tag == "h2"]
+    assert len(headings) == 2  # with the methods
+    assert not re.search(r"\b([Ll][ae] +[.,)]|\(\))", Page.at(".").prose)
+    assert ("AUC :" in run("py")) == (section == "roc")
+
+
+def test_the_code_of_a_section_that_is_left_out_is_supplied():
+    options = {"sections": ["introduction", "roc", "fisher"]}
+    starter = script("r", edition="statement", **options)
+    assert "glm(formule, family = binomial, data = app)" in starter
+    assert "courbe <- ..." in starter
+    assert "Question 4" not in starter
+    assert script("r", edition="lab", **options).count("read.csv") == 1
+    assert "AUC : 0.702" in run("r", "lab")
+    text = plain(Page(reportgen.analyse(**options).html()).text)
+    assert "juger tous les seuils" in text
+    assert "validation croisée ;" not in text
+    assert "règle majoritaire" not in text
+
+
+def test_an_own_listing_in_one_language_reaches_that_script():
+    section = '<h2>Suite</h2>{% call question() %}Et l\'AIC ?{% endcall %}{{ listing("aic", needs="holdout") }}'
+    write("own/sections/suite.html", section)
+    write("own/listings/aic.py.jinja", 'print("AIC :", modele.aic)\n')
+    report = reportgen.analyse(templates="own", sections=["preparation"])
+    report.save(".", ["html", "r", "py"])
+    assert float(run("py").partition("AIC :")[2]) == pytest.approx(report.results.holdout.aic)
+    assert "modele.aic" in Page.at(".").text
+    assert "modele.aic" not in Path("tp.R").read_text(encoding="utf-8")
+    assert "modifié" not in Page.at(".").text
+
+
+def test_a_listing_that_exists_in_no_language_is_an_error():
+    write("own/sections/suite.html", '{{ listing("absent") }}')
+    with pytest.raises(reportgen.ReportgenError, match=r"suite\.html, line 1.*listings/absent\.R\.jinja"):
+        reportgen.analyse(templates="own", seeds=0).html()
+
+
+def test_an_overridden_listing_gets_a_notice(cli):
+    write("own/listings/roc.R.jinja", 'cat("autre")\n')
+    outcome = cli("build", "--templates", "own", "--format", "html,r", "--sections", "roc")
+    assert "listings/roc.R.jinja replaces a shipped listing" in outcome.out + outcome.err
+    text = plain(Page.at("output").text)
+    assert text.count("Les nombres de ce document ne proviennent pas de ce code") == 1
+    assert "Code R modifié" in text
+    assert 'cat("autre")' in Path("output/tp.R").read_text(encoding="utf-8")
 
 
 def test_the_report_says_when_the_listings_may_differ():
     table = patients().assign(y=lambda t: t["age"] > 60)
-    assert "Limite du code" in reportgen.analyse(table, target="y", edition="lab").html()
-    assert "Limite du code" not in reportgen.analyse(patients(), target="y", edition="lab").html()
+    assert "Limite du code" in reportgen.analyse(table, target="y", edition="lab", seeds=0).html()
 
 
-def searchable(folder):
-    """The text, alternative text, attributes, blocks, metadata and attachments of a page and a PDF."""
-    source, reader = (folder / "index.html").read_text(encoding="utf-8"), PdfReader(folder / "rapport.pdf")
-    outlines = re.compile(r"""data:(font|image/svg)[^"]*?(?="|'\))""")  # glyphs, full of unrelated digits
-    page = f"{Page(source).text} {outlines.sub('', source)}"
-    attached = [file.decode() for files in reader.attachments.values() for file in files]
-    return plain(page), " ".join([pdf_text(folder / "rapport.pdf"), str(reader.metadata), *attached])
+@pytest.mark.parametrize(
+    ("code", "gap"),
+    [
+        ("x <- f(1,\n       2)\n", "x <- ...  # hint\n"),
+        ("J <- function(v) v\n", "J <- function(v) ...  # hint\n"),
+        ("    return x\n", "    return ...  # hint\n"),
+        ("    a = 1\n    b = 2\n", "    ...  # hint\n"),
+        ("  glm(f, family = binomial)\n", "  ...  # hint\n"),
+    ],
+)
+def test_a_gap_keeps_only_the_start_of_a_lone_statement(code, gap):
+    assert answer({"solution": False}, code, "hint") == gap
 
 
-def test_no_answer_is_in_the_statement_and_all_are_in_the_solution(lab, lab_results):
-    reportgen.analyse(edition="statement").save("out")
-    assert {path.name for path in Path("out").glob("[!.]*")} == {"index.html", "rapport.pdf", "donnees.csv"}
-    asked = re.compile(
-        r"holdout\.metrics\.(accuracy(_ci.*)?|sensitivity|specificity|precision|balanced_accuracy|no_information_rate)"
-        r"|holdout\.roc\.auc.*|cross_validation\.(majority_)?accuracy|fisher\.(direction|standardised).*"
-        r"|holdout\.coefficients\..*\.estimate"
-    )
-    values = [value for path, value in flat(lab_results).items() if asked.fullmatch(path)]
-    answers = [*map(french, values), "0,000392", "0,000362", "38,9", "0,908", "0,369"]
-    assert len(answers) > 20
-    for statement, solution in zip(searchable(Path("out")), searchable(lab), strict=True):
-        assert [each for each in answers if each in statement or each.replace(",", ".") in statement] == []
-        assert [each for each in answers if each not in solution] == []
-        assert [f"Question {number}" in text for text in (statement, solution) for number in range(1, 13)] == [
-            True
-        ] * 24
-    assert not PdfReader("out/rapport.pdf").attachments
+def test_names_become_distinct_identifiers_and_valid_ones_are_kept():
+    names = ["Âge (ans)", "Age_ans", "class", "2020", "é", "名", "Sepal.Length", "pli ", "Fare"]
+    found = identifiers(names, taken=["pli"])
+    assert [found[name] for name in names] == [
+        *("Age_ans_", "Age_ans", "class_", "x2020", "e", "x", "Sepal_Length", "pli_", "Fare")
+    ]
 
 
-def test_the_students_table_has_the_used_columns_the_split_and_the_folds(titanic):
-    reportgen.analyse(edition="statement").save(".", ["html"])
-    table = pd.read_csv("donnees.csv")
-    assert list(table) == ["Survived", "Fare", "Fam", "partie", "pli"]
-    assert table.iloc[:, :3].equals(titanic[["Survived", "Fare", "Fam"]])
-    assert set(table["partie"][[283, 847, 100]]) == {"apprentissage"}  # R's first draws, less 1
-    assert table["pli"][:5].tolist() == [4, 8, 1, 3, 5]
-
-
-def test_a_statements_templates_cannot_reach_the_results():
-    Path("own/sections").mkdir(parents=True)
-    Path("own/sections/leak.html").write_text("{{ results.holdout.roc.auc }}")
-    with pytest.raises(reportgen.ReportgenError, match="'results' is undefined"):
-        reportgen.analyse(edition="statement", templates="own").html()
+@pytest.mark.parametrize(
+    ("levels", "as_text"),
+    [("F M", False), ("oui non", False), ("1 2 aucun", False), ("06 6", True), ("T F", True), ("EU NA", True)],
+)
+def test_only_levels_that_a_reader_would_convert_are_read_as_text(levels, as_text):
+    assert needs_reading_as_text(levels.split()) == as_text

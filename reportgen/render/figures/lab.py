@@ -1,6 +1,7 @@
 """The lab's panels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,20 +16,24 @@ from reportgen.render.figures.drawing import BLUE, INK, MUTED
 from reportgen.render.figures.shared import SQUARE, Pair, Words
 
 MOST_FOLD_DOTS = 60
+DOT_SIZES = {1: 2.8, 3: 4, 10: 5.4}  # in points, from each number of rows
+CLASS_SHIFT = 1.7  # points
 
 
 def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
+    """Both classes get the same dots, one a little below its true place and one above, so that neither is hidden."""
     canvas = Canvas(words, height=height)
     x, y = np.array(cloud.x), np.array(cloud.y)
+    shift = CLASS_SHIFT / height * np.ptp(y)
     # Dots are the round ends of very short strokes: one path for them all is far quicker to put in a PDF.
     stroke = np.array([0, 1e-4 * (np.ptp(x) or 1), np.nan])
-    dots = ((cloud.negatives, ORANGE, 0.6, (4.6, 7, 10)), (cloud.positives, INK, 1, (2.2, 3.4, 4.8)))
-    for (counts, colour, alpha, sizes), name in zip(dots, classes, strict=True):
-        crowding = np.digitize(counts, (1, 3, 10))
-        for level, size in enumerate(sizes, 1):
-            across, up = (x[crowding == level, None] + stroke).ravel(), y[crowding == level].repeat(3)
+    dots = ((cloud.negatives, -shift, ORANGE, 0.9), (cloud.positives, shift, INK, 0.7))
+    for (counts, offset, colour, alpha), name in zip(dots, classes, strict=True):
+        crowding = np.digitize(counts, list(DOT_SIZES))
+        for level, size in enumerate(DOT_SIZES.values(), 1):
+            across, up = (x[crowding == level, None] + stroke).ravel(), y[crowding == level].repeat(3) + offset
             canvas.axes.plot(across, up, color=colour, alpha=alpha, linewidth=size, solid_capstyle="round")
-        canvas.key(Line2D([], [], linestyle="", marker="o", markersize=sizes[0] + 1, color=colour, alpha=alpha), name)
+        canvas.key(Line2D([], [], linestyle="", marker="o", color=colour, alpha=alpha), name)
     canvas.axes.set(xlim=canvas.axes.get_xlim(), ylim=canvas.axes.get_ylim())
     return canvas
 
@@ -53,17 +58,23 @@ def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: P
     return canvas.finish(names[0], names[1])
 
 
-def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair, to_scale: bool = False) -> str:
-    cloud = projections.cloud
-    assert cloud
+def in_standard_units(cloud: Cloud) -> Cloud:
+    x, y = ((np.array([cloud.x, cloud.y]).T - cloud.centre) / cloud.spread).T.tolist()
+    return replace(cloud, centre=(0, 0), spread=(1, 1), x=x, y=y)
+
+
+def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair, standardised: bool = False) -> str:
+    """To scale, so that projecting on a line is dropping a perpendicular, and its slope shows its weights."""
+    assert projections.cloud
+    cloud = in_standard_units(projections.cloud) if standardised else projections.cloud
     canvas = plane(words, cloud, classes, height=SQUARE + 20)
-    if to_scale:
-        reach = 1.05 * max(map(abs, cloud.x + cloud.y))
-        canvas.axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+    limits = np.array([canvas.axes.get_xlim(), canvas.axes.get_ylim()])
+    across, up = limits.mean(axis=1)[:, None] + np.ptp(limits, axis=1).max() * np.array([-0.5, 0.5])
+    canvas.axes.set(xlim=across, ylim=up, aspect="equal")
     for name, axis, index in (("fisher_axis", projections.fisher, 0), ("pca_axis", projections.pca, 1)):
-        if axis.direction:
+        if weights := axis.standardised if standardised else axis.direction:
             style = series_style(index) | {"color": (BLUE, RED)[index]}
-            canvas.key(line_across(canvas, cloud.centre, list(axis.direction.values()), **style), canvas.say(name))
+            canvas.key(line_across(canvas, cloud.centre, list(weights.values()), **style), canvas.say(name))
     return canvas.finish(names[0], names[1])
 
 
@@ -86,15 +97,15 @@ def folds(words: Words, validation: CrossValidation) -> str:
 
 
 def seeds(words: Words, study: SeedStudy) -> str:
-    canvas = Canvas(words, WIDE, height=100)
-    numbers = np.arange(1, len(study.holdout.accuracy) + 1)
-    for index, (name, estimates) in enumerate(
-        (("cross_validation", study.cross_validation), ("holdout", study.holdout))
-    ):
-        style: dict[str, Any] = dict(series_style(index), marker="os"[index], markersize=4, linewidth=0.7)
-        canvas.key(canvas.axes.plot(numbers, estimates.accuracy, **style)[0], canvas.say(name))
-    canvas.axes.set(xlim=(0.4, len(numbers) + 0.6), ymargin=0.1)
-    return canvas.finish(canvas.say("seed"), canvas.say("accuracy"), whole="x")
+    """A strip of dots for each method: seeds have no order."""
+    canvas = Canvas(words, WIDE, height=70)
+    methods = {"cross_validation": study.cross_validation, "holdout": study.holdout}
+    for row, estimates in enumerate(methods.values()):
+        apart = np.linspace(row - 0.28, row + 0.28, len(estimates.accuracy))  # so that equal values stay visible
+        canvas.axes.plot(estimates.accuracy, apart, "o", color=(BLUE, INK)[row], alpha=0.8, markersize=4)
+    canvas.axes.set(ylim=(-0.5, 1.5), xmargin=0.06)
+    rows = {float(row): canvas.say(name) for row, name in enumerate(methods)}
+    return canvas.finish(canvas.say("accuracy"), y_names=rows)
 
 
 PANELS = (
