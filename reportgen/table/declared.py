@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from reportgen.analysis.dataset import OTHER, Classes
 from reportgen.config.settings import ColumnSettings
 from reportgen.errors import SettingsError, nearest
-from reportgen.table.columns import Levels, Numbers, Usable
+from reportgen.table.columns import Levels, Usable
 from reportgen.table.tables import Table, Tables
 from reportgen.text import class_key
 
@@ -62,8 +60,6 @@ def check_columns(table: Table, columns: Sequence[Usable]) -> None:
             raise SettingsError(f"{where}: kind = {own.kind!r} does not suit {role}. Remove it.")
         if isinstance(column, Levels):
             check_levels(table, column)
-        elif table.settings.scores:
-            check_score(table, column, own)
 
 
 def check_levels(table: Table, column: Levels) -> None:
@@ -74,17 +70,3 @@ def check_levels(table: Table, column: Levels) -> None:
                 f"[columns.{column.name}]: {typed!r} is not one of its levels. "
                 f"The nearest: {nearest(typed, column.levels, 3)}."
             )
-
-
-def check_score(table: Table, column: Numbers, own: ColumnSettings) -> None:
-    outside = np.flatnonzero((column.values < 0) | (column.values > 1))
-    if own.kind == "probability" and len(outside):
-        problem = 'is not a probability, from 0 to 1. Rescale the column, or give it kind = "marker".'
-        raise table.named(column.name).fault(int(outside[0]), problem)
-    if own.kind == "marker" or len(outside):
-        return
-    remedy = 'If the column is not one, give it kind = "marker".'
-    if own.direction == "low":
-        raise SettingsError(f"[columns.{column.name}]: a probability is never turned round. {remedy}")
-    if not 0 <= (own.threshold or 0) <= 1:
-        raise SettingsError(f"[columns.{column.name}]: a probability's threshold is from 0 to 1. {remedy}")

@@ -9,6 +9,8 @@ from typing import Any
 
 from reportgen.analysis.common import Floats
 from reportgen.analysis.dataset import Dataset, Variable
+from reportgen.analysis.inputs import ColumnChoices
+from reportgen.analysis.scores import kind_of
 from reportgen.config.settings import Settings
 from reportgen.errors import listed
 from reportgen.table.predictors import REASONS
@@ -90,7 +92,7 @@ def understanding(variable: Variable, values: Floats, dataset: Dataset, settings
         reference, *others = variable.levels
         return f'kind = "levels"  # {reference!r} (the reference), {listed(others, 6) or "and no other"}'
     if settings.scores:
-        return 'kind = "probability"' if values.min() >= 0 and values.max() <= 1 else 'kind = "marker"'
+        return f'kind = "{kind_of(variable.name, values, ColumnChoices())}"'
     may_be_codes = any(
         notice["code"] == "coded_numbers" and variable.name in notice["columns"] for notice in dataset.notices
     )

@@ -224,13 +224,10 @@ def test_columns_can_be_excluded():
         ({"age": {"threshold": 0}}, {}, "It is for a column named in --scores"),
         ({"age": {"kind": "marker"}}, {}, "does not suit a quantity"),
         ({"age": {"kind": "levels"}}, {"scores": "age"}, "does not suit a score"),
-        ({"age": {"kind": "probability"}}, {"scores": "age"}, "row 1, column 'age': '61.5' is not a probability"),
-        ({"p": {"direction": "low"}}, {"scores": "p"}, "never turned round"),
-        ({"p": {"threshold": 30}}, {"scores": "p"}, "threshold is from 0 to 1"),
     ],
 )
 def test_a_setting_must_suit_its_column(columns, options, message):
-    assert message in stop(patients().assign(p=ROWS / 300), columns=columns, **options)
+    assert message in stop(patients(), columns=columns, **options)
 
 
 def test_also_hands_out_columns_as_they_are_and_drops_no_row():
