@@ -1,5 +1,6 @@
 """Project files: finding and reading one, and laying options over it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -36,11 +37,16 @@ def is_builtin(path: Path | None) -> bool:
 
 
 def read_project(path: Path) -> dict[str, Any]:
+    text = read_text(path, SettingsError)
     try:
-        content = tomllib.loads(read_text(path, SettingsError))
+        content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        advice = 'Put text in "straight quotes", and write paths with / and numbers with a point.'
-        raise SettingsError(f"{path} is not valid TOML: {error}. {advice}") from error
+        place = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
+        raise SettingsError(
+            f"{path} is not valid TOML: {error}, in {line[:200]!r}. Put text, and a name with an accent or a space, "
+            'in "straight quotes". Write paths with / and numbers with a point.'
+        ) from error
     options = parse_options(content, where=f"{path}: ")
     if not is_builtin(path):
         options.setdefault("out", Settings.out)

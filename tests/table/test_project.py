@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from reading import ROWS, cycle, saved
-from support import LAB_TABLE, patients, predictions, results_of, write
+from support import LAB_TABLE, patients, predictions, refusal, results_of, write
 
 from reportgen.config.project import settings_for
 
@@ -115,3 +115,8 @@ def test_options_choose_among_a_project_s_columns():
     assert results_of(project, exclude=["ward"])["settings"]["features"] == ["age"]
     assert results_of(project, features=["dose"])["settings"]["features"] == ["dose"]
     assert results_of(project, scores=["age"])["settings"]["scores"] == ["age"]
+
+
+@pytest.mark.parametrize("line", ["[columns.Âge]", "seed =\u00a07", 'title = "unclosed'])
+def test_a_line_that_is_not_toml_is_shown(line):
+    assert repr(line) in refusal(write("p.toml", f'target = "y"\n{line}'))
