@@ -7,6 +7,7 @@ from reportgen.render.tree import Node, Tree, add_class, body_of, comments, repl
 
 CONTENTS = "contents"  # the comment that marks their place
 MOST_ROWS, MOST_TABLE_TEXT, MOST_CALLOUT_TEXT, MOST_HEADING_TEXT = 9, 700, 1300, 24
+MOST_LETTERS = 16  # WeasyPrint measures a cell that may break anywhere letter by letter, so few may
 
 
 def refuse_open_comments(tree: Tree) -> None:
@@ -36,6 +37,9 @@ def mark_long_blocks(tree: Tree) -> None:
         for element in tree.css(selector):
             if length([element]) > most:
                 add_class(element, name)
+    for cell in tree.css("tbody th, .text td"):
+        if any(len(word) > MOST_LETTERS for word in cell.text().split(" ")):
+            add_class(cell, "long-word")
 
 
 def length(elements: list[Node]) -> int:

@@ -3,9 +3,11 @@
 A short formula in a sentence becomes text, in the font that draws the others. Any other becomes a picture.
 """
 
+import json
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -13,11 +15,13 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup
 
 from reportgen.render import mathml
+from reportgen.render.folders import SHIPPED
 from reportgen.render.french import typeset
 from reportgen.render.mistakes import Mistake
 from reportgen.render.tree import Node, as_typed, attribute, replace
 
 FONT_SIZE = 100  # large enough for one decimal to place a glyph
+DRAWN_BEFOREHAND = SHIPPED / "fonts" / "drawn-formulas.json"
 INK = "#1c2733"
 AS_TEXT = Markup('<span class="math" role="math" aria-label="{reading}">{text}</span>')
 IN_LINE = Markup(
@@ -84,9 +88,24 @@ def take_punctuation(element: Node) -> tuple[str, str]:
     return before, after
 
 
-@lru_cache(maxsize=256)
 def picture_of(latex: str, displayed: bool) -> Picture:
-    drawing = draw(latex, displayed)
+    stored = drawn_beforehand().get(key_of(latex, displayed))
+    return Picture(**stored) if stored else drawn(latex, displayed)
+
+
+def key_of(latex: str, displayed: bool) -> str:
+    return ("$$" if displayed else "$") + " ".join(latex.split())
+
+
+@cache
+def drawn_beforehand() -> dict[str, dict[str, Any]]:
+    """The shipped templates' pictures, which would take a tenth of a lab's time. `make approve` draws them again."""
+    return dict(json.loads(DRAWN_BEFOREHAND.read_bytes()))
+
+
+@lru_cache(maxsize=256)
+def drawn(latex: str, displayed: bool) -> Picture:
+    drawing = svg_of(latex, displayed)
     # One path for all the glyphs is quicker to put in a PDF than one each.
     paths = drawing.findall("path")
     for path in (path for path in paths[1:] if {**path.attrib, "d": ""} == {**paths[0].attrib, "d": ""}):
@@ -94,13 +113,13 @@ def picture_of(latex: str, displayed: bool) -> Picture:
         drawing.remove(path)
     for path in drawing.iter("path"):
         path.set("d", re.sub(r" ?([MLQCZ]) ?", r"\1", path.attrib["d"]))
-    svg = ElementTree.tostring(drawing, encoding="unicode").replace('"', "'")
+    svg = ElementTree.tostring(drawing, encoding="unicode")
     _, top, width, height = (float(each) / FONT_SIZE for each in drawing.attrib["viewBox"].split())
-    url = Markup("data:image/svg+xml," + quote(svg, safe=" '=/:,.-"))
+    url = "data:image/svg+xml," + quote(svg, safe=" =/:,.-")
     return Picture(url, round(width, 3), round(-top - height, 3))
 
 
-def draw(latex: str, displayed: bool) -> Element:
+def svg_of(latex: str, displayed: bool) -> Element:
     import ziamath
 
     source = mathml.of(latex, lambda tex: ElementTree.fromstring(ziamath.tex.tex2mml(tex, inline=not displayed)))

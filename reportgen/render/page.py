@@ -5,19 +5,20 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from jinja2 import TemplateRuntimeError
 from markupsafe import Markup
 
-from reportgen.config.settings import FILE_NAMES, Settings
+from reportgen.config.settings import FILE_NAMES, LAB_SECTIONS, Settings
 from reportgen.errors import RenderError
 from reportgen.render import finishing
 from reportgen.render.assets import PICTURE_TYPES, Files, file_data_url, is_drawable, relink
 from reportgen.render.document import Document
 from reportgen.render.figures.drawing import Drawing
-from reportgen.render.folders import Folders, check_templates
+from reportgen.render.folders import Folders, check_templates, shipped_names
 from reportgen.render.formulas import delimit_formulas, draw_formulas
 from reportgen.render.jinja import environment
 from reportgen.render.listings import listing_files
@@ -36,6 +37,15 @@ Collected = list[tuple[str, dict[str, Any]]]
 
 def edition_template(edition: str) -> str:
     return "editions/evaluation.html" if edition == "evaluation" else "editions/lab.html"
+
+
+def is_used_by(edition: str, name: str) -> bool:
+    """Roughly: a template that this misses is only compiled later."""
+    path = Path(name)
+    if path.parent.name in ("sections", "listings"):
+        is_the_labs = path.parent.name == "listings" or path.stem in LAB_SECTIONS
+        return is_the_labs != (edition == "evaluation")
+    return path.suffix in (".html", ".css") and name != "style/custom.css"
 
 
 def logo_url(logo: Path, folders: Folders) -> str:
@@ -68,8 +78,11 @@ class Renderer:
         return self._files.looked_for
 
     def warm_up(self) -> None:
-        """Do what needs no results, while another process computes them."""
-        import reportgen.render.figures.panels  # noqa: F401
+        """Do what needs no results, while another process computes them: load matplotlib, compile templates."""
+        import_module("reportgen.render.figures.panels")
+        with located_errors(self._folders):
+            for name in filter(partial(is_used_by, self._settings.edition), shipped_names()):
+                environment(self._folders, code=name.startswith("listings/")).get_template(name)
 
     def render(self, document: Document, formats: Sequence[str], beside: Sequence[str] = ()) -> list[bytes]:
         """`beside` names the files that lie beside the page, which links to them."""

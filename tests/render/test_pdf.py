@@ -1,8 +1,9 @@
 import datetime
+import errno
 import json
 import re
 import subprocess
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,8 @@ from pypdf import PdfReader
 from support import COMMAND, awkward_patients, output_of, patients, pdf_text, predictions, program
 
 import reportgen
+from reportgen.render.folders import SHIPPED, Folders
+from reportgen.render.pdf import file_named, to_pdf
 
 MARGIN, TEXT_BOTTOM = 22 * 72 / 25.4, 841.89 - 18 * 72 / 25.4
 
@@ -102,9 +105,52 @@ def test_without_pango_nothing_is_written_and_the_remedy_is_given():
     Path("weasyprint.py").write_text("print('banner')\nraise OSError('cannot load library')")
     done = subprocess.run([*COMMAND, "build"], capture_output=True, text=True)
     assert (done.returncode, done.stdout, Path("output").exists()) == (2, "", False)
-    assert re.search(r"pango.*\n.*--format html,json", done.stderr)
+    assert re.search(r"cannot load library\n(.*\n)?.*pango.*\n.*--format html,json", done.stderr)
     output_of([*COMMAND, "build", "--format", "html,json"])
     assert json.loads(Path("output/results.json").read_bytes())["format_version"] == 1
+
+
+def test_homebrews_folder_is_searched_while_pango_loads():
+    Path("weasyprint.py").write_text("import os\nraise OSError(os.environ['DYLD_FALLBACK_LIBRARY_PATH'])")
+    done = subprocess.run([*COMMAND, "build", "--edition", "statement"], capture_output=True, text=True)
+    assert "/opt/homebrew/lib" in done.stderr
+
+
+def small_pdf(text):
+    font = (SHIPPED / "fonts" / "SourceSans3-Regular.ttf").as_uri()
+    style = f"@font-face {{ font-family: a; src: url({font}) }} p {{ font-family: a }}"
+    return to_pdf(f"<html lang=fr><title>a</title><style>{style}</style><p>{text}", Folders(Path.cwd()), "", None)
+
+
+def test_a_character_that_no_font_has_is_named(pango):
+    with pytest.raises(reportgen.ReportgenError, match=r"a box for .*U\+0378"):  # no script has it
+        small_pdf("a\u0378")
+
+
+def test_nothing_is_left_in_the_temporary_folder(pango):
+    Path("temporary").mkdir()
+    output_of([*COMMAND, "build", "--edition", "statement", "--format", "pdf"], TMPDIR=str(Path("temporary").resolve()))
+    assert list(Path("temporary").iterdir()) == []
+
+
+def test_a_full_temporary_folder_is_a_clear_error(pango, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", full)
+    with pytest.raises(reportgen.ReportgenError, match="temporary folder: No space left"):
+        small_pdf("a")
+
+
+def test_files_on_a_network_drive_are_found_and_other_servers_are_not():
+    root = PureWindowsPath("//server/share/mes modèles")
+    assert file_named((root / "fonts" / "é.ttf").as_uri(), [root]) == root / "fonts" / "é.ttf"
+    for url in (
+        "file://other/share/mes%20mod%C3%A8les/a",
+        root.as_uri() + "2/a",
+        root.as_uri() + "/%5C%5Cother%5Cs%5Ca",
+    ):
+        assert file_named(url, [root]) is None
 
 
 def test_a_setting_picks_the_language_of_the_listings(pdfs):

@@ -9,10 +9,97 @@ from support import Page, patients, pdf_text, write
 
 import reportgen
 from reportgen.render.colours import readable_on
+from reportgen.render.folders import Folders
+from reportgen.render.page import Renderer
+from reportgen.render.sources import markup_files, some_edition_has, tree_of
+from reportgen.render.tree import parse
 
 
 def report(**options):
     return reportgen.analyse(patients(), target="y", **{"templates": "own"} | options)
+
+
+@pytest.fixture(scope="module")
+def evaluation():
+    return report()
+
+
+@pytest.fixture
+def page(evaluation):
+    """The tree of an evaluation that has only this markup."""
+
+    def render(markup):
+        write("own/editions/evaluation.html", markup)
+        return parse(evaluation.html())
+
+    return render
+
+
+def test_a_heading_in_a_comment_is_neither_numbered_nor_published(page):
+    tree = page("<!-- <h2>Brouillon</h2> --><H2 data-id='x'>Un</H2><h3 title='a > b'>Deux</h3>")
+    assert [link.text() for link in tree.css("nav li a")] == ["1 Un", "1.1 Deux"]
+    assert "Brouillon" not in tree.html
+
+
+def test_a_picture_is_embedded_whatever_its_attributes_hold(page):
+    imsave("l'essai 1.png", [[0, 1]])
+    tree = page(
+        """<img alt="p > 0,5" src="{{ "l'essai 1.png" }}"><p style='background: URL("l%27essai 1.png")'>"""
+        """<style>/* url(absent.png) */ p::after { content: "url(absent.png)" }</style>"""
+    )
+    assert tree.css_first("main").html.count("data:image/png") == 2
+
+
+def test_typography_goes_on_after_a_less_than_sign_and_spares_code_and_names(page):
+    tree = page("""<p>Si p < 0,05 : c'est « net » ! <code>a ? 'b' : c</code> {{ "l'an : 2" | typed }} > 1 ?</p>""")
+    expected = "Si p < 0,05\xa0: c’est «\xa0net\xa0»\u202f! a ? 'b' : c l'an : 2 > 1\u202f?"
+    assert tree.css_first("main p").text() == expected
+
+
+def test_a_reference_to_what_this_report_lacks_prints_nothing(page):
+    tree = page(
+        '{% if not solution %}<h2 id="enonce">A</h2>{% call grid("", [], "la-table") %}{% endcall %}{% endif %}'
+        '<p>(<a href="#enonce"></a><a href="#la-table"></a><a href="#figure-roc"></a><a href="#fisher">Fisher</a>)</p>'
+    )
+    assert tree.css_first("main p").inner_html == "(Fisher)"
+
+
+def test_every_shipped_link_and_id_is_known_without_rendering(evaluation):
+    Path("own").mkdir()
+    folders = Folders(Path.cwd())
+    links = {each.attrs["href"][1:] for path in markup_files(folders) for each in tree_of(path).css('a[href^="#"]')}
+    pages = evaluation.html(), reportgen.analyse().html()
+    ids = {each.id for html in pages for each in parse(html).css("main :is(h2, h3, figure, table)[id]")}
+    assert [each for each in links | ids if "ANY" not in each and not some_edition_has(each, folders)] == []
+
+
+def test_results_in_a_statement_get_their_remedy():
+    write("own/sections/zz.html", "{{ results.holdout }}")
+    with pytest.raises(reportgen.ReportgenError, match=r"line 1: .*under \{% if solution %\}"):
+        report(edition="statement").html()
+
+
+def test_macros_of_ones_own_are_added_and_replace_the_shipped_ones(page):
+    write("own/macros/own.html", "{% macro row(x) %}[{{ x }}]{% endmacro %}{% macro a() %}{{ row(1) }}{% endmacro %}")
+    assert page("<p>{{ a() }}</p>").css_first("main p").text() == "[1]"
+
+
+@pytest.mark.parametrize("name", ["cut.png", "text.jpg", "broken.svg"])
+def test_a_damaged_picture_is_an_error_for_the_page_too(page, name):
+    imsave("whole.png", [[0, 1], [1, 0]])
+    Path(name).write_bytes(Path("whole.png").read_bytes()[:-30] if name == "cut.png" else b"<svg><broken")
+    with pytest.raises(reportgen.ReportgenError, match=rf"evaluation.html, line 1: .*{name} is damaged"):
+        page(f'<img src="{name}" alt="">')
+    with pytest.raises(reportgen.ReportgenError, match=f"The logo {name} is damaged"):
+        report(logo=name).html()
+
+
+def test_the_page_links_to_the_files_beside_it_and_scripts_download():
+    build = reportgen.analyse(edition="statement")._build
+    beside = ["index.html", "tp.R", "enonce-Léa #1.pdf", "donnees.csv", "enonce-Léa #1.pdf"]
+    links = parse(Renderer(build.settings).text(build.document, "html", beside)).css(".downloads a")
+    found = [(link.attrs["href"], "download" in link.attrs) for link in links]
+    assert found == [("enonce-L%C3%A9a%20%231.pdf", False), ("donnees.csv", True), ("tp.R", True)]
 
 
 def test_override_extend_add_and_restyle(pango):
@@ -50,17 +137,28 @@ def test_override_extend_add_and_restyle(pango):
         ('<img src="../secret.txt" alt="">', "loads nothing from elsewhere"),
         ("<img alt=a src=absent.png>", "loads nothing from elsewhere"),
         ('<a href="#nope">voir</a>', "leads nowhere"),
+        ('<a href="#figure-ro"></a>', "no edition has that id. The nearest is 'figure-roc'"),
+        ('<a href="#confusoin"></a>', "no edition has that id"),
+        ('<p id="ici"><a href="#ici"></a></p>', "Write the link's text"),
+        ("{{ resuls.holdout }}", "'resuls' is undefined. The nearest name is 'results'"),
+        ("{{ table.row | counted('cas') }}", "no 'row' here. The nearest name is 'rows'"),
+        ("{{ estimate(0.5, bornes) }}", "'bornes' is undefined"),
+        ("{{ [colone] | series }}", "'colone' is undefined"),
+        ('{% call plot("tradeoff", modele) %}a{% endcall %}', "'modele' is undefined"),
+        ('{% call plot("tradeof") %}a{% endcall %}', "The nearest name is 'tradeoff'"),
+        ("<p><math>\\alhpa</math></p>", "unknown LaTeX macro"),
+        ("<p>\uf0b7 puce</p>", "no font has the character U+F0B7"),
         ("<!-- à finir", "never closed"),
         ('{% call formula("x") %}\\frac{a{% endcall %}', "invalid LaTeX"),
         ("<style>p { background: url(file:///secret.txt) }</style>", "loads nothing from elsewhere"),
     ],
 )
-def test_a_mistake_gives_its_file_and_line(mistake, message, monkeypatch):
+def test_a_mistake_gives_its_file_and_line(evaluation, mistake, message, monkeypatch):
     write("secret.txt", "secret")
     write("project/own/sections/summary.html", f"<h2>Titre</h2>\n\n{mistake}\n")
     monkeypatch.chdir("project")
     with pytest.raises(reportgen.ReportgenError, match=rf"summary\.html, line 3: .*{re.escape(message)}"):
-        report().html()
+        evaluation.html()
 
 
 def test_a_link_does_not_lead_out_of_the_folders(monkeypatch):
@@ -73,10 +171,9 @@ def test_a_link_does_not_lead_out_of_the_folders(monkeypatch):
             report(**options).html()
 
 
-@pytest.mark.parametrize("inside", ['<image href="{}" width="1" height="1"/>', "<broken"])
-def test_a_picture_that_the_pdf_cannot_hold_is_an_error(pango, inside, monkeypatch):
+def test_a_picture_that_the_pdf_cannot_hold_is_an_error(pango, monkeypatch):
     imsave("outside.png", [[0, 1]])
-    inside = inside.format(Path("outside.png").resolve().as_uri())
+    inside = f'<image href="{Path("outside.png").resolve().as_uri()}" width="1" height="1"/>'
     write("project/logo.svg", f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{inside}</svg>')
     monkeypatch.chdir("project")
     with pytest.raises(reportgen.ReportgenError, match="The PDF"):
@@ -97,8 +194,9 @@ def test_an_accent_is_changed_only_when_it_is_illegible():
     assert "#666666" <= readable_on("#ffffff", "#ffffff") <= "#767676"  # the lightest grey that WCAG allows
 
 
-def test_a_misplaced_template_is_not_silently_ignored():
-    write("own/custom.css", "p { color: red }")
+@pytest.mark.parametrize("name", ["custom.css", "roc.md", "macros.html", "notices.html"])
+def test_a_misplaced_template_is_not_silently_ignored(name):
+    write(f"own/{name}", "")
     with pytest.raises(reportgen.ReportgenError, match="would be ignored"):
         report().html()
 

@@ -1,0 +1,104 @@
+"""Formulas, in a sentence and displayed."""
+
+import json
+import os
+import re
+from dataclasses import asdict
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+import ziamath
+from fontTools.ttLib import TTFont
+from support import patients
+
+import reportgen
+from reportgen.render import formulas, mathml
+from reportgen.render.folders import SHIPPED
+from reportgen.render.mistakes import Mistake
+from reportgen.render.tree import body_of, parse, serialised
+from reportgen.render.typography import plain_text
+
+
+def drawn(html):
+    body = body_of(parse(html))
+    formulas.draw_formulas(body)
+    return body
+
+
+@pytest.mark.parametrize(
+    ("latex", "shown", "read"),
+    [
+        ("v", "𝑣", "v"),
+        ("h", "ℎ", "h"),
+        (r"S_\mathrm{W} v", "𝑆<sub>W</sub>𝑣", "S_W v"),
+        (r"(\mu_1 - \mu_2)^\mathrm{T}", "(𝜇<sub>1</sub> − 𝜇<sub>2</sub>)<sup>T</sup>", "(μ_1 − μ_2)^T"),
+        ("p < 0,05", "𝑝 &lt; 0,05", "p < 0,05"),
+        ("x = -1", "𝑥 = −1", "x = −1"),
+        ("e^{a+b}", "𝑒<sup>𝑎+𝑏</sup>", "e^(a + b)"),
+        (r"\ln x + \ln(y)", "ln 𝑥 + ln(𝑦)", "ln x + ln(y)"),
+        ("5\u202f% + a", "5 % + 𝑎", "5 % + a"),
+    ],
+)
+def test_a_formula_that_fits_a_line_is_text(latex, shown, read):
+    span = drawn(f"<p><math>{latex}</math></p>").css_first(".math")
+    assert (re.sub(r"\s", " ", span.inner_html), span.attrs["aria-label"]) == (shown, read)
+
+
+def test_the_shipped_font_has_every_character_that_text_may_use():
+    for name in ("STIXTwoMath-Subset.ttf", "STIXTwoMath-Subset.ttf.woff2"):
+        assert set(map(chr, TTFont(SHIPPED / "fonts" / name).getBestCmap())) >= mathml.IN_FONT
+
+
+def test_text_and_pictures_have_the_same_letters():
+    ours = TTFont(SHIPPED / "fonts" / "STIXTwoMath-Subset.ttf")
+    theirs = TTFont(Path(ziamath.__file__).parent / "fonts" / "STIXTwoMath-Regular.ttf")
+    outlines = [font["glyf"][font.getBestCmap()[ord("𝑣")]].coordinates for font in (ours, theirs)]
+    assert outlines[0] == outlines[1]
+
+
+def test_any_other_is_a_picture_on_the_baseline_that_keeps_its_punctuation():
+    span = drawn(r'<p>Soit (<math alt="y tilde">\tilde{y}</math>), puis</p>').css_first(".math")
+    picture = span.css_first("img")
+    assert (span.text(), picture.attrs["alt"], span.parent.text()) == ("(),", "y tilde", "Soit (), puis")
+    # In STIX Two Math, the tail of an italic y goes 0.22 em below the baseline.
+    assert float(re.search(r"vertical-align: (.*)em", picture.attrs["style"])[1]) == pytest.approx(-0.23, abs=0.02)
+    assert unquote(picture.attrs["src"]).startswith("data:image/svg+xml,<svg")
+
+
+@pytest.mark.parametrize("latex", [r"\frac{a", r"\frac{a}", "a}", "x^", r"\alhpa", ""])
+@pytest.mark.parametrize("attributes", ["", ' display="block" alt="a"'])
+def test_invalid_latex_is_refused(latex, attributes):
+    with pytest.raises(Mistake, match="LaTeX"):
+        drawn(f"<p><math{attributes}>{latex}</math></p>")
+
+
+def test_mathml_is_left_alone():
+    assert serialised(drawn("<math><mi>x</mi></math>")) == "<math><mi>x</mi></math>"
+
+
+def test_a_formula_goes_where_markup_cannot():
+    html = r"<p>Que vaut <math>\frac{a + b}{2}</math> ?</p>"
+    assert plain_text(html) == "Que vaut (a + b)/2\u202f?"
+    body = body_of(parse(html))
+    formulas.delimit_formulas(body)
+    assert body.text() == r"Que vaut \(\frac{a + b}{2}\) ?"
+
+
+def test_the_pictures_drawn_beforehand_are_the_approved_ones(monkeypatch):
+    fresh = {}
+
+    def draw(latex, displayed):
+        picture = formulas.drawn(latex, displayed)
+        fresh[formulas.key_of(latex, displayed)] = asdict(picture)
+        return picture
+
+    monkeypatch.setattr(formulas, "picture_of", draw)
+    reportgen.analyse().html()
+    reportgen.analyse(patients(), target="y").html()
+    if os.environ.get("APPROVE"):
+        formulas.DRAWN_BEFOREHAND.write_text(json.dumps(fresh, indent=1, sort_keys=True) + "\n")
+    stored = json.loads(formulas.DRAWN_BEFOREHAND.read_bytes())
+    assert stored.keys() == fresh.keys(), "a formula changed: run `make approve`"
+    for key, picture in fresh.items():  # another version of ziamath may move a glyph a little
+        assert stored[key]["width"] == pytest.approx(picture["width"], rel=0.05)
