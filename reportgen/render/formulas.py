@@ -128,9 +128,13 @@ def svg_of(latex: str, displayed: bool) -> Element:
     callers = config.svg2, config.precision
     config.svg2, config.precision = False, 1
     try:
-        drawing: Element = ziamath.Math(source, size=FONT_SIZE).svgxml()
+        formula = ziamath.Math(source, size=FONT_SIZE)
+        drawing: Element = formula.svgxml()
     except Exception as error:  # of many kinds, and often with no message
         raise Mistake(latex, f"invalid LaTeX: {latex.strip()}") from error
     finally:
         config.svg2, config.precision = callers
+    for character in "".join(source.itertext()):
+        if character.isprintable() and not formula.font.glyphindex(character):
+            raise Mistake(character, f"the font of formulas has no {character!r}. Write it outside the formula.")
     return drawing

@@ -120,16 +120,20 @@ def seal(value: object) -> Markup:
     return Markup(f"\n<!--SEALED{code}-->\n" if is_block else f"SEALED{code}X" if code else "")
 
 
-def content_of(sealed: re.Match[str]) -> str:
-    return bytes.fromhex(sealed[1] or sealed[2] or "").decode()
+def unsealed(text: str) -> Markup:
+    return Markup(SEALED.sub(lambda sealed: bytes.fromhex(sealed[1] or sealed[2] or "").decode(), text))
+
+
+def with_values_marked(latex: str) -> str:
+    return SEALED.sub(lambda sealed: as_value(sealed[0]), latex)
 
 
 def unseal_latex(latex: str) -> Markup:
-    return Markup(SEALED.sub(lambda sealed: as_value(content_of(sealed)), str(latex)))
+    return unsealed(with_values_marked(str(latex)))
 
 
 def markdown(text: str) -> Markup:
-    return Markup(SEALED.sub(content_of, parser().render(textwrap.dedent(str(text)))))
+    return unsealed(parser().render(textwrap.dedent(str(text))))
 
 
 def inner_markdown(text: str) -> Markup:
@@ -150,7 +154,7 @@ def parser() -> "MarkdownIt":
     reader.core.ruler.before("inline", "headings", lambda state: settle_headings(state.tokens))
 
     def formula(token: Any, attributes: str = "") -> str:
-        return f"<math{attributes}>{unseal_latex(html.escape(token.content, quote=False))}</math>"
+        return f"<math{attributes}>{with_values_marked(html.escape(token.content, quote=False))}</math>"
 
     def html_block(token: Any) -> str:
         is_verbatim = token.content.lstrip().startswith(VERBATIM_BLOCKS)

@@ -18,7 +18,7 @@ FIRST_STAND_IN = 0xF0000  # private characters, which LaTeX takes for letters
 
 # What templates/fonts/STIXTwoMath-Subset.ttf holds.
 ITALIC_LETTERS = [*range(0x1D434, 0x1D455), *range(0x1D456, 0x1D468), *range(0x1D6FC, 0x1D71C), 0x210E]
-RELATIONS, OPERATIONS = "=≠<>≤≥≈∼≃≡∝∈∉⊂→←↦⇒⇔∣", "+−±×·⋅∪∩∖"
+RELATIONS, OPERATIONS = "=≠<>≤≥≈∼≃≡∝∈∉⊂→←↦⇒⇔∣", "+−±×*·⋅∪∩∖"
 THIN, THICK = "\u2009", "\u2005"
 SYMBOLS = "àâçéèêëîïôùûü’ΓΔΘΛΞΠΣΦΨΩ∞∇‖′…⋯ℕℝ" + NO_BREAK + NARROW + THIN + THICK
 IN_FONT = frozenset([*map(chr, [*range(0x20, 0x7F), *ITALIC_LETTERS]), *RELATIONS, *OPERATIONS, *SYMBOLS])

@@ -73,6 +73,11 @@ def test_invalid_latex_is_refused(latex, attributes):
         drawn(f"<p><math{attributes}>{latex}</math></p>")
 
 
+def test_a_character_that_the_font_lacks_is_named():
+    with pytest.raises(Mistake, match="has no '漢'"):
+        drawn(r"<p><math>\text{漢}</math></p>")
+
+
 def test_mathml_is_left_alone():
     assert serialised(drawn("<math><mi>x</mi></math>")) == "<math><mi>x</mi></math>"
 
