@@ -15,7 +15,7 @@ from reportgen.cli.notices import NOTICES
 from reportgen.config.settings import ColumnSettings, Settings, options_of
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
-BLOCK = re.compile(r"^```(sh|python|yaml|toml|html|markdown)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"^```(sh|python|yaml|toml|html|markdown|jinja)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
 
 
 def page(name):
