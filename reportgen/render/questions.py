@@ -84,13 +84,12 @@ def answers_in(results: Results, declared: Mapping[str, str], label: Callable[[s
             yield Answer(heading.replace(NAME, label(name)), path.replace(EVERY, name), value)
 
 
-def follow(part: Any, steps: Sequence[str], path: str, name: str = "") -> Iterator[tuple[str, float | None]]:
+def follow(part: Any, steps: Sequence[str], path: str, name: str = EVERY) -> Iterator[tuple[str, float | None]]:
     """Each number that the steps lead to, with the name that * stood for."""
     if part is None and steps and path.startswith("extra."):
         raise TemplateRuntimeError(f"the answer {path!r} needs a Python file that computes it. Name it in `code`.")
     if part is None:
-        if EVERY not in steps:
-            yield name, None
+        yield name, None
     elif not steps:
         if type(part) is bool or not isinstance(part, int | float):
             inside = ", ".join(list(parts_of(part))[:12])

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.analysis.dataset import INTERCEPT, Dataset
 from reportgen.analysis.inputs import Source
+from reportgen.analysis.models.logistic import fit
 from reportgen.analysis.sampling.partition import partition
 from reportgen.build import Build, compute
 from reportgen.config.resolve import resolve
@@ -57,11 +58,15 @@ def build_for_answers(settings: Settings, dataset: Dataset, source: Source) -> B
 
 def refuse_unstable_model(build: Build, in_folds: bool = False) -> None:
     """Where an estimate is infinite or not unique, each program stops at a value of its own."""
-    problems = {"separation": "separate the classes", "aliased": "are constant, or repeat other terms"}
     for notice in build.results.notices:
-        if notice["code"] in problems and ("folds" in notice) == in_folds:
-            terms = listed(term for term in notice["terms"] if term != INTERCEPT)
-            raise UnfitError(f"the terms {terms} {problems[notice['code']]}. Use --exclude, or raise --sample.")
+        if notice["code"] not in ("separation", "aliased") or ("folds" in notice) != in_folds:
+            continue
+        terms = [term for term in notice["terms"] if term != INTERCEPT]
+        if notice["code"] == "separation":
+            raise UnfitError(f"the terms {listed(terms)} separate the classes. Use --exclude, or raise --sample.")
+        # A term that is aliased on all rows is left out of every fit, and the question says so.
+        if in_folds or terms != fit(build.dataset, np.arange(len(build.dataset.truth))).aliased:
+            raise UnfitError(f"the terms {listed(terms)} are aliased in some fits only. Use --exclude.")
 
 
 def refuse_unstable_answers(build: Build, questions: Sequence[Question]) -> None:
@@ -83,8 +88,9 @@ def has_near_ties(build: Build, paths: Collection[str]) -> bool:
     """Rounding would then decide a row's predicted class, or its rank in the AUC."""
     holdout, settings = build.results.holdout, build.results.settings
     assert holdout
-    test = build.dataset.x[~partition(build.dataset, settings, settings.seed).train]
-    intercept, *slopes = (holdout.coefficients[term].estimate for term in (INTERCEPT, *build.dataset.terms))
+    kept = [term in holdout.coefficients for term in build.dataset.terms]
+    test = build.dataset.x[~partition(build.dataset, settings, settings.seed).train][:, kept]
+    intercept, *slopes = (coefficient.estimate for coefficient in holdout.coefficients.values())
     log_odds = np.sort(np.unique(test, axis=0) @ np.array(slopes) + intercept)
     thresholds = [holdout.threshold, *(float(each) for path in paths for each in AT_THRESHOLD.findall(path))]
     gaps = np.subtract.outer(1 / (1 + np.exp(-log_odds)), thresholds)

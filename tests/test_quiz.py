@@ -1,0 +1,194 @@
+"""The quiz and the key, against a student who works in R."""
+
+import json
+import re
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from moodle import read_quiz
+from support import ROOT, Page, patients, rscript, write
+
+from reportgen.teaching.moodle import accepted
+
+LAB = "Survived", 1, "Fare,Fam", 0.5
+OWN = "--templates", "own", "--sections", "holdout"
+
+
+def worked_in_r(model, tables):
+    paths = [write(f"r/{number}.csv", table.decode()) for number, table in enumerate(tables)]
+    return json.loads(rscript(ROOT / "tests" / "answers.R", *model, *paths))
+
+
+def in_order(work, headings):
+    """A heading such as « Coefficient : Tarif » takes the next of its kind."""
+    left = {heading: iter(values) for heading, values in work.items()}
+    return [next(left[heading.partition(" : ")[0]]) for heading in headings]
+
+
+def typed(work, cloze):
+    """Counts whole, the rest to three digits, with a decimal comma."""
+    values = in_order(work, [field.heading for field in cloze.fields])
+    texts = [
+        f"{value:.3g}" if field.tolerance and not field.heading.startswith("AIC") else f"{value:.1f}"
+        for field, value in zip(cloze.fields, values, strict=True)
+    ]
+    return [text.replace(".", ",") for text in texts]
+
+
+def assert_marks_itself(model, clozes):
+    works = worked_in_r(model, [cloze.files["donnees.csv"] for cloze in clozes])
+    for work, cloze in zip(works, clozes, strict=True):
+        assert cloze.grade(typed(work, cloze)) == 1, (cloze.fields, typed(work, cloze))
+    copied = [cloze.grade(typed(works[number - 1], cloze)) for number, cloze in enumerate(clozes)]
+    assert fmean(copied) < 0.25
+
+
+def test_the_guides_example_is_marked_by_moodles_rules(cli):
+    guide = (ROOT / "docs" / "guide-enseignant.md").read_text(encoding="utf-8")
+    for path, text in re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", guide, re.M | re.S):
+        write(path, text)
+    options = "--also", "Sex", "--code", "questions.py", "--templates", "templates", "--trust"
+    assert cli("quiz", *options, "--variants", 12).status == 0
+    category, clozes = read_quiz()
+    assert (category[:2], len(category), len(clozes)) == (["$course$", "top"], 3, 12)
+    assert len({cloze.files["donnees.csv"] for cloze in clozes}) == 12
+    assert {cloze.files["donnees.csv"].count(b"\n") - 1 for cloze in clozes} == {round(0.8 * 876)}
+    assert [(field.heading, field.weight) for field in clozes[0].fields[-3:]] == [
+        ("AIC sans le sexe", 1),
+        ("AIC avec le sexe", 1),
+        ("AUC avec le sexe", 2),
+    ]
+    assert_marks_itself(LAB, clozes)
+
+    last = clozes[-1]
+    assert cli("build", *options, "--seed", last.seed, "--sample", 0.8, "--format", "html,r").status == 0
+    assert Path("output/donnees.csv").read_bytes() == last.files["donnees.csv"]
+    aic = f"{last.fields[-2].answer:.1f}".replace(".", ",")
+    solution = " ".join(Page.at("output").text.split())
+    assert f"à {aic} quand on ajoute le sexe" in solution
+    assert "Modèle avec le sexe" in solution
+    assert f"Question {last.fields[-1].question} (2 points). Superposez" in solution
+    assert f"AIC avec le sexe : {aic}" in " ".join(last.feedback.split())
+
+
+def test_a_quiz_on_another_table_is_marked_too(cli):
+    table = patients().replace({"ward": {"Urgences": "a", "Gériatrie": "b", "cardio": "c"}})
+    table.assign(y=table["y"].map({0: "Non", 1: "Oui"})).to_csv("t.csv", index=False)
+    write("reportgen.toml", 'table = "t.csv"\ntarget = "y"\nthreshold = 0.325\n[columns.ward]\nreference = "a"')
+    assert cli("quiz", "--variants", 6, "--sampling", "stratified", "--folds", 5).status == 0
+    assert_marks_itself(("y", "Oui", "age,dose,ward", 0.325), read_quiz()[1])
+
+
+def test_each_column_of_the_key_holds_what_its_heading_says(cli):
+    cli("handouts", write("list.csv", "Nom\nLéa\n"), "--id", "Nom", "--format", "html", "--seeds", 0)
+    header, row = openpyxl.load_workbook("handouts/teacher/key.xlsx").active.values
+    numbers = {
+        " ".join(heading.split()): cell
+        for heading, cell in zip(header[6:], row[6:], strict=True)
+        if not isinstance(cell, str)
+    }
+    (work,) = worked_in_r(LAB, [Path("handouts/students", row[-1], "donnees.csv").read_bytes()])
+    headings = [heading.partition(". ")[2] for heading in numbers]
+    assert {heading.partition(" : ")[0] for heading in headings} == set(work)
+    assert list(numbers.values()) == pytest.approx(in_order(work, headings), rel=1e-6)
+
+
+def test_more_variants_leave_the_first_ones_as_they_were(cli):
+    cli("quiz", "--variants", 2, "--sections", "holdout")
+    before = read_quiz()[1]
+    cli("quiz", "--variants", 3, "--sections", "holdout")
+    assert read_quiz()[1][:2] == before
+
+
+def test_a_projects_own_sample_is_respected(cli):
+    patients().to_csv("t.csv", index=False)
+    write("reportgen.toml", 'table = "t.csv"\ntarget = "y"\nsample = 1\n')
+    cli("quiz", "--variants", 1)
+    assert read_quiz()[1][0].files["donnees.csv"].count(b"\n") == 301
+
+
+def test_points_are_shared_and_questions_without_a_number_are_not_marked(cli):
+    write(
+        "own/editions/lab.html",
+        """{% call question(answers={"{}": "holdout.coefficients.*.z"}, points=2, tolerance=0.05) %}Les z ?{% endcall %}
+        {% call question(expected="Parce que.") %}Pourquoi ?{% endcall %}
+        {% call question(answers={"VN": "holdout.confusion.tn"}, quiz=false) %}Sur papier{% endcall %}
+        {% call question(answers={"VP": "holdout.confusion.tp"}, points=0.5) %}Et <math>\\frac{a}{b}</math> ?{% endcall %}""",
+    )
+    assert cli("quiz", "--variants", 1, "--templates", "own").status == 0
+    (cloze,) = read_quiz()[1]
+    fields = [(field.question, field.heading, field.weight, field.tolerance) for field in cloze.fields]
+    assert fields == [(1, "Constante", 4, 0.05), (1, "Tarif", 4, 0.05), (1, "Famille à bord", 4, 0.05), (4, "VP", 3, 0)]
+    text = " ".join(Page(cloze.text).text.split())
+    assert all(part in text for part in ("Question 2 (non notée)", "Pourquoi ?", r"\(\frac{a}{b}\)"))
+    assert ("Sur papier" in text, "Parce que" in text, "Parce que" in cloze.feedback) == (False, False, True)
+
+
+def test_names_stay_text(cli):
+    names = ["{1:SA:=x} {#1}", "<input> ]]> & ~=\\}", "é\x02"]
+    patients().set_axis([*names, "y"], axis=1).to_csv("t.csv", index=False)
+    outcome = cli("quiz", "t.csv", "--target", "y", "--variants", 1, "--title", "TP 1/2 ]]>")
+    assert outcome.status == 0, outcome
+    category, (cloze,) = read_quiz()
+    assert category[2].startswith("TP 1/2 ")
+    assert all(name in Page(cloze.text).text for name in names[:2])
+
+
+@pytest.mark.parametrize(
+    ("value", "field"),
+    [
+        (140, "140:0"),
+        (0.71234567, "0.712346:0.0006"),
+        (-1234.5678, "-1234.57:6"),
+        (3.4567e-5, "3.4567e-05:6e-08"),
+        (0.0, "0:1e-12"),
+    ],
+)
+def test_a_number_is_accepted_to_three_digits_and_a_count_exactly(value, field):
+    assert accepted(value, None) == field
+
+
+def test_a_draw_with_separation_is_drawn_again(cli):
+    table = patients(120).assign(rare=0)
+    table.loc[[*table.index[table["y"] == 1][:6], *table.index[table["y"] == 0][:1]], "rare"] = 1
+    table.to_csv("t.csv", index=False)
+    arguments = "quiz", "t.csv", "--target", "y", "--features", "age,rare", "--sections", "regression,holdout"
+    assert cli(*arguments, "--variants", 12).status == 0
+    for cloze in read_quiz()[1]:
+        rows = pd.read_csv(write("rows.csv", cloze.files["donnees.csv"].decode()))
+        assert set(rows.query("partie == 'apprentissage' and rare == 1")["y"]) == {0, 1}
+
+
+def test_a_probability_on_the_threshold_is_drawn_again(cli):
+    pd.DataFrame({"x": np.repeat([0, 1], 20), "y": [0, 1] * 10 + [0] * 15 + [1] * 5}).to_csv("t.csv", index=False)
+    assert cli("quiz", "t.csv", "--target", "y", "--variants", 20, "--sections", "metrics", "--no-group").status == 0
+    for cloze in read_quiz()[1]:
+        rows = pd.read_csv(write("rows.csv", cloze.files["donnees.csv"].decode()))
+        rates = rows.query("partie == 'apprentissage'").groupby("x")["y"].mean()
+        assert 0.5 not in rates[rows.query("partie == 'test'")["x"]].tolist()
+
+
+def test_a_term_that_repeats_another_does_not_stop_a_quiz(cli):
+    patients().eval("twice = 2 * age").to_csv("t.csv", index=False)
+    assert cli("quiz", "t.csv", "--target", "y", "--features", "age,twice,dose", "--variants", 1).status == 0
+    assert not any("twice" in field.heading for field in read_quiz()[1][0].fields)
+
+
+def test_a_quiz_that_cannot_be_marked_is_refused(cli):
+    write("own/sections/z.html", '{% call question(answers={"x": "extra.x"}) %}x ?{% endcall %}')
+    write("q.py", "def compute(data):\n    return {'x': None}")
+    write("none/editions/lab.html", "{% call question() %}Pourquoi ?{% endcall %}")
+    patients(60).eval("leak = y * 2 + age / 1000").to_csv("t.csv", index=False)
+    for arguments, message in [
+        ((*OWN, "--code", "q.py", "--trust", "--folds", 2), "extra.x, which question"),
+        (("t.csv", "--target", "y", "--features", "leak", "--folds", 2), "'leak' separate the classes"),
+        (("--templates", "none"), "nothing to mark"),
+        (("--variants", 0), "1 or more"),
+        (("--variants", 10**6), "past the limit"),
+    ]:
+        outcome = cli("quiz", *arguments)
+        assert (outcome.status, message in outcome.err, Path("quiz").exists()) == (2, True, False), outcome
