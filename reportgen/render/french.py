@@ -4,6 +4,7 @@ import datetime
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 
 from markupsafe import Markup, escape
 
@@ -37,9 +38,10 @@ def number(value: float, decimals: int = 3) -> str:
 
 def short(value: float) -> str:
     """A setting or a round number, with the decimals that it has and no more."""
+    exact = Decimal(f"{value:.14g}").normalize()  # without the noise of a product such as 100 * 0.7
     if value and not 1e-6 <= abs(value) < 1e15:
-        return significant(value)
-    return f"{value:z,.10f}".rstrip("0").rstrip(".").translate(SYMBOLS)
+        return significant(value, len(exact.as_tuple().digits))
+    return f"{exact:z,f}".translate(SYMBOLS)
 
 
 def aligned(values: Sequence[float]) -> list[str]:

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from reportgen.config.settings import FILE_NAMES, LAB_SECTIONS, Settings
 from reportgen.errors import RenderError
 from reportgen.render import finishing
-from reportgen.render.assets import PICTURE_TYPES, Files, file_data_url, is_drawable, relink
+from reportgen.render.assets import PICTURE_TYPES, Files, data_url, file_data_url, is_drawable, relink
 from reportgen.render.document import Document
 from reportgen.render.figures.drawing import Drawing
 from reportgen.render.folders import Folders, check_templates, shipped_names
@@ -95,9 +95,7 @@ class Renderer:
                 return self._page(document, file_data_url, medium="screen", beside=beside)
             if format == "pdf":
                 return self._page(document, Path.as_uri, medium="print")
-            in_language = replace(document.report, listings="r" if format == "r" else "python")
-            suffix = Path(FILE_NAMES[format]).suffix
-            return self._code(replace(document, report=in_language), "listings/script.jinja", suffix=suffix)
+            return self._script(document, format)
 
     def finish(self, document: Document, format: str, text: str) -> bytes:
         if format != "pdf":
@@ -157,6 +155,11 @@ class Renderer:
     def _markup(self, name: str, context: Mapping[str, Any]) -> str:
         return environment(self._folders, code=False).get_template(name).render(context)
 
+    def _script(self, document: Document, format: str) -> str:
+        in_language = replace(document.report, listings="r" if format == "r" else "python")
+        suffix = Path(FILE_NAMES[format]).suffix
+        return self._code(replace(document, report=in_language), "listings/script.jinja", suffix=suffix)
+
     def _code(self, document: Document, name: str, **values: object) -> str:
         template = environment(self._folders, code=True).get_template(name)
         return template.render(self._context(document), collected=partial(self.collect, document), **values)
@@ -183,6 +186,7 @@ class Renderer:
             "verbatim": lambda name: Markup(self._folders.source(name)),
             "code": partial(self._code, document),
             "listing_files": partial(listing_files, self._folders, document.report.listings),
+            "script_url": lambda format: data_url(self._script(document, format).encode(), "application/octet-stream"),
             "draw": partial(self._draw, document),
             "ask": Questions(document.marking or document.results).ask,
             "collect": lambda kind, **values: "",

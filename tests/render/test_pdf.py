@@ -107,7 +107,7 @@ def test_without_pango_nothing_is_written_and_the_remedy_is_given():
     assert (done.returncode, done.stdout, Path("output").exists()) == (2, "", False)
     assert re.search(r"cannot load library\n(.*\n)?.*pango.*\n.*--format html,json", done.stderr)
     output_of([*COMMAND, "build", "--format", "html,json"])
-    assert json.loads(Path("output/results.json").read_bytes())["format_version"] == 1
+    assert json.loads(Path("output/results.json").read_bytes())["holdout"]
 
 
 def test_homebrews_folder_is_searched_while_pango_loads():
