@@ -109,10 +109,10 @@ class Renderer:
         self._read_through(document, collect=lambda kind, **values: collected.append((kind, values)) or "")
         return collected
 
-    def questions(self, document: Document) -> list[Question]:
+    def questions(self, document: Document, medium: str = "quiz") -> list[Question]:
         """The edition's questions, with their answers."""
         questions = Questions(document.marking or document.results)
-        self._read_through(document, ask=questions.ask, medium="quiz", listing=lambda *_, **__: "")
+        self._read_through(document, ask=questions.ask, medium=medium, listing=lambda *_, **__: "")
         return questions.asked
 
     def fragment(self, document: Document, name: str, **values: object) -> str:
