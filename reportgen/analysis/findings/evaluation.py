@@ -1,5 +1,6 @@
 """The evaluation edition's conclusions, and the place of each notice in it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -244,6 +245,7 @@ class ModelFindings:
     associations: Associations
     plotted_terms: list[str]
     has_equation: bool
+    has_levels: bool
     fisher: Literal["better", "worse", "not_shown", "untested"]
 
 
@@ -267,6 +269,7 @@ def model_findings(results: Results) -> ModelFindings:
         associations=associations_of(model, variables),
         plotted_terms=finite if len(finite) <= MOST_PLOTTED_TERMS else [],
         has_equation=all(each.estimate is not None for each in model.coefficients.values()),
+        has_levels=any(variable.levels for variable in variables),
         fisher=fisher_verdict(fisher.auc, holdout.roc.auc, fisher.delong_p_value),
     )
 
@@ -321,10 +324,20 @@ class EvaluationFindings:
         return [each.column for each in self.judged if not each.calibration]
 
     @property
+    def without_threshold(self) -> list[str | None]:
+        return [each.column for each in self.judged if not each.point]
+
+    @property
     def shared_point(self) -> Point | None:
         """That of the first probability, if all have the same threshold."""
         points = {each.point.threshold: each.point for each in reversed(self.probabilities) if each.point}
         return points.popitem()[1] if len(points) == 1 else None
+
+    @property
+    def benefit_decimals(self) -> int:
+        """Enough for three digits of the prevalence, which is the highest net benefit."""
+        first = self.judged[0].evaluation
+        return 2 - math.floor(math.log10(first.positives / first.rows))
 
     @property
     def uneven(self) -> list[str]:

@@ -9,7 +9,8 @@ from typing import Literal
 
 from reportgen.analysis.evaluation import Cut, Evaluation
 
-RARE = 1 / 3
+RARE = 0.2
+NEARLY_NONE = 0.2
 # Stretches of the ROC curve, as sensitivity + (1 − specificity). They are shortest at its corner, where choices lie.
 STRETCHES = (0.1, 0.4, 0.65, 0.85, 1.0, 1.2, 1.7)
 
@@ -33,14 +34,19 @@ def costs_at(threshold: float) -> Costs | None:
     return Costs("miss" if threshold < 0.5 else "false_alarm", rounded, isclose(rounded, times))
 
 
+def is_neglected(share: float, recognised: float) -> bool:
+    """A rare class that is mostly missed, or a minority that is nearly all missed."""
+    return (share < RARE and recognised < 0.5) or (share < 0.5 and recognised < NEARLY_NONE)
+
+
 def missed_class(evaluation: Evaluation) -> Literal["positives", "negatives"] | None:
-    """The class that is rare, if the working threshold also gets most of it wrong."""
-    counts = evaluation.confusion
-    if counts and counts.positives < RARE * counts.rows and counts.fn > counts.tp:
+    """The class that the working threshold neglects, if there is another threshold to speak from."""
+    counts, other = evaluation.confusion, evaluation.at_prevalence
+    if not counts or not other or other.threshold in (0, evaluation.threshold, 1):
+        return None
+    if is_neglected(counts.positives / counts.rows, counts.sensitivity or 0):
         return "positives"
-    if counts and counts.negatives < RARE * counts.rows and counts.fp > counts.tn:
-        return "negatives"
-    return None
+    return "negatives" if is_neglected(counts.negatives / counts.rows, counts.specificity or 0) else None
 
 
 def roundness(cut: Cut) -> tuple[int, bool]:

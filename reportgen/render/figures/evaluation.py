@@ -9,7 +9,7 @@ from reportgen.analysis.findings.evaluation import Judged
 from reportgen.analysis.metrics.curves import PrecisionRecall
 from reportgen.analysis.models.final import Effect
 from reportgen.render import french
-from reportgen.render.figures.canvas import HALF, WIDE, Canvas, series_style
+from reportgen.render.figures.canvas import HALF, WIDE, Canvas, numbered, series_style
 from reportgen.render.figures.drawing import COLOURS, INK, MUTED
 from reportgen.render.figures.shared import GUIDE, SQUARE, Pair, Words
 
@@ -52,11 +52,13 @@ def rocs(words: Words, names: Sequence[str], scores: Sequence[Judged]) -> str:
 
 
 def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
-    canvas, highest = Canvas(words, height=SQUARE), max(curve.precision)
+    canvas = Canvas(words, height=SQUARE)
     steps = [0, *curve.recall], curve.precision[:1] + curve.precision
-    canvas.key(canvas.axes.step(*steps, where="pre", clip_on=False, **series_style(0))[0], name)
+    canvas.key(canvas.axes.step(*steps, where="pre", **series_style(0))[0], name)
     canvas.key(canvas.axes.axhline(curve.baseline, **GUIDE), canvas.say("chance"))
-    canvas.axes.set(xlim=(0, 1), ylim=(0, 1 if highest > 0.5 else 1.1 * highest))
+    # The first few alerts are often right by luck, and their spike would flatten the curve of a rare class.
+    highest = max(precision for recall, precision in zip(*steps, strict=True) if recall >= TAIL)
+    canvas.axes.set(xlim=(0, 1), ylim=(0, min(2 * highest, 1.005)))
     return canvas.finish(canvas.say("sensitivity"), canvas.say("positive_predictive_value"))
 
 
@@ -140,7 +142,7 @@ def distribution(
         if len(edges) > 5 and abs(edges[end] - edges[neighbour]) > inner_span / 2:
             # A far tail would squeeze the rest, so it is folded into a narrow bar.
             edges[end], to_scale[end] = edges[neighbour] + side * inner_span / 10, edges[neighbour]
-            tail = axes.axvspan(edges[neighbour], edges[end], color=MUTED, alpha=0.15, linewidth=0)
+            tail = axes.axvspan(edges[neighbour], edges[end], fill=False, edgecolor=MUTED, linewidth=0.6, linestyle=":")
             canvas.key(tail, canvas.say(key, value=french.short(edges[neighbour])))
     sides = (counts.positives, 1, COLOURS[index % len(COLOURS)], 0.9), (counts.negatives, -1, MUTED, 0.45)
     for (rows, sign, colour, alpha), label in zip(sides, reversed(classes), strict=True):
@@ -152,9 +154,11 @@ def distribution(
         line = axes.axvline(marked, **GUIDE)
         if not small:
             canvas.key(line, canvas.say("threshold_at", value=french.short(marked)))
+    axes.set_xlim(*to_scale)
+    ticks = numbered(axes.xaxis, whole=False, percent=False, room=0.7 * (THIRD if small else HALF))
     axes.set_xlim(edges[0], edges[-1])
     x = canvas.say("predicted_probability" if model.kind == "probability" else "score_value")
-    return canvas.finish(x, canvas.say("density"), y_names={})
+    return canvas.finish(x, canvas.say("density"), ticks, y_names={})
 
 
 def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect], labels: Mapping[str, str]) -> str:
