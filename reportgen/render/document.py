@@ -1,6 +1,8 @@
 """What templates are given. It holds no path and no row."""
 
 import datetime
+import os
+import re
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 
@@ -13,7 +15,7 @@ from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
 from reportgen.config.settings import Settings
 from reportgen.render.folders import Folders
-from reportgen.render.french import Typed
+from reportgen.render.french import NO_BREAK, Typed
 from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
 from reportgen.text import caseless, class_key
@@ -103,12 +105,14 @@ def labels_of(settings: Settings, dataset: Dataset, levels: dict[str, dict[str, 
     return {name: Typed(text) for name, text in (labels | terms).items()}
 
 
-def series_names(settings: AnalysisSettings, labels: dict[str, Typed], model: str) -> list[Typed]:
-    """Figures cut long names short, so these are numbered."""
-    names = [labels[column] for column in settings.scores] or [Typed(model)]
+def series_names(names: list[Typed]) -> list[Typed]:
+    """Short enough for a legend. Long names are cut to where they start to differ, and numbered to tell them apart."""
     if len(names) == 1 or max(map(len, names)) <= LONGEST_WHOLE_NAME:
         return names
-    return [Typed(f"{number}. {name}") for number, name in enumerate(names, 1)]
+    shared_words = len(re.sub(r"[^\W_]+$", "", os.path.commonprefix(names)))
+    ends = [f"…{name[shared_words:]}" if shared_words else name for name in names]
+    cut = [end if len(end) <= LONGEST_WHOLE_NAME else f"{end[: LONGEST_WHOLE_NAME - 4]}…" for end in ends]
+    return [Typed(f"{number}.{NO_BREAK}{name}") for number, name in enumerate(cut, 1)]
 
 
 def findings_of(settings: Settings, results: Results) -> object | None:
@@ -142,7 +146,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         *added_columns(dataset, words),
         labels,
         levels,
-        series_names(results.settings, labels, words["model"]),
+        series_names([labels[column] for column in results.settings.scores] or [Typed(words["model"])]),
     )
     document = Document(
         Cover(**cover, student=student),

@@ -46,12 +46,12 @@ OTHER_PLACES = {
     "fisher_undefined": "annex",
 }
 
-Discrimination = Literal["perfect", "good", "modest", "not_shown", "backwards", "unknown"]
+Discrimination = Literal["perfect", "good", "modest", "not_shown", "no_better", "backwards", "unknown"]
 Trust = Literal["sound", "imprecise", "faulty", "unknown"]
 
 
 def discrimination(roc: Roc, is_fitted: bool) -> Discrimination:
-    """A fitted model that ranks backwards has learnt nothing, so it is only not shown to beat chance."""
+    """A fitted model that ranks backwards has learnt nothing, so it is only said to be no better than chance."""
     match verdicts.against_chance(roc, is_fitted):
         case "perfect":
             return "perfect"
@@ -60,7 +60,7 @@ def discrimination(roc: Roc, is_fitted: bool) -> Discrimination:
         case "backwards" | "inverse":
             return "backwards"
         case "not_shown":
-            return "not_shown"
+            return "not_shown" if (roc.auc or 0) > 0.5 else "no_better"
     return "unknown"
 
 

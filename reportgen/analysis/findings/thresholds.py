@@ -12,7 +12,7 @@ from reportgen.analysis.evaluation import Cut, Evaluation
 RARE = 0.2
 NEARLY_NONE = 0.2
 # Stretches of the ROC curve, as sensitivity + (1 − specificity). They are shortest at its corner, where choices lie.
-STRETCHES = (0.1, 0.4, 0.65, 0.85, 1.0, 1.2, 1.7)
+STRETCHES = (0.1, 0.4, 0.65, 0.85, 1.0, 1.2, 1.4, 1.8)
 
 
 @dataclass(frozen=True)
