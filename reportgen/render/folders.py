@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ SHIPPED = Path(str(files("reportgen.templates"))).resolve()
 BUILTIN = "builtin/"
 SUFFIXES = (".html", ".css", ".js", ".jinja", ".toml")
 SPLIT_FILES = ("macros.html", "notices.html")  # of 0.1.0, whose macros are now in macros/
+
+parse_toml = lru_cache(maxsize=8)(tomllib.loads)
 
 
 def templates_in(folder: Path | None) -> list[Path]:
@@ -71,12 +74,12 @@ class Folders:
         relative = Path(name.removeprefix(BUILTIN))
         if relative.anchor or ".." in relative.parts:
             return None
-        paths = [SHIPPED / relative]
         if self.templates and not name.startswith(BUILTIN):
-            paths.insert(0, self.templates / relative)
-            if relative.parts[:1] == ("sections",) and relative.suffix == ".html":
-                paths.insert(0, self.templates / relative.with_suffix(".md"))
-        return next((path for path in paths if path.is_file() and self.holds(path)), None)
+            is_section = relative.parts[:1] == ("sections",) and relative.suffix == ".html"
+            for own in (relative.with_suffix(".md"), relative) if is_section else (relative,):
+                if (path := self.templates / own).is_file() and self.holds(path):
+                    return path
+        return path if (path := SHIPPED / relative).is_file() else None
 
     def source(self, name: str) -> str:
         path = self.template(name)
@@ -97,9 +100,9 @@ class Folders:
 
     def words(self) -> dict[str, Any]:
         """The shipped wording of figures, with the owner's changes."""
-        words = tomllib.loads(self.source(BUILTIN + "words.toml"))
+        words = parse_toml(self.source(BUILTIN + "words.toml"))
         try:
-            own = tomllib.loads(self.source("words.toml"))
+            own = parse_toml(self.source("words.toml"))
         except tomllib.TOMLDecodeError as error:
             raise RenderError(f"{self.template('words.toml')}: {error}.") from error
         for key, value in own.items():
@@ -114,15 +117,3 @@ class Folders:
             return []
         roots = self.templates, self.templates and self.templates / "style", self.project, SHIPPED
         return [root / unquote(address) for root in roots if root]
-
-
-def appearance_files(settings: Settings) -> list[Path]:
-    from reportgen.render import sources
-
-    return sources.appearance_files(settings)
-
-
-def input_files(settings: Settings) -> list[Path]:
-    from reportgen.render import sources
-
-    return sources.input_files(settings)

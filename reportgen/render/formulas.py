@@ -3,11 +3,9 @@
 A short formula in a sentence becomes text, in the font that draws the others. Any other becomes a picture.
 """
 
-import json
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 from urllib.parse import quote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -15,13 +13,11 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup
 
 from reportgen.render import mathml
-from reportgen.render.folders import SHIPPED
 from reportgen.render.french import typeset
 from reportgen.render.mistakes import Mistake
 from reportgen.render.tree import Node, as_typed, attribute, replace
 
 FONT_SIZE = 100  # large enough for one decimal to place a glyph
-DRAWN_BEFOREHAND = SHIPPED / "fonts" / "drawn-formulas.json"
 INK = "#1c2733"
 AS_TEXT = Markup('<span class="math" role="math" aria-label="{reading}">{text}</span>')
 IN_LINE = Markup(
@@ -88,23 +84,8 @@ def take_punctuation(element: Node) -> tuple[str, str]:
     return before, after
 
 
-def picture_of(latex: str, displayed: bool) -> Picture:
-    stored = drawn_beforehand().get(key_of(latex, displayed))
-    return Picture(**stored) if stored else drawn(latex, displayed)
-
-
-def key_of(latex: str, displayed: bool) -> str:
-    return ("$$" if displayed else "$") + " ".join(latex.split())
-
-
-@cache
-def drawn_beforehand() -> dict[str, dict[str, Any]]:
-    """The shipped templates' pictures, which would take a tenth of a lab's time. `make approve` draws them again."""
-    return dict(json.loads(DRAWN_BEFOREHAND.read_bytes()))
-
-
 @lru_cache(maxsize=256)
-def drawn(latex: str, displayed: bool) -> Picture:
+def picture_of(latex: str, displayed: bool) -> Picture:
     drawing = svg_of(latex, displayed)
     # One path for all the glyphs is quicker to put in a PDF than one each.
     paths = drawing.findall("path")
@@ -119,11 +100,22 @@ def drawn(latex: str, displayed: bool) -> Picture:
     return Picture(url, round(width, 3), round(-top - height, 3))
 
 
+def unnest(element: Element) -> None:
+    """Take out needless rows: ziamath lays out twice all that a row holds."""
+    if element.tag == "math" and len(element) == 1 and element.find("mrow/mspace[@linebreak]") is None:
+        element[:] = element.findall("mrow/*") or element[:]
+    for index, child in enumerate(element):
+        while child.tag == "mrow" and len(child) == 1 and child[0].tag != "mo" and not child.attrib:
+            child = element[index] = child[0]
+        unnest(child)
+
+
 def svg_of(latex: str, displayed: bool) -> Element:
     import ziamath
 
     source = mathml.of(latex, lambda tex: ElementTree.fromstring(ziamath.tex.tex2mml(tex, inline=not displayed)))
     source.set("mathcolor", INK)
+    unnest(source)
     config = ziamath.config
     callers = config.svg2, config.precision
     config.svg2, config.precision = False, 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import jinja2
 from jinja2.runtime import Context
@@ -91,6 +91,14 @@ GLOBALS: dict[str, Any] = {
 
 
 class Environment(ImmutableSandboxedEnvironment):
+    _safe: ClassVar[set[tuple[type, str]]] = set()
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """The verdict depends only on the type and the name. It is slow to reach, and a quiz asks for it often."""
+        if (type(obj), attr) not in self._safe and super().is_safe_attribute(obj, attr, value):
+            self._safe.add((type(obj), attr))
+        return (type(obj), attr) in self._safe
+
     def compile(self, source: Any, name: Any = None, filename: Any = None, *args: Any, **options: Any) -> Any:
         if markdown.is_markdown(filename):
             source = markdown.Sealing().visit(self.parse(source, name, filename))

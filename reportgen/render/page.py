@@ -19,14 +19,14 @@ from reportgen.render.assets import PICTURE_TYPES, Files, data_url, file_data_ur
 from reportgen.render.document import Document
 from reportgen.render.figures.drawing import Drawing
 from reportgen.render.folders import Folders, check_templates, shipped_names
-from reportgen.render.formulas import delimit_formulas, draw_formulas
+from reportgen.render.formulas import delimit_formulas, draw_formulas, picture_of
 from reportgen.render.jinja import environment
 from reportgen.render.listings import listing_files
 from reportgen.render.mistakes import located_errors, suggestion
 from reportgen.render.outline import Outline, resolve_links
 from reportgen.render.pdf import to_pdf
 from reportgen.render.questions import Question, Questions
-from reportgen.render.sources import some_edition_has
+from reportgen.render.sources import fixed_formulas, some_edition_has
 from reportgen.render.tree import Tree, body_of, parse, serialised
 from reportgen.render.typography import typeset_prose
 from reportgen.snapshot import BLOCK_ID, to_json, versions
@@ -78,11 +78,14 @@ class Renderer:
         return self._files.looked_for
 
     def warm_up(self) -> None:
-        """Do what needs no results, while another process computes them: load matplotlib, compile templates."""
+        """Do what needs no results, while another process computes them."""
         import_module("reportgen.render.figures.panels")
         with located_errors(self._folders):
             for name in filter(partial(is_used_by, self._settings.edition), shipped_names()):
-                environment(self._folders, code=name.startswith("listings/")).get_template(name)
+                template = environment(self._folders, code=name.startswith("listings/")).get_template(name)
+                if "call formula" in self._folders.source(name):
+                    for latex in fixed_formulas(Path(str(template.filename))):
+                        picture_of(latex, displayed=True)
 
     def render(self, document: Document, formats: Sequence[str], beside: Sequence[str] = ()) -> list[bytes]:
         """`beside` names the files that lie beside the page, which links to them."""

@@ -77,6 +77,13 @@ def some_edition_has(anchor: str, folders: Folders) -> bool:
     return any(fnmatchcase(anchor, pattern) for pattern in (*AUTOMATIC_IDS, *patterns))
 
 
+def fixed_formulas(path: Path) -> Iterator[str]:
+    """The LaTeX of the displayed formulas that hold no value."""
+    for block in syntax_of(path).find_all(nodes.CallBlock):
+        if getattr(block.call.node, "name", "") == "formula" and ANY not in (latex := written(block)):
+            yield latex
+
+
 def appearance_files(settings: Settings) -> list[Path]:
     """The owner's files that shape how a report looks: templates, the pictures that they name, and the logo."""
     templates, folders = templates_in(settings.templates), Folders.of(settings)

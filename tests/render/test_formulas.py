@@ -1,18 +1,13 @@
 """Formulas, in a sentence and displayed."""
 
-import json
-import os
 import re
-from dataclasses import asdict
 from pathlib import Path
 from urllib.parse import unquote
 
 import pytest
 import ziamath
 from fontTools.ttLib import TTFont
-from support import patients
 
-import reportgen
 from reportgen.render import formulas, mathml
 from reportgen.render.folders import SHIPPED
 from reportgen.render.mistakes import Mistake
@@ -90,20 +85,8 @@ def test_a_formula_goes_where_markup_cannot():
     assert body.text() == r"Que vaut \(\frac{a + b}{2}\) ?"
 
 
-def test_the_pictures_drawn_beforehand_are_the_approved_ones(monkeypatch):
-    fresh = {}
-
-    def draw(latex, displayed):
-        picture = formulas.drawn(latex, displayed)
-        fresh[formulas.key_of(latex, displayed)] = asdict(picture)
-        return picture
-
-    monkeypatch.setattr(formulas, "picture_of", draw)
-    reportgen.analyse().html()
-    reportgen.analyse(patients(), target="y").html()
-    if os.environ.get("APPROVE"):
-        formulas.DRAWN_BEFOREHAND.write_text(json.dumps(fresh, indent=1, sort_keys=True) + "\n")
-    stored = json.loads(formulas.DRAWN_BEFOREHAND.read_bytes())
-    assert stored.keys() == fresh.keys(), "a formula changed: run `make approve`"
-    for key, picture in fresh.items():  # another version of ziamath may move a glyph a little
-        assert stored[key]["width"] == pytest.approx(picture["width"], rel=0.05)
+@pytest.mark.parametrize("latex", [r"\frac{ {a} }{b} = 0{,}5", r"a \\ b", r"\left( \sum_{k=1}^{n} x \right)^{2}"])
+def test_taking_out_rows_keeps_fractions_commas_lines_and_brackets(latex, monkeypatch):
+    quick = formulas.picture_of.__wrapped__(latex, displayed=True)
+    monkeypatch.setattr(formulas, "unnest", lambda _: None)
+    assert quick == formulas.picture_of.__wrapped__(latex, displayed=True)
