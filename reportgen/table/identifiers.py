@@ -64,4 +64,5 @@ def holds_identifiers(column: Usable) -> bool:
     ties = filled**2 / (2 * np.ptp(values))
     is_sorted = (np.diff(values) > 0).all()
     is_numbering = np.ptp(values) < 1.2 * filled or ties > (5 if is_sorted else 20)
-    return bool((is_numbering and values.min() >= 0) or words_of(column.name) & NUMBERING or column.name.endswith("ID"))
+    is_named_so = words_of(column.name) & NUMBERING - {"number", "nbr"} or column.name.endswith("ID")  # those two count
+    return bool((is_numbering and values.min() >= 0) or is_named_so)

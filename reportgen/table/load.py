@@ -16,7 +16,8 @@ from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError, TableError, listed, nearest
 from reportgen.table import declared, predictors
 from reportgen.table.columns import Levels, Numbers, Unusable, Usable, level_key
-from reportgen.table.repeats import Grouping, grouping, read_people, refuse_counts
+from reportgen.table.counts import refuse_counts
+from reportgen.table.repeats import Grouping, grouping, read_people
 from reportgen.table.rules import understand, words
 from reportgen.table.tables import Table, Tables, open_tables, test_column
 from reportgen.table.target import read_target

@@ -1,5 +1,6 @@
-"""Rows that are not one independent observation each: a person's rows, copies of a row, rows that stand for counts."""
+"""Rows that belong together: those of one person, and copies of a row."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,20 +10,17 @@ import pyarrow.compute as pc
 
 from reportgen.analysis.common import Flags, Ints, Notice, notice
 from reportgen.analysis.dataset import numbered
-from reportgen.errors import SettingsError, TableError
+from reportgen.errors import SettingsError
 from reportgen.table.cells import codes_of
 from reportgen.table.columns import FEW_VALUES, Levels, Numbers, Usable, text_of
-from reportgen.table.identifiers import IDENTIFIERS, NUMBERING, names_a_person, names_an_identifier, words_of
+from reportgen.table.identifiers import IDENTIFIERS, names_a_person, names_an_identifier, words_of
 from reportgen.table.predictors import is_named_identifier
-from reportgen.table.tables import Table, Tables
+from reportgen.table.tables import Tables
 from reportgen.text import class_key
 
+PLAIN = re.compile(r"[0-9A-Za-z_/-]+")
 MANY_VALUES = 20
 COPIED_SHARE, VARIED_PREDICTORS = 0.1, 3
-COUNTS = {"freq", "frequency", "frequence", "count", "counts", "effectif", "effectifs", "n", "nb", "nombre"}
-COUNTS |= {"number", "total"}
-WEIGHTS = {"weight", "weights", "wt", "poids"}
-CROSS_TABLE_COLUMNS = 30
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,8 @@ class Grouping:
 
 
 def read_people(tables: Tables, name: str) -> Levels:
-    return tables.labels(name).renamed(class_key)
+    # Most identifiers are plain, and there may be a million.
+    return tables.labels(name).renamed(lambda each: each.lower() if PLAIN.fullmatch(each) else class_key(each))
 
 
 def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags, test: Flags | None) -> Grouping:
@@ -45,8 +44,7 @@ def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: 
         found = identifier_columns(tables, taken={column.name for column in columns})
         people = [column for each in found if is_of_people(column := each.take(complete))]
     repeating = [column for column in people if settings.group or repeats(own_groups(column), test)]
-    # A person's identifier comes before a visit's, and a household's holds those of its people.
-    repeating.sort(key=lambda column: (not names_a_person(column.name), np.count_nonzero(column.counts())))
+    repeating.sort(key=precedence)
     notices = shared_people_notices((repeating or people)[0], test) if people and test is not None else []
 
     if repeating and not settings.no_group:
@@ -81,14 +79,22 @@ def identifier_columns(tables: Tables, taken: Collection[str]) -> Iterable[Level
             yield read_people(tables, table.names[index])
 
 
+def has_small_groups(column: Levels) -> bool:
+    counts = column.counts()
+    return bool(np.count_nonzero(counts) > FEW_VALUES and counts.max() <= counts.sum() / 5)
+
+
 def is_of_people(column: Levels) -> bool:
     """Unless its name leaves no doubt, a column of a few large groups holds categories, as site_id does."""
-    counts = column.counts()
-    if names_a_person(column.name) and words_of(column.name) & (IDENTIFIERS | NUMBERING):
-        return bool(np.count_nonzero(counts) > 2)
-    if np.count_nonzero(counts) <= FEW_VALUES or counts.max() > counts.sum() / 5:
-        return False
-    return names_a_person(column.name) or bool(np.count_nonzero(counts) > max(MANY_VALUES, counts.sum() / MANY_VALUES))
+    groups = np.count_nonzero(column.counts())
+    if names_a_person(column.name):
+        return has_small_groups(column) or bool(words_of(column.name) & IDENTIFIERS and groups > 2)
+    return has_small_groups(column) and bool(groups > max(MANY_VALUES, column.counts().sum() / MANY_VALUES))
+
+
+def precedence(column: Levels) -> tuple[bool, bool, int]:
+    """A person's identifier comes before a visit's, and a household's holds those of its people."""
+    return not has_small_groups(column), not names_a_person(column.name), np.count_nonzero(column.counts())
 
 
 def own_groups(people: Levels) -> Ints:
@@ -156,37 +162,3 @@ def row_codes(columns: Sequence[Ints]) -> Ints:
     for column in columns[1:]:
         codes = value_codes(pa.array(codes * (column.max() + 1) + column))
     return codes
-
-
-def refuse_counts(table: Table, target: int, chosen: Collection[str]) -> None:
-    """In a cross-table, no two rows are alike but for the count, and most have a twin in the other class."""
-    if len(table.names) > CROSS_TABLE_COLUMNS:
-        return
-    for index, name in enumerate(table.names):
-        words = words_of(name) - {"de", "of", "cas", "cases", "patients", "personnes", "obs"}
-        if index == target or name in chosen or not (words and words <= COUNTS | WEIGHTS):
-            continue
-        if patterns_of(table.head(), target, index) is None:
-            continue
-        patterns = patterns_of(table, target, index)
-        if patterns is not None and patterns.max() + 1 <= 0.75 * table.rows:
-            raise TableError(
-                f"{table.title}: each row seems to stand for a count, in {name!r}, and would be taken for one case. "
-                f"Repeat each row that many times; in R, d[rep(seq_len(nrow(d)), d[[{name!r}]]), ]. "
-                f"If {name!r} is a predictor like any other, name it in --features."
-            )
-
-
-def patterns_of(table: Table, target: int, count: int) -> Ints | None:
-    """Each row's combination of categories, if the column holds counts and no combination repeats within a class."""
-    texts = [text_of(table.grid.cells(index)).combine_chunks() for index in range(len(table.names))]
-    if not pc.all(pc.match_substring_regex(texts[count], r"^\d[\d\pZ]*([.,]0+)?$")).as_py():
-        return None
-    codes = list(map(value_codes, texts))
-    # Matched pairs would pass for a cross-table, and a weight is more often a body's.
-    most = table.rows * (0.25 if words_of(table.names[count]) & WEIGHTS else 0.6)
-    categories = [each for index, each in enumerate(codes) if index not in (target, count) and each.max() < most]
-    if not categories or codes[count].max() < 2:  # a flag is no count
-        return None
-    patterns = row_codes(categories)
-    return patterns if row_codes([patterns, codes[target]]).max() + 1 == table.rows else None

@@ -148,6 +148,7 @@ def test_names_of_identifiers(name):
         ("site_id", ROWS % 12),
         ("Unnamed: 0", ROWS % 150),
         ("foyer", np.minimum(ROWS % 40, 12)),
+        ("Nbr de personne", np.minimum(ROWS % 40, 12)),
         ("patient_id", ROWS),
     ],
 )
@@ -159,6 +160,11 @@ def test_a_row_without_its_identifier_is_a_group_by_itself():
     table = patients().assign(id=[None, None, "P1", "p1", *(f"Q{row // 2}" for row in ROWS[4:])])
     assert list(dataset_of(table).groups[:6]) == [0, 1, 2, 2, 3, 3]
     assert len(dataset_of(table, group="id", edition="lab").truth) == 298
+
+
+def test_the_widest_identifier_of_people_makes_the_groups():
+    assert dataset_of(patients().assign(person_id=ROWS // 2, household_id=ROWS // 6)).group == "household_id"
+    assert dataset_of(patients().assign(person_id=ROWS % 6, household_id=ROWS // 6)).group == "household_id"
 
 
 def test_too_few_people_for_the_folds():
