@@ -83,7 +83,9 @@ def overlaid(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]
 
 
 def in_new_role(name: str, own: ColumnSettings, options: Mapping[str, Any]) -> ColumnSettings:
-    """A column that the options name as a predictor or a score loses the settings of its former role."""
+    """A column that the options name as the target, a predictor or a score loses the settings of its former role."""
+    if name_key(name) == name_key(options.get("target", "")):
+        return ColumnSettings(missing=own.missing, not_missing=own.not_missing)
     if name_key(name) in map(name_key, options.get("features", ())):
         kind = own.kind if own.kind in ("quantity", "levels") else None
         return replace(own, kind=kind, direction=None, threshold=None)

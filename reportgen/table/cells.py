@@ -1,6 +1,7 @@
 """One column's raw cells, and the two ways to read them: as labels or as a quantity."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -166,3 +167,16 @@ def filled_text(cells: pa.ChunkedArray, markers: set[str]) -> pa.ChunkedArray:
     """Null where a cell is empty or holds one of the markers."""
     text = text_of(cells)
     return pc.if_else(pc.is_in(text, pa.array(["", *markers], text.type)), None, text)
+
+
+def value_codes(values: pa.Array) -> Ints:
+    """From 0, by first appearance. Missing is a value."""
+    return codes_of(values.dictionary_encode(null_encoding="encode"))
+
+
+def row_codes(columns: Sequence[Ints]) -> Ints:
+    """Equal for rows that are equal in every column."""
+    codes = columns[0]
+    for column in columns[1:]:
+        codes = value_codes(pa.array(codes * (column.max() + 1) + column))
+    return codes

@@ -1,12 +1,14 @@
-"""What the settings say of each column must exist in the table, and suit the column."""
+"""The roles and the settings that a user gives to columns, which must exist in the table and suit them."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from reportgen.analysis.dataset import OTHER, Classes
 from reportgen.config.settings import ColumnSettings
-from reportgen.errors import SettingsError, nearest
+from reportgen.errors import SettingsError, listed, nearest
 from reportgen.table.columns import Levels, Usable
-from reportgen.table.tables import Table, Tables
+from reportgen.table.tables import Table, Tables, test_column
 from reportgen.text import class_key
 
 # For each role, the keys that make no sense.
@@ -24,6 +26,32 @@ REMEDIES = {
 }
 
 
+def roles(table: Table) -> tuple[list[int], set[int]]:
+    """The predictors or scores that are named, if any, and the columns that cannot be default predictors."""
+    settings, find = table.settings, table.grid.find
+    target = find(settings.target)
+    excluded = {index for name in settings.exclude for index in table.all_named(name)}
+    excluded |= {index for index, name in enumerate(table.names) if settings.column(name).kind == "ignored"}
+    named = list(map(find, settings.features or settings.scores))
+    chosen = [index for index in named if index not in excluded]
+    if named and not chosen:
+        raise SettingsError(f"Each of {listed(settings.features or settings.scores)} is excluded. Keep one at least.")
+    group = [find(settings.group)] if settings.group else []
+    also = list(map(find, settings.also))
+    by = [index for name in settings.by for index in table.all_named(name)]
+    refuse_twice(table, [target, *chosen, *group], "the target, the predictors, the scores and the group")
+    refuse_twice(table, [target, *chosen, *also], "the target, the predictors and --also")
+    refuse_twice(table, [target, *set(by)], "the target and --by")
+    split = [find(name) for name in filter(None, [test_column(settings)])]
+    return chosen, {target, *group, *also, *split, *excluded}
+
+
+def refuse_twice(table: Table, indices: Sequence[int], role: str) -> None:
+    for index, count in Counter(indices).items():
+        if count > 1:
+            raise SettingsError(f"The column {table.names[index]!r} is given twice among {role}. Give it once.")
+
+
 def check_names(tables: Tables) -> None:
     table, settings = tables.main, tables.main.settings
     known = [name for each in tables.each for name in each.names if name]
@@ -36,7 +64,13 @@ def check_names(tables: Tables) -> None:
             table.grid.find(name)  # explains why it is not found
 
 
-def check_classes(table: Table, classes: Classes) -> None:
+def check_target(table: Table, name: str, classes: Classes) -> None:
+    own = table.settings.column(name)
+    if replace(own, kind=None, missing=(), not_missing=()) != ColumnSettings():
+        raise SettingsError(
+            f"[columns.{name}]: the target takes only missing and not_missing. "
+            "Name its positive class with positive, and give its French names in [classes]."
+        )
     names = [classes.negative, classes.positive]
     for key in table.settings.classes:
         if class_key(key) not in map(class_key, names):

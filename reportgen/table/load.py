@@ -1,7 +1,5 @@
 """A table's used columns and complete rows, as a Dataset."""
 
-from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -9,17 +7,18 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen.analysis.common import Flags, Notice, notice
-from reportgen.analysis.dataset import Classes, Dataset, numbered
+from reportgen.analysis.common import Notice, notice
+from reportgen.analysis.dataset import Dataset, numbered
 from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
-from reportgen.errors import SettingsError, TableError, listed, nearest
-from reportgen.table import declared, predictors
-from reportgen.table.columns import Levels, Numbers, Unusable, Usable, level_key
-from reportgen.table.counts import refuse_counts
+from reportgen.errors import TableError
+from reportgen.table import declared
+from reportgen.table.columns import Levels, Numbers
+from reportgen.table.predictors import coded_numbers, read_predictors
 from reportgen.table.repeats import Grouping, grouping, read_people
+from reportgen.table.rows import complete_rows, given_test_rows, require_both_classes
 from reportgen.table.rules import understand, words
-from reportgen.table.tables import Table, Tables, open_tables, test_column
+from reportgen.table.tables import Tables, open_tables
 from reportgen.table.target import read_target
 from reportgen.table.terms import LevelChooser, encode
 
@@ -40,12 +39,12 @@ def load(
 def dataset_of(tables: Tables) -> Dataset:
     table, settings = tables.main, tables.main.settings
     is_evaluation = settings.edition == "evaluation"
-    chosen, taken = roles(table)
+    chosen, taken = declared.roles(table)
     declared.check_names(tables)
     target, classes = read_target(tables)
-    declared.check_classes(table, classes)
+    declared.check_target(table, target.name, classes)
     truth = target.codes == target.levels.index(classes.positive)
-    test = test_rows(tables)
+    test = given_test_rows(tables)
 
     development = ~target.missing if test is None else ~target.missing & ~test
     columns, notices = read_predictors(tables, chosen, taken, development, truth)
@@ -61,7 +60,7 @@ def dataset_of(tables: Tables) -> Dataset:
         truth, test = truth[complete], None if test is None else test[complete]
 
     if is_evaluation:
-        groups = grouping(tables, columns, truth, complete, test)
+        groups = grouping(tables, columns, complete, test)
         notices += coded_numbers(settings, columns)
     else:
         groups = Grouping(people.name, numbered(people.codes[complete])) if people else Grouping()
@@ -86,114 +85,6 @@ def dataset_of(tables: Tables) -> Dataset:
         notices=(*file_notices(tables), *notices, *groups.notices, *chooser.all_notices()),
         private_notices=tuple(chooser.private_notices()),
     )
-
-
-def roles(table: Table) -> tuple[list[int], set[int]]:
-    """The predictors or scores that are named, if any, and the columns that cannot be default predictors."""
-    settings, find = table.settings, table.grid.find
-    target = find(settings.target)
-    excluded = {index for name in settings.exclude for index in table.all_named(name)}
-    excluded |= {index for index, name in enumerate(table.names) if settings.column(name).kind == "ignored"}
-    named = list(map(find, settings.features or settings.scores))
-    chosen = [index for index in named if index not in excluded]
-    if named and not chosen:
-        raise SettingsError(f"Each of {listed(settings.features or settings.scores)} is excluded. Keep one at least.")
-    group = [find(settings.group)] if settings.group else []
-    also = list(map(find, settings.also))
-    by = [index for name in settings.by for index in table.all_named(name)]
-    refuse_twice(table, [target, *chosen, *group], "the target, the predictors, the scores and the group")
-    refuse_twice(table, [target, *chosen, *also], "the target, the predictors and --also")
-    refuse_twice(table, [target, *set(by)], "the target and --by")
-    split = [find(name) for name in filter(None, [test_column(settings)])]
-    return chosen, {target, *group, *also, *split, *excluded}
-
-
-def refuse_twice(table: Table, indices: Sequence[int], role: str) -> None:
-    for index, count in Counter(indices).items():
-        if count > 1:
-            raise SettingsError(f"The column {table.names[index]!r} is given twice among {role}. Give it once.")
-
-
-def test_rows(tables: Tables) -> Flags | None:
-    table, condition = tables.main, tables.main.settings.test_where
-    if tables.test:
-        return np.arange(table.rows + tables.test.rows) >= table.rows
-    if not condition:
-        return None
-    name, _, value = map(str.strip, condition.partition("="))
-    cells = table.named(name)
-    column = cells.labels()
-    by_code = [level for level in column.levels if cells.codes.get(level) == value]
-    matching = [level for level in column.levels if level_key(level) == level_key(value)] or by_code
-    if cells.is_categorical and value in matching:
-        matching = [value]
-    if not matching:
-        raise SettingsError(
-            f"--test-where: no row has {value!r} in {column.name!r}. "
-            f"Its nearest values: {nearest(value, column.levels[:1000], 5) or 'none'}."
-        )
-    test = np.isin(column.codes, [column.levels.index(level) for level in matching])
-    if test.all():
-        raise SettingsError(f"--test-where: every row has {value!r} in {column.name!r}, so none is left to fit on.")
-    return test
-
-
-def read_predictors(
-    tables: Tables, chosen: Sequence[int], taken: set[int], development: Flags, truth: Flags
-) -> tuple[list[Usable], list[Notice]]:
-    """With the test table's rows. The development rows decide which columns have too many gaps."""
-    table, settings = tables.main, tables.main.settings
-    found = predictors.chosen_predictors(table, chosen) if chosen else predictors.default_predictors(table, taken)
-    columns = predictors.usable(found, table.title)
-    optional = [] if chosen else [column.name for column in columns if not settings.column(column.name).kind]
-    insisted = [column.name for column in columns if column.name not in optional]
-    refuse_counts(table, table.grid.find(settings.target), insisted)
-    if optional:
-        gappy = predictors.gappiest(columns, optional, development[: table.rows], truth[: table.rows])
-        found = [Unusable(column.name, "gaps") if column.name in gappy else column for column in found]
-        columns = predictors.usable(found, table.title)
-    if tables.test and (absent := [column.name for column in columns if not tables.test.all_named(column.name)]):
-        raise TableError(
-            f"{tables.test.title} lacks {listed(absent)}, which the model uses. Its columns: "
-            f"{listed(tables.test.names)}. Name them as {table.title} does, or leave them out with --exclude."
-        )
-    notices = predictors.left_out_notices(found)
-    if respelled := [column.name for column in columns if isinstance(column, Levels) and column.respelled]:
-        notices.append(notice("levels_merged", columns=respelled))
-    return list(map(tables.extended, columns)), notices
-
-
-def complete_rows(columns: Sequence[Usable]) -> tuple[Flags, dict[str, int]]:
-    """And each column's count of missing cells."""
-    gaps = {column.name: column.missing for column in columns}
-    missing = {name: int(flags.sum()) for name, flags in gaps.items() if flags.any()}
-    return ~np.logical_or.reduce(list(gaps.values())), missing
-
-
-def require_both_classes(
-    tables: Tables, truth: Flags, classes: Classes, complete: Flags, test: Flags | None, missing: dict[str, int]
-) -> None:
-    sides = {"row": np.ones_like(truth)} if test is None else {"development row": ~test, "test row": test}
-    for row, rows in sides.items():
-        kept = truth[rows & complete]
-        if kept.any() and not kept.all():
-            continue
-        title = tables.each[-1 if row == "test row" else 0].title
-        if test is not None and complete[rows].all():
-            only = classes.positive if kept.any() else classes.negative
-            raise TableError(f"{title}: every {row} is of the class {only!r}. Each side needs rows of both classes.")
-        left = f"only one class of {row}s" if len(kept) and test is not None else "only one class"
-        counts = ", ".join(f"{name!r}: {count}" for name, count in missing.items())
-        raise TableError(
-            f"{title}: {left if len(kept) else f'no {row}'} is left once incomplete rows are dropped "
-            f"(missing cells: {counts}). Leave out the emptiest columns with --exclude."
-        )
-
-
-def coded_numbers(settings: Settings, columns: Sequence[Usable]) -> list[Notice]:
-    undeclared = [] if settings.scores else [column for column in columns if not settings.column(column.name).kind]
-    names = [column.name for column in undeclared if predictors.may_be_codes(column)]
-    return [notice("coded_numbers", columns=names)] if names else []
 
 
 def subgroup_columns(tables: Tables) -> list[Levels]:

@@ -43,8 +43,10 @@ def proves(text: pa.ChunkedArray, mark: str) -> bool:
 class NumberReader:
     """Reads a column's numbers, and refuses to guess a decimal mark that the table does not settle."""
 
-    def __init__(self, grid: Grid, decimal: str | None) -> None:
+    def __init__(self, grid: Grid, decimal: str | None, model: "NumberReader | None" = None) -> None:
+        """A file that proves no mark has the habits of its `model`, if it has the same separator."""
         self._grid, self.decimal = grid, decimal
+        self._model = model if model and model._grid.separator == grid.separator else None
 
     @cached_property
     def habits(self) -> set[str]:
@@ -53,7 +55,8 @@ class NumberReader:
             return set()
         columns = map(self._grid.head().cells, range(len(self._grid.names)))
         sample = pc.utf8_trim_whitespace(pa.chunked_array([part for each in columns for part in each.chunks]))
-        return {mark for mark in OTHER_MARK if proves(sample, mark)}
+        proven = {mark for mark in OTHER_MARK if proves(sample, mark)}
+        return self._model.habits if self._model and not proven else proven
 
     def plain(self, text: pa.ChunkedArray) -> pa.ChunkedArray | None:
         """The fast way, for a column of numbers without separators, whose mark is beyond doubt."""

@@ -8,12 +8,14 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Notice, notice
-from reportgen.errors import TableError
+from reportgen.config.settings import Settings
+from reportgen.errors import TableError, listed
 from reportgen.table.cells import Cells
 from reportgen.table.columns import Column, Levels, Numbers, Unusable, Usable
+from reportgen.table.counts import refuse_counts
 from reportgen.table.identifiers import holds_identifiers, names_an_identifier
 from reportgen.table.rules import as_quantity, lists_or_bytes, stored_dates, understand
-from reportgen.table.tables import Table
+from reportgen.table.tables import Table, Tables
 from reportgen.threads import in_threads
 
 MANY_LEVELS, FEW_ROWS_EACH = 20, 8
@@ -28,6 +30,31 @@ REASONS = {
     "unnamed": "has no name",
     "unsupported": "holds neither numbers nor text",
 }
+
+
+def read_predictors(
+    tables: Tables, chosen: Sequence[int], taken: set[int], development: Flags, truth: Flags
+) -> tuple[list[Usable], list[Notice]]:
+    """With the test table's rows. The development rows decide which columns have too many gaps."""
+    table, settings = tables.main, tables.main.settings
+    found = chosen_predictors(table, chosen) if chosen else default_predictors(table, taken)
+    columns = usable(found, table.title)
+    optional = [] if chosen else [column.name for column in columns if not settings.column(column.name).kind]
+    insisted = [column.name for column in columns if column.name not in optional]
+    refuse_counts(table, table.grid.find(settings.target), insisted)
+    if optional:
+        gappy = gappiest(columns, optional, development[: table.rows], truth[: table.rows])
+        found = [Unusable(column.name, "gaps") if column.name in gappy else column for column in found]
+        columns = usable(found, table.title)
+    if tables.test and (absent := [column.name for column in columns if not tables.test.all_named(column.name)]):
+        raise TableError(
+            f"{tables.test.title} lacks {listed(absent)}, which the model uses. Its columns: "
+            f"{listed(tables.test.names)}. Name them as {table.title} does, or leave them out with --exclude."
+        )
+    notices = left_out_notices(found)
+    if respelled := [column.name for column in columns if isinstance(column, Levels) and column.respelled]:
+        notices.append(notice("levels_merged", columns=respelled))
+    return list(map(tables.extended, columns)), notices
 
 
 def flaw_of(column: Usable) -> str | None:
@@ -151,6 +178,12 @@ def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
         if isinstance(column, Unusable):
             by_reason.setdefault(column.reason, []).append(column.name)
     return [notice("columns_left_out", reason=reason, columns=names) for reason, names in by_reason.items()]
+
+
+def coded_numbers(settings: Settings, columns: Sequence[Usable]) -> list[Notice]:
+    undeclared = [] if settings.scores else [column for column in columns if not settings.column(column.name).kind]
+    names = [column.name for column in undeclared if may_be_codes(column)]
+    return [notice("coded_numbers", columns=names)] if names else []
 
 
 def may_be_codes(column: Usable) -> bool:

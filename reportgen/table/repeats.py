@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 from reportgen.analysis.common import Flags, Ints, Notice, notice
 from reportgen.analysis.dataset import numbered
 from reportgen.errors import SettingsError
-from reportgen.table.cells import codes_of
+from reportgen.table.cells import row_codes, value_codes
 from reportgen.table.columns import FEW_VALUES, Levels, Numbers, Usable, text_of
 from reportgen.table.identifiers import IDENTIFIERS, names_a_person, names_an_identifier, words_of
 from reportgen.table.predictors import is_named_identifier
-from reportgen.table.tables import Tables
+from reportgen.table.tables import Tables, test_column
 from reportgen.text import class_key
 
 PLAIN = re.compile(r"[0-9A-Za-z_/-]+")
@@ -35,8 +35,8 @@ def read_people(tables: Tables, name: str) -> Levels:
     return tables.labels(name).renamed(lambda each: each.lower() if PLAIN.fullmatch(each) else class_key(each))
 
 
-def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags, test: Flags | None) -> Grouping:
-    """The evaluation edition's. `columns`, `truth` and `test` are those of the complete rows."""
+def grouping(tables: Tables, columns: Sequence[Usable], complete: Flags, test: Flags | None) -> Grouping:
+    """The evaluation edition's. `columns` and `test` are those of the complete rows."""
     settings = tables.main.settings
     if settings.group:
         people = [read_people(tables, settings.group).take(complete)]
@@ -58,11 +58,12 @@ def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: 
         grouped = notice("rows_grouped", column=name, groups=int(groups.max()) + 1, rows=len(groups))
         return Grouping(name, groups, [grouped, *notices])
 
-    copies = copies_of(tables, columns, truth, complete)
+    evaluated = np.sum(complete if test is None else test)
+    copies = copies_of(tables, columns, complete, fewest=COPIED_SHARE * evaluated)
     if test is not None:
         notices += shared_copies_notices(tables, copies, test)
-    if copies is not None and repeats(copies, test) and not settings.no_group:
-        return Grouping(None, copies, [notice("copies_grouped", rows=len(copies) - int(copies.max()) - 1), *notices])
+    if copies is not None and (copied := repeats(copies, test)) >= COPIED_SHARE * len(copies) and not settings.no_group:
+        return Grouping(None, copies, [notice("copies_grouped", rows=copied), *notices])
     return Grouping(notices=notices)
 
 
@@ -102,9 +103,9 @@ def own_groups(people: Levels) -> Ints:
     return numbered(np.where(people.missing, -1 - np.arange(len(people.codes)), people.codes))
 
 
-def repeats(groups: Ints, test: Flags | None) -> bool:
-    """Whether two rows on the same side share a group."""
-    return bool(np.bincount(groups if test is None else 2 * groups + test).max() > 1)
+def repeats(groups: Ints, test: Flags | None) -> int:
+    """How many rows share their group with an earlier row on the same side."""
+    return len(groups) - int(np.count_nonzero(np.bincount(groups if test is None else 2 * groups + test)))
 
 
 def shared_people_notices(people: Levels, test: Flags) -> list[Notice]:
@@ -124,41 +125,29 @@ def shared_copies_notices(tables: Tables, copies: Ints | None, test: Flags) -> l
     return [notice("copies_on_both_sides", rows=int(shared))] if shared else []
 
 
-def copies_of(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags) -> Ints | None:
-    """Each row's group of copies, if a tenth of the rows repeat another and chance cannot explain it."""
-    most_distinct = (1 - COPIED_SHARE) * len(truth)
+def copies_of(tables: Tables, columns: Sequence[Usable], complete: Flags, fewest: float) -> Ints | None:
+    """Each row's group of copies, if this many rows repeat another and chance cannot explain it."""
+    rows = int(complete.sum())
     values = [column.values if isinstance(column, Numbers) else column.codes for column in columns]
-    if len(values) < VARIED_PREDICTORS or distinct_at_least(values) > most_distinct:
+    if len(values) < VARIED_PREDICTORS or rows - distinct_at_least(values) < fewest:
         return None
     codes = [value_codes(pa.array(each)) for each in values]
     if sum(each.max() + 1 > MANY_VALUES for each in codes) < VARIED_PREDICTORS:
         return None
-    used = {column.name for column in columns}
+    split = test_column(tables.main.settings)
+    passed = {"", *(column.name for column in columns), split and tables.main.spelling(split)}
     for name in dict.fromkeys(tables.main.names):
         is_shared = all(len(table.all_named(name)) == 1 for table in tables.each)
-        if name and is_shared and name not in used and not names_an_identifier(name, len(truth)):
+        if is_shared and name not in passed and not names_an_identifier(name, rows):
             texts = [text_of(table.cells(table.grid.find(name)).raw).cast(pa.large_string()) for table in tables.each]
             codes.append(value_codes(pa.concat_arrays([text.combine_chunks() for text in texts]))[complete])
     copies = row_codes(codes)
-    copied = 1 - (copies.max() + 1) / len(truth)
-    by_chance = len(truth) / 2 * np.prod([np.sum((np.bincount(each) / len(each)) ** 2) for each in codes])
-    return copies if copies.max() + 1 <= most_distinct and by_chance < copied / 2 else None
+    copied = repeats(copies, None)
+    by_chance = rows**2 / 2 * np.prod([np.sum((np.bincount(each) / len(each)) ** 2) for each in codes])
+    return copies if copied >= fewest and by_chance < copied / 2 else None
 
 
 def distinct_at_least(values: Sequence[np.ndarray]) -> int:
     """Quick to count, since rows whose weighted sums differ are different."""
-    sums = sum(np.sqrt(weight) * each for weight, each in enumerate(values[:8], 2))
+    sums = sum(np.sqrt(weight) * each for weight, each in enumerate(values, 2))
     return 1 + int(np.count_nonzero(np.diff(np.sort(sums))))
-
-
-def value_codes(values: pa.Array) -> Ints:
-    """From 0, by first appearance. Missing is a value."""
-    return codes_of(values.dictionary_encode(null_encoding="encode"))
-
-
-def row_codes(columns: Sequence[Ints]) -> Ints:
-    """Equal for rows that are equal in every column."""
-    codes = columns[0]
-    for column in columns[1:]:
-        codes = value_codes(pa.array(codes * (column.max() + 1) + column))
-    return codes

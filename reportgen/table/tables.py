@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 class Table:
     """A grid, with the settings that say how to read it."""
 
-    def __init__(self, grid: Grid, settings: Settings) -> None:
+    def __init__(self, grid: Grid, settings: Settings, model: "Table | None" = None) -> None:
         if not len(grid.lines):
             raise TableError(f"{grid.title} has a header but no rows.")
         self.grid, self.settings = grid, settings
         self.title, self.names, self.rows = grid.title, grid.names, len(grid.lines)
-        self._numbers = NumberReader(grid, settings.decimal)
+        self._numbers = NumberReader(grid, settings.decimal, model._numbers if model else None)
         self._keys = list(map(name_key, grid.names))
         self._categorical = {index for name in settings.categorical for index in self.all_named(name)}
 
@@ -114,7 +114,7 @@ def open_tables(
         grid, test_source = open_file(settings.test, modelled + described, None)
     else:
         return Tables(main, None, source)
-    return Tables(main, Table(grid, settings), replace(source, test_sha256=test_source.sha256))
+    return Tables(main, Table(grid, settings, model=main), replace(source, test_sha256=test_source.sha256))
 
 
 def test_column(settings: Settings) -> str | None:

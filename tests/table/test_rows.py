@@ -34,6 +34,12 @@ def test_a_test_file_is_read_as_the_table_was():
     }
 
 
+def test_a_test_file_too_plain_to_show_its_decimal_mark_has_the_table_s():
+    test = saved(pd.DataFrame({"age": ["1,234", "2,500"], "y": [0, 1]}), "test.csv", sep=";")
+    dataset = dataset_of(saved(patients(), sep=";", decimal=","), features="age", test=test)
+    assert values_of(dataset, "age")[300:] == [1.234, 2.5]
+
+
 def test_test_where_flags_rows_and_its_column_is_no_predictor():
     dataset = dataset_of(patients().assign(year=cycle(2025.0, 2026.0, np.nan)), test_where="Year = 2026")
     assert list(dataset.given_test) == cycle(False, True, False)
@@ -190,7 +196,12 @@ def test_copies_stay_together():
     assert told(dataset, "copies_grouped") == [{"rows": 30}]
     assert dataset_of(table, no_group=True).groups is None
     assert dataset_of(table, edition="lab").groups is None
-    assert told(dataset_of(varied(270), varied(270)[:60]), "copies_on_both_sides") == [{"rows": 60}]
+
+
+def test_copies_on_both_sides_are_said():
+    dataset = dataset_of(varied(290).iloc[ROWS % 290].assign(side=ROWS // 240), test_where="side=1")
+    assert (told(dataset, "copies_on_both_sides"), dataset.groups) == ([{"rows": 10}], None)
+    assert told(dataset_of(saved(patients()), test="t.csv"), "copies_on_both_sides") == [{"rows": 300}]
 
 
 def test_rows_that_are_alike_by_chance_are_no_copies():
