@@ -95,7 +95,7 @@ def is_of_people(column: Levels) -> bool:
 
 def precedence(column: Levels) -> tuple[bool, bool, int]:
     """A person's identifier comes before a visit's, and a household's holds those of its people."""
-    return not has_small_groups(column), not names_a_person(column.name), np.count_nonzero(column.counts())
+    return not has_small_groups(column), not names_a_person(column.name), int(np.count_nonzero(column.counts()))
 
 
 def own_groups(people: Levels) -> Ints:

@@ -29,7 +29,7 @@ class Table:
             raise TableError(f"{grid.title} has a header but no rows.")
         self.grid, self.settings = grid, settings
         self.title, self.names, self.rows = grid.title, grid.names, len(grid.lines)
-        self._numbers = NumberReader(grid, settings.decimal, model._numbers if model else None)
+        self._numbers: NumberReader = NumberReader(grid, settings.decimal, model._numbers if model else None)
         self._keys = list(map(name_key, grid.names))
         self._categorical = {index for name in settings.categorical for index in self.all_named(name)}
 
