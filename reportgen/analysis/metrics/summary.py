@@ -42,10 +42,6 @@ class Metrics:
     net_benefit: float | None = None
     net_benefit_all: float | None = None
 
-    @property
-    def beats_majority(self) -> bool:
-        return self.accuracy_p_value < 0.05
-
 
 def mcnemar_p_value(false_positives: Rate) -> float | None:
     """(|FP − FN| − 1)² / (FP + FN), against the χ² law. McNemar (1947). R: `mcnemar.test`.
