@@ -49,7 +49,7 @@ def fields_of(text):
         answer, tolerance = re.fullmatch(f"=({NUMBER}):({NUMBER})", found[3]).groups()
         before = html.unescape(text[: found.start()])
         question = int(re.findall(r"<h4>Question\s(\d+)", before)[-1])
-        heading = " ".join(before.rpartition("<li>")[2].split()).removesuffix(" :")
+        heading = " ".join(before.rpartition("<li>")[2].split()).removesuffix(" =")
         yield Field(question, heading, int(found[1]), float(answer), float(tolerance))
 
 

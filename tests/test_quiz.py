@@ -72,7 +72,7 @@ def test_the_guides_example_is_marked_by_moodles_rules(cli):
     assert f"à {aic} quand on ajoute le sexe" in solution
     assert "Modèle avec le sexe" in solution
     assert f"Question {last.fields[-1].question} (2 points). Superposez" in solution
-    assert f"AIC avec le sexe : {last.fields[-2].answer:.3f}".replace(".", ",") in " ".join(Page(last.feedback).text.split())
+    assert f"AIC avec le sexe = {last.fields[-2].answer:.3f}".replace(".", ",") in " ".join(Page(last.feedback).text.split())
 
 
 def test_a_quiz_on_another_table_is_marked_too(cli):

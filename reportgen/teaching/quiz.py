@@ -21,6 +21,7 @@ from reportgen.teaching.variants import Variant, draw_variant
 from reportgen.teaching.workers import in_processes
 
 QUIZ_FILE = "moodle.xml"
+LONGEST_TITLE = 200  # a category's name has room for 255 characters
 RECORD = ".reportgen-quiz.json"  # its own, so that a quiz and a report may share a folder
 
 
@@ -52,7 +53,7 @@ class Quiz:
 
     @property
     def category(self) -> str:
-        title = Typed(self.settings.title or self.words["quiz_title"])
+        title = Typed(self.settings.title or self.words["quiz_title"])[:LONGEST_TITLE]
         return self.words["quiz_category"].format(title=title, seed=self.settings.seed)
 
 
