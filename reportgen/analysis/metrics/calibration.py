@@ -11,7 +11,7 @@ from reportgen.analysis.common import NORMAL_QUANTILE, Flags, Floats, Interval, 
 from reportgen.analysis.dataset import SMALLEST_AGGREGATE
 from reportgen.analysis.likelihood import careful_newton, cluster_covariance, logit, plain_newton
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.rates import Rate
+from reportgen.analysis.metrics.rates import Rate, intervals
 
 CLIP = 1e-6
 MOST_BINS = 10
@@ -84,7 +84,7 @@ def observed_expected(ranking: Ranking) -> tuple[float | None, Interval | None]:
     Van Calster and others (2024). R: `binom.test(sum(y), length(y))$conf.int / mean(p)`.
     """
     expected = float(ranking.row_scores.mean())
-    interval = observed_rate(ranking, ranking.order).interval
+    (interval,) = intervals(observed_rate(ranking, np.arange(ranking.rows)))
     if not expected or not interval:
         return None, None
     return ranking.positives / ranking.rows / expected, (interval[0] / expected, interval[1] / expected)
@@ -99,15 +99,11 @@ def bins_of(ranking: Ranking, possible_ends: Ints) -> list[Bin]:
         if min(end - ends[-1], total - end) >= SMALLEST_AGGREGATE:
             ends.append(end)
     members = [ranking.order[start:end] for start, end in pairwise([*ends, total]) if total >= SMALLEST_AGGREGATE]
+    observed_cis = intervals(*(observed_rate(ranking, rows) for rows in members))
     return [
-        Bin(
-            rows=len(rows),
-            predicted=float(ranking.row_scores[rows].mean()),
-            observed=float(ranking.truth[rows].mean()),
-            observed_ci=observed_rate(ranking, rows).interval,
-        )
-        for rows in reversed(members)
-    ]
+        Bin(len(rows), float(ranking.row_scores[rows].mean()), float(ranking.truth[rows].mean()), observed_ci)
+        for rows, observed_ci in zip(members, observed_cis, strict=True)
+    ][::-1]
 
 
 def recalibrate(sample: Sample, design: Floats) -> tuple[Floats | None, Floats | None]:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import scipy
 
 from reportgen.analysis.common import SIGNIFICANCE, Interval, Ints, normal_interval
@@ -33,20 +34,21 @@ class Rate:
             effective = min(share * (1 - share) * total**2 / squares, total) if squares else total
         return cls(share * effective, effective)
 
-    @property
-    def interval(self) -> Interval | None:
-        """Clopper and Pearson (1934). R: `binom.test`."""
-        from statsmodels.stats.proportion import proportion_confint
-
-        if not self.trials:
-            return None
-        low, high = proportion_confint(self.hits, self.trials, SIGNIFICANCE, method="beta")
-        return float(low), float(high)
-
     def p_value_above(self, chance: float) -> float:
         """P(at least this many hits) under the binomial law. R: `binom.test(alternative = "greater")`."""
         # The beta function gives that tail for effective numbers too.
         return float(scipy.special.betainc(self.hits, self.trials - self.hits + 1, chance)) if self.hits else 1.0
+
+
+def intervals(*rates: Rate) -> list[Interval | None]:
+    """Clopper and Pearson (1934). R: `binom.test`. Many at once cost no more than one."""
+    from statsmodels.stats.proportion import proportion_confint
+
+    hits, trials = np.array([(rate.hits, rate.trials or 1) for rate in rates], dtype=float).reshape(-1, 2).T
+    lows, highs = proportion_confint(hits, trials, SIGNIFICANCE, method="beta")
+    return [
+        (float(low), float(high)) if rate.trials else None for rate, low, high in zip(rates, lows, highs, strict=True)
+    ]
 
 
 def ratio_of_rates(first: Rate, second: Rate) -> tuple[float | None, Interval | None]:

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.common import Interval, Ints, ratio
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.rates import Rate, ratio_of_rates
+from reportgen.analysis.metrics.rates import Rate, intervals, ratio_of_rates
 
 TN, FP, FN, TP = range(4)
 
@@ -81,23 +81,26 @@ def metrics_of(counts: Confusion, by_group: Ints | None = None) -> Metrics:
         return Rate(int(hits[0]), int(trials[0])) if by_group is None else Rate.of_groups(hits, trials)
 
     accuracy, majority = rate([TN, TP], [FP, FN]), max(counts.positives, counts.negatives) / counts.rows
-    positive_ratio, positive_ratio_ci = ratio_of_rates(rate([TP], [FN]), rate([FP], [TN]))
-    negative_ratio, negative_ratio_ci = ratio_of_rates(rate([FN], [TP]), rate([TN], [FP]))
+    sensitivity, specificity = rate([TP], [FN]), rate([TN], [FP])
+    accuracy_ci, sensitivity_ci, specificity_ci = intervals(accuracy, sensitivity, specificity)
+    precision_ci, negative_predictive_value_ci = intervals(rate([TP], [FP]), rate([TN], [FN]))
+    positive_ratio, positive_ratio_ci = ratio_of_rates(sensitivity, rate([FP], [TN]))
+    negative_ratio, negative_ratio_ci = ratio_of_rates(rate([FN], [TP]), specificity)
     return Metrics(
         accuracy=counts.accuracy,
-        accuracy_ci=accuracy.interval,
+        accuracy_ci=accuracy_ci,
         no_information_rate=majority,
         accuracy_p_value=accuracy.p_value_above(majority),
         kappa=counts.kappa,
         mcnemar_p_value=mcnemar_p_value(rate([FP], [FN])),
         sensitivity=counts.sensitivity,
-        sensitivity_ci=rate([TP], [FN]).interval,
+        sensitivity_ci=sensitivity_ci,
         specificity=counts.specificity,
-        specificity_ci=rate([TN], [FP]).interval,
+        specificity_ci=specificity_ci,
         precision=counts.precision,
-        precision_ci=rate([TP], [FP]).interval,
+        precision_ci=precision_ci,
         negative_predictive_value=counts.negative_predictive_value,
-        negative_predictive_value_ci=rate([TN], [FN]).interval,
+        negative_predictive_value_ci=negative_predictive_value_ci,
         balanced_accuracy=counts.balanced_accuracy,
         f1=counts.f1,
         mcc=counts.mcc,

@@ -1,5 +1,7 @@
 """R's set.seed() and sample(), for R 3.6 and later."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from reportgen.analysis.common import Ints
@@ -7,16 +9,22 @@ from reportgen.analysis.common import Ints
 BATCH = 1 << 16
 
 
+@lru_cache(maxsize=4)
+def key_of(seed: int) -> tuple[int, ...]:
+    """The Mersenne Twister's 624 words, as `set.seed` fills them (R's src/main/RNG.c)."""
+    state, key = seed, []
+    for _ in range(50 + 625):
+        state = (69069 * state + 1) % 2**32
+        key.append(state)
+    return tuple(key[-624:])
+
+
 class Sampler:
     def __init__(self, seed: int) -> None:
-        state, key = seed, []
-        for _ in range(50 + 625):
-            state = (69069 * state + 1) % 2**32
-            key.append(state)
         self._twister = np.random.MT19937(0)
         self._twister.state = {
             "bit_generator": "MT19937",
-            "state": {"key": np.array(key[-624:], dtype=np.uint32), "pos": 624},
+            "state": {"key": np.array(key_of(seed), dtype=np.uint32), "pos": 624},
         }
 
     def sample(self, size: int, count: int | None = None) -> Ints:
