@@ -84,7 +84,9 @@ def writing_in(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
-        path = error.filename2 or error.filename or folder
+        path = error.filename2 or error.filename
+        if not path or SCRATCH in str(path) or LOCK in str(path):  # these names mean nothing to a user
+            path = folder
         advice = "Check that the folder can be written to, that its disk has room and that no program holds a file open"
         raise OutputError(f"Cannot write {path}: {error.strerror}. {advice}.") from error
     finally:

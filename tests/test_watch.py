@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import threading
 from pathlib import Path
@@ -80,6 +81,22 @@ def test_ctrl_c_during_the_pdf_finishes_it(printing, monkeypatch, capsys):
     watch.keep_building(read_settings, None, force=False)
     assert shown("mot-deux") == (True, True, True)
     assert "Finishing the PDF" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("last_edit", ["<p>mot-deux</p>", "{{ oops }}"])
+def test_ctrl_c_before_the_pdf_is_begun_makes_it_or_says_that_it_is_missing(printing, monkeypatch, capsys, last_edit):
+    watcher = watch.Watcher(read_settings, None, force=False)
+    watcher.build()
+    watcher.wait_for_pdf()
+    write(SECTION, "<p>mot-deux</p>")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(watch, "print_saved", lambda saved: signal.default_int_handler(signal.SIGINT, None))
+        watcher.build()
+    write(SECTION, last_edit)
+    watcher.finish()
+    is_sound = "oops" not in last_edit
+    assert shown("mot-deux") == (True, is_sound, is_sound)
+    assert ("left without its PDF" in capsys.readouterr().err) != is_sound
 
 
 def test_a_pdf_that_fails_puts_the_last_whole_report_back_and_says_so(printing, monkeypatch, capsys):

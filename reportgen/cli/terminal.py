@@ -82,7 +82,10 @@ def progress_line() -> Iterator[Callable[[str], None]]:
 
 
 def print_error(error: Exception) -> None:
-    print(f"reportgen: error: {error}", file=sys.stderr)
+    message = str(error)
+    if isinstance(error, OSError) and error.filename:
+        message = f"Cannot use {error.filename}: {error.strerror}."
+    print(f"reportgen: error: {message}", file=sys.stderr)
 
 
 def print_note(text: str) -> None:

@@ -95,6 +95,7 @@ class Watcher:
     def __init__(self, read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
         self.inputs = Inputs(PROJECT_FILE, source)
         self.awaited: AwaitedPdf | None = None
+        self._owes_pdf = False
         self._read_settings, self._force = read_settings, force
         self._analysed: tuple[object, Build] | None = None
         self._drawings: Drawings = {}
@@ -122,18 +123,27 @@ class Watcher:
             self.awaited.pdf.add_done_callback(lambda _: done.set())
             self.inputs.wait(until=done)
             if done.is_set():
-                self.save_pdf()
+                self._save_pdf(self.awaited)
 
-    def save_pdf(self) -> None:
-        if not (awaited := self.awaited):
-            return
+    def finish(self) -> None:
+        """Do not leave the page without its PDF, or not in silence."""
+        if self._owes_pdf or self.awaited:
+            print("Finishing the PDF. Ctrl-C again stops at once.", flush=True)
+            with surviving_mistakes():
+                if not self.awaited:
+                    self.build()
+                if self.awaited:
+                    self._save_pdf(self.awaited)
+        if self._owes_pdf:
+            print_note("the page is left without its PDF. Build again to have it.")
+
+    def _save_pdf(self, awaited: AwaitedPdf) -> None:
         try:
             self._save_whole(awaited.build, awaited.other_files | {FILE_NAMES["pdf"]: awaited.pdf.result()})
         except ReportgenError:
             self.awaited = None
             if self._last_whole:
-                build, files = self._last_whole
-                build.save(files)
+                self._save_whole(*self._last_whole)
                 print_note("the PDF failed, so the last whole report is back in place.")
             raise
 
@@ -142,6 +152,7 @@ class Watcher:
         formats = tuple(name for name in build.formats if name != "pdf")
         without_pdf = replace(build, settings=replace(build.settings, format=formats))
         if self._last_whole:  # else there would be nothing to put back, should the PDF fail
+            self._owes_pdf = True
             self._save(without_pdf, without_pdf.all_files(renderer))
         other_files = without_pdf.all_files(renderer, build.beside())
         markup = renderer.text(build.document, "pdf", ())
@@ -151,7 +162,7 @@ class Watcher:
 
     def _save_whole(self, build: Build, files: dict[str, bytes]) -> None:
         self._save(build, files)
-        self._last_whole = build, files
+        self._last_whole, self._owes_pdf = (build, files), False
 
     def _save(self, build: Build, files: dict[str, bytes]) -> None:
         if self.awaited:  # it belongs to these files, or to older ones
@@ -190,6 +201,4 @@ def keep_building(read_settings: Callable[[], Settings], source: Path | None, fo
             if not watcher.awaited:
                 print("Watching for changes. Ctrl-C stops.", flush=True)
                 watcher.inputs.wait()
-    if watcher.awaited:
-        print("Finishing the PDF. Ctrl-C again stops at once.", flush=True)
-        watcher.save_pdf()
+    watcher.finish()
