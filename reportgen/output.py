@@ -5,7 +5,6 @@ import json
 import os
 import secrets
 import shutil
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -14,9 +13,8 @@ from pathlib import Path
 from reportgen.errors import OutputError, listed
 
 RECORD = ".reportgen.json"
-SCRATCH = ".reportgen-scratch-"
+SCRATCH = ".reportgen-scratch"
 LOCK = ".reportgen.lock"
-ABANDONED_SECONDS = 3600
 LOCK_WAIT_SECONDS = 10
 
 
@@ -115,14 +113,12 @@ def locked(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def staging(folder: Path) -> Iterator[Path]:
-    """A scratch folder on the same disk."""
-    with writing_in(folder):
+    """The folder's lock, and a scratch folder on the same disk."""
+    with locked(folder):
         for left in folder.glob(f"{SCRATCH}*"):  # by a build that was killed
-            with suppress(FileNotFoundError):
-                if time.time() - left.stat().st_mtime > ABANDONED_SECONDS:
-                    shutil.rmtree(left, ignore_errors=True)
+            shutil.rmtree(left, ignore_errors=True)
         # Not tempfile's: on Windows, files moved out of its folders stay readable by their owner alone.
-        scratch = folder / f"{SCRATCH}{secrets.token_hex(4)}"
+        scratch = folder / f"{SCRATCH}-{secrets.token_hex(4)}"
         scratch.mkdir()
         try:
             yield scratch
@@ -167,8 +163,8 @@ def refuse_existing(path: Path) -> None:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    refuse_existing(path)
     with staging(path.parent) as scratch:
+        refuse_existing(path)
         put(path, stage(scratch, content))
 
 
@@ -176,7 +172,7 @@ def rewrite_file(path: Path, content: bytes) -> None:
     """A file of a build stays reportgen's own, but the folder no longer holds that build."""
     path = path.resolve()
     folder = path.parent
-    with locked(folder), staging(folder) as scratch:
+    with staging(folder) as scratch:
         staged = stage(scratch, content)
         shutil.copymode(path, staged)
         changes = [(path, staged)]
@@ -222,7 +218,7 @@ def publish(
     def paths(names: Iterable[str]) -> list[Path]:
         return [folder / name for name in names]
 
-    with locked(folder), staging(folder) as scratch:
+    with staging(folder) as scratch:
         staged = {name: stage(scratch, content) for name, content in files}
         new = {name: [str(digest(path))] for name, path in staged.items()}
         old = Record.read(folder / record_name)

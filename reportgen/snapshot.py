@@ -113,6 +113,14 @@ def section(snapshot: Snapshot, name: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
+def format_of(snapshot: Snapshot) -> int:
+    return int(snapshot.get("format_version", FORMAT_VERSION))
+
+
+def version_of(snapshot: Snapshot) -> object:
+    return section(snapshot, "versions").get("reportgen")
+
+
 def notices_of(snapshot: Snapshot) -> list[dict[str, Any]]:
     found = snapshot.get("notices")
     return [notice for notice in found if isinstance(notice, dict)] if isinstance(found, list) else []

@@ -304,6 +304,16 @@ def test_against_format_1_what_changed_is_listed_and_all_else_is_compared(cli):
     assert (outcome.status, "1 of" in outcome.out, "precision_recall.baseline" in outcome.out) == (1, True, True)
 
 
+@pytest.mark.parametrize(
+    ("bounds", "paths"),
+    [({"*.auc": {"min": 0.7}}, []), ({"*.auc": {"max_fall": 0}}, []), ({"new.auc": {"min": 0.7}}, ["new.auc"])],
+)
+def test_an_old_bound_does_not_spread_to_added_values(bounds, paths):
+    old = {"format_version": 1, "old": {"auc": 0.8}}
+    found = compare(old, old | {"format_version": 2, "new": {"auc": 0.6}}, parse_rules({"bounds": bounds}))
+    assert [each.path for each in found.differences] == paths
+
+
 def test_a_number_that_a_mended_fault_moved_is_a_difference_with_its_cause():
     table = predictions().assign(marker=lambda t: -t["marker"])
     old = results_of(table, target="y", scores=["marker"])

@@ -102,7 +102,7 @@ def test_a_second_build_waits_for_the_first(monkeypatch):
 
 def test_a_lock_stops_a_build_only_while_its_holder_lives(monkeypatch):
     monkeypatch.setattr(output, "LOCK_WAIT_SECONDS", 0.3)
-    code = "import pathlib, reportgen.output as o\nwith o.locked(pathlib.Path('out')): print(flush=True); input()"
+    code = "import pathlib, reportgen.output as o\nwith o.staging(pathlib.Path('out')): print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         with pytest.raises(OutputError, match="Another reportgen is writing"):

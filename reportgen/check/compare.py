@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
-from reportgen.check.history import Change, changes_between
+from reportgen.check.history import changes_between
 from reportgen.config.rules import Bounds, Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
-from reportgen.snapshot import Snapshot, notices_of, section
+from reportgen.snapshot import Snapshot, format_of, notices_of, version_of
 
 TOLERANCE = 1e-6
 NOISE = 1e-11  # more than rounding ever moves a value that is zero in theory
@@ -84,6 +84,7 @@ class Side:
     """The compared values of one snapshot."""
 
     def __init__(self, snapshot: Snapshot, notice_numbers: dict[str, int]) -> None:
+        self.snapshot = snapshot
         kept = {key: value for key, value in snapshot.items() if key not in EXPLANATORY}
         if "notices" in kept:
             kept["notices"] = numbered_notices(snapshot, notice_numbers)
@@ -92,6 +93,9 @@ class Side:
 
     def has(self, keys: Keys) -> bool:
         return keys in self.values or keys in self.branches
+
+    def covers(self, pattern: str) -> bool:
+        return any(matches(pattern, ".".join(keys)) for keys in self.values)
 
     def name(self, keys: Keys) -> str:
         """The path as a release's changes give it: a notice goes by its code, and any other item of a list by *."""
@@ -120,65 +124,73 @@ def agree(expected: object, obtained: object, tolerance: float | None, noise: fl
     return abs(obtained - expected) <= max(tolerance * abs(expected), noise) < math.inf
 
 
-def outside_bounds(path: str, before: object, after: object, bounds: Bounds, noise: float) -> Iterator[Difference]:
-    if not is_number(after) or not bounds.allows(after):
-        if bounds.is_absolute or not (before is None and after is None):
-            yield Difference(path, before, after, bounds)
-    elif bounds.is_relative and before is ABSENT:
-        yield Difference(path, before, after)  # there is nothing to measure its change from
-    elif is_number(before) and not bounds.allows_change(after - before, noise):
-        yield Difference(path, before, after, bounds)
+def outside_bounds(path: str, before: object, after: object, bounds: Bounds, noise: float) -> Difference | None:
+    if not is_number(after):
+        is_still_undefined = before is None and after is None and not bounds.is_absolute
+        return None if is_still_undefined else Difference(path, before, after, bounds)
+    if not bounds.allows(after) or (is_number(before) and not bounds.allows_change(after - before, noise)):
+        return Difference(path, before, after, bounds)
+    if bounds.is_relative and before is ABSENT:
+        return Difference(path, before, after)  # there is nothing to measure its change from
+    return None
 
 
-def newly_added(keys: Keys, older: Side, newer: Side) -> str:
-    """The name of the whole part that the older side lacks."""
-    depth = next(depth for depth in range(1, len(keys) + 1) if not older.has(keys[:depth]))
-    return newer.name(keys[:depth])
+class Releases:
+    """What is due to two snapshots coming from different releases. Either may be the older."""
+
+    def __init__(self, reference: Side, current: Side) -> None:
+        self.older, self._newer = sorted((reference, current), key=lambda side: format_of(side.snapshot))
+        self._changes = changes_between(self.older.snapshot, self._newer.snapshot)
+        self._differ = bool(self._changes) or version_of(reference.snapshot) not in (None, version_of(current.snapshot))
+
+    def added(self, keys: Keys) -> bool:
+        return self._differ and not self.older.has(keys)
+
+    def excuse(self, keys: Keys) -> tuple[str, str] | None:
+        """What a release did to this value, and to which whole part."""
+        name = (self.older if self.older.has(keys) else self._newer).name(keys)
+        for change in self._changes:
+            if matches(change.path, name):
+                return change.kind, change.path
+        if not self.added(keys):
+            return None
+        parts = (keys[:depth] for depth in range(1, len(keys) + 1))
+        return "added", self._newer.name(next(filter(self.added, parts)))
+
+
+def refuse_unmatched(rules: Rules, paths: Collection[str]) -> None:
+    for pattern in (*rules.tolerance, *rules.bounds, *rules.ignore):
+        if not any(matches(pattern, path) for path in paths):
+            raise CheckError(f"The [check] path {pattern!r} matches nothing. The nearest is {nearest(pattern, paths)}.")
 
 
 def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
     notice_numbers: dict[str, int] = {}
     expected, obtained = Side(reference, notice_numbers), Side(current, notice_numbers)
     paths = {keys: ".".join(keys) for keys in expected.values | obtained.values}
-    for pattern in (*rules.tolerance, *rules.bounds, *rules.ignore):
-        if not any(matches(pattern, path) for path in paths.values()):
-            raise CheckError(
-                f"The [check] path {pattern!r} matches nothing. The nearest is {nearest(pattern, paths.values())}."
-            )
-
-    changes = changes_between(reference, current)
-    is_other_release = bool(changes) or version_of(reference) not in (None, version_of(current))
-    is_reversed = reference.get("format_version", 0) > current.get("format_version", 0)
-    older, newer = (obtained, expected) if is_reversed else (expected, obtained)
+    refuse_unmatched(rules, paths.values())
+    releases = Releases(expected, obtained)
+    # A bound that was written for an earlier release does not spread, by a *, to values that it never had.
+    new_bounds = {pattern: bounds for pattern, bounds in rules.bounds.items() if not releases.older.covers(pattern)}
 
     found = Comparison()
     for keys, path in paths.items():
         before, after = expected.values.get(keys, ABSENT), obtained.values.get(keys, ABSENT)
         noise = expected.noise(keys)
-        if all_bounds := [bounds for pattern, bounds in rules.bounds.items() if matches(pattern, path)]:
-            for bounds in all_bounds:
-                found.differences += outside_bounds(path, before, after, bounds, noise)
+        in_force = new_bounds if releases.added(keys) else rules.bounds
+        if own_bounds := [bounds for pattern, bounds in in_force.items() if matches(pattern, path)]:
+            found.differences += filter(None, (outside_bounds(path, before, after, each, noise) for each in own_bounds))
         elif rules.ignores(path):
             continue
         elif (before in ([], {}) and keys in obtained.branches) or (after in ([], {}) and keys in expected.branches):
             continue  # what fills it on the other side is reported
         elif not agree(before, after, rules.tolerance.get(longest_match(rules.tolerance, path)), noise):
-            if change := change_of((older if older.has(keys) else newer).name(keys), changes):
-                found.set_aside[change.kind].add(change.path)
-                continue
-            if is_other_release and not older.has(keys):
-                found.set_aside["added"].add(newly_added(keys, older, newer))
+            if excuse := releases.excuse(keys):
+                kind, part = excuse
+                found.set_aside[kind].add(part)
                 continue
             found.differences.append(Difference(path, before, after))
         found.compared += 1
     if not found.compared:
         raise CheckError("The [check] table ignores every value, so nothing would be compared. Add a bound.")
     return found
-
-
-def change_of(name: str, changes: list[Change]) -> Change | None:
-    return next((change for change in changes if matches(change.path, name)), None)
-
-
-def version_of(snapshot: Snapshot) -> object:
-    return section(snapshot, "versions").get("reportgen")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from reportgen.snapshot import Snapshot, notices_of, section
+from reportgen.snapshot import Snapshot, format_of, notices_of, section
 
 
 def in_evaluation(settings: dict[str, Any]) -> bool:
@@ -70,14 +70,13 @@ MENDED = {
 OTHER_FAULTS = "the reference is from an earlier release (the changelog lists the mended faults that move numbers)"
 
 
-def changes_between(first: Snapshot, second: Snapshot) -> list[Change]:
-    older, newer = sorted(snapshot.get("format_version", 0) for snapshot in (first, second))
-    settings = section(first, "settings")
-    return [each for each in CHANGES if older < each.format_version <= newer and each.applies(settings)]
+def changes_between(older: Snapshot, newer: Snapshot) -> list[Change]:
+    crossed = range(format_of(older) + 1, format_of(newer) + 1)
+    return [each for each in CHANGES if each.format_version in crossed and each.applies(section(older, "settings"))]
 
 
 def mended_faults(reference: Snapshot, current: Snapshot) -> list[str]:
-    if reference["format_version"] >= current["format_version"]:
+    if format_of(reference) >= format_of(current):
         return []
     codes = [notice.get("code") for notice in notices_of(current)]
     return [f"a fault was mended: {cause}" for code, cause in MENDED.items() if code in codes] or [OTHER_FAULTS]

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.check.compare import ABSENT, Comparison, Difference, is_number, version_of
+from reportgen.check.compare import ABSENT, Comparison, Difference, is_number
 from reportgen.check.history import mended_faults
 from reportgen.config.rules import matches
-from reportgen.snapshot import Snapshot, section
+from reportgen.snapshot import Snapshot, section, version_of
 
 MOST_ROWS = 60
 MOST_SET_ASIDE = 12
