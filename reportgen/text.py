@@ -11,6 +11,7 @@ from reportgen.errors import ReportgenError
 INVISIBLE = re.compile(
     "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-\u05ff])[\u200c\u200d]"
 )
+MAYBE_GARBLED = re.compile("Ã|[Â-ô][^\\0-\\x7fÀ-ÿ]")  # such as Ã© for é; ftfy is too slow to import for every accent
 ACCENTS = re.compile("[\u0300-\u036f]")
 AS_TYPED = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑–—−", "-") | {"œ": "oe", "æ": "ae"})
 
@@ -38,11 +39,13 @@ def read_text(path: Path, error: type[ReportgenError]) -> str:
 
 def tidy(text: str) -> str:
     """Remove the differences that nobody meant: spacing, invisible characters, and how accents are encoded."""
-    if not text.isascii():
+    if text.isascii():
+        return " ".join(text.split())
+    if MAYBE_GARBLED.search(text):
         from ftfy import fix_encoding
 
-        text = unicodedata.normalize("NFC", INVISIBLE.sub("", fix_encoding(text)))
-    return " ".join(text.split())
+        text = fix_encoding(text)
+    return " ".join(unicodedata.normalize("NFC", INVISIBLE.sub("", text)).split())
 
 
 def caseless(text: str) -> str:

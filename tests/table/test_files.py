@@ -218,6 +218,12 @@ def test_a_header_may_look_like_values(header, target):
     assert (grid.names, len(grid.lines)) == (header.split(","), 20)
 
 
+def test_a_mistyped_name_is_told_whatever_the_separator():
+    thousands = "an effectif y\n" + "".join(f"{1990 + row} 10{row},827 {row % 2}\n" for row in range(9))
+    assert "Its columns: 'an', 'effectif', 'y'" in refusal(saved(thousands), target="z")
+    assert "no column 'Survie'" in refusal(saved(CSV + "Source : INSEE"), target="Survie")
+
+
 def test_decimal_commas_are_not_taken_for_row_names():
     text = "id,dose,y\n" + "".join(f"{row},4,{row},{row % 2}\n" for row in range(20))
     assert "line 2: 4 cells where the header has 3" in refusal(saved(text), target="y")

@@ -83,7 +83,7 @@ def test_a_small_random_table_reads_back(suffix, seed):
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_a_class_list_reads_in_each_format(suffix):
     frame = pd.DataFrame({"num": [22001234567, 22001234568], "nom": ["Éluard", "Sand"]})
-    students = read_roster(written(frame, suffix), ["num", "nom"])[1]
+    students = read_roster(written(frame, suffix), ["num", "nom"]).students
     assert [student.name for student in students] == ["22001234567 Éluard", "22001234568 Sand"]
 
 
@@ -148,6 +148,40 @@ def test_a_header_on_two_merged_rows():
     assert cells_of(opened("t.xlsx")) == {"y": [1, 0], "haute": [12, 9], "basse": [8, 9]}
 
 
+def test_merged_captions_and_notes_are_not_data():
+    with pd.ExcelWriter("t.xlsx", engine="xlsxwriter") as book:
+        patients(8).to_excel(book, index=False)
+        book.sheets["Sheet1"].merge_range("A11:D11", "Source : enquête de 2024", book.book.add_format())
+        book.sheets["Sheet1"].merge_range("F1:G3", "À relire", book.book.add_format())
+    grid = opened("t.xlsx")
+    assert (grid.lines.tolist(), grid.notices[0]["lines"]) == (list(range(2, 10)), [11])
+
+
+def test_a_text_table_pasted_into_one_column_is_named():
+    frame = pd.DataFrame({"age;dose;y": ["41;2;0", "52;3;1"]})
+    assert "all in one cell ('age;dose;y')" in refusal(written(frame, "xlsx"), target="y")
+
+
+def test_a_password_is_named():
+    Path("t.xlsx").write_bytes(b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"))
+    with zipfile.ZipFile("t.ods", "w") as archive:
+        archive.writestr("META-INF/manifest.xml", "<manifest><file-entry><encryption-data/></file-entry></manifest>")
+    assert all("protected by a password" in refusal(path, target="y") for path in ("t.xlsx", "t.ods"))
+
+
+def test_ods_errors_and_durations_keep_their_meaning():
+    hours = [{"valuetype": "time", "timevalue": f"PT{count}H00M00S"} for count in (36, 6)]
+    with zipfile.ZipFile(ods([{}, *"yxt"], [{}, "a", "b", hours[0]], [{}, "a", "#DIV/0!", hours[1]])) as plain:
+        parts = {name: plain.read(name) for name in plain.namelist()}
+    error = f'office:string-value="" xmlns:c="{layout.CALC[1:-1]}" c:value-type="error"><text:p>#DIV'
+    with zipfile.ZipFile("t.ods", "w") as as_libreoffice_writes:
+        for name, content in parts.items():
+            as_libreoffice_writes.writestr(name, content.replace(b"><text:p>#DIV", f" {error}".encode()))
+    cells = cells_of(opened("t.ods"))
+    assert cells["x"] == ["b", "#DIV/0!"]
+    assert cells["t"] == [datetime.timedelta(hours=36), datetime.timedelta(hours=6)]
+
+
 def test_hidden_rows_are_read_and_counted(monkeypatch):
     monkeypatch.setattr(layout, "LARGE_XML_BYTES", 0)
     with pd.ExcelWriter("t.xlsx", engine="xlsxwriter") as book:
@@ -159,7 +193,13 @@ def test_hidden_rows_are_read_and_counted(monkeypatch):
         [{"numberrowsrepeated": 2}, "a", "b"],
         [{"visibility": "filter", "numberrowsrepeated": 2}, "a", "c"],
     )
-    for grid in map(opened, ["t.xlsx", "t.ods"]):
+    old = xlwt.Workbook()
+    sheet = old.add_sheet("Feuil1")
+    for row, value in enumerate("yabab"):
+        sheet.write(row, 0, value)
+        sheet.row(row).hidden = row > 2
+    old.save("t.xls")
+    for grid in map(opened, ["t.xlsx", "t.ods", "t.xls"]):
         assert (len(grid.lines), grid.notices) == (4, ({"code": "hidden_rows", "rows": 2},))
 
 
@@ -174,6 +214,7 @@ def test_a_far_cell_costs_nothing(monkeypatch):
     monkeypatch.setattr(layout, "LARGE_XML_BYTES", 0)
     with xlsxwriter.Workbook("t.xlsx") as book:
         sheet = book.add_worksheet()
+        sheet.write_column("C4", [None] * 3, book.add_format({"bold": True}))
         for place, cells in {"C2": "yx", "C3": "ab", "C900000": "cd", "XFD1048576": "!"}.items():
             sheet.write_row(place, cells)
     far = [{"numbercolumnsrepeated": 16_000}, "!"]

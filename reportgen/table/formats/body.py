@@ -173,7 +173,7 @@ class Body:
                 return self._with_odd_rows(len(self._text))
             raise TableError(f"{self._title} is not a readable text table ({error}). Save it again.") from error
 
-        widths = np.full(len(columns[0]) + len(odd), self._width, dtype=np.int32)
+        widths = np.full(len(columns[0]) + len(odd), self._width)
         if not odd:
             return columns, widths
         places = list(odd)

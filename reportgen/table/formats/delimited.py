@@ -5,8 +5,9 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from reportgen import limits
@@ -20,6 +21,7 @@ from reportgen.table.formats.header import (
     require_header,
     skipped,
 )
+from reportgen.table.formats.values import column_of
 from reportgen.table.grid import Grid, positions
 from reportgen.text import decode, tidy
 
@@ -49,9 +51,13 @@ class Reading:
     @property
     def is_regular(self) -> bool:
         """Whether nearly all rows are as wide as the header, or have a row name more."""
-        width = len(self.records[self.header.row].cells)
+        width = len(self.records[self.header.row].cells) if self.records else 0
         fitting = sum(len(record.cells) - width in (0, 1) for record in self.following)
         return width > 1 and fitting >= 0.8 * len(self.following)
+
+    @property
+    def merit(self) -> tuple[int, bool, bool]:
+        return self.header.fit.names_found, self.is_regular, not self.header.is_data
 
 
 def is_utf8(data: bytes) -> bool:
@@ -84,11 +90,9 @@ def opening_lines(data: bytes, title: str) -> Iterator[bytes]:
 def reading_of(data: bytes, separator: str, title: str, wanted: Sequence[str]) -> Reading:
     reader = cells_reader((line.decode("utf-8-sig") for line in opening_lines(data, title)), separator)
     records: list[Record] = []
-    try:
+    with suppress(csv.Error):  # a stray carriage return, at which Arrow will end the row
         for cells in islice(reader, SEARCHED_ROWS):
             records.append(Record(cells, records[-1].last_line + 1 if records else 1, reader.line_num))
-    except csv.Error as error:
-        raise TableError(f"{title}, line {reader.line_num}: {error}. Save it again as CSV.") from error
     return Reading(separator, records, find_header([record.cells for record in records], wanted))
 
 
@@ -105,14 +109,10 @@ def best_reading(data: bytes, title: str, wanted: Sequence[str]) -> Reading:
     opening = b"".join(opening_lines(data, title))
     present = [separator for separator in SEPARATORS if separator.encode() in opening] or [","]
     best = max((reading_of(opening, each, title, wanted) for each in present), key=lambda each: each.header.fit)
-    found = best.header.fit.names_found
-    if not best.header.fit.width or (best.is_regular and (found or not wanted)):
+    if not best.header.fit.width or (best.is_regular and best.header.fit.names_found):
         return best
     spaced = reading_of(single_spaced(opening), " ", title, wanted)
-    does_better = spaced.header.fit.names_found > found or (
-        spaced.header.fit.names_found == found and not best.is_regular
-    )
-    return spaced if spaced.header.fit.width and spaced.is_regular and does_better else best
+    return spaced if spaced.is_regular and spaced.merit > best.merit else best
 
 
 def has_row_names(rows: list[list[str]], width: int, separator: str, first_line: bytes) -> bool:
@@ -128,7 +128,7 @@ def has_row_names(rows: list[list[str]], width: int, separator: str, first_line:
 def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     data = as_utf8(data, title)
     reading = best_reading(data, title, wanted)
-    require_header(reading.header, [record.cells for record in reading.records], title)
+    require_header(reading.header, [record.cells for record in reading.records], wanted, title)
     header, following, separator = reading.records[reading.header.row], reading.following, reading.separator
     limits.COLUMNS.enforce(len(header.cells), title)
     if separator == " ":
@@ -138,6 +138,9 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     names, rows = [tidy(name) for name in header.cells], [record.cells for record in following]
     if rows and has_row_names(rows, len(names), separator, lines[following[0].first_line - 1]):
         names.insert(0, "")
+    if wanted and not reading.header.fit.names_found:  # say so before a fault in the rows hides it
+        first_rows = list(zip_longest(names, *rows))
+        Grid.counted(title, names, lambda index: column_of(first_rows[index][1:]), len(rows)).find(wanted[0])
     count = further_header_rows(names, [row[: len(names)] for row in rows], wanted)
     lines_above = [header, *following][count].last_line
     width = Counter(map(len, rows[count:]) if rows else [len(names)]).most_common(1)[0][0]

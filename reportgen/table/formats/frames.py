@@ -23,7 +23,9 @@ def ordinary(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return whole_if_possible(cells.cast(pa.string()).cast(pa.float64()))
     if pa.types.is_dictionary(kind) and len(cells):
         whole = cells.combine_chunks()
-        levels = pa.array([as_text(level) or "" for level in whole.dictionary.to_pylist()], pa.string())
+        levels = whole.dictionary
+        if not pa.types.is_string(levels.type):
+            levels = pa.array([as_text(level) or "" for level in levels.to_pylist()], pa.string())
         return pa.chunked_array([pa.DictionaryArray.from_arrays(whole.indices, levels, ordered=kind.ordered)])
     return cells
 

@@ -4,10 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from reportgen.analysis.common import Notice, notice
 from reportgen.errors import TableError, listed
+from reportgen.table.grid import positions
 from reportgen.text import name_key
 
 SEARCHED_ROWS = 200
@@ -64,51 +66,68 @@ def keys_of(rows: Rows) -> list[list[str]]:
     return [[keys[cell] for cell in row] for row in rows]
 
 
+def counts_up(row: Sequence[str]) -> bool:
+    """Whether the columns are numbered, as pandas does when they have no names, or are one for each year."""
+    numbers = [int(cell) for cell in row[1:] if cell.isdecimal() and len(cell) < 10]
+    in_order = len(numbers) == len(row) - 1 and all(after == before + 1 for before, after in pairwise(numbers))
+    return list(row) == ["0", "1", "2"] or (in_order and len(numbers) > 2)
+
+
+def tally_of(rows: Rows, index: int, names: set[str]) -> Counter[Look]:
+    """How a row's cells look beside those below, the wanted names aside."""
+    row = rows[index]
+    if counts_up(row):
+        return Counter([Look.UNLIKE])
+    looks = looks_of(row, [other for other in rows[index + 1 :] or rows if other != row])
+    return Counter(look for position, look in looks.items() if row[position] not in names)
+
+
+def is_plain_data(rows: Rows, index: int) -> bool:
+    tally = tally_of(rows, index, set())
+    return tally[Look.ALIKE] > 0 and not tally[Look.UNLIKE]
+
+
+def holds_values(rows: Rows, index: int, names: set[str], fit: Fit) -> bool:
+    """Whether the names are values in this row. Their columns repeat them, or the row is inside the table."""
+    places = [(place, cell) for place, cell in enumerate(rows[index]) if cell in names]
+    others = [other for other in rows if other != rows[index]]
+    recur = all(any(cell in other[place : place + 1] for other in others) for place, cell in places)
+    if fit.tops_a_table and not recur:
+        return False
+    tally = tally_of(rows, index, names)
+    return tally[Look.ALIKE] >= max(tally[Look.UNLIKE], 1)
+
+
 def find_header(opening: Rows, wanted: Sequence[str]) -> Header:
     """The first row that holds the most of the wanted names, unless they are values there; else the table's top."""
     rows, names = keys_of(opening), set(map(name_key, wanted)) - {""}
     widths = [len(row) - row.count("") for row in rows]
     if not any(widths):
         return Header(Fit(), 0)
+    fits = [
+        Fit(len(names.intersection(row)), min(width, 2), max(widths[:at], default=0) < width >= max(widths[at:]) - 1)
+        for at, (row, width) in enumerate(zip(rows, widths, strict=True))
+    ]
+    best = fits.index(max(fits))
+    if fits[best].names_found and not holds_values(rows, best, names, fits[best]):
+        return Header(fits[best], best)
 
-    def fit(index: int) -> Fit:
-        width = widths[index]
-        tops = max(widths[:index], default=0) < width >= max(widths[index:]) - 1
-        return Fit(len(names.intersection(rows[index])), min(width, 2), tops)
-
-    def tally(index: int) -> Counter[Look]:
-        row = rows[index]
-        if len(row) > 2 and row[1:] == [str(number) for number in range(len(row))][(row[0] == "0") :][: len(row) - 1]:
-            return Counter([Look.UNLIKE])  # pandas numbers the columns that have no name
-        looks = looks_of(row, [other for other in rows[index + 1 :] or rows if other != row])
-        return Counter(look for position, look in looks.items() if row[position] not in names)
-
-    def holds_values(index: int) -> bool:
-        places = [(position, cell) for position, cell in enumerate(rows[index]) if cell in names]
-        others = [other for other in rows if other != rows[index]]
-        recur = all(any(other[place : place + 1] == [cell] for other in others) for place, cell in places)
-        if not recur and fit(index).tops_a_table:
-            return False
-        looks = tally(index)
-        return looks[Look.ALIKE] >= max(looks[Look.UNLIKE], 1)
-
-    def is_plain_data(index: int) -> bool:
-        looks = tally(index)
-        return looks[Look.ALIKE] > 0 and not looks[Look.UNLIKE]
-
-    best = max(range(len(rows)), key=fit)
-    if fit(best).names_found and not holds_values(best):
-        return Header(fit(best), best)
-    # A header may be narrower than its rows, as when the first column has no name.
-    top = next(index for index, width in enumerate(widths) if width > max(widths) / 2)
-    widest = widths.index(max(widths))
-    top = top if widest == top or is_plain_data(widest) or fit(widest).names_found else widest
-    return Header(Fit(0, widths[top]), top, is_data=bool(fit(top).names_found) or is_plain_data(top))
+    top = widths.index(max(widths))
+    if fits[top].names_found or is_plain_data(rows, top):  # the header is narrower, as when a column has no name
+        top = next(index for index, width in enumerate(widths) if width > max(widths) / 2)
+    return Header(Fit(0, widths[top]), top, is_data=bool(fits[top].names_found) or is_plain_data(rows, top))
 
 
-def require_header(header: Header, opening: Rows, title: str) -> None:
+def require_header(header: Header, opening: Rows, wanted: Sequence[str], title: str) -> None:
     if not header.fit.width:
         raise TableError(f"{title} is empty. Give a table with a header and rows.")
+    if wanted and not header.fit.names_found:
+        for cell in (row[0] for row in opening[: header.row + 1] if row):
+            if len(pieces := re.split('"?[,;\t]"?', cell)) > 2 and positions(pieces, wanted):
+                raise TableError(
+                    f"{title}: the names of the columns are all in one cell ({cell[:40]!r}). Give the text file that "
+                    "it was made from, or split the cells in a spreadsheet with Data > Text to Columns."
+                )
     if header.is_data:
         raise TableError(
             f"{title} has no header: its first row ({listed(opening[header.row], 4)}) looks like the others. "
@@ -118,12 +137,12 @@ def require_header(header: Header, opening: Rows, title: str) -> None:
 
 def further_header_rows(names: Sequence[str], following: Rows, wanted: Sequence[str]) -> int:
     """How many rows under the header hold labels, units or types: none of their cells could be a value."""
-    rows, keys = keys_of([row[:JUDGED_COLUMNS] for row in following]), set(map(name_key, wanted))
+    rows, asked_for = keys_of([row[:JUDGED_COLUMNS] for row in following]), positions(names, wanted)
     for count, row in enumerate(rows[:FURTHER_HEADER_ROWS]):
         looks = looks_of(row, rows[count + 1 :])
         tally = Counter(looks.values())
-        could_be_someone = any(look is Look.UNKNOWN and name_key(names[at]) in keys for at, look in looks.items())
-        if tally[Look.ALIKE] or tally[Look.UNLIKE] <= tally[Look.UNKNOWN] or could_be_someone:
+        could_be_someone = any(looks.get(index) is Look.UNKNOWN for index in asked_for)  # as in a class list
+        if len(names) < 2 or tally[Look.ALIKE] or tally[Look.UNLIKE] <= tally[Look.UNKNOWN] or could_be_someone:
             return count
     return min(len(rows), FURTHER_HEADER_ROWS)
 

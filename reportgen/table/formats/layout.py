@@ -1,4 +1,4 @@
-"""What calamine does not tell of a sheet, taken from the workbook's XML before calamine reads it.
+"""What calamine does not tell of a sheet: hidden rows, formulas with no value, and how far its cells spread.
 
 calamine holds the whole rectangle round a sheet's cells, so one stray cell can cost gigabytes. Such a sheet is handed
 to it with the empty rows and columns closed up.
@@ -6,10 +6,13 @@ to it with the empty rows and columns closed up.
 
 import io
 import posixpath
+import re
 import zipfile
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cache
 from itertools import groupby, product
 from operator import itemgetter
@@ -25,6 +28,7 @@ LARGE_XML_BYTES = 1 << 22
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
+DURATION = re.compile(r"PT(?P<hours>\d{1,9})H(?P<minutes>\d\d?)M(?P<seconds>\d\d?(\.\d+)?)S")
 
 Place = tuple[int, int]  # row and column, from 0
 
@@ -34,7 +38,7 @@ class Layout:
     hidden_rows: set[int] = field(default_factory=set)
     uncalculated: list[Place] = field(default_factory=list)  # formulas with no stored value, which read as empty
     merged: list[tuple[Place, Place]] = field(default_factory=list)
-    texts: dict[Place, str] = field(default_factory=dict)  # to take instead of what calamine reads
+    values: dict[Place, object] = field(default_factory=dict)  # to take instead of what calamine reads
     rows: list[int] | None = None  # once closed up, where each of calamine's rows is in the sheet
     columns: list[int] | None = None
 
@@ -81,7 +85,7 @@ def is_plain(xml: bytes) -> bool:
     """Whether a large sheet can be spared the survey: no formula, no hidden row, and as full as it says."""
     if len(xml) < LARGE_XML_BYTES or any(sign in xml for sign in (b"<f", b":f", b"hidden")):
         return False
-    for _, element in ElementTree.iterparse(io.BytesIO(xml[:10_000]), ["start"]):
+    for _, element in ElementTree.iterparse(io.BytesIO(xml), ["start"]):
         if element.tag.endswith(("}dimension", "}sheetData")):
             row, column = place_of(element.get("ref", "A1").rpartition(":")[2])
             return len(xml) / 200 < (row + 1) * (column + 1) < min(len(xml) / 10, limits.SHEET_CELLS.most)
@@ -140,6 +144,17 @@ def closing_up(rows: list[int], columns: list[int]) -> Callable[[str, dict[str, 
     return edit
 
 
+def survey_xls(data: bytes, sheet: str) -> Layout:
+    import xlrd
+
+    with suppress(xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError):  # it is stricter than calamine
+        book = xlrd.open_workbook(
+            file_contents=data, logfile=io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
+        )
+        return Layout({row for row, about in book.sheet_by_name(sheet).rowinfo_map.items() if about.hidden})
+    return Layout()
+
+
 def ods_rows(archive: zipfile.ZipFile) -> Iterator[tuple[str, ElementTree.Element]]:
     """Each row of each sheet, with the sheet's name."""
     sheet = ""
@@ -149,6 +164,15 @@ def ods_rows(archive: zipfile.ZipFile) -> Iterator[tuple[str, ElementTree.Elemen
         elif event == "end" and element.tag == f"{TABLE}table-row":
             yield sheet, element
             element.clear()
+
+
+def misread_value(cell: ElementTree.Element, kind: str | None) -> object:
+    """calamine reads an error as an empty cell, and a duration of a day or more as the text PT36H00M00S."""
+    if kind == "error":
+        return "".join(cell.itertext())
+    if duration := DURATION.fullmatch(cell.get(f"{OFFICE}time-value", "")):
+        return timedelta(**{unit: float(amount) for unit, amount in duration.groupdict().items()})
+    return None
 
 
 def survey_ods_row(element: ElementTree.Element, rows: range, layout: Layout) -> int:
@@ -161,9 +185,9 @@ def survey_ods_row(element: ElementTree.Element, rows: range, layout: Layout) ->
             width = column
         if not kind and cell.get(f"{TABLE}formula") and not len(cell):
             layout.uncalculated.append((rows[0], columns[0]))
-        if kind == "error":  # calamine reads it as empty
-            limits.SHEET_CELLS.enforce(len(rows) * len(columns), "A range of errors")
-            layout.texts |= dict.fromkeys(product(rows, columns), "".join(cell.itertext()))
+        if (value := misread_value(cell, kind)) is not None:
+            limits.SHEET_CELLS.enforce(len(rows) * len(columns), "A repeated cell")
+            layout.values |= dict.fromkeys(product(rows, columns), value)
         down, across = (int(cell.get(f"{TABLE}number-{way}-spanned", 1)) - 1 for way in ("rows", "columns"))
         if down or across:
             layout.merged.append(((rows[0], columns[0]), (rows[0] + down, columns[0] + across)))

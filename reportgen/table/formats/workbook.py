@@ -6,8 +6,8 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import product, starmap
+from functools import cache, cached_property
+from itertools import product
 from typing import cast
 from xml.etree import ElementTree
 
@@ -19,6 +19,7 @@ from reportgen import limits
 from reportgen.analysis.common import notice
 from reportgen.errors import TableError, listed
 from reportgen.table.formats.header import (
+    FURTHER_HEADER_ROWS,
     SEARCHED_ROWS,
     Fit,
     find_header,
@@ -26,9 +27,9 @@ from reportgen.table.formats.header import (
     require_header,
     skipped,
 )
-from reportgen.table.formats.layout import Layout, Place, survey_ods, survey_xlsx
+from reportgen.table.formats.layout import Layout, Place, survey_ods, survey_xls, survey_xlsx
 from reportgen.table.formats.values import as_text, column_of
-from reportgen.table.grid import Grid
+from reportgen.table.grid import Grid, positions
 from reportgen.text import name_key, tidy
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError, KeyError, ValueError, StopIteration)
@@ -54,11 +55,17 @@ class Sheet:
             range(bisect_left(self.columns, start[1]), bisect_right(self.columns, end[1])),
         )
 
+    @cached_property
+    def merged(self) -> list[tuple[range, range]]:
+        """The merged ranges whose first row holds something."""
+        filled = set(self.numbers)
+        spans = [self.within(start, end) for start, end in self.layout.merged if start[0] in filled]
+        return [(rows, columns) for rows, columns in spans if columns]
+
     def fill_merged(self, first_row: int, across: bool) -> None:
         """Give a merged value to the cells below it, and with `across` to those beside it too."""
-        for start, end in self.layout.merged:
-            rows, columns = self.within(start, end)
-            if rows and columns and rows[0] >= first_row and self.numbers[rows[0]] == start[0]:
+        for rows, columns in self.merged:
+            if rows[0] >= first_row:
                 value, width = self.rows[rows[0]][columns[0]], len(columns) if across else 1
                 for row in rows:
                     self.rows[row][columns[0] : columns[0] + width] = [value] * width
@@ -66,16 +73,24 @@ class Sheet:
 
 class Workbook:
     def __init__(self, data: bytes, title: str) -> None:
-        self._title, self._xlsx, self._ods_layouts = title, None, None
-        if data.startswith(b"PK"):
-            archive = zipfile.ZipFile(io.BytesIO(data))
-            limits.UNPACKED_BYTES.enforce(sum(part.file_size for part in archive.infolist()), title)
-            if "content.xml" in archive.namelist():
-                self._ods_layouts, closed_up = survey_ods(archive, title)
+        self._data, self._title = data, title
+        self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+        self._ods_layouts = None
+        if self._is_locked():
+            raise PasswordError
+        if self._archive:
+            limits.UNPACKED_BYTES.enforce(sum(part.file_size for part in self._archive.infolist()), title)
+            if "content.xml" in self._archive.namelist():
+                self._ods_layouts, closed_up = survey_ods(self._archive, title)
                 data = closed_up or data
-            else:
-                self._xlsx = archive
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+
+    def _is_locked(self) -> bool:
+        """With a password, calamine takes an XLSX or ODS workbook for a damaged one."""
+        if not self._archive:
+            return "EncryptedPackage".encode("utf-16-le") in self._data
+        manifest = "META-INF/manifest.xml"
+        return manifest in self._archive.namelist() and b"encryption-data" in self._archive.open(manifest).read(1 << 20)
 
     def candidates(self, sheet: str | None) -> list[str]:
         sheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -89,10 +104,14 @@ class Workbook:
         return chosen
 
     def sheet(self, name: str) -> Sheet:
-        book, layout = self._book, (self._ods_layouts or {}).get(name, Layout())
-        if self._xlsx:
-            layout, closed_up = survey_xlsx(self._xlsx, name, self._title)
+        book = self._book
+        if self._ods_layouts is not None:
+            layout = self._ods_layouts.get(name, Layout())
+        elif self._archive:
+            layout, closed_up = survey_xlsx(self._archive, name, self._title)
             book = CalamineWorkbook.from_filelike(io.BytesIO(closed_up)) if closed_up else book
+        else:
+            layout = survey_xls(self._data, name)
         cells = book.get_sheet_by_name(name, load_merged_cells=self._ods_layouts is None)
         if self._ods_layouts is None:
             layout.merged = cells.merged_cell_ranges
@@ -106,9 +125,9 @@ class Workbook:
             if row.count("") < len(row):
                 sheet.rows.append(row)
                 sheet.numbers.append(layout.rows[number] if layout.rows else number)
-        for place, text in layout.texts.items():
+        for place, value in layout.values.items():
             for row_at, column_at in product(*sheet.within(place, place)):
-                sheet.rows[row_at][column_at] = text
+                sheet.rows[row_at][column_at] = value
         sheet.fill_merged(0, across=False)
         return sheet
 
@@ -130,31 +149,43 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
         ) from error
     header, chosen = max(readings, key=lambda reading: reading[0].fit)
     title = f"{title} (sheet {chosen.name!r})"
-    require_header(header, chosen.opening(), title)
+    require_header(header, chosen.opening(), wanted, title)
     return grid_of(title, chosen, header.row, wanted)
 
 
 def last_header_row(sheet: Sheet, header: int) -> int:
-    """A name merged downwards stands beside headings, under which are the other columns' names."""
-    spans = [rows for rows, _ in starmap(sheet.within, sheet.layout.merged) if header in rows]
-    return max((rows[-1] for rows in spans), default=header)
+    """A name merged downwards may stand beside a heading, under which are the names of the heading's columns."""
+    spans = [(rows, columns) for rows, columns in sheet.merged if header in rows]
+    if not any(len(rows) == 1 < len(columns) for rows, columns in spans):
+        return header
+    names = [rows for rows, columns in spans if len(columns) == 1 and len(rows) <= FURTHER_HEADER_ROWS]
+    return max((rows[-1] for rows in names), default=header)
 
 
-def grid_of(title: str, sheet: Sheet, header: int, wanted: Sequence[str]) -> Grid:
-    top, header = header, last_header_row(sheet, header)
+def sorted_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[str]) -> tuple[list[int], list[int]]:
+    """The rows of data, and those that are skipped: more header, the header again, and captions across the table."""
+    named = [index for index, name in enumerate(names) if name]
+    below = range(header + 1, len(sheet.rows))
+    others = set(below[: further_header_rows(names, sheet.opening(header + 1), wanted)])
+    if len(named) > 1:
+        others.update(row for row in below if sheet.rows[row] == sheet.rows[header])
+        captions = [rows for rows, columns in sheet.merged if named[0] in columns and named[-1] in columns]
+        others.update(row for rows in captions for row in rows if row in below)
+    # A note beside the table, or far below it, makes no row.
+    data = [row for row in below if row not in others and any(sheet.rows[row][index] != "" for index in named)]
+    return data, sorted(others)
+
+
+def grid_of(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
+    header = last_header_row(sheet, top)
     sheet.fill_merged(header + 1, across=True)
     stacks = zip(*sheet.opening(top)[: header - top + 1], strict=True)
     names = [tidy(next(filter(None, reversed(stack)), "")) for stack in stacks]
     limits.COLUMNS.enforce(len(names), title)
-    first = header + 1 + further_header_rows(names, sheet.opening(header + 1), wanted)
 
-    # A note beside or far below the table makes no row, nor does the header where it is repeated.
-    named = [index for index, name in enumerate(names) if name]
-    repeats = [at for at in range(first, len(sheet.rows)) if sheet.rows[at] == sheet.rows[header] and len(named) > 1]
-    rows = [at for at in range(first, len(sheet.rows)) if any(sheet.rows[at][index] != "" for index in named)]
-    rows = sorted(set(rows) - set(repeats))
-    body, numbers = [sheet.rows[at] for at in rows], [sheet.numbers[at] for at in rows]
-    notices = skipped([sheet.numbers[at] + 1 for at in (*range(header + 1, first), *repeats)], "row")
+    rows, others = sorted_rows(sheet, header, names, wanted)
+    body, numbers = [sheet.rows[row] for row in rows], [sheet.numbers[row] for row in rows]
+    notices = skipped([sheet.numbers[row] + 1 for row in others], "row")
     if hidden := len(sheet.layout.hidden_rows.intersection(numbers)):
         notices += (notice("hidden_rows", rows=hidden),)
     uncalculated = {column: row for row, column in reversed(sheet.layout.uncalculated) if row > sheet.numbers[header]}
@@ -168,4 +199,7 @@ def grid_of(title: str, sheet: Sheet, header: int, wanted: Sequence[str]) -> Gri
             )
         return column_of([cells[index] for cells in body])
 
+    if not body:  # perhaps because every cell is a formula
+        for index in positions(names, wanted):
+            cells(index)
     return Grid(title, names, cells, np.array(numbers, dtype=np.int64) + 1, sheet=sheet.name, notices=notices)
