@@ -169,8 +169,8 @@ def sorted_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[st
     others = set(below[: further_header_rows(names, sheet.opening(header + 1), wanted)])
     if len(named) > 1:
         others.update(row for row in below if sheet.rows[row] == sheet.rows[header])
-        captions = [rows for rows, columns in sheet.merged if named[0] in columns and named[-1] in columns]
-        others.update(row for rows in captions for row in rows if row in below)
+        across = [row for rows, columns in sheet.merged if len(columns) > 1 for row in rows if row in below]
+        others.update(row for row in across if sum(sheet.rows[row][index] != "" for index in named) == 1)
     # A note beside the table, or far below it, makes no row.
     data = [row for row in below if row not in others and any(sheet.rows[row][index] != "" for index in named)]
     return data, sorted(others)
@@ -178,12 +178,12 @@ def sorted_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[st
 
 def grid_of(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
     header = last_header_row(sheet, top)
-    sheet.fill_merged(header + 1, across=True)
     stacks = zip(*sheet.opening(top)[: header - top + 1], strict=True)
     names = [tidy(next(filter(None, reversed(stack)), "")) for stack in stacks]
     limits.COLUMNS.enforce(len(names), title)
 
     rows, others = sorted_rows(sheet, header, names, wanted)
+    sheet.fill_merged(header + 1, across=True)
     body, numbers = [sheet.rows[row] for row in rows], [sheet.numbers[row] for row in rows]
     notices = skipped([sheet.numbers[row] + 1 for row in others], "row")
     if hidden := len(sheet.layout.hidden_rows.intersection(numbers)):
