@@ -105,7 +105,8 @@ def unnest(element: Element) -> None:
     if element.tag == "math" and len(element) == 1 and element.find("mrow/mspace[@linebreak]") is None:
         element[:] = element.findall("mrow/*") or element[:]
     for index, child in enumerate(element):
-        while child.tag == "mrow" and len(child) == 1 and child[0].tag != "mo" and not child.attrib:
+        is_alone = child.tag == "mrow" and len(child) == 1 and not child.attrib
+        if is_alone and child[0].tag != "mo" and element.tag not in ("msub", "msup", "msubsup"):
             child = element[index] = child[0]
         unnest(child)
 
