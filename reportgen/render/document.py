@@ -109,7 +109,8 @@ def series_names(names: list[Typed]) -> list[Typed]:
     """Short enough for a legend. Long names are cut to where they start to differ, and numbered to tell them apart."""
     if len(names) == 1 or max(map(len, names)) <= LONGEST_WHOLE_NAME:
         return names
-    shared_words = len(re.sub(r"[^\W_]+$", "", os.path.commonprefix(names)))
+    start = os.path.commonprefix(names)  # noqa: RUF071, these are not paths
+    shared_words = len(re.sub(r"[^\W_]+$", "", start))
     ends = [f"…{name[shared_words:]}" if shared_words else name for name in names]
     cut = [end if len(end) <= LONGEST_WHOLE_NAME else f"{end[: LONGEST_WHOLE_NAME - 4]}…" for end in ends]
     return [Typed(f"{number}.{NO_BREAK}{name}") for number, name in enumerate(cut, 1)]

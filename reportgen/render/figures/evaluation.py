@@ -57,7 +57,7 @@ def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
     canvas.key(canvas.axes.step(*steps, where="pre", **series_style(0))[0], name)
     canvas.key(canvas.axes.axhline(curve.baseline, **GUIDE), canvas.say("chance"))
     # The first few alerts are often right by luck, and their spike would flatten the curve of a rare class.
-    highest = max(precision for recall, precision in zip(*steps, strict=True) if recall >= TAIL)
+    highest = max(precision for recall, precision in zip(*steps, strict=True) if recall >= 0.1)
     canvas.axes.set(xlim=(0, 1), ylim=(0, min(2 * highest, 1.005)))
     return canvas.finish(canvas.say("sensitivity"), canvas.say("positive_predictive_value"))
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.findings.evaluation import telling
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.histogram import Histogram
@@ -17,7 +17,6 @@ from reportgen.render.figures.drawing import INK, MUTED, PAPER
 
 Words = Mapping[str, str]
 Pair = Sequence[str]  # the negative class then the positive one, or x then y
-Named = Sequence[tuple[str, Evaluation]]
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}
 SQUARE = 170
 
@@ -82,7 +81,8 @@ def roc(
             canvas.key(line, canvas.say("named", name=shortened(name, 24), value=area))
         else:
             canvas.key(line, name)
-            bounds = french.interval([french.number(bound) for bound in curve.auc_ci]) if curve.auc_ci else ""
+            interval = telling(curve.auc_ci)
+            bounds = french.interval([french.number(bound) for bound in interval]) if interval else ""
             axes.text(0.97, 0.13, area, ha="right", fontsize=10)
             axes.text(0.97, 0.05, bounds and canvas.say("interval", value=bounds), ha="right")
         if name in marked:
