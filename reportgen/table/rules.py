@@ -43,6 +43,7 @@ RANGE = r"^\d+ ?(-|–|à|to) ?\d+$"
 UNDETECTED = r"(?i)^(< ?)?(lod|l?loq|ld|lq|blq|bql|bdl)$|^< ?seuil$"
 CODE = r"^[0-9A-Z.]*[A-HJ-NP-Z][0-9A-Z.]*$"  # an I or an O alone is more likely a slip for 1 or 0
 CORSICA = r"^2[AB]\d{0,3}$"
+AS_QUANTITY = 'kind = "quantity"'
 LEAVE_OUT = "leave the column out with --exclude"
 
 
@@ -98,11 +99,10 @@ def lists_of_choices(cells: Cells) -> Column | None:
     are_in_order &= len({pair[1] for pair in pairs}) > 1
     if not could_be or not (are_in_order or "." in cells.numbers.habits):
         return None
-    remedy = cells.setting('kind = "quantity"')
     raise cells.fault(
         first(matching(cells.text, "[,;|]")) or 0,
         "may be a list of choices or a decimal number. For choices, name the column in --categorical. "
-        f"For numbers, {remedy}.",
+        f"For numbers, {cells.setting(AS_QUANTITY)}.",
     )
 
 
@@ -145,7 +145,8 @@ def written_numbers(cells: Cells) -> Column | None:
 def numbers_with_units(cells: Cells) -> Column | None:
     if len(cells.sample) > FEW_VALUES and share(matching(cells.sample, WITH_UNIT)) > 0.9:
         row = first(matching(cells.text, WITH_UNIT)) or 0
-        raise cells.fault(row, f"has a unit. Keep the number alone in each cell, or {LEAVE_OUT}.")
+        as_they_are = f", {cells.setting(AS_QUANTITY)}" if without_unit(cells) else ""
+        raise cells.fault(row, f"has a unit. Keep the number alone in each cell{as_they_are}, or {LEAVE_OUT}.")
     return None
 
 
@@ -222,11 +223,22 @@ def as_quantity(cells: Cells, because: str) -> Numbers:
     numbers = cells.plain_numbers()
     if numbers is None:
         numbers = cells.written_numbers()
+    if numbers is None and cells.kind and (digits := without_unit(cells)):
+        numbers = cells.numbers.read(cells.index, digits)
     if numbers is None:
         detection_limits(cells)
         problem = f"is not a number, and {because}. Mend it, or name it in --missing if it means unknown."
         raise cells.fault(cells.first_word(), problem)
     return cells.quantity(numbers)
+
+
+def without_unit(cells: Cells) -> pa.ChunkedArray | None:
+    """The numbers' text, if every cell has the same unit."""
+    units = pc.unique(pc.replace_substring_regex(cells.distinct, r"[-+−\d.,\pZ]", ""))
+    if len(units) > 1 or not all_match(cells.distinct, WITH_UNIT):
+        return None
+    digits = pc.utf8_trim_whitespace(pc.replace_substring(cells.text, units[0].as_py(), ""))
+    return digits if all_match(digits, ANY_NUMBER) else None
 
 
 def quantity_or_dates(cells: Cells, numbers: pa.ChunkedArray) -> Column:

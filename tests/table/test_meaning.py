@@ -58,6 +58,12 @@ def test_these_cells_are_a_quantity(values, numbers):
         (np.where(ROWS < 4, 999, AGES), "missing = [999]", {"columns": {"x": {"missing": [999]}}}, AGES[4]),
         (np.where(ROWS < 4, -99, AGES * 90), "--missing -99", {"missing": "-99"}, AGES[4] * 90),
         ([999, 999, 998, 888, *AGES[4:]], "like a code", {"missing": "999,998,888"}, AGES[4]),
+        (
+            [f"{age},5 %" for age in AGES],
+            'write kind = "quantity"',
+            {"columns": {"x": {"kind": "quantity"}}},
+            AGES[0] + 0.5,
+        ),
         (["4O", *AGES[1:]], "line 2, column 'x': '4O' is not a number", {"missing": "4O"}, AGES[1]),
         (["2O19", *(AGES[1:] + 1900)], "'2O19' is not a number", {"missing": "2O19"}, AGES[1] + 1900),
     ],
@@ -74,6 +80,11 @@ def test_a_detection_limit_is_named_and_not_called_missing(limit, options):
     message = stop(with_x([*AGES[:-9], *[limit] * 9]), **options)
     assert f"line 293, column 'x': {limit!r} is a detection limit" in message
     assert "--missing" not in message
+
+
+def test_numbers_in_two_units_are_never_a_quantity():
+    assert "kind" not in stop(with_x([f"{age} {'kg' if age % 2 else 'lb'}" for age in AGES]))
+    assert "is not a number" in stop("t.csv", columns={"x": {"kind": "quantity"}})
 
 
 def test_a_lone_large_value_is_no_code():
