@@ -19,6 +19,7 @@ from reportgen.render.folders import BUILTIN, Folders, shipped_names
 
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78
+MOST_UNBROKEN_LINES = 28
 # The start of a lone statement, which a gap keeps so that the code around it still makes sense.
 OPENING = re.compile(r"( *+)(return |[\w, ]+ (?:<-|=) (?:function\(.*?\) )?)(?=.*\n(?:\1[ )}].*\n)*\Z)")
 LEXERS = {"r": SLexer, "python": PythonLexer}
@@ -101,6 +102,11 @@ def answer(context: Context, code: str, hint: str) -> str:
     return f"{comment(hint, indent)}\n{gap}\n"
 
 
+def is_long(code: str) -> bool:
+    """Whether it may break across pages."""
+    return code.count("\n") > MOST_UNBROKEN_LINES
+
+
 @lru_cache(maxsize=256)
 def highlight(code: str, language: str) -> Markup:
     def class_of(token: tuple[object, str]) -> str | None:
@@ -111,4 +117,4 @@ def highlight(code: str, language: str) -> Markup:
     return Markup("".join(f'<span class="{name}">{text}</span>' if name else text for name, text in parts))
 
 
-FILTERS = {each.__name__: each for each in (literal, arguments, sum_of, comment, answer, highlight)}
+FILTERS = {each.__name__: each for each in (literal, arguments, sum_of, comment, answer, is_long, highlight)}

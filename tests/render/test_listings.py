@@ -181,6 +181,13 @@ def test_the_code_of_a_section_that_is_left_out_is_supplied():
     assert "règle majoritaire" not in text
 
 
+def test_the_notices_of_a_section_that_is_left_out_are_kept():
+    table = in_two_units().assign(dose=lambda t: t["dose"].mask(t.index < 3))
+    text = plain(Page(reportgen.analyse(table, **QUICK, edition="lab", sections=["roc"]).html()).text)
+    assert "3 lignes incomplètes" in text
+    assert "Terme redondant" in text
+
+
 def test_an_own_listing_in_one_language_reaches_that_script():
     section = '<h2>Suite</h2>{% call question() %}Et l\'AIC ?{% endcall %}{{ listing("aic", needs="holdout") }}'
     write("own/sections/suite.html", section)

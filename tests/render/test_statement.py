@@ -14,7 +14,8 @@ import reportgen
 def searchable(folder):
     """The text, alternative text, attributes, blocks, metadata and attachments of a page, its scripts and a PDF."""
     source, reader = (folder / "index.html").read_text(encoding="utf-8"), PdfReader(folder / "rapport.pdf")
-    outlines = re.compile(r"""data:(font|image/svg)[^"]*?(?="|'\))""")  # glyphs, full of unrelated digits
+    # Glyphs and the figures' coordinates are full of unrelated digits.
+    outlines = re.compile(r"""data:(font|image/svg)[^"]*?(?="|'\))| (d|x|y|width|height|transform|viewBox)="[^"]*.""")
     page = f"{Page(source).text} {outlines.sub('', source)}"
     attached = [file.decode() for files in reader.attachments.values() for file in files]
     page += "".join((folder / name).read_text(encoding="utf-8") for name in ("tp.R", "tp.py"))
