@@ -15,6 +15,7 @@ PEOPLE = {"patient", "patiente", "client", "customer", "sujet", "subject", "subj
 PEOPLE |= {"user", "etudiant", "eleve", "student", "menage", "foyer", "household", "dossier", "record", "person"}
 PEOPLE |= {"personne", "respondent", "repondant"}
 SHORT_PEOPLE = {"pt", "pat", "sub", "case", "study", "row"}  # only beside "id" or the like
+BEFORE_ID = {"hh", "child", "cust", "emp", "employee", "member", "resp", "fam", "family", "mother", "animal", "donor"}
 NUMBERING = {"n", "no", "nr", "nbr", "num", "number", "numero", "code", "index", "ref"}
 FILLERS = {"d", "de", "du", "e", "famille", "first", "last", "full"}
 
@@ -24,8 +25,10 @@ def words_of(name: str) -> set[str]:
     plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
     words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
     for word in sorted(words):
-        for mark in ("id", "no", "num"):
-            if (rest := word.removesuffix(mark).removeprefix(mark)) != word and rest in PEOPLE | SHORT_PEOPLE:
+        for mark in ("id", "no", "num", "number"):
+            if (
+                rest := word.removesuffix(mark).removeprefix(mark)
+            ) != word and rest in PEOPLE | SHORT_PEOPLE | BEFORE_ID:
                 words = words - {word} | {rest, mark}
     return words
 
@@ -46,7 +49,7 @@ def names_a_person(name: str) -> bool:
     if words & IDENTIFIERS:
         return bool(words <= IDENTIFIERS | NUMBERING or words & (PEOPLE | SHORT_PEOPLE - {"study", "row"}))
     if words & NUMBERING and words & SHORT_PEOPLE:
-        return words <= NUMBERING | SHORT_PEOPLE
+        return words <= NUMBERING - {"n"} | SHORT_PEOPLE  # n_case is a count
     return bool(words & (PEOPLE | MAILBOXES)) and words <= PEOPLE | MAILBOXES | NUMBERING
 
 

@@ -139,7 +139,7 @@ def test_rows_are_grouped_by_an_identifier_that_repeats(options):
     assert dataset_of(table, no_group=True, **options).groups is None
 
 
-@pytest.mark.parametrize("name", ["id", "N° dossier", "Sujet", "USUBJID", "PatientNo", "mouse_id", "IPP"])
+@pytest.mark.parametrize("name", ["id", "N° dossier", "Sujet", "USUBJID", "PatientNo", "mouse_id", "hhid", "IPP"])
 def test_names_of_identifiers(name):
     table = patients().assign(**{name: ROWS // 2})
     assert dataset_of(table).group == name
@@ -155,6 +155,7 @@ def test_names_of_identifiers(name):
         ("Unnamed: 0", ROWS % 150),
         ("foyer", np.minimum(ROWS % 40, 12)),
         ("Nbr de personne", np.minimum(ROWS % 40, 12)),
+        ("n_case", ROWS % 40),
         ("patient_id", ROWS),
     ],
 )
