@@ -165,11 +165,7 @@ function fitTable(table) {
   const tooWide = () => table.offsetWidth > table.parentElement.clientWidth + 1;
   table.classList.remove("wrapped", "cards");
   table.classList.toggle("wrapped", tooWide());
-  if (!tooWide()) return;
-  const cells = all("tbody td", table);
-  const widths = cells.map((cell) => cell.offsetWidth + 1);
-  cells.forEach((cell, index) => cell.style.setProperty("--column-width", `${widths[index]}px`));
-  table.classList.add("cards");
+  table.classList.toggle("cards", tooWide());
 }
 
 function fitToWidth(tables) {

@@ -18,6 +18,7 @@ COLOURS = (INK, RED, BLUE, GREEN, PINK, ORANGE, "#94a11c", "#8f63d2", "#a8713a",
 THEMED = {INK: "ink", "#000000": "ink", MUTED: "muted", GRID: "rule", PAPER: "paper", BLUE: "blue"}
 LINE_POINTS = 470  # the width of the PDF's text
 SMALLEST_TEXT = 10  # pixels
+MOST_ZOOM = 1.6  # pixels to a point, as on a desktop
 
 
 def parse(svg: str) -> Element:
@@ -104,11 +105,12 @@ class Drawing:
             adapt_to_page(element, f"p{number}-")
         sizes = [style["font-size"] for text in root.iter("text") if "font-size" in (style := style_of(text))]
         smallest = min((float(size.removesuffix("px")) for size in sizes), default=SMALLEST_TEXT)
+        narrowest = math.ceil(self.width * SMALLEST_TEXT / smallest)
         root.attrib = {
             "role": "img",
             "aria-label": html.unescape(str(alt)),
             "viewBox": root.attrib["viewBox"],
             "class": "panel",
-            "style": f"width: {self.share}%; min-width: {math.ceil(self.width * SMALLEST_TEXT / smallest)}px",
+            "style": f"width: {self.share}%; min-width: {narrowest}px; max-width: {self.width * MOST_ZOOM:.0f}px",
         }
         return Markup(ElementTree.tostring(root, encoding="unicode"))
