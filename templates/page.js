@@ -74,6 +74,7 @@ function chooseTab(tab) {
   // Every listing changes height, so hold this one still.
   const before = tab.getBoundingClientRect().top;
   showLanguage(tab.textContent);
+  letKeysScroll();
   scrollBy(0, tab.getBoundingClientRect().top - before);
   tab.focus();
   withStorage((storage) => storage.setItem(LANGUAGE_KEY, tab.textContent));
@@ -160,6 +161,16 @@ function labelCells(table) {
   for (const cell of all("tbody :is(th, td)", table)) cell.dataset.heading = headings[cell.cellIndex] ?? "";
 }
 
+// So that a column's name_such_as_this wraps between its words.
+function breakAtUnderscores(table) {
+  const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const text = texts.currentNode;
+    const underscore = text.data.search(/(?<=[^_]{3})_[^_]{2}/);
+    if (underscore >= 0) text.splitText(underscore + 1).before(make("wbr"));
+  }
+}
+
 // A table that is too wide first wraps its cells, then gives each row a card, so that no number is ever out of sight.
 function fitTable(table) {
   const tooWide = () => table.offsetWidth > table.parentElement.clientWidth + 1;
@@ -168,12 +179,17 @@ function fitTable(table) {
   table.classList.toggle("cards", tooWide());
 }
 
-function fitToWidth(tables) {
-  tables.forEach(fitTable);
-  for (const box of all(".scroll, figure")) {
+// Tab stops only on a box that has something to scroll.
+function letKeysScroll() {
+  for (const box of all(".scroll, figure, pre")) {
     if (overflows(box)) box.tabIndex = 0;
     else box.removeAttribute("tabindex");
   }
+}
+
+function fitToWidth(tables) {
+  tables.forEach(fitTable);
+  letKeysScroll();
 }
 
 function keepFitted(tables) {
@@ -185,11 +201,15 @@ function keepFitted(tables) {
   document.addEventListener("toggle", () => fitToWidth(tables), { capture: true });
   document.fonts.ready.then(() => fitToWidth(tables));
   tables.forEach(labelCells);
+  tables.forEach(breakAtUnderscores);
   fitToWidth(tables);
 }
 
 // In a notebook's frame, "#section" would be read against the notebook's address, and load it in the frame.
 if (location.protocol === "about:") document.head.append(make("base", { href: "about:srcdoc" }));
+
+// Between two files on the disk, a browser would show a script and not download it.
+if (location.protocol === "file:") for (const link of all("a[data-copy]")) link.href = link.dataset.copy;
 
 all(".listings").forEach(addToolbar);
 showLanguage(withStorage((storage) => storage.getItem(LANGUAGE_KEY)));

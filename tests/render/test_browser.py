@@ -21,20 +21,23 @@ EDITIONS = ["lab", "statement", "evaluation", "scores"]
 PHONE, DESKTOP = 360, 1280
 
 
-def chromium():
+def chromium(downloads):
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = program("chromium"), True
     for flag in ("--headless", "--no-sandbox", "--hide-scrollbars", "--blink-settings=preferredColorScheme=0"):
         options.add_argument(flag)
+    options.add_experimental_option("prefs", {"download.default_directory": str(downloads)})
     return webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver")))
 
 
-def firefox():
+def firefox(downloads):
     options = webdriver.FirefoxOptions()
     options.binary_location, options.enable_bidi = program("firefox-esr"), True
     options.add_argument("--headless")
     options.set_preference("layout.css.prefers-color-scheme.content-override", 1)
     options.set_preference("general.smoothScroll", False)
+    options.set_preference("browser.download.folderList", 2)  # the folder below
+    options.set_preference("browser.download.dir", str(downloads))
     return webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver")))
 
 
@@ -44,8 +47,8 @@ def letters(text):
 
 
 class Browser:
-    def __init__(self, driver, pages):
-        self.driver, self.pages, self.complaints = driver, pages, []
+    def __init__(self, driver, pages, downloads):
+        self.driver, self.pages, self.downloads, self.complaints = driver, pages, downloads, []
         driver.script.add_javascript_error_handler(lambda error: self.complaints.append(error.text))
         driver.script.add_console_message_handler(lambda message: self.complaints.append(message.text))
 
@@ -91,12 +94,13 @@ class Browser:
 
 @pytest.fixture(scope="module")
 def reports():
-    long_name = {"y": "x" * 120}
+    long_name, long_score = {"y": "x" * 120}, "probabilite_du_gradient_boosting_apres_calibration"
+    scores = predictions().rename(columns={"boosting": long_score})
     return {
         "lab": reportgen.analyse(threshold=0.325),
         "statement": reportgen.analyse(edition="statement", accent="#ffe066"),
         "evaluation": reportgen.analyse(awkward_patients(), target="y", positive="_non <i>", labels=long_name),
-        "scores": reportgen.analyse(predictions(), target="y", scores=["forest", "boosting", "marker"]),
+        "scores": reportgen.analyse(scores, target="y", scores=["forest", long_score, "marker"]),
     }
 
 
@@ -109,9 +113,10 @@ def pages(reports, tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=[chromium, firefox])
-def launched(request, pages):
-    with request.param() as driver:
-        yield Browser(driver, pages)
+def launched(request, pages, tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    with request.param(downloads) as driver:
+        yield Browser(driver, pages, downloads)
 
 
 @pytest.fixture
@@ -274,3 +279,11 @@ def test_without_scripts_the_whole_report_is_there(browser, pages):
     )
     assert browser.count("nav a") > 0
     assert re.search(r"AUC\D+0,7\d\d", browser.find("main").text)
+
+
+def test_a_script_is_downloaded_whole_from_a_page_on_the_disk(browser, pages):
+    browser.visit("lab")
+    browser.driver.find_element("link text", "Script R").click()
+    script, saved = pages["lab"].with_name("tp.R").read_bytes(), browser.downloads / "tp.R"
+    WebDriverWait(browser.driver, 10, 0.05).until(lambda _: saved.is_file() and saved.read_bytes() == script)
+    assert browser.driver.current_url == pages["lab"].as_uri()

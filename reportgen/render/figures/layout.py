@@ -23,7 +23,7 @@ from reportgen.render.figures.drawing import FONT_FAMILY, GRID, INK, MUTED, pars
 from reportgen.render.figures.style import FONT_FILE, FONT_SIZE, svg_of
 
 LINE = 1.35 * FONT_SIZE  # every length is in points
-TITLE_SIZE = FONT_SIZE + 1
+TITLE_ZOOM = 1.1
 GAP = 4
 MOST_OVERHANG = 20  # of the first and last ticks' words, beyond the frame
 NAMES_SHARE = 0.48  # of a panel's width, the most that rows' names may take
@@ -43,7 +43,7 @@ class Label:
 
     def element(self, height: float) -> ElementTree.Element:
         x, y = f"{self.x:.2f}", f"{height - self.y:.2f}"
-        font = f"font-size: {self.size}px; font-family: '{FONT_FAMILY}'"
+        font = f"font-size: {self.size:g}px; font-family: '{FONT_FAMILY}'"
         element = ElementTree.Element(
             "text", x=x, y=y, style=f"{font}; text-anchor: {self.anchor}; fill: {self.colour}"
         )
@@ -76,17 +76,21 @@ def ticks_of(axis: Axis) -> dict[float, str]:
     return dict(zip(ticks, axis.get_major_formatter().format_ticks(ticks), strict=True))
 
 
+def span_of(columns: Sequence[Sequence[float]]) -> float:
+    return sum(max(column) + FONT_SIZE for column in columns) - FONT_SIZE
+
+
 def legend_columns(widths: Sequence[float], room: float) -> list[Sequence[float]]:
     """The entries' widths, column by column, in as few rows as fit."""
     for rows in range(1, len(widths) + 1):
         columns = [widths[first : first + rows] for first in range(0, len(widths), rows)]
-        if sum(map(max, columns)) + FONT_SIZE * (len(columns) - 1) <= room:
+        if span_of(columns) <= room:
             return columns
     return [widths]
 
 
-def add_legend(axes: Axes, keys: Keys, left: float, bottom: float, room: float) -> list[Label]:
-    """matplotlib draws each entry's sample. Returns their words, the highest first."""
+def add_legend(axes: Axes, keys: Keys, frame: Bbox, room: float) -> list[Label]:
+    """Above the frame, or further left if it needs. matplotlib draws the samples; their words are returned."""
     sample = 1.7 if len(keys) <= 4 else 2.8  # in ems: the later dashes need more room to be told apart
     indent = (sample + 0.5) * FONT_SIZE
     texts = [fitted(text, room - indent) for _, text in keys]
@@ -94,6 +98,8 @@ def add_legend(axes: Axes, keys: Keys, left: float, bottom: float, room: float) 
     legend.set_visible(False)
 
     columns = legend_columns([indent + width_of(text) for text in texts], room)
+    left = min(frame.x0, GAP + room - span_of(columns))
+    bottom = frame.y1 + 2 * GAP + 1
     places = []
     for column in columns:
         places += [(left, bottom + LINE * (len(columns[0]) - 1 - row)) for row in range(len(column))]
@@ -138,13 +144,12 @@ def laid_out(axes: Axes, keys: Keys, width: float, height: float, ruled: bool) -
     names_width = max(map(width_of, y_ticks.values()), default=0)
     frame = frame_of(axes, names_width, width, height)
 
-    # The legend, then the title, go above the frame, and above the rows' names too where those are long.
-    start, top = frame.x0 if frame.x0 < width / 4 else GAP, frame.y1 + GAP + 2
-    labels = add_legend(axes, keys, start, top + 3, width - start) if keys else []
-    if labels:
-        top = labels[0].y + FONT_SIZE
-    if title := fitted(axes.get_title(), (width - start) * FONT_SIZE / TITLE_SIZE):
-        labels.append(Label(title, start, top + GAP, "start", size=TITLE_SIZE))
+    room = width - 2 * GAP
+    labels = add_legend(axes, keys, frame, room) if keys else []
+    top = max((label.y + FONT_SIZE for label in labels), default=frame.y1 + GAP + 2)
+    if title := fitted(axes.get_title(), room / TITLE_ZOOM):
+        left = min(frame.x0, GAP + room - width_of(title) * TITLE_ZOOM)
+        labels.append(Label(title, left, top + GAP, "start", size=FONT_SIZE * TITLE_ZOOM))
         top += LINE + GAP
 
     figure = axes.get_figure(root=True)
