@@ -50,7 +50,7 @@ def shown(word):
     return word in page.text, is_linked, pdf.exists() and word.encode() in pdf.read_bytes()
 
 
-def test_a_good_edit_gets_its_pdf_though_a_mistake_follows(printing):
+def test_a_good_edit_gets_its_pdf_though_a_mistake_follows(printing, capsys):
     watcher = watch.Watcher(read_settings, None, force=False)
     watcher.build()
     watcher.wait_for_pdf()
@@ -65,6 +65,10 @@ def test_a_good_edit_gets_its_pdf_though_a_mistake_follows(printing):
     printing.set()
     watcher.wait_for_pdf()
     assert shown("mot-deux") == (True, True, True)
+    with pytest.raises(RenderError):
+        watcher.build()
+    watcher.finish()
+    assert "PDF" not in "".join(capsys.readouterr())
 
 
 def test_ctrl_c_during_the_pdf_finishes_it(printing, monkeypatch, capsys):

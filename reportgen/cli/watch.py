@@ -95,7 +95,7 @@ class Watcher:
     def __init__(self, read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
         self.inputs = Inputs(PROJECT_FILE, source)
         self.awaited: AwaitedPdf | None = None
-        self._owes_pdf = False
+        self._pdf_path: Path | None = None  # while the page is ahead of it
         self._read_settings, self._force = read_settings, force
         self._analysed: tuple[object, Build] | None = None
         self._drawings: Drawings = {}
@@ -127,15 +127,18 @@ class Watcher:
 
     def finish(self) -> None:
         """Do not leave the page without its PDF, or not in silence."""
-        if self._owes_pdf or self.awaited:
+        if self.awaited or self._lacks_pdf():
             print("Finishing the PDF. Ctrl-C again stops at once.", flush=True)
             with surviving_mistakes():
                 if not self.awaited:
                     self.build()
                 if self.awaited:
                     self._save_pdf(self.awaited)
-        if self._owes_pdf:
+        if self._lacks_pdf():
             print_note("the page is left without its PDF. Build again to have it.")
+
+    def _lacks_pdf(self) -> bool:
+        return self._pdf_path is not None and not self._pdf_path.exists()
 
     def _save_pdf(self, awaited: AwaitedPdf) -> None:
         try:
@@ -152,17 +155,16 @@ class Watcher:
         formats = tuple(name for name in build.formats if name != "pdf")
         without_pdf = replace(build, settings=replace(build.settings, format=formats))
         if self._last_whole:  # else there would be nothing to put back, should the PDF fail
-            self._owes_pdf = True
+            self._pdf_path = build.settings.out / FILE_NAMES["pdf"]
             self._save(without_pdf, without_pdf.all_files(renderer))
         other_files = without_pdf.all_files(renderer, build.beside())
         markup = renderer.text(build.document, "pdf", ())
-        self.awaited = AwaitedPdf(
-            build, other_files, self._printer.submit(renderer.finish, build.document, "pdf", markup)
-        )
+        pdf = self._printer.submit(renderer.finish, build.document, "pdf", markup)
+        self.awaited = AwaitedPdf(build, other_files, pdf)
 
     def _save_whole(self, build: Build, files: dict[str, bytes]) -> None:
         self._save(build, files)
-        self._last_whole, self._owes_pdf = (build, files), False
+        self._last_whole, self._pdf_path = (build, files), None
 
     def _save(self, build: Build, files: dict[str, bytes]) -> None:
         if self.awaited:  # it belongs to these files, or to older ones
