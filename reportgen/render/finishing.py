@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from reportgen.render.mistakes import Mistake
+from reportgen.render.mistakes import Mistake, note_boxes
 from reportgen.render.tree import Node, Tree, add_class, body_of, comments, replace
 
 CONTENTS = "contents"  # the comment that marks their place
@@ -46,10 +46,8 @@ def length(elements: list[Node]) -> int:
     return sum(len(" ".join(element.text().split())) for element in elements)
 
 
-def refuse_private_characters(tree: Tree) -> None:
+def note_private_characters(tree: Tree) -> None:
     """A browser has fonts for any script, but none for these. Word writes them for its Symbol and Wingdings fonts."""
-    for character in sorted(set(body_of(tree).text())):
-        if unicodedata.category(character) == "Co":
-            text = body_of(tree).text()
-            context = " ".join(text[max(text.index(character) - 20, 0) :][:40].split())
-            raise Mistake(character, f"no font has the character U+{ord(character):04X}, in {context!r}. Retype it.")
+    shown = {character for part in tree.css("header, main") for character in set(part.text())}
+    if private := {character for character in shown if unicodedata.category(character) == "Co"}:
+        note_boxes("the page", private, "no standard font has. Type the text again without symbol fonts")

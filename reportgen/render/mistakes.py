@@ -1,5 +1,6 @@
 """Mistakes in templates, each with its file and line."""
 
+import logging
 import re
 import traceback
 from collections.abc import Collection, Iterator, Mapping
@@ -10,12 +11,15 @@ from typing import Any, NoReturn
 import jinja2
 from jinja2.utils import missing
 
-from reportgen.errors import RenderError, ReportgenError, nearest
+from reportgen.errors import RenderError, ReportgenError, listed, nearest
 from reportgen.render.folders import SHIPPED, Folders, templates_in
 from reportgen.text import read_text
 
 SHORTEST_CLUE = 4  # characters
 SOLUTION_ONLY = ("results", "findings")
+
+NOTES = logging.getLogger("reportgen")
+NOTES.propagate = False  # so that it reaches standard error while other libraries' logs are silenced
 
 
 class Mistake(Exception):
@@ -24,6 +28,12 @@ class Mistake(Exception):
     def __init__(self, clue: str, problem: str) -> None:
         super().__init__(problem)
         self.clue = clue
+
+
+def note_boxes(output: str, characters: Collection[str], reason: str) -> None:
+    """The report is still written: the table may be right, and its numbers are."""
+    named = listed(f"{each} U+{ord(each):04X}" for each in sorted(characters))
+    NOTES.warning("Note: %s shows a box for %s, which %s.", output, named, reason)
 
 
 class Undefined(jinja2.StrictUndefined):

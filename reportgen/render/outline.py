@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from markupsafe import Markup
 
@@ -71,7 +72,7 @@ def resolve_links(tree: Tree, names: Mapping[str, str], exists_elsewhere: Callab
     """Fill each empty link with the name of its target. A link to what this edition lacks keeps only its text."""
     anchors = {attribute(each, name) for name in ("id", "name") for each in tree.css(f"[{name}]")}
     for link in tree.css('a[href^="#"]:not([href="#"])'):
-        anchor = attribute(link, "href")[1:]
+        anchor = unquote(attribute(link, "href")[1:])
         is_reference = not link.first_child or not (link.inner_html or "").strip()
         if anchor in names and is_reference:
             link.inner_html = ""

@@ -141,7 +141,8 @@ class Renderer:
         resolve_links(tree, outline.names, partial(some_edition_has, folders=self._folders))
         for part in tree.css("title, body"):
             typeset_prose(part)
-        finishing.refuse_private_characters(tree)
+        if medium == "screen":  # WeasyPrint checks the PDF's characters
+            finishing.note_private_characters(tree)
         self._embed(tree, url_of)
         return serialised(tree)
 

@@ -15,9 +15,10 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from reportgen.config.settings import FILE_NAMES
-from reportgen.errors import RenderError, listed
+from reportgen.errors import RenderError
 from reportgen.render.assets import media_type
 from reportgen.render.folders import Folders
+from reportgen.render.mistakes import note_boxes
 
 INSTALL_PANGO = {
     "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -101,29 +102,26 @@ class Complaints(logging.Handler):
         elif str(record.msg).startswith(".notdef") and isinstance(record.args, tuple):
             self._characters.add(str(record.args[0]))
 
-    def raise_first(self) -> None:
+    def report(self) -> None:
         for error in self._errors:
             problem = error if len(error) < 240 else f"{error[:80]}…{error[-160:]}"
             raise RenderError(
                 f"The PDF would be incomplete: {problem}. Check the logo, and the templates' pictures and links."
             )
         if self._characters:
-            characters = listed(f"{each} U+{ord(each):04X}" for each in sorted(self._characters))
-            raise RenderError(
-                f"The PDF would show a box for {characters}, which no font on this computer has. Install one that "
-                "does, such as a Noto font, or give that name a label. Meanwhile, --format html,json works."
-            )
+            reason = "no font on this computer has. Install one that does, such as a Noto font, and build again"
+            note_boxes("the PDF", self._characters, reason)
 
 
 @contextlib.contextmanager
-def complaints_raised() -> Iterator[None]:
+def complaints_reported() -> Iterator[None]:
     logger, complaints = logging.getLogger("weasyprint"), Complaints()
     logger.addHandler(complaints)
     try:
         yield
     finally:
         logger.removeHandler(complaints)
-    complaints.raise_first()
+    complaints.report()
 
 
 @contextlib.contextmanager
@@ -166,7 +164,7 @@ def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str 
         attachments.append(weasyprint.Attachment(string=results, **about))
     try:
         # Without HarfBuzz's subsetter, fontTools stamps each font with the time, unless this variable gives one.
-        with complaints_raised(), by_default("SOURCE_DATE_EPOCH", "0"), temporary_fonts() as fonts:
+        with complaints_reported(), by_default("SOURCE_DATE_EPOCH", "0"), temporary_fonts() as fonts:
             document = weasyprint.HTML(string=html, url_fetcher=fetcher_for(folders))
             pdf: bytes = document.write_pdf(font_config=fonts, pdf_variant="pdf/ua-1", attachments=attachments)
     except weasyprint.urls.FatalURLFetchingError as error:

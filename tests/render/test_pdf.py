@@ -123,8 +123,11 @@ def small_pdf(text):
 
 
 def test_a_character_that_no_font_has_is_named(pango):
-    with pytest.raises(reportgen.ReportgenError, match=r"a box for .*U\+0378"):  # no script has it
-        small_pdf("a\u0378")
+    command = [*COMMAND, "build", "--edition", "statement", "--title", "a\u0378\uf0b7"]  # no script has the first
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
+    assert (done.returncode, Path("output/rapport.pdf").exists()) == (0, True)
+    assert re.search(r"the PDF shows a box for .*U\+0378", done.stderr)
+    assert re.search(r"the page shows a box for .*U\+F0B7", done.stderr)
 
 
 def test_nothing_is_left_in_the_temporary_folder(pango):

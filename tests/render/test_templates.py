@@ -147,7 +147,6 @@ def test_override_extend_add_and_restyle(pango):
         ('{% call plot("tradeoff", modele) %}a{% endcall %}', "'modele' is undefined"),
         ('{% call plot("tradeof") %}a{% endcall %}', "The nearest name is 'tradeoff'"),
         ("<p><math>\\alhpa</math></p>", "unknown LaTeX macro"),
-        ("<p>\uf0b7 puce</p>", "no font has the character U+F0B7"),
         ("<!-- à finir", "never closed"),
         ('{% call formula("x") %}\\frac{a{% endcall %}', "invalid LaTeX"),
         ("<style>p { background: url(file:///secret.txt) }</style>", "loads nothing from elsewhere"),
