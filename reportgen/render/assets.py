@@ -38,6 +38,16 @@ def file_data_url(path: Path) -> str:
     return data_url(read_bytes(path, RenderError), media_type(path))
 
 
+def logo_url(logo: Path, folders: Folders) -> str:
+    if not (logo.is_file() and folders.holds(logo)):
+        raise RenderError(f"The logo {logo} must be a file in the project's folder or the templates folder.")
+    if logo.suffix.lower() not in PICTURE_TYPES:
+        raise RenderError(f"The logo {logo} must be a PNG, JPEG or SVG picture.")
+    if not is_drawable(logo):
+        raise RenderError(f"The logo {logo} is damaged, or is not a picture. Save it again as PNG, JPEG or SVG.")
+    return file_data_url(logo)
+
+
 class Files:
     """Finds what markup loads. `looked_for` keeps every path tried, so that a file's arrival can be awaited."""
 

@@ -66,6 +66,14 @@ def odds(value: float, like: float | None = None) -> str:
     return number(value, min(max(1 - math.floor(math.log10(gap)), 3), 8)) if 0.1 <= value < 10 else significant(value)
 
 
+def ratio(value: float, bounds: Sequence[float] | None = None) -> str:
+    """With two decimals, or more if its interval is too narrow for them."""
+    if not 0.1 <= value < 10:
+        return significant(value)
+    width = math.log(bounds[1] / bounds[0]) if bounds and 0 < bounds[0] < bounds[1] < math.inf else 1
+    return number(value, min(max(1 - math.floor(math.log10(width)), 2), 8))
+
+
 def percent(value: float, decimals: int = 1) -> str:
     # A share that is not quite none, or not quite all, must not read as such.
     while 0 < abs(value) < 1 and round(100 * abs(value), decimals) in (0, 100) and decimals < 6:
@@ -112,7 +120,7 @@ def quoted(name: object) -> Markup:
 
 
 def series(items: Iterable[object], words: Mapping[str, str]) -> Markup:
-    names = list(items)
+    names = [escape(item) for item in items]
     if len(names) > 2:
         names = [Markup(", ").join(names[:-1]), names[-1]]
     return Markup(" {} ").format(words["and"]).join(names)

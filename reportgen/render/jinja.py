@@ -21,6 +21,7 @@ FORMATS: dict[str, Callable[..., str]] = {
     "short": french.short,
     "significant": french.significant,
     "odds": french.odds,
+    "ratio": french.ratio,
     "percent": french.percent,
     "p_value": french.p_value,
     "signed": french.signed,
@@ -67,7 +68,7 @@ def column_names(context: Context, columns: Iterable[str], most: int, others: st
     return names
 
 
-NUMBER_FILTERS = FORMATS | {"styled": styled, "interval": interval}
+NUMBER_FILTERS: dict[str, Callable[..., str]] = FORMATS | {"styled": styled, "interval": interval}
 FILTERS: dict[str, Any] = {
     **{name: or_undefined(write) for name, write in NUMBER_FILTERS.items()},
     **listings.FILTERS,

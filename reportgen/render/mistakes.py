@@ -61,7 +61,7 @@ def suggestion(name: str, known: Collection[Any]) -> str:
 
 
 @contextmanager
-def located_errors(folders: Folders, variables: Collection[str] = ()) -> Iterator[None]:
+def located_errors(folders: Folders, variables: Collection[str]) -> Iterator[None]:
     """Any exception can come out of a template, since templates compute."""
     try:
         yield

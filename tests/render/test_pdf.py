@@ -10,13 +10,24 @@ import pandas as pd
 import pdfplumber
 import pytest
 from pypdf import PdfReader
-from support import COMMAND, awkward_patients, output_of, patients, pdf_text, predictions, program
+from support import COMMAND, awkward_patients, output_of, patients, pdf_text, predictions, program, write
 
 import reportgen
 from reportgen.render.folders import SHIPPED, Folders
 from reportgen.render.pdf import file_named, to_pdf
 
 MARGIN, TEXT_BOTTOM = 22 * 72 / 25.4, 841.89 - 18 * 72 / 25.4
+MARKDOWN = """
+# Le coefficient $\\beta_0$
+
+Soit $v^2$ et ($\\hat{p}$), *voir* [ce site](https://example.org) : $$\\frac{a}{b}$$
+
+1. `code`
+
+| A | B |
+| - | - |
+| $x$ | 2 |
+"""
 
 
 def forty_long_terms():
@@ -30,12 +41,15 @@ def forty_long_terms():
 
 @pytest.fixture(scope="module")
 def pdfs(lab, tmp_path_factory):
+    own = tmp_path_factory.mktemp("own")
+    write(own / "sections/mine.md", MARKDOWN)
     wide = {"target": "y", "positive": "Décès " * 9}
     ten = patients().join(pd.DataFrame(np.random.default_rng(0).normal(size=(300, 7))).add_prefix("z"))
     reports = {
         "statement": reportgen.analyse(edition="statement", listings="python"),
         "evaluation": reportgen.analyse(ten, target="y", author="Équipe", date=datetime.date(2027, 3, 1)),
         "awkward": reportgen.analyse(awkward_patients(), target="y", positive="_non <i>"),
+        "markdown": reportgen.analyse(edition="statement", sections=["introduction"], templates=own),
         "scores": reportgen.analyse(predictions(), target="y", scores=["forest", "boosting", "marker"]),
         "wide evaluation": reportgen.analyse(forty_long_terms(), **wide),
         "wide lab": reportgen.analyse(forty_long_terms(), **wide, edition="lab"),
