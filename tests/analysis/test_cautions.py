@@ -89,3 +89,16 @@ def test_a_rare_outcome_is_not_condemned_for_the_default_threshold():
     (warning,) = notices(results_of(table, target="y", threshold=0.4), "no_net_benefit")
     assert warning["threshold"] == 0.4
     assert warning["useful"][0] < 0.003 < warning["useful"][1] < 0.4
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_model_of_one_factor_is_calibrated_by_construction(seed):
+    table = predictions(seed=seed)
+    assert "miscalibrated" not in codes(table.assign(marker=table["marker"] > 50), features=["marker"])
+
+
+def test_a_curve_that_strays_is_caught_though_slope_and_level_are_right():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"x": random.normal(size=5000)})
+    table["y"] = random.logistic(size=5000) < 1.5 * table["x"] + 0.6 * table["x"] ** 2 - 0.5
+    assert notices(results_of(table, target="y"), "miscalibrated")[0]["faults"] == ["bent"]

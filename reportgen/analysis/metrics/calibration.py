@@ -19,6 +19,8 @@ ROWS_PER_BIN = 15
 POOLS = 5_000
 # Harrell's quantiles for the knots of a spline, by the least number of rows in the rarer class.
 KNOTS = {100: (0.05, 0.35, 0.65, 0.95), 20: (0.1, 0.5, 0.9)}
+# Out of fold, like rows get probabilities that differ a little, against their class. Closer knots would fit that.
+CLOSEST_KNOTS = 0.5
 
 
 @dataclass(frozen=True)
@@ -162,7 +164,7 @@ def smooth_curve(sample: Sample, probabilities: Sequence[float]) -> CalibrationC
     """The observed risk as a restricted cubic spline of logit(score), with Wald's band at each probability.
 
     Van Calster and others (2016). R: `predict(glm(y ~ rms::rcs(qlogis(p), knots), binomial), se.fit = TRUE)`.
-    With few events, few distinct scores or a fit that does not converge, there are fewer knots, down to none.
+    With few events, crowded scores or a fit that does not converge, there are fewer knots, down to none.
     """
     if not sample.overlaps or len(probabilities) < 2:
         return None
@@ -170,7 +172,7 @@ def smooth_curve(sample: Sample, probabilities: Sequence[float]) -> CalibrationC
     at = scipy.special.logit(np.array(probabilities))
     for quantiles in [*(each for least, each in KNOTS.items() if events >= least), ()]:
         knots = np.quantile(sample.logits, quantiles).tolist()
-        if len(set(knots)) < len(knots) or np.count_nonzero(np.diff(sample.logits)) < 2 * len(knots):
+        if (np.diff(knots) < CLOSEST_KNOTS).any() or np.count_nonzero(np.diff(sample.logits)) < 2 * len(knots):
             continue
         params, covariance = recalibrate(sample, spline_terms(sample.logits, knots))
         if params is not None and covariance is not None:
