@@ -19,10 +19,14 @@ function* matchesInProse(pattern) {
 
 window.faults = {
   cutIntervals: () =>
-    [...matchesInProse(/\[−?\d[^\]]*;[^\]]+\]/g)].filter((each) => !each.whole || !inSight(each.box)).map((each) => each.words),
+    [...matchesInProse(/\[−?\d[^\]]*;[^\]]+\]/g)]
+      .filter((each) => !each.whole || !inSight(each.box))
+      .map((each) => each.words),
   // A longer word cannot fit on any line.
   brokenWords: () =>
-    [...matchesInProse(/[\p{L}\d,]+/gu)].filter((each) => !each.whole && each.words.length < 30).map((each) => each.words),
+    [...matchesInProse(/[\p{L}\d,]+/gu)]
+      .filter((each) => !each.whole && each.words.length < 30)
+      .map((each) => each.words),
   cellsOutOfSight: () =>
     everything("tbody :is(th, td), .tile")
       .filter((cell) => !inSight(cell.getBoundingClientRect()) || cell.scrollWidth > cell.clientWidth + 1)
