@@ -14,7 +14,7 @@ from matplotlib.text import Text
 
 from reportgen.render import french
 from reportgen.render.figures.canvas import WIDE
-from reportgen.render.figures.drawing import COLOURS, INK, LINE_POINTS, MUTED, PAPER
+from reportgen.render.figures.drawing import BLUE, COLOURS, INK, LINE_POINTS, MUTED, PAPER, RED
 from reportgen.render.figures.style import FONT_SIZE, house_style, svg_of
 from reportgen.render.figures.ticks import logarithmic_ticks, tick_labels, without_noise
 
@@ -24,7 +24,7 @@ OWN_STYLE: dict[Any, Any] = {
     "axes.grid": True,
     "axes.grid.axis": "y",
     "axes.labelcolor": INK,
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=(BLUE, RED, *COLOURS[3:])),  # no ink, which would hide words
     "axes.titlelocation": "left",
     "axes.titlesize": FONT_SIZE + 1,
     "figure.autolayout": True,
@@ -33,7 +33,6 @@ OWN_STYLE: dict[Any, Any] = {
     "grid.linewidth": 0.5,
     "lines.markeredgewidth": 1,
     "mathtext.default": "regular",
-    "patch.facecolor": INK,
     "path.simplify": True,
     "savefig.dpi": 200,
     "text.parse_math": True,
