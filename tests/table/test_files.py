@@ -73,6 +73,7 @@ SAME = {
     "narrow spaces": grouped("\u202f"),
     "points in thousands": grouped("."),
     "title rows": "Décès\nÉtude; 2026, version 2\n\n" + FRENCH,
+    "many comment lines": "% essai \r\n" * 60 + CSV,
     "sep line": "sep=;\n" + FRENCH,
     "empty rows": with_line(5, "\n,,,,,,\n  \n" + CSV.splitlines()[4]) + "\n\n,,,,,,\n",
     "empty first column": lines(CSV, lambda line: f",{line}"),

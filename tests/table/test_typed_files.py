@@ -288,6 +288,13 @@ def test_declared_missing_values_are_missing():
     assert cells_of(opened("t.dta")) == {"y": [0, None, 1]}
 
 
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_file_cut_short_is_refused(suffix):
+    path = written(patients(20), suffix)
+    path.write_bytes(path.read_bytes()[:300])
+    assert "is not a readable" in refusal(path, target="y")
+
+
 def test_a_missing_reader_is_named(monkeypatch):
     path = written(patients(8), "sav")
     monkeypatch.setitem(sys.modules, "pyreadstat", None)

@@ -67,14 +67,19 @@ def read_labelled(data: bytes, path: Path, wanted: Sequence[str]) -> Grid:
             f"{title}: {package} files are read by pyreadstat. Install it: pip install pyreadstat"
         ) from error
 
+    def unreadable(cause: object) -> TableError:
+        return TableError(f"{title} is not a readable {package} file ({cause}). Export it again.")
+
     def call(function: str, content: bytes, **options: object) -> Any:
         try:
             return getattr(pyreadstat, function)(io.BytesIO(content), output_format="dict", **options)
         except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-            raise TableError(f"{title} is not a readable {package} file ({error}). Export it again.") from error
+            raise unreadable(error) from error
 
     _, about = call(function, data, metadataonly=True)
     names = about.column_names
+    if not names or not all(names):
+        raise unreadable("its variables have no names")
     limits.COLUMNS.enforce(len(names), title)
     limits.ROWS.enforce(about.number_rows or 0, title)
     label_sets = about.value_labels

@@ -147,7 +147,7 @@ def closing_up(rows: list[int], columns: list[int]) -> Callable[[str, dict[str, 
 def survey_xls(data: bytes, sheet: str) -> Layout:
     import xlrd
 
-    with suppress(xlrd.XLRDError, xlrd.compdoc.CompDocError, AssertionError):  # it is stricter than calamine
+    with suppress(Exception):  # xlrd fails in many ways on an odd file, which calamine will read or refuse
         book = xlrd.open_workbook(
             file_contents=data, logfile=io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
         )

@@ -27,7 +27,7 @@ FOREIGN = [
     (".rds", None, "an R object", f"In R: write.csv(readRDS({{}}), {WRITE_CSV}"),
     (
         ".arff",
-        rb"(?i)\s*(%.*\s+)*@relation\s",
+        rb"(?i)\s*+(%.*+\s++)*+@relation\s",
         "a Weka ARFF file",
         f"In R: write.csv(foreign::read.arff({{}}), {WRITE_CSV}",
     ),

@@ -162,7 +162,7 @@ def last_header_row(sheet: Sheet, header: int) -> int:
     return max((rows[-1] for rows in names), default=header)
 
 
-def sorted_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[str]) -> tuple[list[int], list[int]]:
+def data_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[str]) -> tuple[list[int], list[int]]:
     """The rows of data, and those that are skipped: more header, the header again, and captions across the table."""
     named = [index for index, name in enumerate(names) if name]
     below = range(header + 1, len(sheet.rows))
@@ -182,7 +182,7 @@ def grid_of(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
     names = [tidy(next(filter(None, reversed(stack)), "")) for stack in stacks]
     limits.COLUMNS.enforce(len(names), title)
 
-    rows, others = sorted_rows(sheet, header, names, wanted)
+    rows, others = data_rows(sheet, header, names, wanted)
     sheet.fill_merged(header + 1, across=True)
     body, numbers = [sheet.rows[row] for row in rows], [sheet.numbers[row] for row in rows]
     notices = skipped([sheet.numbers[row] + 1 for row in others], "row")
@@ -197,7 +197,7 @@ def grid_of(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
                 f"{title}, row {row + 1}, column {names[index]!r}: a formula has no stored value, "
                 "as it was never calculated. Open the workbook in Excel or LibreOffice, recalculate and save it."
             )
-        return column_of([cells[index] for cells in body])
+        return column_of([values[index] for values in body])
 
     if not body:  # perhaps because every cell is a formula
         for index in positions(names, wanted):
