@@ -1,7 +1,7 @@
 """The terminal's wording of each notice on how the table was read."""
 
 TABLE_NOTICES = {
-    "lines_skipped": "skipped {unit}(s) {lines}, taken for more of the header.",
+    "lines_skipped": "skipped {unit}(s) {lines}, taken for labels, units or a caption, and not for data.",
     "hidden_rows": "{rows} row(s) are hidden or filtered out in the sheet, and were read with the others.",
     "columns_left_out": "left out {columns}: {reason}.",
     "levels_merged": "levels that differ only by letter case or a final period were merged in {columns}.",

@@ -23,6 +23,7 @@ EXAMINED_LEVELS = 10 * limits.LEVELS.most  # more are identifiers, too many to g
 class Numbers:
     name: str
     values: Floats  # NaN where missing
+    unit: str = ""  # if each cell is written with it
 
     @property
     def missing(self) -> Flags:

@@ -16,6 +16,7 @@ PEOPLE |= {"user", "etudiant", "eleve", "student", "menage", "foyer", "household
 PEOPLE |= {"personne", "respondent", "repondant"}
 SHORT_PEOPLE = {"pt", "pat", "sub", "case", "study", "row"}  # only beside "id" or the like
 BEFORE_ID = {"hh", "child", "cust", "emp", "employee", "member", "resp", "fam", "family", "mother", "animal", "donor"}
+BEFORE_ID |= {"prof", "teacher", "doctor", "physician", "therapist", "rater", "worker", "account"}
 NUMBERING = {"n", "no", "nr", "nbr", "num", "number", "numero", "code", "index", "ref"}
 FILLERS = {"d", "de", "du", "e", "famille", "first", "last", "full"}
 
@@ -48,6 +49,8 @@ def names_a_person(name: str) -> bool:
     words = words_of(name) - FILLERS
     if words & IDENTIFIERS:
         return bool(words <= IDENTIFIERS | NUMBERING or words & (PEOPLE | SHORT_PEOPLE - {"study", "row"}))
+    if words & BEFORE_ID and re.search(r"(?i)(no|nr|num|number)$", name):  # but num_child is a count
+        return len(words) == 2 and bool(words & NUMBERING)
     if words & NUMBERING and words & SHORT_PEOPLE:
         return words <= NUMBERING - {"n"} | SHORT_PEOPLE  # n_case is a count
     return bool(words & (PEOPLE | MAILBOXES)) and words <= PEOPLE | MAILBOXES | NUMBERING

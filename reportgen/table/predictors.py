@@ -83,7 +83,9 @@ def chosen_column(table: Table, index: int) -> Usable:
     """A column that the user named, or gave a kind."""
     cells = table.cells(index)
     if table.settings.scores:
-        column = lists_or_bytes(cells) or stored_dates(cells) or as_quantity(cells, "a score must be one")
+        # 12 % may mean a probability, which only its owner can say.
+        allow_unit = cells.kind == "marker"
+        column = lists_or_bytes(cells) or stored_dates(cells) or as_quantity(cells, "a score must be one", allow_unit)
     else:
         column = understand(cells)
     subject = f"{table.title}: the column {column.name!r}"

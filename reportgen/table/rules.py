@@ -43,7 +43,6 @@ RANGE = r"^\d+ ?(-|–|à|to) ?\d+$"
 UNDETECTED = r"(?i)^(< ?)?(lod|l?loq|ld|lq|blq|bql|bdl)$|^< ?seuil$"
 CODE = r"^[0-9A-Z.]*[A-HJ-NP-Z][0-9A-Z.]*$"  # an I or an O alone is more likely a slip for 1 or 0
 CORSICA = r"^2[AB]\d{0,3}$"
-AS_QUANTITY = 'kind = "quantity"'
 LEAVE_OUT = "leave the column out with --exclude"
 
 
@@ -99,10 +98,11 @@ def lists_of_choices(cells: Cells) -> Column | None:
     are_in_order &= len({pair[1] for pair in pairs}) > 1
     if not could_be or not (are_in_order or "." in cells.numbers.habits):
         return None
+    remedy = cells.setting('kind = "quantity"')
     raise cells.fault(
         first(matching(cells.text, "[,;|]")) or 0,
         "may be a list of choices or a decimal number. For choices, name the column in --categorical. "
-        f"For numbers, {cells.setting(AS_QUANTITY)}.",
+        f"For numbers, {remedy}.",
     )
 
 
@@ -143,11 +143,13 @@ def written_numbers(cells: Cells) -> Column | None:
 
 
 def numbers_with_units(cells: Cells) -> Column | None:
-    if len(cells.sample) > FEW_VALUES and share(matching(cells.sample, WITH_UNIT)) > 0.9:
-        row = first(matching(cells.text, WITH_UNIT)) or 0
-        as_they_are = f", {cells.setting(AS_QUANTITY)}" if without_unit(cells) else ""
-        raise cells.fault(row, f"has a unit. Keep the number alone in each cell{as_they_are}, or {LEAVE_OUT}.")
-    return None
+    """A few values, such as 10 mg and 20 mg, are levels."""
+    if len(cells.sample) <= FEW_VALUES or share(matching(cells.sample, WITH_UNIT)) <= 0.9:
+        return None
+    if column := in_one_unit(cells):
+        return column
+    row = first(matching(cells.text, WITH_UNIT)) or 0
+    raise cells.fault(row, f"has a unit that other cells do not. Keep the number alone in each cell, or {LEAVE_OUT}.")
 
 
 def classes_of_a_count(cells: Cells) -> Column | None:
@@ -218,27 +220,27 @@ def understand(cells: Cells) -> Column:
     return next(filter(None, (rule(cells) for rule in RULES)), None) or words(cells)
 
 
-def as_quantity(cells: Cells, because: str) -> Numbers:
+def as_quantity(cells: Cells, because: str, allow_unit: bool = True) -> Numbers:
     """For a column that must hold numbers."""
-    numbers = cells.plain_numbers()
-    if numbers is None:
-        numbers = cells.written_numbers()
-    if numbers is None and cells.kind and (digits := without_unit(cells)):
-        numbers = cells.numbers.read(cells.index, digits)
-    if numbers is None:
-        detection_limits(cells)
-        problem = f"is not a number, and {because}. Mend it, or name it in --missing if it means unknown."
-        raise cells.fault(cells.first_word(), problem)
-    return cells.quantity(numbers)
+    for read in (cells.plain_numbers, cells.written_numbers):
+        if (numbers := read()) is not None:
+            return cells.quantity(numbers)
+    if allow_unit and (column := in_one_unit(cells)):
+        return column
+    detection_limits(cells)
+    problem = f"is not a number, and {because}. Mend it, or name it in --missing if it means unknown."
+    raise cells.fault(cells.first_word(), problem)
 
 
-def without_unit(cells: Cells) -> pa.ChunkedArray | None:
-    """The numbers' text, if every cell has the same unit."""
-    units = pc.unique(pc.replace_substring_regex(cells.distinct, r"[-+−\d.,\pZ]", ""))
-    if len(units) > 1 or not all_match(cells.distinct, WITH_UNIT):
+def in_one_unit(cells: Cells) -> Numbers | None:
+    """Such as 12 % or $5, if every cell has the same unit."""
+    unit, *others = pc.unique(pc.replace_substring_regex(cells.distinct, r"[-+−\d.,\pZ]", "")).to_pylist()
+    if others or not all_match(cells.distinct, WITH_UNIT):
         return None
-    digits = pc.utf8_trim_whitespace(pc.replace_substring(cells.text, units[0].as_py(), ""))
-    return digits if all_match(digits, ANY_NUMBER) else None
+    digits = pc.utf8_trim_whitespace(pc.replace_substring(cells.text, unit, ""))
+    if not all_match(digits, ANY_NUMBER):
+        return None
+    return replace(cells.quantity(cells.numbers.read(cells.index, digits)), unit=unit)
 
 
 def quantity_or_dates(cells: Cells, numbers: pa.ChunkedArray) -> Column:

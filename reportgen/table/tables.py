@@ -71,7 +71,11 @@ class Tables:
             return self.extended_levels(column)
         if not self.test:
             return column
-        more = as_quantity(self.test.named(column.name), f"the column holds numbers in {self.main.title}")
+        cells = self.test.named(column.name)
+        more = as_quantity(cells, f"the column holds numbers in {self.main.title}")
+        if more.unit != column.unit and not more.missing.all():
+            problem = f"is not in the unit of {self.main.title} ({column.unit or 'none'}). Write both tables alike."
+            raise cells.fault(int(np.argmin(more.missing)), problem)
         return Numbers(column.name, np.concatenate([column.values, more.values]))
 
     def extended_levels(self, column: Levels) -> Levels:

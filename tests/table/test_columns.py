@@ -67,8 +67,8 @@ def test_a_flag_or_a_measure_keeps_its_place_whatever_its_name():
     [
         ([f"name {row // 2 + row % 2}" for row in ROWS], "like an identifier"),
         (pd.date_range("2026-01-01", periods=300), "holds dates"),
-        ([f"{row},5 €" for row in ROWS], "'0,5 €' has a unit"),
-        ([f"{row % 50}kg" for row in ROWS], "'0kg' has a unit"),
+        ([f"{row},5 {'€$'[row % 2]}" for row in ROWS], "'0,5 €' has a unit"),
+        ([*(f"{row % 50}kg" for row in ROWS[1:]), "70"], "'1kg' has a unit"),
         ([f"({row})" if row % 2 else str(row) for row in ROWS], "'(1)' is not a number"),
         (np.array(["657", "2.312", "1.564"])[ROWS % 3], "'2.312' can be read two ways"),
         (np.array(["AA", "Aa", "aa"])[ROWS % 3], "differ only by letter case"),

@@ -58,12 +58,6 @@ def test_these_cells_are_a_quantity(values, numbers):
         (np.where(ROWS < 4, 999, AGES), "missing = [999]", {"columns": {"x": {"missing": [999]}}}, AGES[4]),
         (np.where(ROWS < 4, -99, AGES * 90), "--missing -99", {"missing": "-99"}, AGES[4] * 90),
         ([999, 999, 998, 888, *AGES[4:]], "like a code", {"missing": "999,998,888"}, AGES[4]),
-        (
-            [f"{age},5 %" for age in AGES],
-            'write kind = "quantity"',
-            {"columns": {"x": {"kind": "quantity"}}},
-            AGES[0] + 0.5,
-        ),
         (["4O", *AGES[1:]], "line 2, column 'x': '4O' is not a number", {"missing": "4O"}, AGES[1]),
         (["2O19", *(AGES[1:] + 1900)], "'2O19' is not a number", {"missing": "2O19"}, AGES[1] + 1900),
     ],
@@ -82,9 +76,11 @@ def test_a_detection_limit_is_named_and_not_called_missing(limit, options):
     assert "--missing" not in message
 
 
-def test_numbers_in_two_units_are_never_a_quantity():
-    assert "kind" not in stop(with_x([f"{age} {'kg' if age % 2 else 'lb'}" for age in AGES]))
-    assert "is not a number" in stop("t.csv", columns={"x": {"kind": "quantity"}})
+@pytest.mark.parametrize("form", ["{},5 %", "{}.5kg", "${}.50"])
+def test_numbers_in_one_unit_are_a_quantity(form):
+    assert values_of(dataset_of(with_x([form.format(age) for age in AGES])), "x") == list(AGES + 0.5)
+    assert "a score must be one" in stop("t.csv", scores="x")
+    assert "is not in the unit of t.csv" in stop("t.csv", patients().assign(x=[f"{age} lb" for age in AGES]))
 
 
 def test_a_lone_large_value_is_no_code():

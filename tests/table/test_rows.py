@@ -139,7 +139,9 @@ def test_rows_are_grouped_by_an_identifier_that_repeats(options):
     assert dataset_of(table, no_group=True, **options).groups is None
 
 
-@pytest.mark.parametrize("name", ["id", "N° dossier", "Sujet", "USUBJID", "PatientNo", "mouse_id", "hhid", "IPP"])
+@pytest.mark.parametrize(
+    "name", ["id", "N° dossier", "Sujet", "USUBJID", "PatientNo", "mouse_id", "hhid", "profnumber", "IPP"]
+)
 def test_names_of_identifiers(name):
     table = patients().assign(**{name: ROWS // 2})
     assert dataset_of(table).group == name
