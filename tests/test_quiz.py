@@ -72,7 +72,8 @@ def test_the_guides_example_is_marked_by_moodles_rules(cli):
     assert f"à {aic} quand on ajoute le sexe" in solution
     assert "Modèle avec le sexe" in solution
     assert f"Question {last.fields[-1].question} (2 points). Superposez" in solution
-    assert f"AIC avec le sexe = {last.fields[-2].answer:.3f}".replace(".", ",") in " ".join(Page(last.feedback).text.split())
+    feedback = " ".join(Page(last.feedback).text.split())
+    assert f"AIC avec le sexe = {last.fields[-2].answer:.3f}".replace(".", ",") in feedback
 
 
 def test_a_quiz_on_another_table_is_marked_too(cli):
@@ -117,7 +118,7 @@ def test_points_are_shared_and_questions_without_a_number_are_not_marked(cli):
         """{% call question(answers={"{}": "holdout.coefficients.*.z"}, points=2, tolerance=0.05) %}Les z ?{% endcall %}
         {% call question(expected="Parce que.") %}Pourquoi ?{% endcall %}
         {% call question(answers={"VN": "holdout.confusion.tn"}, quiz=false) %}Sur papier{% endcall %}
-        {% call question(answers={"VP": "holdout.confusion.tp"}, points=0.5) %}Et <math>\\frac{a}{b}</math> ?{% endcall %}""",
+        {% call question(answers={"VP": "holdout.confusion.tp"}, points=0.5) %}<math>\\frac{a}{b}</math>{% endcall %}""",
     )
     assert cli("quiz", "--variants", 1, "--templates", "own").status == 0
     (cloze,) = read_quiz()[1]

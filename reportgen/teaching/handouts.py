@@ -53,7 +53,7 @@ class Course:
                 files |= named_files(statement, renderer, STUDENTS, student)
             elif not is_there(self.handed_out.folder / (table := f"{STUDENTS}/{student.folder}/{TABLE_FILE}")):
                 files[table] = statement.table_file
-            questions = renderer.questions(statement.document)
+            questions = renderer.questions(statement.document, "print")
         except ReportgenError as error:
             raise type(error)(f"For {student.name} (seed {seed}): {error}") from error
         assert solution.results.holdout
@@ -101,7 +101,7 @@ def write_handouts(
         common = compute(settings, dataset, source, progress)
 
         renderer = Renderer(settings)
-        questions = renderer.questions(statement_of(common).document)
+        questions = renderer.questions(statement_of(common).document, "print")
         recipe = recipe_of(dataset, common.results.settings, id_names, questions, own=bool(settings.templates))
         handed_out.refuse_changes(recipe, listed)
         students = [*listed, *handed_out.former_students(id_names, listed)]

@@ -40,7 +40,7 @@ def draw_variant(settings: Settings, dataset: Dataset, source: Source, renderer:
         try:
             build = build_for_answers(seeded, dataset, source)
             refuse_unstable_model(build)
-            questions = [question for question in renderer.questions(build.document) if question.in_quiz]
+            questions = [each for each in renderer.questions(build.document, "quiz") if each.in_quiz]
             refuse_unstable_answers(build, questions)
         except (UnfitError, SettingsError, TableError) as error:
             reason = error
