@@ -14,11 +14,16 @@ def format_1(in_empty_folder):
 
 @pytest.mark.parametrize(
     ("reference", "source"),
-    [("evaluation.json", "reportgen.toml"), ("evaluation.json", "patients.csv"), ("scores.json", "predictions.csv")],
+    [
+        ("evaluation.json", "reportgen.toml"),
+        ("evaluation.json", "patients.csv"),
+        ("grouped.json", "patients.csv"),
+        ("scores.json", "predictions.csv"),
+    ],
 )
 def test_a_reference_still_passes(reference, source, cli):
-    if reference == "scores.json":
-        Path("reportgen.toml").unlink()  # its rules name the model's paths
+    if reference != "evaluation.json":
+        Path("reportgen.toml").unlink()  # its rules are those of its own report
     outcome = cli("check", reference, source)
     assert outcome.status == 0, outcome
 

@@ -11,6 +11,10 @@ def in_evaluation(settings: dict[str, Any]) -> bool:
     return settings.get("edition") == "evaluation"
 
 
+def in_grouped_evaluation(settings: dict[str, Any]) -> bool:
+    return in_evaluation(settings) and bool(settings.get("group"))
+
+
 def off_the_hundredths(settings: dict[str, Any]) -> bool:
     threshold = settings.get("threshold")
     return isinstance(threshold, float) and threshold != round(threshold, 2)
@@ -49,6 +53,8 @@ CHANGES = [
         Change(2, "redefined", f"notices.{code}", in_evaluation)
         for code in ("few_events", "train_test_gap", "separation", "aliased", "scores_clipped")
     ),
+    # Intervals and tests now allow for the groups that were given.
+    *(Change(2, "redefined", path, in_grouped_evaluation) for path in ("*_ci", "*p_value", "*.std_error", "*.z")),
     # Their points now lie several rows apart, so that none discloses a row.
     *(
         Change(2, "redefined", f"{evaluation}.{points}", in_evaluation)
