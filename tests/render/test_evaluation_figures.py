@@ -84,7 +84,7 @@ def test_each_rate_follows_the_threshold():
 
 def test_the_distribution_has_positives_up_and_equal_areas():
     axes = worked()["distribution"]
-    for name, shares in (("Classe 1", [1 / 6, 1 / 3, 1 / 2]), ("Classe 0", [-0.6, -0.3, -0.1])):
+    for name, shares in (("y = 1", [1 / 6, 1 / 3, 1 / 2]), ("y = 0", [-0.6, -0.3, -0.1])):
         heights, edges, _ = axes.keys[name].get_data()
         areas = heights * np.diff(edges)
         assert areas[np.searchsorted(edges, [0.125, 0.375, 0.75]) - 1] == pytest.approx(shares)

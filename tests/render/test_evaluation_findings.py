@@ -237,7 +237,7 @@ def test_useful_thresholds_beat_both_plain_policies(benefits, sentence):
         (0.3, "qu’un positif manqué coûte environ 2,33 fois plus", "mieux"),
         (0.1, "qu’un positif manqué coûte 9 fois plus", "traiter tous les cas ferait au moins aussi bien"),
         (0.8, "qu’une fausse alerte coûte 4 fois plus qu’un positif manqué", "ne traiter aucun cas ferait au moins"),
-        (1, "Que donne le seuil de 1 ? À ce seuil", "0 fausse alerte sur 100 négatifs.|"),
+        (1, "Que donne le seuil de 1 ? À ce seuil", "aucun positif sur 60 et ne donne aucune fausse alerte sur 100 négatifs.|"),
     ],
 )
 def test_the_threshold_is_a_ratio_of_costs(threshold, costs, benefit):
@@ -374,18 +374,19 @@ def with_tests(**variables):
     [
         (
             with_tests(age=(1, 0.01), dose=(-1, 0.049), ward=(1, 0.01), sex=(1, 0.01)),
-            "|Dans ce modèle, la probabilité de la classe « 1 » augmente avec « age » ; elle diminue avec « dose ». "
+            "|Dans ce modèle, la probabilité de « y = 1 » augmente avec « age » ; elle diminue avec « dose ». "
             "Par rapport à la modalité de référence, elle est plus élevée pour « sex = m ». "
-            "Elle varie selon « ward ». Une association",
+            "Elle varie selon « ward », du plus bas pour « cardio » au plus haut pour « Urgences ». Une association",
         ),
         (
             with_tests(age=(1, 0.05), dose=(-1, None), ward=(1, 0.3), sex=(-1, 0.01)),
-            "|Par rapport à la modalité de référence, la probabilité de la classe « 1 » est plus basse pour "
+            "|Par rapport à la modalité de référence, la probabilité de « y = 1 » est plus basse pour "
             "« sex = m ». Le test n’est pas significatif au niveau de 5 % pour « age » et « ward », ce qui",
         ),
         (
-            with_tests(age=(1, None), dose=(1, None), ward=(1, 0.01), sex=(1, None)),
-            "|Ici, la probabilité de la classe « 1 » varie selon « ward ». Une association",
+            with_tests(age=(1, None), dose=(1, None), ward=(-9, 0.01), sex=(1, None)),
+            "|Ici, la probabilité de « y = 1 » varie selon « ward », du plus bas pour « Urgences » au plus haut pour "
+            "« Gériatrie ». Une association",
         ),
     ],
 )
@@ -400,8 +401,8 @@ def test_the_models_table_and_equation():
     changes["model.coefficients"] = {term: Coefficient(value, 0.1) for term, value in estimates.items()}
     changes = {path: new for path, new in changes.items() if not path.endswith(".estimate")}
     text = said(fitted(), "model", changes)
-    assert "|age|+10|1,650|[1,200 ; 2,250]|0,002|dose||terme retiré||non défini|" in text
-    assert "|ward|Urgences contre Gériatrie|0,500|[0,250 ; 1,500]|0,030|ward|cardio contre Gériatrie|" in text
+    assert "|age|+10|1,65|[1,20 ; 2,25]|0,002|dose||terme retiré||non défini|" in text
+    assert "|ward|Urgences contre Gériatrie|0,50|[0,25 ; 1,50]|0,030|ward|cardio contre Gériatrie|" in text
     assert (
         "z = −2,00000 + 0,0500000 × age − 1,25000 × [ward = Urgences] + 0,500000 × [ward = cardio] "
         "+ 0,333333 × [sex = m]|"
@@ -473,7 +474,7 @@ def test_the_descriptive_table_with_french_and_pooled_levels():
     )
     options = {"features": ["x", "ward"], "columns": {"x": {"kind": "quantity"}, "ward": {"levels": {"a": "Aigu"}}}}
     text = said(built(table, **options), "data")
-    assert "|Ensemble (n = 40)|Classe 0 (n = 20)|Classe 1 (n = 20)|Valeurs manquantes|" in text
+    assert "|Ensemble (n = 40)|y = 0 (n = 20)|y = 1 (n = 20)|Valeurs manquantes|" in text
     assert "|x|20,5 [10,8 ; 30,2]|20,0 [10,5 ; 29,5]|21,0 [11,5 ; 30,5]|1|" in text
     assert "|ward = Aigu|10 (25,0 %)|5 (25,0 %)|5 (25,0 %)|0|" in text
     assert "|ward = (autres)|6 (15,0 %)|3 (15,0 %)|3 (15,0 %)||" in text

@@ -220,8 +220,16 @@ class Associations:
     lowering: list[str] = field(default_factory=list)
     higher: list[str] = field(default_factory=list)  # the term of a variable of two levels
     lower: list[str] = field(default_factory=list)
-    varying: list[str] = field(default_factory=list)  # variables of more levels
+    varying: dict[str, tuple[str, str]] = field(default_factory=dict)  # of more levels: the lowest and the highest
     not_shown: list[str] = field(default_factory=list)
+
+
+def extreme_levels(model: FinalModel, variable: Variable) -> tuple[str, str]:
+    log_odds = {variable.levels[0]: 0.0}
+    for level, term in zip(variable.levels[1:], variable.terms, strict=True):
+        if term in model.coefficients:
+            log_odds[level] = model.coefficients[term].estimate or 0.0
+    return min(log_odds, key=log_odds.__getitem__), max(log_odds, key=log_odds.__getitem__)
 
 
 def associations_of(model: FinalModel, variables: Iterable[Variable]) -> Associations:
@@ -233,7 +241,7 @@ def associations_of(model: FinalModel, variables: Iterable[Variable]) -> Associa
         if not verdicts.is_significant(p_value):
             found.not_shown.append(variable.name)
         elif len(variable.terms) > 1:
-            found.varying.append(variable.name)
+            found.varying[variable.name] = extreme_levels(model, variable)
         else:
             up, down = (found.higher, found.lower) if variable.levels else (found.raising, found.lowering)
             (up if (model.coefficients[term].estimate or 0) > 0 else down).append(term)
