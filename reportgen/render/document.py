@@ -112,7 +112,7 @@ def series_names(names: list[Typed]) -> list[Typed]:
     start = os.path.commonprefix(names)  # noqa: RUF071, these are not paths
     shared_words = len(re.sub(r"[^\W_]+$", "", start))
     ends = [f"…{name[shared_words:]}" if shared_words else name for name in names]
-    cut = [end if len(end) <= LONGEST_WHOLE_NAME else f"{end[: LONGEST_WHOLE_NAME - 4]}…" for end in ends]
+    cut = [end if len(end) <= LONGEST_WHOLE_NAME else f"{end[:10]}…{end[-7:]}" for end in ends]
     return [Typed(f"{number}.{NO_BREAK}{name}") for number, name in enumerate(cut, 1)]
 
 

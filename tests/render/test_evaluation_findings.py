@@ -237,7 +237,11 @@ def test_useful_thresholds_beat_both_plain_policies(benefits, sentence):
         (0.3, "qu’un positif manqué coûte environ 2,33 fois plus", "mieux"),
         (0.1, "qu’un positif manqué coûte 9 fois plus", "traiter tous les cas ferait au moins aussi bien"),
         (0.8, "qu’une fausse alerte coûte 4 fois plus qu’un positif manqué", "ne traiter aucun cas ferait au moins"),
-        (1, "Que donne le seuil de 1 ? À ce seuil", "aucun positif sur 60 et ne donne aucune fausse alerte sur 100 négatifs.|"),
+        (
+            1,
+            "Que donne le seuil de 1 ? À ce seuil",
+            "aucun positif sur 60 et ne donne aucune fausse alerte sur 100 négatifs.|",
+        ),
     ],
 )
 def test_the_threshold_is_a_ratio_of_costs(threshold, costs, benefit):
@@ -354,7 +358,7 @@ def test_scores_share_a_table_each_at_its_own_threshold():
 def test_scores_can_always_be_told_apart():
     assert series_names(["forest", "boosting"]) == ["forest", "boosting"]
     versions = [f"gradient_boosting_{version}_calibrated_on_2024" for version in ("v1", "v2")]
-    assert list(map(plain, series_names(versions))) == ["1. …v1_calibrated_o…", "2. …v2_calibrated_o…"]
+    assert list(map(plain, series_names(versions))) == ["1. …v1_calibr…on_2024", "2. …v2_calibr…on_2024"]
     alike = built(predictions(), scores=["forest", "boosting"], labels={"forest": "Arbres", "boosting": "Arbres"})
     assert "|Arbres (forest)|Arbres (boosting)|" in said(alike, "comparison")
 
@@ -455,6 +459,20 @@ def test_subgroups(auc, ratio, sentence):
     assert sentence in text
     warned = "Les résultats semblent varier selon « sex »" in said(fitted(by="sex"), "summary", changes)
     assert warned == ("plus basse" in sentence or "trop" in sentence)
+
+
+def test_the_subgroups_of_several_scores_name_the_scores():
+    even = Subgroup(50, 10, 0.8, (0.7, 0.9), 1, (0.8, 1.2))
+    weak, low = (
+        replace(even, auc=0.5, auc_ci=(0.4, 0.6)),
+        replace(even, observed_expected=2, observed_expected_ci=(1.5, 2.5)),
+    )
+    build = built(predictions().assign(sex=["f", "m"] * 150), scores=["forest", "boosting"], by="sex")
+    changes = {"scores.forest.by.sex": {"f": even, "m": weak}, "scores.boosting.by.sex": {"f": low, "m": even}}
+    text = said(build, "subgroups", changes)
+    assert "Pour « forest », l’AUC varie selon « sex »" in text
+    assert "Pour « boosting », le rapport O/A s’écarte de 1" in text
+    assert "|m|forest|50|10 (20,0 %)|0,500 [0,400 ; 0,600]|1,000 [0,800 ; 1,200]|" in text
 
 
 def test_probabilities_too_high_everywhere_do_not_make_subgroups_uneven():

@@ -28,7 +28,8 @@ AWKWARD = {"target": "y", "positive": "$oui$ & {{ y }}"}
 
 def test_the_published_figures_stand_in_the_page_and_the_pdf(lab):
     for text in (plain(Page.at(lab).text.replace("|", " ")), pdf_text(lab / "rapport.pdf")):
-        assert "Décès 103 51 Survie 7 14" in text
+        cells = {"vrais négatifs": 103, "faux négatifs": 51, "faux positifs": 7, "vrais positifs": 14}
+        assert [name for name, count in cells.items() if f"{count} {name}" not in text] == []
         for figure in ("0,2153846", "0,9363636", "0,5758741", "validation croisée est de 0,669", "p = 0,15"):
             assert figure in text
         assert "n’est pas significatif" in text
@@ -53,6 +54,7 @@ def test_every_decimal_shown_is_in_results_json(pango, table, options):
     stored = [v for path, v in flat(results).items() if isinstance(v, float) and not curves.search(path)]
     for cut in (results["holdout"]["thresholds"][step] for step in (30, 50)):
         stored += [cut["tp"] / (cut["tp"] + cut["fn"]), cut["tp"] / (cut["tp"] + cut["fp"])]
+    stored.append((cut["tp"] + cut["fn"]) / results["holdout"]["test_rows"])
     page = Page(re.sub(r"(?s)(<svg.*?>).*?</svg>", r"\1", Path("out/index.html").read_text(encoding="utf-8")))
     shown = set(re.findall(r"(?<!< )(?<![\d,])−?\d+,(?:\d{3,}|\d %)(?! ×)", plain(page.prose)))
     assert len(shown) > 25
@@ -71,6 +73,7 @@ REPORTS = {
     "lab with groups": (patients().assign(g=lambda t: t.index // 3), {"target": "y", "edition": "lab", "group": "g"}),
     "evaluation": (patients(20_000), {"target": "y", "sampling": "stratified", "seeds": 2}),
     "tiny and separated": (patients(12), {"target": "y", "folds": 12}),
+    "test set and subgroups": (patients(), {"target": "y", "test_where": "dose=3", "by": ["ward"], "threshold": 0.3}),
     "scores": (predictions(), {"target": "y", "scores": ["forest", "boosting", "marker"]}),
 }
 
@@ -111,7 +114,8 @@ def test_the_text_follows_the_results():
     assert "ne fait donc pas mieux" in page_text(threshold=0.3, seeds=0)
     assert "C’est une coïncidence" in page_text(seeds=0)
     assert "C’est une coïncidence" not in page_text(seed=1, seeds=0)
-    assert "à l’envers" in page_text(predictions().assign(marker=lambda t: -t["marker"]), target="y", scores=["marker"])
+    flipped = predictions().assign(forest=lambda table: 1 - table["forest"])
+    assert "à l’envers" in page_text(flipped, target="y", scores=["forest"])
 
 
 @pytest.mark.parametrize("edition", ["lab", "evaluation"])
@@ -142,7 +146,11 @@ def test_the_evaluation_holds_no_row_identifier_score_or_path(pango, tmp_path):
         everything = " ".join([*written, pdf_text("out/rapport.pdf")])
         assert "PAT-" not in everything
         assert tmp_path.name not in everything
-        numbers = np.array([value for value in flat(json.loads(written[1])).values() if isinstance(value, float)])
+        # A median or a quartile is often one row's value.
+        stored = {
+            path: v for path, v in flat(json.loads(written[1])).items() if not re.search("median|quartiles", path)
+        }
+        numbers = np.array([value for value in stored.values() if isinstance(value, float)])
         assert np.abs(numbers[:, None] - table[["boosting", "marker"]].to_numpy().ravel()).min() > 1e-8
 
 

@@ -318,6 +318,14 @@ class EvaluationFindings:
     def of(self, column: str) -> Judged:
         return next(each for each in self.judged if each.column == column)
 
+    def with_gap(self, column: str) -> list[str | None]:
+        """The scores whose AUC differs between two subgroups of this column."""
+        return [each.column for each in self.judged if each.by[column].gap]
+
+    def off_level(self, column: str) -> list[str | None]:
+        """The scores that are too high or too low in one of them."""
+        return [each.column for each in self.judged if each.by[column].too_high or each.by[column].too_low]
+
     @property
     def only(self) -> Judged | None:
         """The fitted model, or a score that is evaluated alone."""
