@@ -9,7 +9,10 @@ TABLES = ROOT / "tests" / "released" / "format-1"
 REPORTS = {
     "evaluation-small": (TABLES / "patients.csv", {"target": "y"}),
     "evaluation-with-gaps": (LAB_TABLE, {"target": "Survived", "edition": "evaluation", "threshold": 0.2}),
-    "evaluation-on-a-test-set": (LAB_TABLE, {"target": "Survived", "test_where": "Pclass=2", "by": "Sex"}),
+    "evaluation-on-a-test-set": (
+        LAB_TABLE,
+        {"target": "Survived", "edition": "evaluation", "test_where": "Pclass=2", "by": "Sex"},
+    ),
     "evaluation-of-scores": (TABLES / "predictions.csv", {"target": "y", "scores": ["forest", "boosting", "marker"]}),
 }
 
