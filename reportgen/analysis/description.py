@@ -1,5 +1,6 @@
 """The rows and the variables, as a paper's first table describes them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Classes, Dataset, Var
 from reportgen.threads import in_threads
 
 MOST_SHARES = 6
+QUARTILE_DIGITS = 5  # counted from the first digit of the interquartile range
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ def profile(variable: Variable, values: Floats) -> Profile:
     # numpy sorts faster than it partitions round six places.
     places = np.array([0.25, 0.5, 0.75]) * (len(values) - 1)
     below, ordered = places.astype(int), np.sort(values)
-    first, median, third = (ordered[below] + (places - below) * (ordered[below + 1] - ordered[below])).tolist()
+    quartiles = ordered[below] + (places - below) * (ordered[below + 1] - ordered[below])
+    if spread := quartiles[2] - quartiles[0]:  # a quartile is often one row's value, whose last digits would name it
+        quartiles = quartiles.round(QUARTILE_DIGITS - math.ceil(math.log10(spread)))
+    first, median, third = quartiles.tolist()
     return Profile(len(values), float(values.mean()), float(values.std(ddof=1)), median, (first, third))
 
 

@@ -208,10 +208,12 @@ def test_a_fold_of_a_separated_table_predicts_as_a_fit_of_its_own(seed):
 
 
 def test_calibration_is_undefined_where_it_would_depend_on_the_optimiser():
-    table = patients().assign(rare=lambda t: (t.index % 9 == 0) & (t["y"] == 1))
+    table = patients().assign(rare=lambda t: (t.index % 9 == 0) & (t["y"] == 1) | (t.index < 9) & (t["y"] == 1))
     assert 0.7 < results_of(table, target="y")["validation"]["calibration"]["slope"] < 1.2
     table.loc[np.flatnonzero(table["y"] == 0)[0], "rare"] = True  # separated only in its own fold, and wrongly
     calibration = results_of(table, target="y")["validation"]["calibration"]
+    assert (calibration["left_out"], 0.7 < calibration["slope"] < 1.2) == (1, True)
+    calibration = results_of(table[:99], target="y", features=["age", "rare"], folds=99)["validation"]["calibration"]
     assert calibration["slope"] is calibration["intercept"] is calibration["curve"] is None
 
 

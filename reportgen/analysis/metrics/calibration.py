@@ -14,6 +14,7 @@ from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate, intervals
 
 CLIP = 1e-6
+MOST_LEFT_OUT = 0.01
 MOST_BINS = 10
 ROWS_PER_BIN = 15
 POOLS = 5_000
@@ -49,6 +50,7 @@ class Calibration:
     observed_expected: float | None
     observed_expected_ci: Interval | None
     clipped: int
+    left_out: int
     bins: list[Bin]
     curve: CalibrationCurve | None
 
@@ -184,16 +186,22 @@ def smooth_curve(sample: Sample, probabilities: Sequence[float]) -> CalibrationC
     return None
 
 
-def sample_of(ranking: Ranking, unbounded: Flags | None) -> tuple[Sample, int]:
-    """The rows to recalibrate on, and how many of their probabilities were moved off 0 or 1.
+def recalibrated_rows(ranking: Ranking, unbounded: Flags | None) -> tuple[Ints, int]:
+    """The rows to recalibrate on, by score, and the number that had to be left out.
 
-    Under separation, a row that is rightly given 0 or 1 weighs nothing. Any other `unbounded` row would make
-    the estimates depend on where an optimiser stopped, so that there are none.
+    Under separation, a row that is rightly given 0 or 1 weighs nothing. Any other `unbounded` row would make the
+    estimates depend on where an optimiser stopped. A few of those are left out; with more, nothing is estimated.
     """
-    rows = ranking.order
-    if unbounded is not None and unbounded.any():
-        are_right = (np.abs(ranking.row_scores - ranking.truth)[unbounded] < CLIP).all()
-        rows = rows[~unbounded[rows]] if are_right else rows[:0]
+    if unbounded is None or not unbounded.any():
+        return ranking.order, 0
+    left_out = int((np.abs(ranking.row_scores - ranking.truth)[unbounded] > CLIP).sum())
+    if left_out > MOST_LEFT_OUT * ranking.rows:
+        return ranking.order[:0], 0
+    return ranking.order[~unbounded[ranking.order]], left_out
+
+
+def sample_of(ranking: Ranking, rows: Ints) -> tuple[Sample, int]:
+    """With the number of probabilities that were moved off 0 or 1."""
     scores = ranking.row_scores[rows]
     certain = (scores == 0) | (scores == 1)
     scores[certain] = np.clip(scores[certain], CLIP, 1 - CLIP)
@@ -204,12 +212,14 @@ def sample_of(ranking: Ranking, unbounded: Flags | None) -> tuple[Sample, int]:
 def calibration_of(
     ranking: Ranking, bin_ends: Ints, curve_at: Sequence[float] = (), unbounded: Flags | None = None
 ) -> Calibration:
-    sample, clipped = sample_of(ranking, unbounded)
+    rows, left_out = recalibrated_rows(ranking, unbounded)
+    sample, clipped = sample_of(ranking, rows)
     return Calibration(
         *slope(sample),
         *intercept(sample),
         *observed_expected(ranking),
         clipped=clipped,
+        left_out=left_out,
         bins=bins_of(ranking, bin_ends),
         curve=smooth_curve(sample, curve_at),
     )
