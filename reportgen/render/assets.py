@@ -78,14 +78,18 @@ def is_drawable(path: Path) -> bool:
 
 @lru_cache(maxsize=8)
 def decodes(picture: bytes, is_svg: bool) -> bool:
-    from PIL import Image
+    from PIL import Image, ImageFile
 
+    # Importing WeasyPrint makes Pillow accept a picture that is cut short.
+    callers, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
     try:
         if is_svg:
             return ElementTree.fromstring(picture).tag == "{http://www.w3.org/2000/svg}svg"
         Image.open(io.BytesIO(picture), formats=BROWSERS_FORMATS).load()
     except Exception:  # each decoder has its own
         return False
+    finally:
+        ImageFile.LOAD_TRUNCATED_IMAGES = callers
     return True
 
 

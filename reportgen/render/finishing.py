@@ -6,7 +6,8 @@ from reportgen.render.mistakes import Mistake, note_boxes
 from reportgen.render.tree import Node, Tree, add_class, body_of, comments, replace
 
 CONTENTS = "contents"  # the comment that marks their place
-MOST_ROWS, MOST_TABLE_TEXT, MOST_CALLOUT_TEXT, MOST_HEADING_TEXT = 9, 700, 1300, 24
+MOST_ROWS = 9
+MOST_TABLE_TEXT, MOST_ROW_TEXT, MOST_CALLOUT_TEXT, MOST_HEADING_TEXT = 700, 70, 1300, 24  # characters
 MOST_LETTERS = 16  # WeasyPrint measures a cell that may break anywhere letter by letter, so few may
 
 
@@ -33,6 +34,8 @@ def mark_long_blocks(tree: Tree) -> None:
     for table in tree.css(".scroll > table"):
         if len(table.css("tbody tr")) > MOST_ROWS or length(table.css("tbody")) > MOST_TABLE_TEXT:
             add_class(table, "long")
+        if any(length(row.css("td")) > MOST_ROW_TEXT for row in table.css("tr")):
+            add_class(table, "crowded")
     for selector, most, name in ((".callout", MOST_CALLOUT_TEXT, "long"), ("thead th", MOST_HEADING_TEXT, "wordy")):
         for element in tree.css(selector):
             if length([element]) > most:

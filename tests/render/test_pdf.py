@@ -82,7 +82,10 @@ def test_the_lab_is_an_a4_document_with_its_results_inside(lab):
 def test_the_evaluation_is_short_with_the_answer_first(pdfs):
     reader = PdfReader(pdfs["evaluation"])
     assert len(reader.pages) <= 10
-    assert all(words in reader.pages[0].extract_text() for words in ("Synthèse", "AUC", "majoritaire", "1er mars 2027"))
+    assert all(
+        words in reader.pages[0].extract_text()
+        for words in ("Synthèse", "AUC", "Pente de calibration", "1er mars 2027")
+    )
 
 
 @pytest.mark.parametrize("name", ["lab", "statement", "evaluation", "scores", "wide evaluation", "wide lab"])

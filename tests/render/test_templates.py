@@ -116,7 +116,7 @@ def test_override_extend_add_and_restyle(pango):
     html = Path("out/index.html").read_text(encoding="utf-8")
     for text in (Page(html).text, pdf_text("out/rapport.pdf")):
         assert re.search(r"Voici l’effectif\s:\s300\scas\s!", text)
-        assert re.search(r"rapport de cotes.*Voir la section\s10\..*Patients.*10 Discussion.*11 Méthodes", text)
+        assert re.search(r"rapport de cotes.*Voir la section\s8\..*Patients.*8 Discussion.*9 Méthodes", text)
     assert "#fin{color:#123456" in html
     assert "--accent: #7a1f5c" in html
     assert (html.count("data:image/png"), html.count("logo.png")) == (3, 0)
