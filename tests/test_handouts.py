@@ -131,7 +131,7 @@ def test_a_run_that_would_contradict_the_statements_needs_force(handouts):
 def test_a_folder_from_the_first_release_keeps_its_statements_and_takes_a_latecomer(cli):
     released = ROOT / "tests" / "released" / "format-1"
     for name in json.loads((released / "handouts-record.json").read_bytes())["files"]:
-        if name.startswith("students/"):
+        if not name.endswith(".xlsx"):
             write(f"handouts/{name}", "as handed out")
     shutil.copy(released / "handouts-record.json", RECORD)
     handed = statements()
@@ -141,6 +141,8 @@ def test_a_folder_from_the_first_release_keeps_its_statements_and_takes_a_lateco
     assert outcome.status == 0, outcome
     assert handed.items() < statements().items()
     assert {path.parent.name[:9] for path in statements().keys() - handed} == {"7-nouveau"}
+    assert [path.read_text() for path in Path("handouts/teacher").glob("00*/*")] == ["as handed out"] * 2
+    assert len(key()) == 3
 
 
 @pytest.mark.parametrize("damage", ['{"files": {"a": 1', "[]", '{"notes": {"--seed": [], "students": 5}}', None])

@@ -118,7 +118,8 @@ def test_points_are_shared_and_questions_without_a_number_are_not_marked(cli):
         """{% call question(answers={"{}": "holdout.coefficients.*.z"}, points=2, tolerance=0.05) %}Les z ?{% endcall %}
         {% call question(expected="Parce que.") %}Pourquoi ?{% endcall %}
         {% call question(answers={"VN": "holdout.confusion.tn"}, quiz=false) %}Sur papier{% endcall %}
-        {% call question(answers={"VP": "holdout.confusion.tp"}, points=0.5) %}<math>\\frac{a}{b}</math>{% endcall %}""",
+        {% call question(answers={"VP": "holdout.confusion.tp"}, points=0.5) %}
+        <math>\\frac{a}{b}</math>{% endcall %}""",
     )
     assert cli("quiz", "--variants", 1, "--templates", "own").status == 0
     (cloze,) = read_quiz()[1]

@@ -1,7 +1,7 @@
 """What a folder of handouts already holds, and the runs that would contradict it."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,8 +9,9 @@ from pathlib import Path
 from reportgen import __version__
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
+from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import OutputError, ReportgenError
-from reportgen.output import Record
+from reportgen.output import Record, is_there
 from reportgen.render.questions import Question
 from reportgen.teaching.key import ANSWERS_SHEET
 from reportgen.teaching.roster import Student, read_roster
@@ -82,6 +83,12 @@ class HandedOut:
                 return [each for each in earlier if each.folder in missing]
         return []
 
-    def fixed_files(self, solved: Collection[str]) -> set[str]:
+    def keeps_solution(self, student: Student) -> bool:
+        """One under a plain name is from release 0.1.0, and answers the questions of that student's statement."""
+        own = self.folder / TEACHER / student.folder
+        return student.folder in self.statements and any(is_there(own / FILE_NAMES[name]) for name in STATEMENT_FORMATS)
+
+    def fixed_files(self, students: Sequence[Student]) -> set[str]:
         """Every statement and its table, and the solutions that this run does not write again."""
+        solved = {each.folder for each in students if not self.keeps_solution(each)}
         return {name for name in self.record.files if name.startswith(STUDENTS) or Path(name).parent.name not in solved}

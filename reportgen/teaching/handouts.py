@@ -47,17 +47,22 @@ class Course:
         renderer = Renderer(self.common.settings, dict(self.drawings))
         try:
             solution = replace(self.solution(seed), student=student.name)
-            statement = statement_of(solution)
-            files = named_files(solution, renderer, TEACHER, student)
-            if student.folder not in self.handed_out.statements:
-                files |= named_files(statement, renderer, STUDENTS, student)
-            elif not is_there(self.handed_out.folder / (table := f"{STUDENTS}/{student.folder}/{TABLE_FILE}")):
-                files[table] = statement.table_file
-            questions = renderer.questions(statement.document, "print")
+            files = self.files(solution, renderer, student)
+            questions = renderer.questions(solution.document.statement(), "print")
         except ReportgenError as error:
             raise type(error)(f"For {student.name} (seed {seed}): {error}") from error
         assert solution.results.holdout
         return files, Marking(student, seed, solution.results.holdout.confusion, questions)
+
+    def files(self, solution: Build, renderer: Renderer, student: Student) -> dict[str, bytes]:
+        files, table = {}, f"{STUDENTS}/{student.folder}/{TABLE_FILE}"
+        if not self.handed_out.keeps_solution(student):
+            files |= named_files(solution, renderer, TEACHER, student)
+        if student.folder not in self.handed_out.statements:
+            files |= named_files(statement_of(solution), renderer, STUDENTS, student)
+        elif not is_there(self.handed_out.folder / table):
+            files[table] = solution.table_file
+        return files
 
     def solution(self, seed: int) -> Build:
         settings, shared = replace(self.common.settings, seed=seed), self.common.results
@@ -101,7 +106,7 @@ def write_handouts(
         common = compute(settings, dataset, source, progress)
 
         renderer = Renderer(settings)
-        questions = renderer.questions(statement_of(common).document, "print")
+        questions = renderer.questions(common.document.statement(), "print")
         recipe = recipe_of(dataset, common.results.settings, id_names, questions, own=bool(settings.templates))
         handed_out.refuse_changes(recipe, listed)
         students = [*listed, *handed_out.former_students(id_names, listed)]
@@ -117,7 +122,8 @@ def write_handouts(
                 yield from own_files.items()
             yield KEY, key_workbook(id_names, markings, questions, Folders.of(settings).words())
 
-        fixed = set() if force else handed_out.fixed_files({each.folder for each in students})
+        fixed = handed_out.fixed_files(students)
+        # A folder keeps the other files of the same build, which a forced run must not do.
         fingerprint = hashlib.sha256(repr((common.fingerprint, students, force)).encode()).hexdigest()
         inputs = [class_list, *input_files(settings)]
         with in_processes(Course(dataset, common, renderer.drawings, handed_out).handout, students) as handouts:

@@ -42,12 +42,14 @@ class Quiz:
     def variant(self, number: int) -> Variant:
         return draw_variant(self.settings, self.dataset, self.source, self.renderer, number)
 
-    def cloze(self, number: int) -> bytes:
-        variant = self.variant(number)
+    def drawn_cloze(self, number: int) -> bytes:
+        return self.cloze(self.variant(number))
+
+    def cloze(self, variant: Variant) -> bytes:
         build, questions = variant.build, variant.questions
         text = self.renderer.fragment(build.document, "quiz/question.html", questions=questions)
         feedback = self.renderer.fragment(build.document, "quiz/feedback.html", questions=questions)
-        name = self.words["quiz_variant"].format(number=f"{number:04}", seed=build.settings.seed)
+        name = self.words["quiz_variant"].format(number=f"{variant.number:04}", seed=build.settings.seed)
         table = moodle.embedded_file(TABLE_FILE, build.table_file)
         return moodle.cloze(name, moodle.with_fields(text, questions), feedback, table)
 
@@ -72,9 +74,9 @@ def write_quiz(
     first = quiz.variant(1)
     if not any(question.answers for question in first.questions):
         raise SettingsError("No question declares a numerical answer, so Moodle would have nothing to mark.")
-    questions = [quiz.cloze(1)]
+    questions = [quiz.cloze(first)]
     limits.QUIZ_BYTES.enforce(len(questions[0]) * variants, f"A quiz of {variants} variants")
-    with in_processes(Quiz(settings, dataset, source).cloze, range(2, variants + 1)) as others:
+    with in_processes(Quiz(settings, dataset, source).drawn_cloze, range(2, variants + 1)) as others:
         for question in others:
             questions.append(question)
             progress(f"Quiz: {len(questions)} of {variants} variants")

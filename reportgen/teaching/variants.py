@@ -12,7 +12,7 @@ from reportgen.analysis.sampling.partition import partition
 from reportgen.build import Build, compute
 from reportgen.config.resolve import resolve
 from reportgen.config.settings import Settings
-from reportgen.errors import SettingsError, TableError, listed
+from reportgen.errors import ReportgenError, SettingsError, TableError, listed
 from reportgen.render.page import Renderer
 from reportgen.render.questions import AT_THRESHOLD, Question
 from reportgen.teaching.roster import seed_of
@@ -44,6 +44,8 @@ def draw_variant(settings: Settings, dataset: Dataset, source: Source, renderer:
             refuse_unstable_answers(build, questions)
         except (UnfitError, SettingsError, TableError) as error:
             reason = error
+        except ReportgenError as error:
+            raise type(error)(f"For variant {number} (seed {seeded.seed}): {error}") from error
         else:
             return Variant(number, build, questions)
     raise SettingsError(f"None of {MOST_DRAWS} draws gives variant {number} sound answers. In the last one: {reason}")
