@@ -110,7 +110,7 @@ def test_override_extend_add_and_restyle(pango):
     write("own/sections/model.html", '{% include "builtin/sections/model.html" %}<p>Voir la <a href="#fin"></a>.</p>')
     write("own/sections/zz.html", '<h2 id="fin">Discussion</h2><p><img src="logo.png" alt="Schéma"></p>')
     write("own/style/custom.css", "@media screen{#fin{color:#123456;background:url(logo.png)}}")
-    write("own/words.toml", 'count = "Patients"')
+    write("own/words.toml", 'ideal = "Patients"')
     imsave("logo.png", [[0, 1]])
     report(logo="logo.png", accent="#7a1f5c").save("out")
     html = Path("out/index.html").read_text(encoding="utf-8")
