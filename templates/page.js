@@ -150,7 +150,7 @@ function startSlider(slider) {
   slider.hidden = false;
 }
 
-// Tables
+// Fitting the screen
 
 function wordsOf(node) {
   return node.alt ?? node.nodeValue ?? [...node.childNodes].map(wordsOf).join("");
@@ -162,10 +162,11 @@ function labelCells(table) {
 }
 
 // So that a column's name_such_as_this wraps between its words.
-function breakAtUnderscores(table) {
-  const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
+function breakAtUnderscores() {
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
     const text = texts.currentNode;
+    if (text.parentElement.closest("pre, svg, script, style, textarea, nav")) continue;
     const underscore = text.data.search(/(?<=[^_]{3})_[^_]{2}/);
     if (underscore >= 0) text.splitText(underscore + 1).before(make("wbr"));
   }
@@ -201,7 +202,6 @@ function keepFitted(tables) {
   document.addEventListener("toggle", () => fitToWidth(tables), { capture: true });
   document.fonts.ready.then(() => fitToWidth(tables));
   tables.forEach(labelCells);
-  tables.forEach(breakAtUnderscores);
   fitToWidth(tables);
 }
 
@@ -215,5 +215,6 @@ all(".listings").forEach(addToolbar);
 showLanguage(withStorage((storage) => storage.getItem(LANGUAGE_KEY)));
 all(".slider").forEach(startSlider);
 all("nav.contents").forEach(foldWhenNarrow);
+breakAtUnderscores();
 keepFitted(all("main table:has(thead tr):not(.slider table)"));
 all("nav.contents").forEach(markCurrentSection);
