@@ -6,6 +6,7 @@ from functools import cache
 import pytest
 from support import Page, plain
 
+import reportgen
 from reportgen.analysis.crossval import Estimates, SeedStudy, Spread
 from reportgen.analysis.evaluation import Cut
 from reportgen.analysis.metrics.confusion import Confusion
@@ -197,6 +198,13 @@ def test_the_folds_spread_and_the_two_estimates(lowest, mean, spread, comparison
 def test_the_steadier_estimate(crossed, sentence):
     study = SeedStudy(*(Estimates([0.6, 0.7], Spread(2, 0.65, sd, 0.6, 0.7)) for sd in (0.02, crossed)))
     assert sentence + "contre 0,0200 pour le holdout." in said("cross-validation", seed_study=vars(study))
+
+
+def test_without_other_seeds_the_question_is_answered_in_words():
+    text = plain(Page(reportgen.analyse(seeds=0, sections=["cross-validation"]).html()).text)
+    assert "devrait varier le moins" in text
+    assert "réduit en général la variance" in text
+    assert "écart-type" not in text
 
 
 @pytest.mark.parametrize(
