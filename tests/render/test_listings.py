@@ -44,6 +44,8 @@ LABS = {
         patients().assign(age=lambda t: t["age"] * 1e-9, size=lambda t: t.index % 7 * 1e7),
         QUICK | {"columns": {"dose": {"kind": "levels", "reference": "2"}}},
     ),
+    "a sample, more columns": (with_gaps(), QUICK | {"sample": 0.8, "features": ["dose"], "also": ["age", "ward"]}),
+    "a sample of groups": (patients().assign(g=lambda t: t.index // 3), QUICK | {"group": "g", "sample": 0.7}),
     "one predictor": (patients(), QUICK | {"features": ["age"]}),
 }
 
