@@ -216,8 +216,7 @@ def test_without_other_seeds_the_question_is_answered_in_words():
         ({"direction": None, "standardised": None, "criterion": None}, "L'axe de Fisher n'étant pas défini"),
         (
             {"direction": {"Fare": 0.6, "Fam": -0.8}, "standardised": {"Fare": 0.28, "Fam": -0.96}},
-            "« Famille à bord » pèse le plus, avec un poids standardisé de −0,960. Les poids bruts "
-            "désignaient le même",
+            "« Famille à bord » pèse le plus, avec un poids standardisé de −0,960. Les poids bruts désignaient le même",
         ),
     ],
 )
@@ -246,7 +245,15 @@ def test_fishers_axis(fisher, sentence):
         ),
         ("roc", ["L'AUC vaut 0,702, avec un intervalle de confiance à 95 % de [0,614 ; 0,790]."]),
         ("cross-validation", ["elle vaut 0,669, contre 0,611 pour la règle", "holdout va de 0,623 à 0,737"]),
-        ("fisher", ["Tarif|0,113|1,00|", "Tarif|0,113|0,965|", "« Tarif » pèse le plus", "Les poids bruts en désignaient un autre"]),
+        (
+            "fisher",
+            [
+                "Tarif|0,113|1,00|",
+                "Tarif|0,113|0,965|",
+                "« Tarif » pèse le plus",
+                "Les poids bruts en désignaient un autre",
+            ],
+        ),
     ],
 )
 def test_the_labs_numbers_stand_in_their_places(section, sentences):
