@@ -94,6 +94,8 @@ def as_html(element: Element) -> Markup | None:
         return None
     if element.tag in SCRIPTS:
         base, script = parts
+        if not script.strip("′"):  # the font raises a prime by itself
+            return base + script
         return SCRIPTS[element.tag].format(base, script.replace(THICK, ""))
     return Markup().join(map(Markup, spaced(element, parts))) if element.tag in ("math", "mrow") else None
 

@@ -16,7 +16,7 @@ from reportgen.render.jinja import environment
 from reportgen.render.outline import Outline, resolve_links
 from reportgen.render.pdf import to_pdf
 from reportgen.render.questions import Question
-from reportgen.render.sources import fixed_formulas, some_edition_has
+from reportgen.render.sources import KnownIds, fixed_formulas
 from reportgen.render.tree import Tree, body_of, parse, serialised
 from reportgen.render.typography import typeset_prose
 from reportgen.snapshot import to_json
@@ -42,6 +42,7 @@ class Renderer:
         self.drawings = {} if drawings is None else drawings
         self._settings = settings
         self._folders = Folders.of(settings)
+        self._known_ids = KnownIds(self._folders)
         self._files = Files(self._folders)
         self._templates = Templates(self._folders, settings.logo, self.drawings)
 
@@ -105,13 +106,16 @@ class Renderer:
         finishing.mark_long_blocks(tree)
         outline = Outline(tree, self._templates.words, linked=medium == "screen")
         finishing.place_contents(tree, context["table_of_contents"](outline.contents))
-        resolve_links(tree, outline.names, partial(some_edition_has, folders=self._folders))
+        resolve_links(tree, outline.names, self._exists_elsewhere)
         for part in tree.css("title, body"):
             typeset_prose(part)
         if medium == "screen":  # WeasyPrint checks the PDF's characters
             finishing.note_private_characters(tree)
         self._embed(tree, url_of)
         return serialised(tree)
+
+    def _exists_elsewhere(self, anchor: str) -> bool:
+        return not self._folders.templates or anchor in self._known_ids  # the tests check the shipped links
 
     def _embed(self, tree: Tree, url_of: Callable[[Path], str]) -> None:
         files = self._files

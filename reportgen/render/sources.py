@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import jinja2
@@ -72,9 +72,19 @@ def declared_ids(folders: Folders) -> Iterator[str]:
                 yield from (written(choice) for choice in value.find_all(nodes.Const))
 
 
-def some_edition_has(anchor: str, folders: Folders) -> bool:
-    patterns = (each.replace(ANY, "*") for each in declared_ids(folders) if each.replace(ANY, "").strip("-"))
-    return any(fnmatchcase(anchor, pattern) for pattern in (*AUTOMATIC_IDS, *patterns))
+class KnownIds:
+    """The ids that some edition may have. The templates are read only if one is asked for."""
+
+    def __init__(self, folders: Folders) -> None:
+        self._folders = folders
+
+    @cached_property
+    def _patterns(self) -> set[str]:
+        declared = (each for each in declared_ids(self._folders) if each.replace(ANY, "").strip("-"))
+        return {*AUTOMATIC_IDS, *(each.replace(ANY, "*") for each in declared)}
+
+    def __contains__(self, anchor: object) -> bool:
+        return any(fnmatchcase(str(anchor), pattern) for pattern in self._patterns)
 
 
 def fixed_formulas(path: Path) -> Iterator[str]:

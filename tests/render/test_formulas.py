@@ -29,6 +29,7 @@ def drawn(html):
         (r"S_\mathrm{W} v", "𝑆<sub>W</sub>𝑣", "S_W v"),
         (r"(\mu_1 - \mu_2)^\mathrm{T}", "(𝜇<sub>1</sub> − 𝜇<sub>2</sub>)<sup>T</sup>", "(μ_1 − μ_2)^T"),
         ("p < 0,05", "𝑝 &lt; 0,05", "p < 0,05"),
+        ("f'", "𝑓′", "f^′"),
         ("x = -1", "𝑥 = −1", "x = −1"),
         ("e^{a+b}", "𝑒<sup>𝑎+𝑏</sup>", "e^(a + b)"),
         (r"\ln x + \ln(y)", "ln 𝑥 + ln(𝑦)", "ln x + ln(y)"),

@@ -11,7 +11,7 @@ import reportgen
 from reportgen.render.colours import readable_on
 from reportgen.render.folders import Folders
 from reportgen.render.page import Renderer
-from reportgen.render.sources import markup_files, some_edition_has, tree_of
+from reportgen.render.sources import KnownIds, markup_files, tree_of
 from reportgen.render.tree import parse
 
 
@@ -70,7 +70,8 @@ def test_every_shipped_link_and_id_is_known_without_rendering(evaluation):
     links = {each.attrs["href"][1:] for path in markup_files(folders) for each in tree_of(path).css('a[href^="#"]')}
     pages = evaluation.html(), reportgen.analyse().html()
     ids = {each.id for html in pages for each in parse(html).css("main :is(h2, h3, figure, table)[id]")}
-    assert [each for each in links | ids if "ANY" not in each and not some_edition_has(each, folders)] == []
+    known = KnownIds(folders)
+    assert [each for each in links | ids if "ANY" not in each and each not in known] == []
 
 
 def test_results_in_a_statement_get_their_remedy():
