@@ -21,16 +21,29 @@ def test_a_sound_model_gets_no_warning_at_any_sensible_threshold():
 @pytest.mark.parametrize(
     ("code", "change"),
     [
-        ("train_test_gap", lambda t: with_noise(t[:200], 45)),
         ("miscalibrated", lambda t: with_noise(t[:200], 45)),
         ("no_net_benefit", lambda t: t.assign(y=np.arange(len(t)) % 3 == 0)),
-        ("target_leak", lambda t: t.assign(after=t["y"].map({0: "sorti", 1: "mort"}))),
-        ("target_leak", lambda t: t.assign(after=t["age"] - 1000 * t["y"])),
         ("many_rows_dropped", lambda t: t.assign(age=t["age"].where(t.index % 9 > 0))),
     ],
 )
 def test_a_fault_gets_its_warning(code, change):
     assert code in codes(change(patients(1000)))
+
+
+def test_overfitting_is_told_by_both_aucs():
+    found = results_of(with_noise(patients(200), 45), target="y")
+    aucs = {"train_auc": found["model"]["apparent_auc"], "test_auc": found["validation"]["roc"]["auc"]}
+    assert notices(found, "train_test_gap") == [{"code": "train_test_gap"} | aucs]
+
+
+def test_only_a_predictor_that_all_but_gives_the_target_is_a_leak():
+    table = patients(1000)
+    table["low"] = table["age"] - 1000 * table["y"]
+    table["strong"] = table["age"] + 25 * table["y"]  # an AUC near 0.97
+    # Its levels give the target away, though not in the order of their names or of their sizes.
+    table["exit"] = np.where(table["y"] == 1, np.where(table.index % 9, "b", "d"), np.where(table.index % 9, "c", "a"))
+    leaks = notices(results_of(table, target="y"), "target_leak")
+    assert leaks == [{"code": "target_leak", "columns": ["low", "exit"], "auc": 0.99}]
 
 
 @pytest.mark.parametrize("rarer", [0, 1])

@@ -7,7 +7,7 @@ from support import notices, predictions, refusal, results_of
 
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.delong import auc_difference, auc_interval
+from reportgen.analysis.metrics.delong import Difference, auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.summary import metrics_of
@@ -61,7 +61,7 @@ def test_one_row_or_one_group_in_a_class_gives_no_interval():
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 1, 0])))
     assert auc_interval(Ranking(truth[:3], score[:3])) is None
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 2, 1]))) is None
-    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], -score[:3])).p_value is None
+    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], -score[:3])) == Difference(1)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +73,7 @@ def test_one_row_or_one_group_in_a_class_gives_no_interval():
         ([0, 0], [1, 3], (0, 1.6)),
         ([1, 3], [1, 3], (1.6, 1.6)),
         ([1, 0], [4, 0], (0.25, 1)),
+        ([3, 0], [3, 1], (2, 8 / 3)),
         ([0], [0], (0, 0)),
     ],
 )
