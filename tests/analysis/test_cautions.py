@@ -39,7 +39,7 @@ def test_overfitting_is_told_by_both_aucs():
 def test_only_a_predictor_that_all_but_gives_the_target_is_a_leak():
     table = patients(1000)
     table["low"] = table["age"] - 1000 * table["y"]
-    table["strong"] = table["age"] + 25 * table["y"]  # an AUC near 0.97
+    table["strong"] = table["age"] + 16 * table["y"]  # an AUC near 0.97
     # Its levels give the target away, though not in the order of their names or of their sizes.
     table["exit"] = np.where(table["y"] == 1, np.where(table.index % 9, "b", "d"), np.where(table.index % 9, "c", "a"))
     leaks = notices(results_of(table, target="y"), "target_leak")

@@ -61,7 +61,7 @@ def test_one_row_or_one_group_in_a_class_gives_no_interval():
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 1, 0])))
     assert auc_interval(Ranking(truth[:3], score[:3])) is None
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 2, 1]))) is None
-    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], -score[:3])) == Difference(1)
+    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], score[[0, 3, 2]])) == Difference(-0.5)
 
 
 @pytest.mark.parametrize(
