@@ -18,7 +18,7 @@ from reportgen.config.resolve import resolve
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, publish
-from reportgen.own_code import refuse_untrusted, run_own_code
+from reportgen.own_code import refuse_unrunnable, run_own_code
 from reportgen.render.document import Document, document_of
 from reportgen.render.folders import Folders
 from reportgen.render.sources import appearance_files, input_files
@@ -48,7 +48,7 @@ def read_table(
 ) -> tuple[Dataset, Source]:
     from reportgen.table.load import load
 
-    refuse_untrusted(settings)  # before any long work
+    refuse_unrunnable(settings)  # before any long work
     return load(settings, frame, test_frame)
 
 

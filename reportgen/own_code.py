@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, SettingsError
 
@@ -17,7 +19,7 @@ EXAMPLE = 'such as {"aic": 812.4, "roc": figure}'
 
 
 class CodeError(ReportgenError):
-    """The file is missing, fails, or returns something other than numbers and figures."""
+    """The file fails, or returns something other than numbers and figures."""
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,14 @@ class Computed:
     figures: dict[str, str] = field(default_factory=dict)  # as SVG
 
 
-def refuse_untrusted(settings: Settings) -> None:
+def refuse_unrunnable(settings: Settings) -> None:
     if settings.code and not settings.trust:
         raise SettingsError(
             f"This project runs the Python code in {settings.code}, which can do all that you can on this computer. "
             "Read it, then add --trust to the command (in Python, trust=True)."
         )
+    if settings.code and not settings.code.is_file():
+        raise SettingsError(f"There is no file {settings.code}, which `code` names. Check the path.")
 
 
 def run_own_code(settings: Settings, table: bytes, draw: bool = True) -> Computed:
@@ -41,10 +45,9 @@ def run_own_code(settings: Settings, table: bytes, draw: bool = True) -> Compute
 
     from reportgen.render.figures.own import own_figures, own_svg
 
-    refuse_untrusted(settings)
+    refuse_unrunnable(settings)
     path = settings.code
-    if not (path and path.is_file()):
-        raise CodeError(f"There is no file {path}, which `code` names. Check the path.")
+    assert path
     data = pd.read_csv(io.BytesIO(table), keep_default_na=False, na_values=[""], float_precision="round_trip")
     computed = Computed()
     with own_figures(), located_errors(path):
@@ -56,13 +59,13 @@ def run_own_code(settings: Settings, table: bytes, draw: bool = True) -> Compute
         if not isinstance(returned, Mapping) or not all(isinstance(name, str) for name in returned):
             raise CodeError(f"{where}: compute must return a dict of named numbers and figures, {EXAMPLE}.")
         for name, value in returned.items():
-            if isinstance(value, numbers.Integral):
+            if isinstance(value, numbers.Integral | np.bool_):
                 computed.numbers[name] = int(value)
             elif value is None or isinstance(value, numbers.Real):
                 computed.numbers[name] = float(value) if value is not None and math.isfinite(value) else None
             elif not isinstance(value, Figure):
                 kind = type(value).__name__
-                raise CodeError(f"{where}: {name!r} is a {kind}, and must be a number or a matplotlib Figure.")
+                raise CodeError(f"{where}: {name!r} must be a number or a matplotlib Figure, not of type {kind}.")
             elif draw:
                 computed.figures[name] = own_svg(value)
     return computed
