@@ -80,7 +80,8 @@ def test_the_published_schema_is_current():
 
 @pytest.mark.parametrize("name", PAGES)
 def test_links_lead_somewhere(name):
-    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)(?:#([^)]*))?\)", page(name)):
+    prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page(name))
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)(?:#([^)]*))?\)", prose):
         path = PAGES[name].parent / target if target else PAGES[name]
         assert path.exists(), target
         if anchor:
