@@ -107,11 +107,12 @@ def labels_of(settings: Settings, dataset: Dataset, levels: dict[str, dict[str, 
 
 def series_names(names: list[Typed]) -> list[Typed]:
     """Short enough for a legend. Long names are cut to where they start to differ, and numbered to tell them apart."""
-    if len(names) == 1 or max(map(len, names)) <= LONGEST_WHOLE_NAME:
+    long = [name for name in names if len(name) > LONGEST_WHOLE_NAME]
+    if len(names) == 1 or not long:
         return names
-    start = os.path.commonprefix(names)  # noqa: RUF071, these are not paths
+    start = os.path.commonprefix(long) if len(long) > 1 else ""  # noqa: RUF071, these are not paths
     shared_words = len(re.sub(r"[^\W_]+$", "", start))
-    ends = [f"…{name[shared_words:]}" if shared_words else name for name in names]
+    ends = [f"…{name[shared_words:]}" if shared_words and name in long else name for name in names]
     cut = [end if len(end) <= LONGEST_WHOLE_NAME else f"{end[:10]}…{end[-7:]}" for end in ends]
     return [Typed(f"{number}.{NO_BREAK}{name}") for number, name in enumerate(cut, 1)]
 
@@ -156,6 +157,6 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         results,
         findings_of(settings, results),
         program=program_of(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
-        illustrations=results.lesson and Illustrations(results.lesson.variables, results.lesson.simulated),
+        illustrations=Illustrations(results.lesson.variables, results.lesson.simulated) if results.lesson else None,
     )
     return document.statement() if settings.edition == "statement" else document

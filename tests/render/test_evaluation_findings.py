@@ -358,7 +358,11 @@ def test_scores_share_a_table_each_at_its_own_threshold():
 def test_scores_can_always_be_told_apart():
     assert series_names(["forest", "boosting"]) == ["forest", "boosting"]
     versions = [f"gradient_boosting_{version}_calibrated_on_2024" for version in ("v1", "v2")]
-    assert list(map(plain, series_names(versions))) == ["1. …v1_calibr…on_2024", "2. …v2_calibr…on_2024"]
+    assert list(map(plain, series_names([*versions, "age"]))) == [
+        "1. …v1_calibr…on_2024",
+        "2. …v2_calibr…on_2024",
+        "3. age",
+    ]
     alike = built(predictions(), scores=["forest", "boosting"], labels={"forest": "Arbres", "boosting": "Arbres"})
     assert "|Arbres (forest)|Arbres (boosting)|" in said(alike, "comparison")
 
@@ -478,7 +482,11 @@ def test_the_subgroups_of_several_scores_name_the_scores():
 def test_probabilities_too_high_everywhere_do_not_make_subgroups_uneven():
     alike = Subgroup(50, 10, 0.8, (0.7, 0.9), 0.5, (0.3, 0.7))
     changes = calibrated("validation", intercept=(-1, -1.2, -0.8)) | {"validation.by.sex": {"f": alike, "m": alike}}
-    assert "Sous-groupes inégaux" not in said(fitted(by="sex", test_where="late=1"), "summary", changes)
+    build = fitted(by="sex", test_where="late=1")
+    assert "Sous-groupes inégaux" not in said(build, "summary", changes)
+    assert "trop élevées pour « f » et « m ». Ce décalage existe aussi" in said(build, "subgroups", changes)
+    changes["validation.by.sex.m"] = replace(alike, observed_expected=1, observed_expected_ci=(0.8, 1.2))
+    assert "Sous-groupes inégaux" in said(build, "summary", changes)
 
 
 def test_the_descriptive_table_with_french_and_pooled_levels():

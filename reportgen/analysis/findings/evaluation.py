@@ -115,22 +115,32 @@ def point_of(evaluation: Evaluation, origin: Origin, is_useful: bool) -> Point |
 
 @dataclass(frozen=True)
 class SubgroupFindings:
-    """For one column. `gap` is the level of lowest AUC and that of highest, if their intervals do not overlap."""
+    """For one column."""
 
     auc_ci: dict[str, Interval | None]
-    gap: tuple[str, str] | None
+    gap: tuple[str, str] | None  # in AUC
+    ratio_gap: tuple[str, str] | None  # in observed/expected
     too_high: list[str]
     too_low: list[str]
 
+    @property
+    def is_off(self) -> bool:
+        return bool(self.too_high or self.too_low)
+
+
+def apart(intervals: Mapping[str, Interval | None]) -> tuple[str, str] | None:
+    """The level that lies lowest and the one that lies highest, if their intervals do not overlap."""
+    known = {level: interval for level, interval in intervals.items() if interval}
+    if not known:
+        return None
+    lowest, highest = min(known, key=lambda level: known[level][1]), max(known, key=lambda level: known[level][0])
+    return (lowest, highest) if known[lowest][1] < known[highest][0] else None
+
 
 def subgroup_findings(levels: Mapping[str, Subgroup]) -> SubgroupFindings:
-    intervals = {level: telling(each.auc_ci) for level, each in levels.items()}
-    known = {level: interval for level, interval in intervals.items() if interval}
-    gap = None
-    if known:
-        worst, best = min(known, key=lambda level: known[level][1]), max(known, key=lambda level: known[level][0])
-        gap = (worst, best) if known[worst][1] < known[best][0] else None
-    found = SubgroupFindings(intervals, gap, [], [])
+    auc_ci = {level: telling(each.auc_ci) for level, each in levels.items()}
+    ratio_gap = apart({level: each.observed_expected_ci for level, each in levels.items()})
+    found = SubgroupFindings(auc_ci, apart(auc_ci), ratio_gap, [], [])
     for level, each in levels.items():
         ratio, interval = each.observed_expected, each.observed_expected_ci
         if ratio is None or interval is None or abs(ratio - 1) <= NEGLIGIBLE_RATIO:
@@ -162,10 +172,10 @@ class Judged:
         return self.point.threshold if self.point else None
 
     def is_uneven(self, column: str) -> bool:
-        """Probabilities that are too high or too low overall are no sign that subgroups differ."""
+        """Where probabilities are too high or too low overall, one level's being so is no sign that levels differ."""
         found = self.by[column]
         is_off_overall = self.calibration and self.calibration.level in ("too_high", "too_low")
-        return bool(found.gap or ((found.too_high or found.too_low) and not is_off_overall))
+        return bool(found.gap or (found.is_off and (found.ratio_gap or not is_off_overall)))
 
 
 def judge(column: str | None, index: int, evaluation: Evaluation, origin: Origin, out_of_fold: bool = False) -> Judged:
@@ -178,7 +188,7 @@ def judge(column: str | None, index: int, evaluation: Evaluation, origin: Origin
         evaluation=evaluation,
         discrimination=discrimination(evaluation.roc, is_fitted=column is None),
         auc_ci=telling(evaluation.roc.auc_ci),
-        calibration=evaluation.calibration and calibration_findings(evaluation.calibration, out_of_fold),
+        calibration=calibration_findings(evaluation.calibration, out_of_fold) if evaluation.calibration else None,
         useful=tuple(dict.fromkeys(useful or ())),
         point=point,
         cuts=cuts_to_show(evaluation.thresholds, wanted),
@@ -324,7 +334,7 @@ class EvaluationFindings:
 
     def off_level(self, column: str) -> list[str | None]:
         """The scores that are too high or too low in one of them."""
-        return [each.column for each in self.judged if each.by[column].too_high or each.by[column].too_low]
+        return [each.column for each in self.judged if each.by[column].is_off]
 
     @property
     def only(self) -> Judged | None:

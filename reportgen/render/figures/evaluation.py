@@ -81,7 +81,8 @@ def tradeoff(words: Words, model: Evaluation, marked: float | None = None) -> st
 
 def decision(words: Words, names: Sequence[str], scores: Sequence[Judged], marked: float | None = None) -> str:
     canvas = Canvas(words, HALF if len(names) == 1 else WIDE, height=135)
-    axes, everyone = canvas.axes, {}
+    axes = canvas.axes
+    everyone: dict[float, float] = {}  # at every score's thresholds
     for each in scores:
         curve = each.evaluation.decision
         assert curve
