@@ -76,7 +76,7 @@ def several():
 
 def test_page_one_gives_each_number_in_its_place():
     text = said(score(), "summary")
-    assert "sur 160 lignes, dont 60 positives" in text
+    assert "sur 160 lignes, dont 60 positives (37,5 %)." in text
     # (30 × 90 + 20 × 60 + (300 + 600 + 600) / 2) / 6000, and R's binom.test(30, 60) and binom.test(90, 100).
     assert "|AUC|0,775|[" in text
     assert "|Sensibilité à 0,5|50,0 %|[36,8 % ; 63,2 %]|Spécificité à 0,5|90,0 %|[82,4 % ; 95,1 %]|" in text
@@ -191,11 +191,20 @@ UNKNOWN = "On ne peut pas en juger", "non vérifiables"
     ],
 )
 def test_calibration(values, detail, verdicts):
-    changes = calibrated("scores.s", **values)
+    changes = calibrated("scores.s", **values) | {"notices": []}
     assert detail in said(score(), "calibration", changes)
     assert f"Peut-on croire ses probabilités ? {verdicts[0]}" in said(score(), "summary", changes)
     row = said(several(), "summary", calibrated("scores.forest", **values)).partition("|forest|")[2]
     assert row.split("|")[2] == verdicts[1]
+
+
+def test_few_events_never_vouch_for_the_probabilities():
+    assert "Rien ne les contredit" in said(score(), "summary", calibrated("scores.s"))  # 60 positives
+
+
+def test_rows_left_out_of_the_calibration_are_counted():
+    assert "calculées sans 2 lignes" in said(fitted(), "calibration", {"validation.calibration.left_out": 2})
+    assert "calculées sans" not in said(fitted(), "calibration")
 
 
 def test_calibrations_numbers_are_each_in_their_place():

@@ -146,11 +146,7 @@ def test_the_evaluation_holds_no_row_identifier_score_or_path(pango, tmp_path):
         everything = " ".join([*written, pdf_text("out/rapport.pdf")])
         assert "PAT-" not in everything
         assert tmp_path.name not in everything
-        # A median or a quartile is often one row's value.
-        stored = {
-            path: v for path, v in flat(json.loads(written[1])).items() if not re.search("median|quartiles", path)
-        }
-        numbers = np.array([value for value in stored.values() if isinstance(value, float)])
+        numbers = np.array([value for value in flat(json.loads(written[1])).values() if isinstance(value, float)])
         assert np.abs(numbers[:, None] - table[["boosting", "marker"]].to_numpy().ravel()).min() > 1e-8
 
 

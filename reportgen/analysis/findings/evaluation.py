@@ -19,7 +19,7 @@ from reportgen.analysis.scores import Comparison
 MODEST_AUC = 0.7  # Hosmer and Lemeshow (2000) call acceptable an AUC from here up
 NEGLIGIBLE_RATIO = 0.1
 MOST_PAIRS = 15
-MOST_PLOTTED_TERMS = 40
+MOST_PLOTTED_TERMS = 60
 # The notices that page one gives, gravest first.
 WARNINGS = (
     "target_leak",
@@ -78,7 +78,7 @@ class CalibrationFindings:
     strays: bool
 
 
-def calibration_findings(calibration: Calibration, out_of_fold: bool) -> CalibrationFindings:
+def calibration_findings(calibration: Calibration, out_of_fold: bool, few_events: bool) -> CalibrationFindings:
     slope, level = verdicts.slope_verdict(calibration, out_of_fold), verdicts.level_verdict(calibration, out_of_fold)
     faults = verdicts.calibration_faults(calibration, out_of_fold)
     trust: Trust = "sound"
@@ -86,7 +86,7 @@ def calibration_findings(calibration: Calibration, out_of_fold: bool) -> Calibra
         trust = "faulty"
     elif "unknown" in (slope, level):
         trust = "unknown"
-    elif "imprecise" in (slope, level):
+    elif few_events or "imprecise" in (slope, level):
         trust = "imprecise"
     return CalibrationFindings(trust, faults, slope, level, verdicts.strays(calibration))
 
@@ -178,7 +178,10 @@ class Judged:
         return bool(found.gap or (found.is_off and (found.ratio_gap or not is_off_overall)))
 
 
-def judge(column: str | None, index: int, evaluation: Evaluation, origin: Origin, out_of_fold: bool = False) -> Judged:
+def judge(
+    column: str | None, index: int, evaluation: Evaluation, origin: Origin, out_of_fold: bool, few_events: bool
+) -> Judged:
+    calibration = evaluation.calibration
     useful = verdicts.useful_thresholds(evaluation, out_of_fold)
     point = point_of(evaluation, origin, useful is not None)
     wanted = [evaluation.threshold, point.threshold] if point else [evaluation.youden.round_threshold]
@@ -188,7 +191,7 @@ def judge(column: str | None, index: int, evaluation: Evaluation, origin: Origin
         evaluation=evaluation,
         discrimination=discrimination(evaluation.roc, is_fitted=column is None),
         auc_ci=telling(evaluation.roc.auc_ci),
-        calibration=calibration_findings(evaluation.calibration, out_of_fold) if evaluation.calibration else None,
+        calibration=calibration_findings(calibration, out_of_fold, few_events) if calibration else None,
         useful=tuple(dict.fromkeys(useful or ())),
         point=point,
         cuts=cuts_to_show(evaluation.thresholds, wanted),
@@ -376,6 +379,7 @@ def evaluation_findings(results: Results, threshold_given: bool = False) -> Eval
     settings, validation, scores = results.settings, results.validation, results.scores or {}
     evaluations: list[tuple[str | None, Evaluation]] = [(None, validation)] if validation else [*scores.items()]
     out_of_fold = validation is not None and validation.method == "cross_validation"
+    few_events = any(notice["code"] == "few_events_to_judge" for notice in results.notices)
 
     def is_chosen(column: str | None, evaluation: Evaluation) -> bool:
         has_its_own = column is not None and settings.column(column).threshold is not None
@@ -387,7 +391,7 @@ def evaluation_findings(results: Results, threshold_given: bool = False) -> Eval
     aucs = {name: each.roc.auc for name, each in scores.items()}
     return EvaluationFindings(
         judged=[
-            judge(name, index, each, "chosen" if is_chosen(name, each) else otherwise, out_of_fold)
+            judge(name, index, each, "chosen" if is_chosen(name, each) else otherwise, out_of_fold, few_events)
             for index, (name, each) in enumerate(evaluations)
         ],
         out_of_fold=out_of_fold,

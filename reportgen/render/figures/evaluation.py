@@ -163,6 +163,7 @@ def distribution(
 
 
 def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect], labels: Mapping[str, str]) -> str:
+    """The axis holds all the effects, so that a model drawn in several panels has one scale."""
     canvas = Canvas(words, WIDE, height=12 * len(terms) + 4)
     axes, rows = canvas.axes, range(len(terms))
     ratios = [effects[term].odds_ratio or np.nan for term in terms]
@@ -171,7 +172,8 @@ def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect
     axes.axvline(1, **GUIDE)
     axes.hlines(rows, lows, highs, color=INK, linewidth=1)
     axes.plot(ratios, rows, "s", color=INK, markersize=4)
-    axes.set(xlim=(min(*lows, 1) / 1.1, max(*highs, 1) * 1.1), ylim=(len(terms) - 0.4, -0.6))
+    reach = [1.0, *(bound for effect in effects.values() for bound in effect.odds_ratio_ci or ())]
+    axes.set(xlim=(min(reach) / 1.1, max(reach) * 1.1), ylim=(len(terms) - 0.4, -0.6))
     names = [labels[term] for term in terms]
     for row, term in enumerate(terms):
         if effects[term].unit != 1:
