@@ -7,7 +7,7 @@ from reportgen.errors import ReportgenError
 if TYPE_CHECKING:
     from reportgen.api import Report, Results, analyse, assert_unchanged
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __all__ = ["Report", "ReportgenError", "Results", "analyse", "assert_unchanged"]
 
 

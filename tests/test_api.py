@@ -65,3 +65,8 @@ print(state() == before)
 
 def test_the_callers_process_is_left_as_it_was(pango):
     assert output_of([sys.executable, "-c", CALLER]) == "True\n"
+
+
+def test_an_evaluation_of_a_labs_project_does_not_take_the_lessons_title():
+    assert "TP 3" in reportgen.analyse(edition="statement").html()
+    assert "TP 3" not in reportgen.analyse(edition="evaluation").html()

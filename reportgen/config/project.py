@@ -75,6 +75,8 @@ def overlaid(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]
         displaced += ["positive", "classes"]  # they describe the project's own target, and would mislabel another
     if options.get("edition") in ("lab", "statement"):
         displaced += ["test", "test_where", "by"]
+    if options.get("edition") == "evaluation" and project.get("edition", "evaluation") != "evaluation":
+        displaced += ["title", "subtitle"]  # they name a lesson
     kept = {key: value for key, value in project.items() if key not in displaced}
     if options.get("edition") == "evaluation" and "format" in kept:
         kept["format"] = tuple(name for name in kept["format"] if name not in ("r", "py")) or Settings.format
