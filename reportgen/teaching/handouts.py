@@ -55,7 +55,8 @@ class Course:
         return files, Marking(student, seed, solution.results.holdout.confusion, questions)
 
     def files(self, solution: Build, renderer: Renderer, student: Student) -> dict[str, bytes]:
-        files, table = {}, f"{STUDENTS}/{student.folder}/{TABLE_FILE}"
+        files: dict[str, bytes] = {}
+        table = f"{STUDENTS}/{student.folder}/{TABLE_FILE}"
         if not self.handed_out.keeps_solution(student):
             files |= named_files(solution, renderer, TEACHER, student)
         if student.folder not in self.handed_out.statements:
