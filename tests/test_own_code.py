@@ -83,7 +83,10 @@ def test_own_code_also_serves_an_evaluation_of_scores():
         ("import sys\nsys.exit(0)", "q.py, line 2: SystemExit"),
         ("x = 1", "must define a function compute(data)"),
         ("\ndef compute(data):\n    pass", "q.py, line 2: compute must return a dict"),
-        ("def compute(data):\n    return {'a': data['Fare']}", "q.py, line 1: 'a' must be a number or a matplotlib Figure"),
+        (
+            "def compute(data):\n    return {'a': data['Fare']}",
+            "q.py, line 1: 'a' must be a number or a matplotlib Figure",
+        ),
     ],
 )
 def test_a_mistake_in_the_code_gives_its_line(code, message):
