@@ -16,13 +16,13 @@ from reportgen.analysis.holdout import holdout_of
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import lesson_of
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.models.final import final_model
+from reportgen.analysis.models.final import FinalModel, final_model
 from reportgen.analysis.models.fisher import Scatter, fisher_of
 from reportgen.analysis.models.logistic import Fit, Model, fit, infer
 from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import Partition, partition
 from reportgen.analysis.scores import evaluate_scores
-from reportgen.analysis.validation import validate
+from reportgen.analysis.validation import Validation, validate
 from reportgen.errors import TableError, listed
 
 
@@ -37,33 +37,43 @@ def run(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: 
     limits.REFIT_CELLS.enforce(development.x.size * settings.folds * (settings.seeds + 1), "The cross-validation")
 
     progress("Fitting the model")
-    whole = fit(development, np.arange(len(development.truth)))
-    results, shown = with_holdout(results, development, drawn, whole)
-
+    whole = require_terms(fit(development, np.arange(len(development.truth))), dataset)
     validator = Validator(development, whole, settings.working_threshold)
     folds = list(validator.folds(drawn, progress))
+    results, shown = with_holdout(results, development, drawn, whole)
+
+    warnings: list[Notice] = []
+    if settings.edition == "evaluation":
+        progress("Validating the model")
+        shown = whole
+        model, validation, warnings = validated_model(dataset, development, whole, folds, settings)
+        results = replace(results, model=model, validation=validation)
+
     other_draws = (partition(development, settings, seed) for seed in range(1, settings.seeds + 1))
-    results = replace(
+    return replace(
         results,
-        notices=[*results.notices, *fold_notices(folds, [INTERCEPT, *dataset.terms], shown)],
+        notices=[*results.notices, *fold_notices(folds, [INTERCEPT, *dataset.terms], shown), *warnings],
         cross_validation=replace(cross_validation_of(folds), closest_to_threshold=validator.closest(folds)),
         seed_study=seed_study(validator, other_draws, progress) if settings.seeds else None,
     )
-    if settings.edition != "evaluation":
-        return results
-    progress("Validating the model")
-    return with_validation(results, dataset, development, whole, folds)
+
+
+def require_terms(model: Fit, dataset: Dataset) -> Fit:
+    if not len(model.basis.kept):
+        raise TableError(f"No predictor varies in the training rows: {listed(dataset.terms)}. Choose others.")
+    return model
 
 
 def fit_notices(model: Model, already_said: Model | None = None) -> Iterator[Notice]:
     """An evaluation's holdout is a second fit, which adds only what the first does not show."""
-    for code, terms in (("separation", "separated"), ("aliased", "aliased")):
-        if found := [term for term in getattr(model, terms) if term not in getattr(already_said, terms, ())]:
+    said = [*already_said.separated, *already_said.aliased] if already_said else []
+    for code, terms in (("separation", model.separated), ("aliased", model.aliased)):
+        if found := [term for term in terms if term not in said]:
             yield notice(code, terms=found, holdout=True) if already_said else notice(code, terms=found)
 
 
-def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fit) -> tuple[Results, Model]:
-    """The results, and the model that the report shows: the holdout's in the lab, else the whole table's."""
+def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fit) -> tuple[Results, Fit]:
+    """The lab's method, with Fisher's axis and PCA's. Also returns the model of the training rows."""
     settings = results.settings
     threshold, is_evaluation = settings.working_threshold, settings.edition == "evaluation"
     train, test = np.flatnonzero(drawn.train), np.flatnonzero(~drawn.train)
@@ -71,9 +81,7 @@ def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fi
     def groups_of(rows: Ints) -> Ints | None:
         return dataset.groups[rows] if is_evaluation and dataset.groups is not None else None
 
-    model = fit(dataset, train, whole)
-    if not len(model.basis.kept):
-        raise TableError(f"No predictor varies in the training rows: {listed(dataset.terms)}. Choose others.")
+    model = require_terms(fit(dataset, train, whole), dataset)
     predicted = model.predict(dataset.x, test)
     on_train = Ranking(dataset.truth[train], model.predict(dataset.x, train).probabilities)
     on_test = Ranking(dataset.truth[test], predicted.probabilities, groups_of(test))
@@ -98,11 +106,14 @@ def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fi
         pca=scatter.pca,
         lesson=lesson_of(dataset, train, model, scatter) if not is_evaluation else None,
     )
-    return results, whole if is_evaluation else Model(model.log_odds, model.aliased, model.separated, model.separating)
+    return results, model
 
 
-def with_validation(results: Results, dataset: Dataset, development: Dataset, whole: Fit, folds: list[Fold]) -> Results:
-    threshold = results.settings.working_threshold
+def validated_model(
+    dataset: Dataset, development: Dataset, whole: Fit, folds: list[Fold], settings: AnalysisSettings
+) -> tuple[FinalModel, Validation, list[Notice]]:
+    """What an evaluation shows, and what a reviewer would object to in it."""
+    threshold = settings.working_threshold
     apparent = Ranking(development.truth, whole.predict(development.x, np.arange(len(development.truth))).probabilities)
     if dataset.given_test is None:
         evaluated = dataset
@@ -111,15 +122,14 @@ def with_validation(results: Results, dataset: Dataset, development: Dataset, wh
         test = np.flatnonzero(dataset.given_test)
         evaluated = dataset.take(test)
         validation = validate(evaluated, whole.predict(dataset.x, test), threshold, development=apparent)
-    model = final_model(development, whole, apparent.auc, results.settings)
-    notices = [
-        *results.notices,
+    model = final_model(development, whole, apparent.auc, settings)
+    warnings = [
         *cautions.model_cautions(development, model, validation),
         *cautions.dropped_rows_cautions(dataset),
         *cautions.sample_size_cautions(evaluated),
         *cautions.evaluation_cautions(None, validation, out_of_fold=dataset.given_test is None),
     ]
-    return replace(results, notices=notices, model=model, validation=validation)
+    return model, validation, warnings
 
 
 def with_scores(results: Results, dataset: Dataset) -> Results:
