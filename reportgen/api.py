@@ -63,7 +63,7 @@ class Options(TypedDict, total=False):
     folds: int
     sampling: Literal["simple", "stratified"]
     seeds: int
-    edition: Literal["lab", "evaluation", "statement"]
+    edition: Literal["lab", "solution", "statement", "evaluation"]
     format: Sequence[str]
     out: AnyPath
     listings: Literal["r", "python"]

@@ -200,6 +200,15 @@ def refuse_losses(never: Sequence[Path], unless_forced: Sequence[Path], force: b
         )
 
 
+def refuse_answers(folder: Path) -> None:
+    record = Record.read(folder / RECORD)
+    if record.notes.get("for_students") and any(is_there(folder / name) for name in record.files):
+        raise OutputError(
+            f"Nothing was written: {folder} holds a statement, and this build would put the answers in its place. "
+            "Add --edition statement, choose another --out, or allow it with --force."
+        )
+
+
 def publish(
     folder: Path,
     files: Iterable[tuple[str, bytes]],

@@ -68,5 +68,5 @@ def test_the_callers_process_is_left_as_it_was(pango):
 
 
 def test_an_evaluation_of_a_labs_project_does_not_take_the_lessons_title():
-    assert "TP 3" in reportgen.analyse(edition="statement").html()
-    assert "TP 3" not in reportgen.analyse(edition="evaluation").html()
+    assert "validation croisée</title>" in reportgen.analyse(edition="statement").html()
+    assert "validation croisée</title>" not in reportgen.analyse(edition="evaluation").html()

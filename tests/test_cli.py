@@ -34,6 +34,20 @@ def test_a_notice_is_on_the_terminal_in_the_report_and_in_the_results(cli):
     assert "aliased" in Path("output/results.json").read_text(encoding="utf-8")
 
 
+def test_the_answers_never_take_the_place_of_a_statement_in_its_own_folder(cli):
+    statement, solution = (
+        ["build", "--format", "html", "--seeds", "0", "--edition", x] for x in ("statement", "solution")
+    )
+    assert [cli(*words).status for words in (statement, solution)] == [0, 0]
+    assert [cli(*statement, "--out", "enonce").status for _ in range(2)] == [0, 0]
+    page = Path("enonce/index.html").read_bytes()
+    outcome = cli(*solution, "--out", "enonce")
+    assert (outcome.status, "enonce holds a statement" in outcome.err) == (2, True)
+    assert Path("enonce/index.html").read_bytes() == page
+    assert cli(*solution, "--out", "enonce", "--force").status == 0
+    assert Path("enonce/index.html").read_bytes() == Path("output/index.html").read_bytes()
+
+
 def test_a_new_build_says_what_it_replaces_and_removes(cli):
     cli("build", "--format", "json,py")
     outcome = cli("build", "--format", "html", "--edition", "statement")

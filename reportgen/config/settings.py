@@ -113,7 +113,7 @@ class Settings:
     code: Path | None = analysis_option(values.path, None, "a Python file of your own numbers; needs --trust", "FILE")
 
     edition: str = report_option(
-        values.one_of("lab", "evaluation", "statement"), "evaluation", "evaluation, lab or statement", "NAME"
+        values.edition, "evaluation", "evaluation, statement, or solution (also called lab)", "NAME"
     )
     format: tuple[str, ...] = report_option(
         values.some_of(*FILE_NAMES), ("html", "pdf", "json"), "among html, pdf, json and, for a lab, r and py", "A,B"

@@ -85,6 +85,11 @@ def one_of(*choices: str) -> Parser:
     return parse
 
 
+def edition(value: object) -> str:
+    name = one_of("lab", "solution", "statement", "evaluation")(value)
+    return "lab" if name == "solution" else name
+
+
 def some_of(*choices: str) -> Parser:
     def parse(value: object) -> tuple[str, ...]:
         chosen = {name.lower() for name in names(value)}

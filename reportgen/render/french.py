@@ -67,11 +67,12 @@ def odds(value: float, like: float | None = None) -> str:
 
 
 def ratio(value: float, bounds: Sequence[float] | None = None) -> str:
-    """With two decimals, or more if its interval is too narrow for them."""
+    """With two decimals, or more if its interval is too narrow for them or would seem to end at 1."""
     if not 0.1 <= value < 10:
-        return significant(value)
+        return significant(value, 2 if value < 1 else 3)
     width = math.log(bounds[1] / bounds[0]) if bounds and 0 < bounds[0] < bounds[1] < math.inf else 1
-    return number(value, min(max(1 - math.floor(math.log10(width)), 2), 8))
+    decimals = min(max(1 - math.floor(math.log10(width)), 2), 8)
+    return number(value, decimals + any(0 < abs(bound - 1) < 10**-decimals / 2 for bound in bounds or ()))
 
 
 def percent(value: float, decimals: int = 1) -> str:

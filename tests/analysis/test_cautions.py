@@ -81,6 +81,39 @@ def test_dropped_rows_are_compared_with_the_others():
     assert "many_rows_dropped" not in codes(table)
 
 
+@pytest.mark.parametrize(
+    ("positives", "negatives", "kept", "differ"),
+    [
+        (5, 0, 400, True),
+        (3, 3, 400, False),  # an odds ratio of 3, but R's fisher.test gives p = 0.17
+        (1100, 2900, 20_000, False),  # significant, but the odds ratios are 1.14 and 0.85
+        (880, 3120, 20_000, False),
+        (500, 3500, 20_000, True),
+    ],
+)
+def test_dropped_rows_differ_only_if_surely_and_notably(positives, negatives, kept, differ):
+    dropped = pd.DataFrame({"y": [1] * positives + [0] * negatives, "x": np.nan})
+    table = pd.concat([pd.DataFrame({"y": [1, 0, 0, 0] * (kept // 4), "x": np.arange(kept) % 17 / 7}), dropped])
+    found = results_of(table, target="y", features=["x"])
+    assert bool(notices(found, "dropped_rows_differ")) == differ
+    shares = [each["share"] for each in notices(found, "many_rows_dropped")]
+    assert shares == ([pytest.approx(1 / 6)] if kept == 20_000 else [])
+
+
+def test_a_probability_that_is_always_wrong_is_backwards_and_clipped():
+    found = results_of(pd.DataFrame({"y": [0, 1] * 20, "p": [1, 0, 0.8, 0.2] * 10}), target="y", scores=["p"])
+    assert notices(found, "probability_backwards") == [{"code": "probability_backwards", "column": "p"}]
+    assert notices(found, "scores_clipped") == [{"code": "scores_clipped", "column": "p", "rows": 20}]
+
+
+def test_noise_out_of_fold_is_never_called_backwards():
+    table = pd.DataFrame({"y": [0, 1] * 30, "x": np.arange(60) // 2 * 7 % 30 / 7})  # the same values in both classes
+    found = results_of(table, target="y")
+    assert found["validation"]["calibration"]["slope_ci"][1] < 0
+    expected = {"code": "miscalibrated", "column": None, "faults": ["too_extreme"], "informative": False}
+    assert notices(found, "miscalibrated") == [expected]
+
+
 def test_a_score_is_warned_of_by_name():
     table = predictions(2000).assign(backwards=lambda t: 1 - t["boosting"])
     found = results_of(table, target="y", scores=["boosting", "backwards"])
@@ -90,6 +123,7 @@ def test_a_score_is_warned_of_by_name():
         "code": "miscalibrated",
         "column": "boosting",
         "faults": ["too_extreme", "too_high"],
+        "informative": True,
     }
     assert [each["column"] for each in notices(found, "no_net_benefit")] == ["backwards"]
 

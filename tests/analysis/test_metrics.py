@@ -6,6 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from support import notices, predictions, refusal, results_of
 
 from reportgen.analysis.evaluation import evaluate
+from reportgen.analysis.metrics.calibration import calibration_of
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.delong import Difference, auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
@@ -21,6 +22,13 @@ def test_the_published_figures_of_the_lab(lab_results):
     published = {"sensitivity": 0.2153846, "specificity": 0.9363636, "balanced_accuracy": 0.5758741}
     assert {name: round(holdout["metrics"][name], 7) for name in published} == published
     assert round(lab_results["cross_validation"]["accuracy"], 3) == 0.669
+
+
+def test_a_negative_slope_is_not_given_when_rows_at_0_or_1_were_left_out():
+    truth = np.array([1, 1, 1, 0] * 10 + [0, 0, 0, 1] * 10 + [1], dtype=bool)
+    scores = np.array([0.25] * 40 + [0.75] * 40 + [1.0])
+    assert calibration_of(Ranking(truth[:80], scores[:80]), np.array([2])).slope == approx(-1)
+    assert calibration_of(Ranking(truth, scores), np.array([3]), unbounded=scores == 1).slope is None
 
 
 def test_metrics_worked_by_hand():

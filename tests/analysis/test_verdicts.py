@@ -165,3 +165,12 @@ def test_effects():
         }
     )
     assert found == verdicts.Effects(raising=["up"], lowering=["down"], not_shown=["doubtful"])
+
+
+def test_the_ends_of_the_useful_thresholds_claim_two_digits_at_most():
+    def useful(*thresholds):
+        curve = DecisionCurve(list(thresholds), [0.1] * len(thresholds), [0] * len(thresholds))
+        return verdicts.useful_thresholds(SimpleNamespace(roc=Roc(0.8, (0.7, 0.9), [], []), decision=curve))
+
+    assert useful(0.00123, 0.0013, 0.5, 0.9987, 0.99877) == (0.0013, 0.9987)
+    assert useful(0.123, 0.124) == (0.123, 0.124)

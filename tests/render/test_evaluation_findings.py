@@ -104,7 +104,7 @@ def test_net_benefit_weighs_false_alarms_by_the_threshold():
     assert (
         "le bénéfice net est de 0,250, contre 0,219 si l’on traite tous" in text
     )  # (50 − 40/4) and (60 − 100/4) / 160
-    assert "|> 0,2|83,3 %|60,0 %|55,6 %|40|10|0,250|" in text
+    assert "|> 0,2|83,3 %|60,0 %|55,6 %|40|10|0,250|0,219|" in text
 
 
 @pytest.mark.parametrize(
@@ -198,6 +198,33 @@ def test_calibration(values, detail, verdicts):
     assert row.split("|")[2] == verdicts[1]
 
 
+def test_probabilities_that_say_nothing_are_not_merely_to_be_recalibrated():
+    changes = calibrated("scores.s", slope=(0.1, -0.2, 0.4)) | {"scores.s.roc.auc_ci": (0.45, 0.9)}
+    assert "probabilités ? Non : elles s’écartent des fréquences observées, et rien" in said(
+        score(), "summary", changes
+    )
+
+
+@pytest.mark.parametrize(("scaled", "trails"), [(-0.01, True), (0, False), (None, False)])
+def test_a_brier_score_worse_than_the_prevalences_is_named(scaled, trails):
+    for section in ("summary", "calibration"):
+        text = said(score(), section, {"scores.s.metrics.scaled_brier": scaled})
+        assert ("nnoncer à tous la proportion de positifs" in text) == trails
+
+
+def test_a_default_threshold_that_is_of_no_use_to_a_score_is_named():
+    # Above 0.5, the score t has the same 30 positives as s, and 40 negatives: (30 − 40) / 160 is below 0.
+    table = counted(*WORKED).assign(t=lambda table: table["s"].where(table["s"] != 0.375, 0.7 - 0.4 * table["y"]))
+    sentence = "Le seuil de 0,5, pris faute d’autre choix, ne l’est pas pour « t »."
+    assert sentence in said(built(table, scores=["s", "t"]), "summary")
+    assert "faute d’autre choix" not in said(built(table, scores=["s", "t"], threshold=0.5), "summary")
+
+
+def test_a_target_that_is_named_like_its_positive_class_is_named_once():
+    build = built(counted(*WORKED), scores=["s"], labels={"y": "Survie"}, classes={"0": "Décès", "1": "Survie"})
+    assert "pour prédire « Survie », sur 160 lignes" in said(build, "summary")
+
+
 def test_few_events_never_vouch_for_the_probabilities():
     assert "Rien ne les contredit" in said(score(), "summary", calibrated("scores.s"))  # 60 positives
 
@@ -267,7 +294,7 @@ def test_a_rare_outcome_is_read_near_its_prevalence():
     text = said(score(RARE), "summary")
     assert "|Sensibilité à 0,003|66,7 %|" in text
     assert "|Spécificité à 0,003|80,2 %|" in text
-    assert "Le seuil par défaut, 0,5, classe mal la plupart des positifs" in text
+    assert "Le seuil par défaut, 0,5, reconnaît moins de la moitié des positifs" in text
     assert not re.search(r"\b(0,0|100,0|99,\d) %", text)
     # Nothing is flagged at 0.5, so no share of alerts is right or wrong.
     assert "|> 0,5|0,0 %|100,0 %|non défini|0|30|0,00000|" in said(score(RARE), "thresholds")
@@ -277,7 +304,11 @@ def test_a_rare_outcome_is_read_near_its_prevalence():
     ("rows", "options", "heading"),
     [
         (RARE, {"threshold": 0.5}, "0,5 ? Retenir"),
-        (((0.999, 10, 8000), (0.99, 20, 1970)), {}, "0,997 ? Le seuil par défaut, 0,5, classe mal la plupart des nég"),
+        (
+            ((0.999, 10, 8000), (0.99, 20, 1970)),
+            {},
+            "0,997 ? Le seuil par défaut, 0,5, reconnaît moins de la moitié des nég",
+        ),
         (((0.05, 85, 5), (0.9, 5, 5)), {}, "0,5 ? C’est le seuil par défaut"),
         (((0.05, 84, 6), (0.9, 6, 4)), {}, "0,1 ? Le seuil par défaut"),
         (((0.2, 65, 24), (0.9, 5, 6)), {}, "0,5 ? C’est le seuil par défaut"),
@@ -361,7 +392,7 @@ def test_scores_share_a_table_each_at_its_own_threshold():
     assert "Les seuils diffèrent d’un score à l’autre" in text
     assert "|s|> 0,5|50,0 % [36,8 % ; 63,2 %]|90,0 % [82,4 % ; 95,1 %]|75,0 %|0,125|" in text
     assert "|t|> 0,2|83,3 % [71,5 % ; 91,7 %]|60,0 % [49,7 % ; 69,7 %]|55,6 %|0,250|" in text
-    assert "|m|> 20 (Youden)|83,3 %|60,0 %||sans objet|" in text
+    assert "|m|> 20 (Youden)|83,3 %|60,0 %|55,6 %|sans objet|" in text
 
 
 def test_scores_can_always_be_told_apart():
@@ -393,18 +424,20 @@ def with_tests(**variables):
             with_tests(age=(1, 0.01), dose=(-1, 0.049), ward=(1, 0.01), sex=(1, 0.01)),
             "|Dans ce modèle, la probabilité de « y = 1 » augmente avec « age » ; elle diminue avec « dose ». "
             "Par rapport à la modalité de référence, elle est plus élevée pour « sex = m ». "
-            "Elle varie selon « ward », du plus bas pour « cardio » au plus haut pour « Urgences ». Une association",
+            "Elle varie selon « ward » : elle est la plus basse pour « cardio » et la plus élevée pour « Urgences ». "
+            "Une association",
         ),
         (
             with_tests(age=(1, 0.05), dose=(-1, None), ward=(1, 0.3), sex=(-1, 0.01)),
             "|Par rapport à la modalité de référence, la probabilité de « y = 1 » est plus basse pour "
-            "« sex = m ». Le test n’est pas significatif au niveau de 5 % pour « age » et « ward », ce qui",
+            "« sex = m ». L’association n’est pas significative au niveau de 5 % pour « age » et « ward », ce qui",
         ),
         (
             with_tests(age=(1, None), dose=(1, None), ward=(-9, 0.01), sex=(1, None)),
-            "|Ici, la probabilité de « y = 1 » varie selon « ward », du plus bas pour « Urgences » au plus haut pour "
-            "« Gériatrie ». Une association",
+            "|Ici, la probabilité de « y = 1 » varie selon « ward » : elle est la plus basse pour « Urgences » et la "
+            "plus élevée pour « Gériatrie ». Une association",
         ),
+        (with_tests(age=(1, 0.5), dose=(1, None), ward=(1, None), sex=(1, None)), "l’absence de lien.|"),
     ],
 )
 def test_associations_follow_each_variables_one_test(tests, sentences):
@@ -436,8 +469,8 @@ def test_a_separated_model_has_no_equation():
 @pytest.mark.parametrize(
     ("fisher", "p_value", "sentence"),
     [
-        (0.9, 0.04, "Son AUC est de 0,900 : il fait significativement mieux que la régression logistique"),
-        (0.7, 0.04, "Son AUC est de 0,700 : il fait significativement moins bien que la régression logistique"),
+        (0.9, 0.04, "a une AUC de 0,900 : il fait significativement mieux que la régression logistique"),
+        (0.7, 0.04, "a une AUC de 0,700 : il fait significativement moins bien que la régression logistique"),
         (
             0.9,
             0.06,
@@ -523,9 +556,10 @@ def test_the_descriptive_table_with_french_and_pooled_levels():
 def test_each_notice_has_one_place_and_scores_share_a_warning():
     notices = [
         {"code": "few_events_to_judge", "events": 40, "advised": 100},
-        {"code": "miscalibrated", "column": "forest", "faults": ["too_low"]},
+        {"code": "miscalibrated", "column": "forest", "faults": ["too_low"], "informative": True},
         {"code": "no_net_benefit", "column": "forest", "threshold": 0.9, "useful": [0.1, 0.5]},
-        {"code": "miscalibrated", "column": "boosting", "faults": ["bent"]},
+        {"code": "miscalibrated", "column": "boosting", "faults": ["bent"], "informative": True},
+        {"code": "miscalibrated", "column": "marker", "faults": ["bent"], "informative": False},
         {"code": "no_net_benefit", "column": "boosting", "threshold": 0.9, "useful": None},
         {"code": "dropped_rows_differ", "rows": 20, "dropped_share": 0.9, "kept_share": 0.4, "p_value": 0.002},
         {"code": "scores_clipped", "column": "forest", "rows": 3},
@@ -536,6 +570,7 @@ def test_each_notice_has_one_place_and_scores_share_a_warning():
         "Pas de bénéfice net. Au seuil de 0,9, rien ne montre que suivre « forest » vaille",
         "Pas de bénéfice net. Quel que soit le seuil, rien ne montre que suivre « boosting » vaille",
         "Probabilités mal calibrées. Celles de « forest » et « boosting » sont",
+        "Probabilités trompeuses. Celles de « marker » ne doivent pas être annoncées",
         "Peu de cas pour juger. L’évaluation repose sur 40 lignes",
         "Les lignes écartées diffèrent des autres. Elles comptent 90,0 % de positifs, contre 40,0 % parmi",
     ]

@@ -106,6 +106,8 @@ def test_number_formats():
     assert [plain(write.p_value(p)) for p in (1e-9, 0.0498, 0.1545)] == ["p < 0,001", "p = 0,0498", "p = 0,15"]
     assert [plain(write.percent(share)) for share in (0.9999, 1, 0.25)] == ["99,99 %", "100,0 %", "25,0 %"]
     assert write.odds(1.00002) == "1,000020"
+    assert [write.ratio(1.002, bounds) for bounds in ((1.002, 2), (1.01, 2))] == ["1,002", "1,00"]
+    assert [write.ratio(value) for value in (0.0567, 56.78)] == ["0,057", "56,8"]
 
 
 def test_the_text_follows_the_results():

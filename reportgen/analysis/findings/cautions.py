@@ -105,7 +105,12 @@ def evaluation_cautions(column: str | None, evaluation: Evaluation, out_of_fold:
     if column and verdicts.against_chance(evaluation.roc) in ("backwards", "inverse"):
         yield notice("probability_backwards", column=column)
     if faults := verdicts.calibration_faults(calibration, out_of_fold):
-        yield notice("miscalibrated", column=column, faults=faults)
+        yield notice(
+            "miscalibrated",
+            column=column,
+            faults=faults,
+            informative=verdicts.is_informative(evaluation.roc, out_of_fold),
+        )
     if lacks_benefit(evaluation, out_of_fold):
         useful = verdicts.useful_thresholds(evaluation, out_of_fold)
         yield notice("no_net_benefit", column=column, threshold=evaluation.threshold, useful=useful and list(useful))

@@ -10,7 +10,6 @@ from reportgen.analysis.dataset import Variable
 from reportgen.analysis.evaluation import Cut, Evaluation, OperatingPoint, Subgroup
 from reportgen.analysis.findings import verdicts
 from reportgen.analysis.findings.thresholds import Costs, costs_at, cuts_to_show, missed_class
-from reportgen.analysis.metrics.calibration import Calibration
 from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.models.final import FinalModel
 from reportgen.analysis.results import Results
@@ -47,7 +46,7 @@ OTHER_PLACES = {
 }
 
 Discrimination = Literal["perfect", "good", "modest", "not_shown", "no_better", "backwards", "unknown"]
-Trust = Literal["sound", "imprecise", "faulty", "unknown"]
+Trust = Literal["sound", "imprecise", "faulty", "uninformative", "unknown"]
 
 
 def discrimination(roc: Roc, is_fitted: bool) -> Discrimination:
@@ -76,19 +75,25 @@ class CalibrationFindings:
     slope: verdicts.Slope
     level: verdicts.Level
     strays: bool
+    trails_prevalence: bool  # by Brier's score
 
 
-def calibration_findings(calibration: Calibration, out_of_fold: bool, few_events: bool) -> CalibrationFindings:
+def calibration_findings(evaluation: Evaluation, out_of_fold: bool, few_events: bool) -> CalibrationFindings | None:
+    calibration, metrics = evaluation.calibration, evaluation.metrics
+    if not calibration or not metrics:
+        return None
     slope, level = verdicts.slope_verdict(calibration, out_of_fold), verdicts.level_verdict(calibration, out_of_fold)
     faults = verdicts.calibration_faults(calibration, out_of_fold)
     trust: Trust = "sound"
     if faults:
-        trust = "faulty"
+        trust = "faulty" if verdicts.is_informative(evaluation.roc, out_of_fold) else "uninformative"
     elif "unknown" in (slope, level):
         trust = "unknown"
     elif few_events or "imprecise" in (slope, level):
         trust = "imprecise"
-    return CalibrationFindings(trust, faults, slope, level, verdicts.strays(calibration))
+    return CalibrationFindings(
+        trust, faults, slope, level, verdicts.strays(calibration), (metrics.scaled_brier or 0) < 0
+    )
 
 
 Origin = Literal["chosen", "default", "prevalence"]
@@ -181,7 +186,6 @@ class Judged:
 def judge(
     column: str | None, index: int, evaluation: Evaluation, origin: Origin, out_of_fold: bool, few_events: bool
 ) -> Judged:
-    calibration = evaluation.calibration
     useful = verdicts.useful_thresholds(evaluation, out_of_fold)
     point = point_of(evaluation, origin, useful is not None)
     wanted = [evaluation.threshold, point.threshold] if point else [evaluation.youden.round_threshold]
@@ -191,7 +195,7 @@ def judge(
         evaluation=evaluation,
         discrimination=discrimination(evaluation.roc, is_fitted=column is None),
         auc_ci=telling(evaluation.roc.auc_ci),
-        calibration=calibration_findings(calibration, out_of_fold, few_events) if calibration else None,
+        calibration=calibration_findings(evaluation, out_of_fold, few_events),
         useful=tuple(dict.fromkeys(useful or ())),
         point=point,
         cuts=cuts_to_show(evaluation.thresholds, wanted),
@@ -235,6 +239,10 @@ class Associations:
     lower: list[str] = field(default_factory=list)
     varying: dict[str, tuple[str, str]] = field(default_factory=dict)  # of more levels: the lowest and the highest
     not_shown: list[str] = field(default_factory=list)
+
+    @property
+    def any_shown(self) -> bool:
+        return any((self.raising, self.lowering, self.higher, self.lower, self.varying))
 
 
 def extreme_levels(model: FinalModel, variable: Variable) -> tuple[str, str]:
@@ -306,7 +314,7 @@ def merged(warnings: Iterable[Notice]) -> list[Notice]:
     shared: dict[object, Notice] = {}
     for index, notice in enumerate(sorted(warnings, key=lambda each: WARNINGS.index(each["code"]))):
         if notice["code"] in ("probability_backwards", "miscalibrated", "no_net_benefit") and notice["column"]:
-            wording = notice["code"], notice["threshold"] if notice.get("useful") else None
+            wording = notice["code"], notice.get("informative"), notice["threshold"] if notice.get("useful") else None
             shared.setdefault(wording, notice | {"columns": []})["columns"].append(notice["column"])
         else:
             shared[index] = notice
@@ -355,6 +363,15 @@ class EvaluationFindings:
     @property
     def without_threshold(self) -> list[str | None]:
         return [each.column for each in self.judged if not each.point]
+
+    @property
+    def idle_by_default(self) -> list[str | None]:
+        """The scores that are useful at some thresholds, but not at the one that nobody chose."""
+        return [
+            each.column
+            for each in self.probabilities
+            if each.useful and each.point and each.point.origin != "chosen" and each.point.benefit != "better"
+        ]
 
     @property
     def shared_point(self) -> Point | None:

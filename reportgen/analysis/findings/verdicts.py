@@ -1,5 +1,6 @@
 """Conclusions on one evaluation or one fit, which every edition and the warnings share."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -43,6 +44,11 @@ def against_chance(roc: Roc, out_of_fold: bool = False) -> Chance:
     if roc.auc_ci[0] > 0.5:
         return "better"
     return "backwards" if roc.auc_ci[1] < 0.5 and not out_of_fold else "not_shown"
+
+
+def is_informative(roc: Roc, out_of_fold: bool = False) -> bool:
+    """Whether scores are shown to say something of the class, if only backwards."""
+    return against_chance(roc, out_of_fold) not in ("undefined", "unknown", "not_shown")
 
 
 def against_majority(metrics: Metrics) -> Literal["better", "not_shown", "no_gain"]:
@@ -121,7 +127,10 @@ def useful_thresholds(evaluation: Evaluation, out_of_fold: bool = False) -> tupl
         first -= 1
     while last + 1 < len(useful) and useful[last + 1]:
         last += 1
-    return curve.thresholds[first], curve.thresholds[last]
+    run = curve.thresholds[first : last + 1]
+    # Its ends are uncertain, and more than two digits would hide that.
+    short = [each for each in run if math.isclose(rarer := min(each, 1 - each), float(f"{rarer:.2g}"))] or run
+    return short[0], short[-1]
 
 
 @dataclass(frozen=True)

@@ -168,7 +168,11 @@ def smooth_curve(sample: Sample, probabilities: Sequence[float]) -> CalibrationC
     Van Calster and others (2016). R: `predict(glm(y ~ rms::rcs(qlogis(p), knots), binomial), se.fit = TRUE)`.
     With few events, crowded scores or a fit that does not converge, there are fewer knots, down to none.
     """
-    if not sample.overlaps or len(probabilities) < 2:
+    if not sample.overlaps:
+        return None
+    lowest, highest = sample.logits[[-1, 0]] + [-1e-9, 1e-9]
+    probabilities = [each for each in probabilities if lowest <= scipy.special.logit(each) <= highest]
+    if len(probabilities) < 2:
         return None
     events = min(sample.truth.sum(), (~sample.truth).sum())
     at = scipy.special.logit(np.array(probabilities))
@@ -182,7 +186,7 @@ def smooth_curve(sample: Sample, probabilities: Sequence[float]) -> CalibrationC
             middle = at + terms @ params
             reach = NORMAL_QUANTILE * np.sqrt(np.maximum((terms @ covariance * terms).sum(axis=1), 0))
             observed, low, high = scipy.special.expit([middle, middle - reach, middle + reach]).tolist()
-            return CalibrationCurve(len(knots), list(probabilities), observed, low, high)
+            return CalibrationCurve(len(knots), probabilities, observed, low, high)
     return None
 
 
@@ -214,8 +218,13 @@ def calibration_of(
 ) -> Calibration:
     rows, left_out = recalibrated_rows(ranking, unbounded)
     sample, clipped = sample_of(ranking, rows)
+    estimate, interval = slope(sample)
+    if len(rows) < ranking.rows and estimate is not None and estimate <= 0:
+        # Under a slope that is not positive, the rows at 0 or 1 would weigh more than all the others.
+        estimate, interval, curve_at = None, None, ()
     return Calibration(
-        *slope(sample),
+        estimate,
+        interval,
         *intercept(sample),
         *observed_expected(ranking),
         clipped=clipped,

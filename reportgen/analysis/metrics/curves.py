@@ -39,6 +39,7 @@ class Youden:
     sensitivity: float | None = None
     specificity: float | None = None
     round_threshold: float | None = None
+    precision: float | None = None
 
 
 def roc_of(ranking: Ranking, points: Ints) -> Roc:
@@ -87,4 +88,4 @@ def youden(chosen_on: Ranking, reported_on: Ranking) -> Youden:
     # A shorter number that gives the same rates, on both sets of rows.
     above = min([above, *reported_on.scores[:step][-1:].tolist()])
     below = max([below, *reported_on.scores[step:][:1].tolist()])
-    return Youden(threshold, counts.sensitivity, counts.specificity, roundest(below, above))
+    return Youden(threshold, counts.sensitivity, counts.specificity, roundest(below, above), counts.precision)

@@ -20,7 +20,7 @@ def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("--force", action="store_true", help=FORCE)
     command.add_argument("--watch", action="store_true", help="build again whenever an input changes")
     add_trust(command)
-    add_options(command)
+    add_options(command, edition="the project's; solution for the built-in lab; evaluation for a table")
 
 
 def run(source: Path | None, force: bool, watch: bool, trust: bool, **options: Any) -> int:

@@ -39,6 +39,10 @@ def threshold_axis(canvas: Canvas, models: Sequence[Evaluation], marked: float |
     canvas.axes.set_xlim(min(ends), max(ends))
 
 
+def threshold_label(canvas: Canvas) -> str:
+    return canvas.say("threshold_log" if canvas.axes.get_xscale() == "log" else "threshold")
+
+
 def rocs(words: Words, names: Sequence[str], scores: Sequence[Judged]) -> str:
     canvas = Canvas(words, WIDE, height=SQUARE)
     canvas.axes.plot((0, 1), (0, 1), **GUIDE)
@@ -76,7 +80,7 @@ def tradeoff(words: Words, model: Evaluation, marked: float | None = None) -> st
     elif marked is not None:
         canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.say("threshold_at", value=french.short(marked)))
     canvas.axes.set_ylim(-0.01, 1.01)
-    return canvas.finish(canvas.say("threshold"), canvas.say("rate"), percent="y")
+    return canvas.finish(threshold_label(canvas), canvas.say("rate"), percent="y")
 
 
 def decision(words: Words, names: Sequence[str], scores: Sequence[Judged], marked: float | None = None) -> str:
@@ -95,7 +99,7 @@ def decision(words: Words, names: Sequence[str], scores: Sequence[Judged], marke
     threshold_axis(canvas, [each.evaluation for each in scores], marked)
     prevalence = each.evaluation.positives / each.evaluation.rows  # the most that can be gained
     axes.set_ylim(-0.15 * prevalence, 1.05 * prevalence)
-    return canvas.finish(canvas.say("threshold"), canvas.say("net_benefit"))
+    return canvas.finish(threshold_label(canvas), canvas.say("net_benefit"))
 
 
 def score_canvas(words: Words, name: str, small: bool, height: int) -> Canvas:
