@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from importlib import import_module
 
 from reportgen import speed
 
@@ -25,12 +26,14 @@ PLAIN_WAYS = {
     "spare_blas_threads": lambda: None,
     "preloading_statsmodels": contextlib.nullcontext,
     "exit_at_once": sys.exit,
+    "libraries_found_quickly": contextlib.nullcontext,
 }
 
 if __name__ == "__main__":
     trick = sys.argv.pop(1)
-    getattr(speed, trick)  # a trick that is gone must not be timed as free
-    setattr(speed, trick, PLAIN_WAYS[trick])
+    home = import_module("reportgen.render.pdf") if trick == "libraries_found_quickly" else speed
+    getattr(home, trick)  # a trick that is gone must not be timed as free
+    setattr(home, trick, PLAIN_WAYS[trick])
     from reportgen.cli import run
 
     run()

@@ -110,20 +110,22 @@ class Report:
 
     def html(self) -> str:
         """The self-contained page."""
-        with one_call():
-            return self._renderer().render(self._build.document, ["html"])[0].decode()
+        with one_call(), self._renderer(["html"]) as renderer:
+            return renderer.render(self._build.document, ["html"])[0].decode()
 
     def save(self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False) -> Saved:
         """Write the report. Files that reportgen did not write are replaced only with `force`."""
         settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
-        with one_call():
+        with one_call(), self._renderer(settings.format) as renderer:
             chosen = replace(self._build, settings=settings)
-            return chosen.save(chosen.all_files(self._renderer()), force)
+            return chosen.save(chosen.all_files(renderer), force)
 
-    def _renderer(self) -> "Renderer":
-        from reportgen.render.page import Renderer
+    @contextmanager
+    def _renderer(self, formats: Sequence[str]) -> Iterator["Renderer"]:
+        with speed.pdf_maker(wanted="pdf" in formats) as to_pdf:
+            from reportgen.render.page import Renderer
 
-        return Renderer(self._build.settings, self._drawings)
+            yield Renderer(self._build.settings, self._drawings, to_pdf)
 
     def _repr_html_(self) -> str:
         # A frame keeps the report's styles out of the notebook.

@@ -3,13 +3,17 @@
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
+import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, NoReturn
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError, ReportgenError
@@ -19,6 +23,8 @@ if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
     from reportgen.build import Build
+
+PDFS_MADE = count()
 
 
 def relax_collector() -> None:
@@ -59,6 +65,44 @@ def preloading_statsmodels() -> Iterator[None]:
         import_module("pandas")  # both need it, and two threads must not import it at once
         thread.submit(import_module, "statsmodels.discrete.discrete_model")
         yield
+
+
+@contextmanager
+def pdf_maker(wanted: bool) -> Iterator[Callable[..., bytes]]:
+    """`to_pdf`, for the API. A program's first PDF is made by another Python, which starts while the page is drawn.
+
+    SecondProcess will not do there: a fork is unsafe among the caller's threads, and a spawn runs its script again.
+    """
+    from reportgen.render.pdf import to_pdf
+
+    is_python = Path(sys.executable or "").name.lower().startswith("python")  # not a program that embeds it
+    if not wanted or next(PDFS_MADE) or not is_python:
+        yield to_pdf
+        return
+
+    def to_pdf_there(*arguments: Any) -> bytes:
+        pdf, complaint = helper.communicate(pickle.dumps(arguments))
+        return to_pdf(*arguments) if helper.returncode or complaint else pdf  # here, it is said as it should be
+
+    command = [sys.executable, "-P", "-c", "from reportgen.speed import serve_pdf; serve_pdf()"]
+    same_packages = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=same_packages) as helper:
+        try:
+            yield to_pdf_there
+        finally:
+            helper.kill()
+
+
+@quietly()
+def serve_pdf() -> None:
+    relax_collector()
+    from reportgen.render.pdf import load_weasyprint, to_pdf
+
+    load_weasyprint()
+    sys.stdout.buffer.write(to_pdf(*pickle.load(sys.stdin.buffer)))
+    sys.stdout.buffer.flush()
+    exit_at_once(0)
 
 
 class SecondProcess:

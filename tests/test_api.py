@@ -1,6 +1,8 @@
 import html
+import subprocess
 import sys
 from dataclasses import fields
+from pathlib import Path
 
 import pytest
 from support import output_of, patients, refusal, results_of
@@ -57,7 +59,8 @@ matplotlib.rcParams["lines.linewidth"] = 7
 warnings.simplefilter("error")
 before = state()
 import reportgen
-reportgen.analyse(seeds=0).save()
+for _ in range(2):  # the second PDF is made in this process
+    reportgen.analyse(seeds=0).save()
 reportgen.assert_unchanged("output/rapport.pdf")
 print(state() == before)
 """
@@ -70,3 +73,20 @@ def test_the_callers_process_is_left_as_it_was(pango):
 def test_an_evaluation_of_a_labs_project_does_not_take_the_lessons_title():
     assert "validation croisée</title>" in reportgen.analyse(edition="statement").html()
     assert "validation croisée</title>" not in reportgen.analyse(edition="evaluation").html()
+
+
+TWICE = """
+import sys, reportgen
+report = reportgen.analyse(seeds=0, sections=["introduction"], title=sys.argv[1])
+report.save("first", format=["pdf"])
+print("weasyprint" in sys.modules)
+report.save("second", format=["pdf"])
+"""
+
+
+@pytest.mark.parametrize(("title", "made_here"), [("Titre", False), ("Titre \U0010fffd", True)])
+def test_the_first_pdf_is_made_apart_unless_there_is_something_to_say(pango, title, made_here):
+    done = subprocess.run([sys.executable, "-c", TWICE, title], capture_output=True, text=True, check=True)
+    assert done.stdout == f"{made_here}\n"
+    assert done.stderr.count("shows a box") == 2 * made_here
+    assert Path("first/rapport.pdf").read_bytes() == Path("second/rapport.pdf").read_bytes()

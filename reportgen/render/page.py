@@ -36,11 +36,14 @@ def is_used_by(edition: str, name: str) -> bool:
 class Renderer:
     """`drawings` remembers each panel by what it shows, so that none is drawn twice."""
 
-    def __init__(self, settings: Settings, drawings: Drawings | None = None) -> None:
+    def __init__(
+        self, settings: Settings, drawings: Drawings | None = None, to_pdf: Callable[..., bytes] = to_pdf
+    ) -> None:
         if settings.templates:
             check_templates(settings.templates)
         self.drawings = {} if drawings is None else drawings
         self._settings = settings
+        self._to_pdf = to_pdf
         self._folders = Folders.of(settings)
         self._known_ids = KnownIds(self._folders)
         self._files = Files(self._folders)
@@ -78,7 +81,7 @@ class Renderer:
         if format != "pdf":
             return text.encode()
         results = to_json(document.results) if document.results else None
-        return to_pdf(text, self._folders, document.report.date, results)
+        return self._to_pdf(text, self._folders, document.report.date, results)
 
     def questions(self, document: Document, medium: str = "quiz") -> list[Question]:
         """The edition's questions, with their answers. No figure is drawn."""
