@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from itertools import count
 from pathlib import Path
+from subprocess import PIPE
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from reportgen.config.settings import FILE_NAMES, Settings
@@ -75,8 +76,8 @@ def pdf_maker(wanted: bool) -> Iterator[Callable[..., bytes]]:
     """
     from reportgen.render.pdf import to_pdf
 
-    is_python = Path(sys.executable or "").name.lower().startswith("python")  # not a program that embeds it
-    if not wanted or next(PDFS_MADE) or not is_python:
+    helper = start_pdf_process() if wanted and not next(PDFS_MADE) else None
+    if not helper:
         yield to_pdf
         return
 
@@ -84,14 +85,21 @@ def pdf_maker(wanted: bool) -> Iterator[Callable[..., bytes]]:
         pdf, complaint = helper.communicate(pickle.dumps(arguments))
         return to_pdf(*arguments) if helper.returncode or complaint else pdf  # here, it is said as it should be
 
-    command = [sys.executable, "-P", "-c", "from reportgen.speed import serve_pdf; serve_pdf()"]
-    same_packages = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=same_packages) as helper:
+    with helper:
         try:
             yield to_pdf_there
         finally:
             helper.kill()
+
+
+def start_pdf_process() -> "subprocess.Popen[bytes] | None":
+    """None where processes are forbidden, or in a program that embeds Python."""
+    command = [sys.executable, "-P", "-c", "from reportgen.speed import serve_pdf; serve_pdf()"]
+    same_packages = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    if Path(sys.executable or "").name.lower().startswith("python"):
+        with suppress(OSError):
+            return subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=same_packages)
+    return None
 
 
 @quietly()

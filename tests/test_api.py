@@ -75,6 +75,12 @@ def test_an_evaluation_of_a_labs_project_does_not_take_the_lessons_title():
     assert "validation croisée</title>" not in reportgen.analyse(edition="evaluation").html()
 
 
+def test_a_pdf_is_made_where_no_process_may_start(pango):
+    code = "import sys, reportgen; sys.executable = 'gone/python'; reportgen.analyse(sections=['introduction']).save()"
+    output_of([sys.executable, "-c", code])
+    assert Path("output/rapport.pdf").read_bytes().startswith(b"%PDF")
+
+
 TWICE = """
 import sys, reportgen
 report = reportgen.analyse(seeds=0, sections=["introduction"], title=sys.argv[1])
