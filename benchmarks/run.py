@@ -201,7 +201,6 @@ class Bench:
 
     def tricks(self):
         work = {"Lab, HTML and PDF": build(format="html,pdf,json,r,py"), "Lab, HTML": build(format="html")}
-        work["1,000,000 rows"] = build(self.mixed(1_000_000), "--target", "y")
         heading("Time without", *work)
         columns = []
         for command in work.values():

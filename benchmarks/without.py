@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-from importlib import import_module
 
 from reportgen import speed
 
@@ -23,17 +22,14 @@ class OneProcess:
 PLAIN_WAYS = {
     "SecondProcess": OneProcess,
     "relax_collector": lambda: None,
-    "spare_blas_threads": lambda: None,
-    "preloading_statsmodels": contextlib.nullcontext,
     "exit_at_once": sys.exit,
     "libraries_found_quickly": contextlib.nullcontext,
 }
 
 if __name__ == "__main__":
     trick = sys.argv.pop(1)
-    home = import_module("reportgen.render.pdf") if trick == "libraries_found_quickly" else speed
-    getattr(home, trick)  # a trick that is gone must not be timed as free
-    setattr(home, trick, PLAIN_WAYS[trick])
+    getattr(speed, trick)  # a trick that is gone must not be timed as free
+    setattr(speed, trick, PLAIN_WAYS[trick])
     from reportgen.cli import run
 
     run()

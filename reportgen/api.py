@@ -150,8 +150,7 @@ def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False,
         else:
             settings = Settings(**parse_options(options))
         settings = replace(settings, trust=trust)
-        with speed.preloading_statsmodels():
-            dataset, source = build.read_table(settings, table, test_frame)
+        dataset, source = build.read_table(settings, table, test_frame)
         return Report(build.compute(settings, dataset, source))
 
 

@@ -8,9 +8,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 from subprocess import PIPE
@@ -26,6 +24,7 @@ if TYPE_CHECKING:
     from reportgen.build import Build
 
 PDFS_MADE = count()
+LIBRARIES = ("gobject", "pango", "harfbuzz", "fontconfig")
 
 
 def relax_collector() -> None:
@@ -44,11 +43,6 @@ def relaxed_collector() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def spare_blas_threads() -> None:
-    """The analysis uses one BLAS thread, and idle ones would spin. This must come before numpy loads."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
 def favour_the_page() -> None:
     """Under --watch, a PDF in progress would else delay each of the next page's reads."""
     sys.setswitchinterval(1e-4)
@@ -60,12 +54,18 @@ def exit_at_once(status: int) -> NoReturn:
 
 
 @contextmanager
-def preloading_statsmodels() -> Iterator[None]:
-    """It loads while Arrow reads the table."""
-    with ThreadPoolExecutor(1) as thread:
-        import_module("pandas")  # both need it, and two threads must not import it at once
-        thread.submit(import_module, "statsmodels.discrete.discrete_model")
+def libraries_found_quickly() -> Iterator[None]:
+    """WeasyPrint tries each system's name for each library. On Linux, ctypes runs ldconfig, gcc and ld for every
+    wrong one, which takes as long as the rest of the import. The right one opens without ctypes."""
+    import ctypes.util
+
+    find = ctypes.util.find_library
+    if sys.platform == "linux":
+        ctypes.util.find_library = lambda name: None if any(each in name for each in LIBRARIES) else find(name)
+    try:
         yield
+    finally:
+        ctypes.util.find_library = find
 
 
 @contextmanager
@@ -107,7 +107,8 @@ def serve_pdf() -> None:
     relax_collector()
     from reportgen.render.pdf import load_weasyprint, to_pdf
 
-    load_weasyprint()
+    with libraries_found_quickly():
+        load_weasyprint()
     sys.stdout.buffer.write(to_pdf(*pickle.load(sys.stdin.buffer)))
     sys.stdout.buffer.flush()
     exit_at_once(0)
@@ -137,7 +138,8 @@ class SecondProcess:
         from reportgen.render.pdf import load_weasyprint
 
         if "pdf" in pdf_first:
-            load_weasyprint()
+            with libraries_found_quickly():
+                load_weasyprint()
         renderer = Renderer(build.settings)
         contents = {name: renderer.finish(build.document, name, self._receive()) for name in pdf_first}
         return {FILE_NAMES[name]: contents[name] for name in build.rendered_formats} | build.data_files()

@@ -45,7 +45,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> NoReturn:
     """The program, which owns its process and so may tune it."""
     speed.relax_collector()
-    speed.spare_blas_threads()
     stop_as_on_ctrl_c()
     try:
         status = main()

@@ -1,7 +1,6 @@
 """The tagged PDF, through WeasyPrint."""
 
 import contextlib
-import ctypes.util
 import datetime
 import io
 import logging
@@ -29,7 +28,6 @@ INSTALL_PANGO = {
     "darwin": "brew install pango   (for the same processor as Python: both arm64, or both x86_64)",
     "win32": "pacman -S mingw-w64-ucrt-x86_64-pango   (in an MSYS2 shell)",
 }
-LIBRARIES = ("gobject", "pango", "harfbuzz", "fontconfig")
 # Where ctypes looks on macOS. Its default lacks the first, which is Homebrew's on Apple Silicon.
 MAC_LIBRARIES = "/opt/homebrew/lib:/usr/local/lib:/usr/lib"
 UNDATED = datetime.date(2000, 1, 1)  # an attachment must have a date, and the clock's would change the bytes
@@ -57,26 +55,12 @@ def by_default(variable: str, value: str) -> Iterator[None]:
             os.environ.pop(variable, None)
 
 
-@contextlib.contextmanager
-def libraries_found_quickly() -> Iterator[None]:
-    """WeasyPrint tries each system's name for each library. On Linux, ctypes runs ldconfig, gcc and ld for every
-    wrong one, which takes as long as the rest of the import. The right one opens without ctypes."""
-    find = ctypes.util.find_library
-    if sys.platform == "linux":
-        ctypes.util.find_library = lambda name: None if any(each in name for each in LIBRARIES) else find(name)
-    try:
-        yield
-    finally:
-        ctypes.util.find_library = find
-
-
 @cache
 def load_weasyprint() -> Any:
     try:
         with (
             contextlib.redirect_stdout(io.StringIO()),  # it prints a banner before it fails
             by_default("DYLD_FALLBACK_LIBRARY_PATH", MAC_LIBRARIES),
-            libraries_found_quickly(),
         ):
             import weasyprint
     except OSError as error:

@@ -54,8 +54,7 @@ def build_once(settings: Settings, force: bool) -> None:
         from reportgen.build import compute, read_table
 
         progress("Reading the table")
-        with speed.preloading_statsmodels():
-            dataset, source = read_table(settings)
+        dataset, source = read_table(settings)
         build = compute(settings, dataset, source, progress)
         progress("Writing the report")
         saved = build.save(second_process.files(build), force)

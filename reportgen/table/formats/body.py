@@ -89,12 +89,13 @@ class Body:
         indices: Iterable[int],
         on_odd_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
         block_bytes: int = BLOCK_BYTES,
+        threads: bool = False,
     ) -> Columns:
         keys = [str(index) for index in range(self._width)]
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(text or b"\n")),
             # With threads, Arrow does not number odd rows, and holds every parsed block at once.
-            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=block_bytes),
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=threads, block_size=block_bytes),
             pyarrow.csv.ParseOptions(
                 delimiter=self._separator,
                 ignore_empty_lines=False,
@@ -155,6 +156,10 @@ class Body:
 
     def _with_odd_rows(self, block_bytes: int = BLOCK_BYTES) -> tuple[Columns, Ints]:
         """The columns and each row's count of cells. An odd row is blank, or has more or fewer separators."""
+        with suppress(pa.ArrowInvalid):  # most files have none
+            columns = self._parse(self._text, range(self._width), block_bytes=block_bytes, threads=True)
+            return columns, np.full(len(columns[0]), self._width)
+
         odd: dict[int, list[str]] = {}
         refused: list[str] = []
 
