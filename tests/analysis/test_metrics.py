@@ -31,6 +31,22 @@ def test_a_negative_slope_is_not_given_when_rows_at_0_or_1_were_left_out():
     assert calibration_of(Ranking(truth, scores), np.array([3]), unbounded=scores == 1).slope is None
 
 
+def test_calibration_bins_are_of_equal_size_each_with_its_interval():
+    truth, scores = np.arange(60) % 3 == 0, np.arange(1, 61) / 100
+    bins = calibration_of(Ranking(truth, scores), np.arange(61)).bins
+    assert [each.rows for each in bins] == [15] * 4
+    assert [each.predicted for each in bins] == approx([0.08, 0.23, 0.38, 0.53])
+    assert bins[0].observed_ci == approx((0.1182411, 0.6161963))  # R: binom.test(5, 15)
+
+
+@pytest.mark.parametrize(("rarer", "knots"), [(19, 0), (20, 3), (99, 3), (100, 4)])
+@pytest.mark.parametrize("is_positive", [True, False])
+def test_the_calibration_curves_knots_follow_the_rarer_class(rarer, knots, is_positive):
+    truth = np.isin(np.arange(400), np.linspace(5, 395, rarer).round()) == is_positive
+    ranking = Ranking(truth, np.linspace(0.01, 0.99, 400))
+    assert calibration_of(ranking, np.arange(401), curve_at=[0.3, 0.6]).curve.knots == knots
+
+
 def test_metrics_worked_by_hand():
     found = metrics_of(Confusion(tn=50, fp=10, fn=5, tp=35))
     assert (found.accuracy, found.sensitivity, found.no_information_rate) == (0.85, 0.875, 0.6)
