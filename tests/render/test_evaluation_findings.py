@@ -12,6 +12,7 @@ from support import LAB_TABLE, ROOT, Page, patients, plain, predictions
 
 import reportgen
 from reportgen.analysis.evaluation import Cut, Subgroup
+from reportgen.analysis.findings.evaluation import apart
 from reportgen.analysis.findings.thresholds import cuts_to_show
 from reportgen.analysis.metrics.calibration import CalibrationCurve
 from reportgen.analysis.models.final import Effect, VariableTest
@@ -529,6 +530,17 @@ def test_probabilities_too_high_everywhere_do_not_make_subgroups_uneven():
     assert "trop élevées pour « f » et « m ». Ce décalage existe aussi" in said(build, "subgroups", changes)
     changes["validation.by.sex.m"] = replace(alike, observed_expected=1, observed_expected_ci=(0.8, 1.2))
     assert "Sous-groupes inégaux" in said(build, "summary", changes)
+
+
+def test_probabilities_too_low_everywhere_do_not_either():
+    alike = Subgroup(50, 10, 0.8, (0.7, 0.9), 2, (1.5, 2.5))
+    changes = calibrated("validation", intercept=(1, 0.8, 1.2)) | {"validation.by.sex": {"f": alike, "m": alike}}
+    assert "Sous-groupes inégaux" not in said(fitted(by="sex", test_where="late=1"), "summary", changes)
+
+
+def test_a_wide_interval_hides_no_gap_between_two_others():
+    assert apart({"low": (0.5, 0.6), "wide": (0.4, 1), "high": (0.7, 0.8)}) == ("low", "high")
+    assert apart({"low": (0.5, 0.6), "touching": (0.6, 0.8)}) is None
 
 
 def test_the_descriptive_table_with_french_and_pooled_levels():
