@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 import psutil
 
-# The first two slow numpy down, and without bytecode every import is compiled anew.
-UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
+# OpenBLAS keeps its defaults, and without bytecode every import is compiled anew.
+UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OPENBLAS_NUM_THREADS", "PYTHONDONTWRITEBYTECODE")
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name not in UNSET} | {
     "LANG": "C.UTF-8",
     "TZ": "UTC",
