@@ -149,9 +149,7 @@ def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False,
             settings, table = settings_for(None if table is None else Path(table), options), None
         else:
             settings = Settings(**parse_options(options))
-        settings = replace(settings, trust=trust)
-        dataset, source = build.read_table(settings, table, test_frame)
-        return Report(build.compute(settings, dataset, source))
+        return Report(build.analyse(replace(settings, trust=trust), table, test_frame))
 
 
 def assert_unchanged(

@@ -51,11 +51,9 @@ def print_template_notes(settings: Settings) -> None:
 
 def build_once(settings: Settings, force: bool) -> None:
     with closing(speed.SecondProcess(settings)) as second_process, progress_line() as progress:
-        from reportgen.build import compute, read_table
+        from reportgen.build import analyse
 
-        progress("Reading the table")
-        dataset, source = read_table(settings)
-        build = compute(settings, dataset, source, progress)
+        build = analyse(settings, progress=progress)
         progress("Writing the report")
         saved = build.save(second_process.files(build), force)
     print_summary(build)
