@@ -16,6 +16,7 @@ from pygments.lexers.r import SLexer
 from pygments.token import Token
 
 from reportgen.render.folders import BUILTIN, Folders, shipped_names
+from reportgen.render.students_table import as_cell
 
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78
@@ -62,6 +63,11 @@ def literal(value: object) -> str:
     """JSON's strings and numbers are valid in R and in Python."""
     text = json.dumps(value, ensure_ascii=False)
     return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)  # R refuses some
+
+
+def cell_literal(text: str) -> str:
+    """The literal for a name or a level as the students' table holds it."""
+    return literal(as_cell(text))
 
 
 def arguments(items: Iterable[str], indent: int = 2, room: int = 40) -> str:
@@ -117,4 +123,7 @@ def highlight(code: str, language: str) -> Markup:
     return Markup("".join(f'<span class="{name}">{text}</span>' if name else text for name, text in parts))
 
 
-FILTERS = {each.__name__: each for each in (literal, arguments, sum_of, comment, answer, is_long, highlight)}
+FILTERS = {
+    each.__name__: each
+    for each in (literal, as_cell, cell_literal, arguments, sum_of, comment, answer, is_long, highlight)
+}

@@ -1,5 +1,6 @@
 """The plain CSV that the listings, and a teacher's own code, read."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,8 @@ from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.partition import partition
 
 TABLE_FILE = "donnees.csv"
+# Not a signed number, nor signs alone. Apostrophes may come first, so that =a and '=a stay two levels.
+FORMULA = re.compile(r"""['\s]*(=.|(?![+-][\d.,]+$)[+@-].*[\w"])""", re.DOTALL)
 
 
 def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]:
@@ -22,10 +25,15 @@ def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]
     return side, fold
 
 
+def as_cell(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
 def as_written(values: NDArray[Any]) -> NDArray[Any]:
     """Whole numbers lose their decimals, and a gap stays empty."""
     if values.dtype.kind != "f":
-        return values
+        return np.array([as_cell(each) if isinstance(each, str) else each for each in values], dtype=object)
     gaps = np.isnan(values)
     known = np.where(gaps, 0, values)
     if np.abs(known).max() >= 2**31 or (known % 1).any():
@@ -37,13 +45,14 @@ def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[
     """The used columns of the complete rows. numpy cannot draw R's rows, so the split and the folds come too."""
     import pandas as pd
 
-    columns = {dataset.target: np.where(dataset.truth, dataset.classes.positive, dataset.classes.negative)}
+    negative, positive = as_cell(dataset.classes.negative), as_cell(dataset.classes.positive)
+    columns = {dataset.target: np.where(dataset.truth, positive, negative)}
     for variable, values in dataset.columns():
-        levels = np.array(variable.levels, dtype=object)
+        levels = as_written(np.array(variable.levels, dtype=object))
         columns[variable.name] = levels.take(values.astype(int)) if variable.levels else as_written(values)
     columns |= {name: as_written(values) for name, values in dataset.also.items() if name not in columns}
     if not settings.scores:
         drawn = partition(dataset, settings, settings.seed)
         side, fold = added_columns(dataset, words)
         columns |= {side: np.where(drawn.train, words["side_train"], words["side_test"]), fold: drawn.fold + 1}
-    return str(pd.DataFrame(columns).to_csv(index=False, lineterminator="\n")).encode()
+    return str(pd.DataFrame(columns).rename(columns=as_cell).to_csv(index=False, lineterminator="\n")).encode()

@@ -29,12 +29,18 @@ def in_two_units():
     return table
 
 
+def like_formulas():
+    table = patients().replace({"ward": {"cardio": "=1+1", "Urgences": "'=1+1", "Gériatrie": "+65 ans"}})
+    return table.assign(y=table["y"].map({0: "-non", 1: "@oui"})).rename(columns={"ward": "=A1"})
+
+
 AWKWARD = {"positive": "$oui$ & {{ y }}", "seed": -3, "split": 0.7, "threshold": 0.4, "sampling": "stratified"}
 QUICK = {"target": "y", "folds": 4, "seeds": 2}
 LABS = {
     "the lab": (None, {}),
     "a factor and gaps": (with_gaps(), QUICK),
     "awkward names, stratified": (awkward_patients(), QUICK | AWKWARD),
+    "text like formulas": (like_formulas(), QUICK | {"positive": "@oui"}),
     "groups and redundant terms": (
         patients().assign(g=lambda t: t.index // 3, pli=lambda t: 2 * t["age"], same="a", X=7),
         QUICK | {"group": "g", "positive": 0},

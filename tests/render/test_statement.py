@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from support import Page, flat, french, pdf_text, plain
+from support import Page, flat, french, patients, pdf_text, plain
 
 import reportgen
 
@@ -48,6 +48,19 @@ def test_the_students_table_has_the_used_columns_the_split_and_the_folds(titanic
     assert table.iloc[:, :3].equals(titanic[["Survived", "Fare", "Fam"]])
     assert set(table["partie"][[283, 847, 100]]) == {"apprentissage"}  # R's first draws, less 1
     assert table["pli"][:5].tolist() == [4, 8, 1, 3, 5]
+
+
+def test_a_spreadsheet_finds_no_formula_in_the_students_table():
+    guarded, harmless = ["=1+1", "'=1+1", "+65 ans", "-2+A1", "@SUM(A1)", '=""'], ["-1", "+2,5", "++", "+/-", "a=b"]
+    table = patients(330).assign(**{"=note": (guarded + harmless) * 30, "ward": lambda t: "-" + t["ward"]})
+    table["y"] = table["y"].map({0: "-", 1: "+oui"})
+    report = reportgen.analyse(table, target="y", positive="+oui", also=["=note"], edition="statement")
+    report.save(".", ["html"])
+    written = pd.read_csv("donnees.csv", dtype=str)
+    assert written["'=note"][:11].tolist() == [f"'{text}" for text in guarded] + harmless
+    assert set(written["ward"]) == {"'-Urgences", "'-Gériatrie", "'-cardio"}
+    assert set(written["y"]) == {"-", "'+oui"}
+    assert "valeur positive : '+oui|" in plain(Page.at(".").text)
 
 
 def test_a_statements_templates_cannot_reach_the_results():
