@@ -17,7 +17,7 @@ from reportgen.analysis.sampling.subsample import subsample
 from reportgen.config.resolve import resolve
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError
-from reportgen.output import Saved, kept_names, publish, refuse_answers
+from reportgen.output import Saved, kept_names, locked, publish, refuse_answers
 from reportgen.own_code import refuse_unrunnable, run_own_code
 from reportgen.render.document import Document, document_of
 from reportgen.render.folders import Folders
@@ -126,8 +126,9 @@ class Build:
 
     def save(self, files: Mapping[str, bytes], force: bool = False) -> Saved:
         folder, is_statement = self.settings.out, self.settings.edition == "statement"
-        if not is_statement and not force:
-            refuse_answers(folder)
         # The default folder takes any edition in turn. One that was named for a statement is likely handed out.
         notes = {"for_students": True} if is_statement and folder.name != Settings.out.name else {}
-        return publish(folder, files.items(), self.fingerprint, input_files(self.settings), force, notes=notes)
+        with locked(folder):
+            if not is_statement and not force:
+                refuse_answers(folder)
+            return publish(folder, files.items(), self.fingerprint, input_files(self.settings), force, notes=notes)

@@ -3,11 +3,13 @@ import os
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
 from support import write
 
+import reportgen
 from reportgen import output
 from reportgen.errors import OutputError
 
@@ -98,6 +100,18 @@ def test_a_second_build_waits_for_the_first(monkeypatch):
     second.join()
     assert held() == {"a": "a of two", "c": "c of two"}
     assert output.kept_names(OUT, "two") == ["a", "c"]
+
+
+def test_answers_that_wait_for_the_lock_do_not_replace_a_statement_written_meanwhile():
+    statement, solution = (reportgen.analyse(edition=name, seeds=0) for name in ("statement", "solution"))
+    with ThreadPoolExecutor(1) as second_build:
+        with output.locked(OUT):
+            waiting = second_build.submit(solution.save, OUT, ["json"])
+            wait([waiting], timeout=0.5)
+            statement.save(OUT, ["py"])
+        with pytest.raises(OutputError, match="holds a statement"):
+            waiting.result()
+    assert set(held()) == {"donnees.csv", "tp.py"}
 
 
 def test_a_lock_stops_a_build_only_while_its_holder_lives(monkeypatch):
