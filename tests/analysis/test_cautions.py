@@ -5,6 +5,9 @@ import pandas as pd
 import pytest
 from support import notices, patients, predictions, results_of
 
+from reportgen.analysis.dataset import Variable
+from reportgen.analysis.findings.cautions import lone_auc
+
 
 def with_noise(table, columns):
     return table.join(pd.DataFrame(np.random.default_rng(0).normal(size=(len(table), columns))).add_prefix("z"))
@@ -44,6 +47,12 @@ def test_only_a_predictor_that_all_but_gives_the_target_is_a_leak():
     table["exit"] = np.where(table["y"] == 1, np.where(table.index % 9, "b", "d"), np.where(table.index % 9, "c", "a"))
     leaks = notices(results_of(table, target="y"), "target_leak")
     assert leaks == [{"code": "target_leak", "columns": ["low", "exit"], "auc": 0.99}]
+
+
+def test_a_level_is_ranked_by_its_share_of_positives():
+    levels, truth = np.array([0, 1, 1, 1, 1, 2, 2, 2]), np.array([1, 1, 1, 1, 0, 0, 0, 0]) == 1
+    # Level a's positive is above all four negatives; each of b's three is above three, and ties with one.
+    assert lone_auc(Variable("x", ("a", "b", "c")), levels, truth) == (4 + 3 * 3.5) / 16
 
 
 @pytest.mark.parametrize("rarer", [0, 1])

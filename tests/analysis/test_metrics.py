@@ -6,12 +6,12 @@ from sklearn.linear_model import LogisticRegression
 from support import notices, predictions, refusal, results_of
 
 from reportgen.analysis.evaluation import evaluate
-from reportgen.analysis.metrics.calibration import calibration_of
 from reportgen.analysis.metrics.confusion import Confusion
+from reportgen.analysis.metrics.curves import PrecisionRecall, precision_recall_of
 from reportgen.analysis.metrics.delong import Difference, auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
-from reportgen.analysis.metrics.summary import metrics_of
+from reportgen.analysis.metrics.summary import metrics_at, metrics_of
 
 approx = pytest.approx
 
@@ -24,29 +24,6 @@ def test_the_published_figures_of_the_lab(lab_results):
     assert round(lab_results["cross_validation"]["accuracy"], 3) == 0.669
 
 
-def test_a_negative_slope_is_not_given_when_rows_at_0_or_1_were_left_out():
-    truth = np.array([1, 1, 1, 0] * 10 + [0, 0, 0, 1] * 10 + [1], dtype=bool)
-    scores = np.array([0.25] * 40 + [0.75] * 40 + [1.0])
-    assert calibration_of(Ranking(truth[:80], scores[:80]), np.array([2])).slope == approx(-1)
-    assert calibration_of(Ranking(truth, scores), np.array([3]), unbounded=scores == 1).slope is None
-
-
-def test_calibration_bins_are_of_equal_size_each_with_its_interval():
-    truth, scores = np.arange(60) % 3 == 0, np.arange(1, 61) / 100
-    bins = calibration_of(Ranking(truth, scores), np.arange(61)).bins
-    assert [each.rows for each in bins] == [15] * 4
-    assert [each.predicted for each in bins] == approx([0.08, 0.23, 0.38, 0.53])
-    assert bins[0].observed_ci == approx((0.1182411, 0.6161963))  # R: binom.test(5, 15)
-
-
-@pytest.mark.parametrize(("rarer", "knots"), [(19, 0), (20, 3), (99, 3), (100, 4)])
-@pytest.mark.parametrize("is_positive", [True, False])
-def test_the_calibration_curves_knots_follow_the_rarer_class(rarer, knots, is_positive):
-    truth = np.isin(np.arange(400), np.linspace(5, 395, rarer).round()) == is_positive
-    ranking = Ranking(truth, np.linspace(0.01, 0.99, 400))
-    assert calibration_of(ranking, np.arange(401), curve_at=[0.3, 0.6]).curve.knots == knots
-
-
 def test_metrics_worked_by_hand():
     found = metrics_of(Confusion(tn=50, fp=10, fn=5, tp=35))
     assert (found.accuracy, found.sensitivity, found.no_information_rate) == (0.85, 0.875, 0.6)
@@ -55,6 +32,22 @@ def test_metrics_worked_by_hand():
     assert (found.positive_likelihood_ratio, found.negative_likelihood_ratio) == approx((5.25, 0.15))
     # 5.25 × exp(±1.96 × √(1/35 − 1/40 + 1/10 − 1/60))
     assert found.positive_likelihood_ratio_ci == approx((2.9460, 9.3560), abs=1e-3)
+    # 0.15 × exp(±1.96 × √(1/5 − 1/40 + 1/50 − 1/60))
+    assert found.negative_likelihood_ratio_ci == approx((0.06556, 0.34320), abs=1e-4)
+
+
+@pytest.mark.parametrize(("fp", "p_value"), [(3, 1), (4, 1), (5, 0.7236736)])
+def test_mcnemar_corrects_for_continuity_as_r_does(fp, p_value):
+    assert metrics_of(Confusion(tn=5, fp=fp, fn=3, tp=5)).mcnemar_p_value == approx(p_value)
+
+
+def test_a_rule_that_is_never_right_is_surely_no_better_than_the_majority():
+    assert metrics_of(Confusion(tn=0, fp=6, fn=4, tp=0)).accuracy_p_value == 1
+
+
+def test_precision_against_recall_worked_by_hand():
+    ranking = Ranking(np.array([1, 0, 1, 0, 0]) == 1, np.array([5.0, 4, 3, 2, 2]))
+    assert precision_recall_of(ranking, np.arange(5)) == PrecisionRecall(0.4, [0.5, 0.5, 1, 1], [1, 0.5, 2 / 3, 0.4])
 
 
 def test_what_cannot_be_computed_is_undefined():
@@ -62,7 +55,8 @@ def test_what_cannot_be_computed_is_undefined():
     undefined = ("sensitivity", "sensitivity_ci", "precision", "balanced_accuracy", "f1", "mcc", "kappa")
     assert [getattr(found, name) for name in undefined] == [None] * len(undefined)
     assert found.mcnemar_p_value is None
-    assert metrics_of(Confusion(5, 3, 3, 5)).mcnemar_p_value == 1
+    one_class = metrics_at(Ranking(np.array([False, False]), np.array([0.1, 0.3])), 0.5, of_probabilities=True)
+    assert (one_class.brier, one_class.scaled_brier, one_class.average_precision) == (approx(0.05), None, None)
 
 
 def test_net_benefit_worked_by_hand():

@@ -8,7 +8,7 @@ from support import patients
 import reportgen
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.steps import roundest
+from reportgen.analysis.metrics.steps import roundest, steps_of
 
 
 def scored(seed, rows=None, centre=None):
@@ -104,6 +104,49 @@ def test_a_rare_outcome_is_also_judged_at_its_prevalence():
 )
 def test_the_roundest_number(low, high, expected):
     assert roundest(low, high) == pytest.approx(expected, abs=0.0011 if low == 0.201 else 0)
+
+
+def test_zero_is_never_written_with_a_sign():
+    assert repr(roundest(-3, 2)) == "0.0"
+
+
+def alternating(scores):
+    return Ranking(np.arange(len(scores)) % 2 == 0, np.array(scores, dtype=float))
+
+
+@pytest.mark.parametrize(
+    ("scores", "edges"),
+    [
+        (np.linspace(0.05, 99.95, 1000), range(0, 101, 5)),
+        ([-1002] * 5 + [*np.linspace(0.05, 99.95, 990)] + [2001] * 5, [-1005, *range(0, 101, 5), 2005]),
+        # The first and the last hundredth do not stretch the equal bins.
+        ([-17] * 9 + [*np.linspace(0.05, 99.95, 982)] + [117] * 9, [-20, *range(0, 101, 5), 120]),
+        ([0] * 995 + [97] * 5, [0, 100]),
+    ],
+)
+def test_the_histogram_has_equal_bins_and_one_for_each_far_tail(scores, edges):
+    assert steps_of(alternating(scores), spaced=True).edges == list(edges)
+
+
+def test_the_histogram_of_probabilities_stops_at_one():
+    assert steps_of(alternating(1 - np.linspace(0, 1e-4, 100)), spaced=True, neutral=0.5).edges[-1] == 1
+
+
+@pytest.mark.parametrize(("above", "crowds"), [(4, True), (5, False)])
+def test_the_working_threshold_is_on_the_curve_unless_it_crowds_an_end(above, crowds):
+    ranking, working = alternating(np.arange(0.5, 100) / 100), (100 - above) / 100
+    steps = steps_of(ranking, spaced=True, working=working, neutral=0.5)
+    assert working in steps.thresholds
+    assert (above not in ranking.flagged[steps.points], 1 not in steps.thresholds) == (crowds, crowds)
+
+
+def test_the_labs_long_curve_keeps_points_at_equal_distances():
+    ranking = Ranking(*scored(0, rows=40_000, centre=-2))
+    steps = steps_of(ranking, spaced=False)
+    travelled = ranking.tp[steps.points] / ranking.positives + ranking.fp[steps.points] / ranking.negatives
+    assert travelled == pytest.approx(np.linspace(0, 2, 200), abs=1 / ranking.positives)
+    assert (travelled[0], travelled[-1]) == (0, 2)
+    assert steps.edges == [step / 20 for step in range(21)]
 
 
 @pytest.mark.parametrize("value", [0, 0.5, 1, 7, -2])

@@ -29,6 +29,7 @@ from reportgen.analysis.models.logistic import Coefficient
 def test_against_chance(auc, interval, unseen, out_of_fold):
     roc = Roc(auc, interval, [], [])
     assert (verdicts.against_chance(roc), verdicts.against_chance(roc, True)) == (unseen, out_of_fold)
+    assert verdicts.is_informative(roc) == (unseen in ("perfect", "inverse", "better", "backwards"))
 
 
 @pytest.mark.parametrize(
@@ -148,9 +149,9 @@ def test_useful_thresholds_are_the_run_round_the_greatest_gain():
 
 def test_only_a_chosen_threshold_is_condemned():
     ours = [0.3, 0.25, 0.15, 0, 0, 0, 0]
-    assert [lacks_benefit(decided(ours, each), False) for each in (0.1, 0.2, 0.4, 0.5)] == [True, False, True, False]
-    assert lacks_benefit(decided(ours, 0.2, roc=(0.55, (0.45, 0.65))), False)
-    assert not lacks_benefit(decided(ours, 0.2, roc=(None, None)), False)
+    assert [lacks_benefit(decided(ours, each)) for each in (0.1, 0.2, 0.4, 0.5)] == [True, False, True, False]
+    assert lacks_benefit(decided(ours, 0.2, roc=(0.55, (0.45, 0.65))))
+    assert not lacks_benefit(decided(ours, 0.2, roc=(None, None)))
 
 
 def test_effects():

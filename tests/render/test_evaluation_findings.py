@@ -11,9 +11,8 @@ from pypdf import PdfReader
 from support import LAB_TABLE, ROOT, Page, patients, plain, predictions
 
 import reportgen
-from reportgen.analysis.evaluation import Cut, Subgroup
-from reportgen.analysis.findings.evaluation import apart
-from reportgen.analysis.findings.thresholds import cuts_to_show
+from reportgen.analysis.evaluation import Subgroup
+from reportgen.analysis.findings.evaluation import apart, model_findings
 from reportgen.analysis.metrics.calibration import CalibrationCurve
 from reportgen.analysis.models.final import Effect, VariableTest
 from reportgen.analysis.models.logistic import Coefficient
@@ -206,6 +205,14 @@ def test_probabilities_that_say_nothing_are_not_merely_to_be_recalibrated():
     )
 
 
+def test_out_of_fold_a_backward_slope_and_auc_show_only_that_nothing_was_learnt():
+    changes = calibrated("validation", slope=(-1, -1.2, -0.8))
+    changes |= {"validation.roc.auc": 0.3, "validation.roc.auc_ci": (0.2, 0.4)}
+    assert "probabilités ? Non : elles s’écartent des fréquences observées" in said(fitted(), "summary", changes)
+    assert "est négative" not in said(fitted(), "calibration", changes)
+    assert "est négative" in said(fitted(test_where="late=1"), "calibration", changes)
+
+
 @pytest.mark.parametrize(("scaled", "trails"), [(-0.01, True), (0, False), (None, False)])
 def test_a_brier_score_worse_than_the_prevalences_is_named(scaled, trails):
     for section in ("summary", "calibration"):
@@ -321,10 +328,32 @@ def test_only_a_default_threshold_that_neglects_a_minority_is_left(rows, options
     assert f"Que donne le seuil de {heading}" in said(score(rows, **options), "summary")
 
 
-def test_the_table_of_thresholds_keeps_the_wanted_ones_and_the_roundest_between():
-    stored = [(0.13, 30, 95), (0.3, 25, 95), (0.37, 10, 60), (0.4, 10, 58), (0.7, 0, 25), (0.5, 5, 25), (0.9, 0, 5)]
-    cuts = [Cut(100 - fp, fp, 100 - tp, tp, threshold) for threshold, fp, tp in stored]
-    assert [cut.threshold for cut in cuts_to_show(cuts, [0.37])] == [0.3, 0.37, 0.5]
+def test_a_threshold_given_to_one_column_is_kept_and_counts_as_chosen():
+    own = {"s": {"threshold": 0.5}}
+    assert "Que donne le seuil de 0,5 ? Retenir" in said(built(counted(*RARE), scores=["s"], columns=own), "summary")
+    # Only s neglects the positives at 0.5, so t has no cause to leave the default.
+    table = counted(*RARE).assign(t=lambda table: 60 * table["s"])
+    assert "|t|> 0,5|" in said(built(table, scores=["s", "t"], columns=own), "performance")
+
+
+def test_a_markers_threshold_implies_no_costs_even_between_0_and_1():
+    marker = built(counted(*WORKED), scores=["s"], columns={"s": {"kind": "marker", "threshold": 0.2}})
+    assert "Que donne le seuil de 0,2 ? À ce seuil" in said(marker, "summary")
+
+
+@pytest.mark.parametrize(
+    ("columns", "has_marker", "lacks_threshold"),
+    [
+        ({}, False, False),
+        ({"kind": "marker", "threshold": 0.4}, True, False),
+        ({"kind": "marker"}, True, True),
+    ],
+)
+def test_markers_are_explained_only_where_there_are_some(columns, has_marker, lacks_threshold):
+    names = ["forest", "boosting"]
+    build = built(predictions(), scores=names, columns=dict.fromkeys(names, columns))
+    assert ("Un marqueur n’est pas une probabilité" in said(build, "summary")) == has_marker
+    assert ("reçoit celui de Youden" in said(build, "performance")) == lacks_threshold
 
 
 def test_a_marker_speaks_from_youdens_threshold_and_its_own_direction():
@@ -385,6 +414,8 @@ def test_past_six_scores_only_the_best_ones_pairs_are_shown():
     text = said(built(table, scores=[f"s{rank}" for rank in range(7)]), "comparison")
     assert "des 21 comparaisons" in text
     assert re.findall(r"\|(s\d)\|(s\d)\|", text) == [(f"s{rank}", "s6") for rank in range(6)]
+    text = said(built(table, scores=[f"s{rank}" for rank in range(6)]), "comparison")
+    assert len(re.findall(r"\|s\d\|s\d\|", text)) == 15
 
 
 def test_scores_share_a_table_each_at_its_own_threshold():
@@ -460,6 +491,18 @@ def test_the_models_table_and_equation():
     ) in text
 
 
+def test_the_equation_explains_its_brackets_only_if_it_has_some():
+    assert "une condition entre crochets" in said(fitted(), "model")
+    assert "crochets" not in said(built(patients(), features=["age"]), "model")
+
+
+@pytest.mark.parametrize(("terms", "is_plotted"), [(60, True), (61, False)])
+def test_odds_ratios_are_plotted_for_up_to_sixty_terms(terms, is_plotted):
+    effects = {f"x{rank}": Effect(1, 2, (1, 4)) for rank in range(terms)}
+    results = changed(fitted().results, "model.effects", effects | {"separated": Effect(1, None, None)})
+    assert model_findings(results).plotted_terms == (list(effects) if is_plotted else [])
+
+
 def test_a_separated_model_has_no_equation():
     changes = {"model.coefficients.age": Coefficient(), "model.effects.age": Effect(1, None, None)}
     text = said(fitted(), "model", changes)
@@ -490,6 +533,8 @@ def test_fishers_axis_against_the_holdout(fisher, p_value, sentence):
     ("auc", "ratio", "sentence"),
     [
         ((0.7, 0.6, 0.8), (0.7, 0.4, 1.1), "Aucun écart net n’apparaît entre les sous-groupes de « sex »."),
+        ((0.7, 0.6, 0.8), (0.7, 0.5, 1), "Aucun écart net"),
+        ((0.7, 0.6, 0.8), (1.4, 1, 1.8), "Aucun écart net"),
         ((0.7, 0.6, 0.8), (1.05, 1.01, 1.09), "Aucun écart net"),
         ((1, 1, 1), (1, 0.8, 1.2), "|m|100|25 (25,0 %)|1,000|1,000 [0,800 ; 1,200]|"),
         ((0.6, 0.5, 0.7), (1, 0.8, 1.2), "plus basse dans le sous-groupe « m » que dans le sous-groupe « f »"),
@@ -590,6 +635,15 @@ def test_each_notice_has_one_place_and_scores_share_a_warning():
     assert [warning[: len(start)] for warning, start in zip(warnings, starts, strict=True)] == starts
     assert "Pour 3 lignes, « forest » donne exactement 0 ou 1" in texts["calibration"]
     assert "Modalités regroupées" in texts["data"]
+
+
+@pytest.mark.parametrize(
+    "values", [{"code": "probability_backwards"}, {"code": "no_net_benefit", "threshold": 0.5, "useful": None}]
+)
+def test_two_scores_with_the_same_fault_get_one_warning(values):
+    text = said(several(), "summary", {"notices": [values | {"column": name} for name in ("forest", "boosting")]})
+    (warning,) = text.partition("Points de vigilance|")[2].strip("|").split("|")
+    assert "« forest » et « boosting »" in warning
 
 
 @pytest.mark.parametrize(

@@ -86,12 +86,12 @@ def sample_size_cautions(evaluated: Dataset) -> Iterator[Notice]:
         yield notice("few_events_to_judge", events=events, advised=EVENTS_TO_VALIDATE)
 
 
-def lacks_benefit(evaluation: Evaluation, out_of_fold: bool) -> bool:
+def lacks_benefit(evaluation: Evaluation) -> bool:
     """At every threshold, or at one that the user chose. The default threshold states no cost, so is not judged."""
     metrics = evaluation.metrics
     if not (evaluation.decision and metrics) or evaluation.roc.auc is None:
         return False
-    if not verdicts.useful_thresholds(evaluation, out_of_fold):
+    if not verdicts.useful_thresholds(evaluation):
         return True
     verdict = verdicts.benefit_verdict(metrics.net_benefit, metrics.net_benefit_all)
     return verdict != "better" and evaluation.threshold != DEFAULT_THRESHOLD
@@ -111,8 +111,8 @@ def evaluation_cautions(column: str | None, evaluation: Evaluation, out_of_fold:
             faults=faults,
             informative=verdicts.is_informative(evaluation.roc, out_of_fold),
         )
-    if lacks_benefit(evaluation, out_of_fold):
-        useful = verdicts.useful_thresholds(evaluation, out_of_fold)
+    if lacks_benefit(evaluation):
+        useful = verdicts.useful_thresholds(evaluation)
         yield notice("no_net_benefit", column=column, threshold=evaluation.threshold, useful=useful and list(useful))
     if calibration.clipped:
         yield notice("scores_clipped", column=column, rows=calibration.clipped)

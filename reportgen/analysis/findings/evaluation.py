@@ -186,7 +186,7 @@ class Judged:
 def judge(
     column: str | None, index: int, evaluation: Evaluation, origin: Origin, out_of_fold: bool, few_events: bool
 ) -> Judged:
-    useful = verdicts.useful_thresholds(evaluation, out_of_fold)
+    useful = verdicts.useful_thresholds(evaluation)
     point = point_of(evaluation, origin, useful is not None)
     wanted = [evaluation.threshold, point.threshold] if point else [evaluation.youden.round_threshold]
     return Judged(

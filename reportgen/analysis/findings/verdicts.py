@@ -109,13 +109,13 @@ def benefit_verdict(net_benefit: float | None, net_benefit_all: float | None) ->
     return "everyone_as_good" if net_benefit_all > 0 else "no_one_as_good"
 
 
-def useful_thresholds(evaluation: Evaluation, out_of_fold: bool = False) -> tuple[float, float] | None:
+def useful_thresholds(evaluation: Evaluation) -> tuple[float, float] | None:
     """The unbroken run of stored thresholds, round the greatest gain, at which the scores beat both plain policies.
 
     Scores that are not shown to discriminate have none: noise gains here and there by luck.
     """
     curve = evaluation.decision
-    if not curve or against_chance(evaluation.roc, out_of_fold) not in ("better", "perfect"):
+    if not curve or against_chance(evaluation.roc) not in ("better", "perfect"):
         return None
     pairs = list(zip(curve.net_benefit, curve.net_benefit_all, strict=True))
     useful = [benefit_verdict(*pair) == "better" for pair in pairs]

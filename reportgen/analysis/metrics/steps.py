@@ -124,7 +124,7 @@ def round_edges(ranking: Ranking) -> list[float]:
     (low, high), (lowest, highest) = usual / width, whole / width
     inner = range(math.floor(low), math.ceil(high) + 1)
     multiples = {math.floor(lowest), *inner, max(math.ceil(highest), math.floor(lowest) + 1)}
-    return [float(f"{multiple * width:.14g}") + 0.0 for multiple in sorted(multiples)]
+    return [float(f"{multiple * width:.14g}") for multiple in sorted(multiples)]
 
 
 def steps_of(

@@ -1,0 +1,95 @@
+"""The calibration's bins, its curve, and the cases that have no estimate. R checks the estimates themselves."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from reportgen.analysis.metrics.calibration import calibration_of
+from reportgen.analysis.metrics.ranking import Ranking
+
+approx = pytest.approx
+
+
+def calibrated(truth, scores, groups=None, **options):
+    ranking = Ranking(np.array(truth, dtype=bool), np.array(scores, dtype=float), groups)
+    return calibration_of(ranking, np.arange(len(ranking.flagged)), **options)
+
+
+def test_bins_are_of_equal_size_each_with_its_interval():
+    bins = calibrated(np.arange(60) % 3 == 0, np.arange(1, 61) / 100).bins
+    assert [each.rows for each in bins] == [15] * 4
+    assert [each.predicted for each in bins] == approx([0.08, 0.23, 0.38, 0.53])
+    assert bins[0].observed_ci == approx((0.1182411, 0.6161963))  # R: binom.test(5, 15)
+
+
+@pytest.mark.parametrize(
+    ("rows", "sizes"),
+    [(4, []), (5, [5]), (9, [9]), (10, [5, 5]), (44, [22, 22]), (50, [17, 17, 16]), (200, [20] * 10)],
+)
+def test_there_are_two_to_ten_bins_but_none_of_under_five_rows(rows, sizes):
+    assert [each.rows for each in calibrated(np.arange(rows) % 2, np.linspace(0.1, 0.9, rows)).bins] == sizes
+
+
+@pytest.mark.parametrize(("rarer", "knots"), [(19, 0), (20, 3), (99, 3), (100, 4)])
+@pytest.mark.parametrize("is_positive", [True, False])
+def test_the_curves_knots_follow_the_rarer_class(rarer, knots, is_positive):
+    truth = np.isin(np.arange(400), np.linspace(5, 395, rarer).round()) == is_positive
+    assert calibrated(truth, np.linspace(0.01, 0.99, 400), curve_at=[0.3, 0.6]).curve.knots == knots
+
+
+@pytest.mark.parametrize(
+    ("spread", "distinct", "knots"),
+    [
+        # Four knots are 0.3 of the spread apart and three are 0.4, where 0.5 is needed.
+        (1.7, 252, 4),
+        (1.6, 252, 3),
+        (1.2, 252, 0),
+        # A knot needs two steps between different scores.
+        (6, 9, 4),
+        (6, 8, 3),
+        (6, 7, 3),
+        (6, 6, 0),
+    ],
+)
+def test_crowded_or_few_scores_get_fewer_knots(spread, distinct, knots):
+    scores = expit(np.linspace(-spread / 2, spread / 2, distinct)).repeat(504 // distinct)
+    assert calibrated(np.arange(504) % 2, scores, curve_at=[0.45, 0.55]).curve.knots == knots
+
+
+def test_the_curve_goes_no_further_than_the_scores():
+    truth, scores = np.arange(61) % 2, np.arange(20, 81) / 100
+    assert calibrated(truth, scores, curve_at=[0.19, 0.2, 0.5, 0.8, 0.81]).curve.predicted == [0.2, 0.5, 0.8]
+    assert calibrated(truth, scores, curve_at=[0.1, 0.5]).curve is None
+
+
+@pytest.mark.parametrize(
+    ("truth", "has_intercept"),
+    [([0, 0, 1, 1], True), ([1, 1, 0, 0], True), ([0, 0, 0, 0], False), ([1, 1, 1, 1], False)],
+)
+def test_classes_that_only_touch_have_no_slope_and_one_class_no_intercept(truth, has_intercept):
+    found = calibrated(truth, [0.2, 0.5, 0.5, 0.8], curve_at=[0.3, 0.6])
+    assert (found.slope, found.curve) == (None, None)
+    assert found.intercept == (approx(0) if has_intercept else None)
+
+
+# A quarter are positive at the score 0.1 and three quarters at 0.9, so the slope is logit(0.75) / logit(0.9).
+TRUTH, SCORES = [1, 0, 0, 0] * 24 + [1, 1, 1, 0] * 24, [0.1] * 96 + [0.9] * 96
+
+
+def test_one_group_gives_estimates_without_intervals():
+    found = calibrated(TRUTH, SCORES, groups=np.zeros(192, dtype=int), curve_at=[0.3, 0.6])
+    assert (found.slope, found.slope_ci, found.intercept_ci, found.curve) == (approx(0.5), None, None, None)
+
+
+@pytest.mark.parametrize(("wrong", "slope", "left_out"), [(0, 0.5, 0), (2, 0.5, 2), (3, None, 0)])
+def test_under_separation_one_row_in_a_hundred_may_be_wrongly_certain(wrong, slope, left_out):
+    scores = np.array(SCORES + [1.0] * 8)
+    found = calibrated(TRUTH + [0] * wrong + [1] * (8 - wrong), scores, unbounded=scores == 1)
+    assert (found.slope, found.left_out) == (approx(slope), left_out)
+
+
+def test_a_negative_slope_is_not_given_when_rows_at_0_or_1_were_left_out():
+    backwards = np.array([*SCORES[::-1], 1.0])
+    found = calibrated(TRUTH, backwards[:-1])
+    assert (found.slope, found.left_out) == (approx(-0.5), 0)
+    assert calibrated([*TRUTH, 1], backwards, unbounded=backwards == 1).slope is None
