@@ -7,13 +7,17 @@ from support import notices, predictions, refusal, results_of
 
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.curves import PrecisionRecall, precision_recall_of
+from reportgen.analysis.metrics.curves import PrecisionRecall, Roc, Youden, precision_recall_of, roc_of, youden
 from reportgen.analysis.metrics.delong import Difference, auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.summary import metrics_at, metrics_of
 
 approx = pytest.approx
+
+
+def ranked(truth, scores):
+    return Ranking(np.array(truth) == 1, np.array(scores, dtype=float))
 
 
 def test_the_published_figures_of_the_lab(lab_results):
@@ -27,6 +31,7 @@ def test_the_published_figures_of_the_lab(lab_results):
 def test_metrics_worked_by_hand():
     found = metrics_of(Confusion(tn=50, fp=10, fn=5, tp=35))
     assert (found.accuracy, found.sensitivity, found.no_information_rate) == (0.85, 0.875, 0.6)
+    assert (Confusion(50, 10, 5, 35).false_positive_rate, Confusion(9, 0, 1, 0).precision_or_zero) == (1 / 6, 0)
     assert (found.precision, found.negative_predictive_value, found.f1) == approx((35 / 45, 50 / 55, 70 / 85))
     assert found.kappa == approx((0.85 - 0.51) / 0.49)
     assert (found.positive_likelihood_ratio, found.negative_likelihood_ratio) == approx((5.25, 0.15))
@@ -46,8 +51,23 @@ def test_a_rule_that_is_never_right_is_surely_no_better_than_the_majority():
 
 
 def test_precision_against_recall_worked_by_hand():
-    ranking = Ranking(np.array([1, 0, 1, 0, 0]) == 1, np.array([5.0, 4, 3, 2, 2]))
+    ranking = ranked([1, 0, 1, 0, 0], [5, 4, 3, 2, 2])
     assert precision_recall_of(ranking, np.arange(5)) == PrecisionRecall(0.4, [0.5, 0.5, 1, 1], [1, 0.5, 2 / 3, 0.4])
+
+
+def test_youdens_threshold_is_chosen_on_some_rows_and_judged_on_others():
+    chosen_on, others = ranked([1, 0], [81, 24]), ranked([1, 0, 1, 1, 0], [70, 53, 52.2, 40, 30])
+    assert youden(chosen_on, others) == Youden(52.5, 1 / 3, 1 / 2, round_threshold=52.6, precision=1 / 2)
+
+
+@pytest.mark.parametrize(("truth", "scores"), [([0, 1], [2, 1]), ([1, 0, 1, 0], [2, 2, 1, 1]), ([1, 0], [1, 1])])
+def test_scores_that_gain_nothing_have_no_youden_threshold(truth, scores):
+    assert youden(ranked(truth, scores), ranked(truth, scores)) == Youden()
+
+
+def test_placements_are_the_share_of_the_other_class_on_the_right_side():
+    of_negatives, of_positives = ranked([1, 0, 1, 0], [3, 2, 2, 1]).placements
+    assert (of_negatives.tolist(), of_positives.tolist()) == ([0.75, 1], [1, 0.75])
 
 
 def test_what_cannot_be_computed_is_undefined():
@@ -55,8 +75,10 @@ def test_what_cannot_be_computed_is_undefined():
     undefined = ("sensitivity", "sensitivity_ci", "precision", "balanced_accuracy", "f1", "mcc", "kappa")
     assert [getattr(found, name) for name in undefined] == [None] * len(undefined)
     assert found.mcnemar_p_value is None
-    one_class = metrics_at(Ranking(np.array([False, False]), np.array([0.1, 0.3])), 0.5, of_probabilities=True)
-    assert (one_class.brier, one_class.scaled_brier, one_class.average_precision) == (approx(0.05), None, None)
+    one_class = ranked([0, 0], [0.1, 0.3])
+    found = metrics_at(one_class, 0.5, of_probabilities=True)
+    assert (found.brier, found.scaled_brier, found.average_precision) == (approx(0.05), None, None)
+    assert roc_of(one_class, np.arange(3)) == Roc(None, None, [], [])
 
 
 def test_net_benefit_worked_by_hand():

@@ -154,7 +154,9 @@ def test_a_constant_score_has_one_bin(value):
     table = pd.DataFrame({"y": [0, 1] * 10, "score": value})
     found = reportgen.analyse(table, target="y", scores=["score"]).results.scores["score"]
     assert (found.roc.auc, found.distribution.positives) == (0.5, [10])
-    assert found.distribution.edges[0] <= value <= found.distribution.edges[1]
+    low, high = found.distribution.edges
+    assert low <= value <= high
+    assert low < high
 
 
 def test_the_whole_evaluation_is_spaced_and_the_lab_is_not():

@@ -24,9 +24,10 @@ def lab():
     return analyse(settings_for(None, {}))
 
 
-def said(section, **parts):
+def said(section, notices=(), **parts):
     """The section's text, once some fields of the lab's results are changed."""
-    settings, results = replace(lab().settings, sections=tuple(section.split())), lab().results
+    settings = replace(lab().settings, sections=tuple(section.split()))
+    results = replace(lab().results, notices=list(notices))
     results = replace(results, **{name: replace(getattr(results, name), **parts[name]) for name in parts})
     document = replace(lab(), settings=settings, results=results).document
     return plain(Page(Renderer(settings, DRAWINGS).text(document, "html", ())).text).replace("’", "'")
@@ -71,6 +72,12 @@ UP, DOWN, UNSURE = Coefficient(2, 0.5, 4, 0.0001), Coefficient(-2, 1, -2, 0.046)
 )
 def test_the_effects(fare, family, sentence):
     assert sentence in said("holdout", holdout={"coefficients": {"(Intercept)": UP, "Fare": fare, "Fam": family}})
+
+
+@pytest.mark.parametrize("code", ["separation", "aliased"])
+def test_only_separation_may_give_the_code_other_numbers(code):
+    text = said("holdout", notices=[{"code": code, "terms": ["Fare"], "folds": [2]}])
+    assert ("le code peut alors donner d'autres nombres" in text) == (code == "separation")
 
 
 @pytest.mark.parametrize(
