@@ -10,7 +10,6 @@ from pathlib import Path
 
 import tables
 from timing import ENVIRONMENT, run_once, side_by_side
-from without import PLAIN_WAYS
 
 HERE = Path(__file__).resolve().parent
 REPORTGEN = Path(sys.executable).with_name("reportgen")
@@ -200,15 +199,15 @@ class Bench:
         row("1,000 quiz variants", many, "100 variants", few, f"{many.seconds / few.seconds:.1f}× the time")
 
     def tricks(self):
-        work = {"Lab, HTML and PDF": build(format="html,pdf,json,r,py"), "Lab, HTML": build(format="html")}
-        heading("Time without", *work)
-        columns = []
-        for command in work.values():
-            plain_ways = ([sys.executable, HERE / "without.py", trick, *command[1:]] for trick in PLAIN_WAYS)
-            usual, *slower = self.time(command, *plain_ways)
-            columns.append([f"{100 * (each.seconds / usual.seconds - 1):+.0f} %" for each in slower])
-        for trick, *cells in zip(PLAIN_WAYS, *columns, strict=True):
-            row(f"`{trick}`", *cells)
+        heading("Trick", "The lab, through", "With", "Without", "Time saved")
+        for way, (program, *arguments), tricks in (
+            ("the command", build(format="html,pdf,json,r,py"), ("SecondProcess", "exit_at_once", "relax_collector")),
+            ("the API", [sys.executable, "-c", API_LAB], ("pdf_maker",)),
+        ):
+            plain_ways = ([sys.executable, HERE / "without.py", trick, *arguments] for trick in tricks)
+            usual, *slower = (each.seconds for each in self.time([program, *arguments], *plain_ways))
+            for trick, without in zip(tricks, slower, strict=True):
+                row(f"`{trick}`", way, f"{usual:.2f} s", f"{without:.2f} s", f"{100 * (1 - usual / without):.0f} %")
 
 
 def main():

@@ -1,4 +1,7 @@
-"""Run the command without one of its speed tricks. Usage: without.py TRICK ARGUMENTS…"""
+"""Run reportgen without one of its speed tricks.
+
+Usage: without.py TRICK ARGUMENTS… for the command, or without.py TRICK -c CODE for the API.
+"""
 
 import contextlib
 import sys
@@ -19,17 +22,26 @@ class OneProcess:
         pass
 
 
+def pdf_in_this_process(wanted):
+    from reportgen.render.pdf import to_pdf
+
+    return contextlib.nullcontext(to_pdf)
+
+
 PLAIN_WAYS = {
     "SecondProcess": OneProcess,
     "relax_collector": lambda: None,
     "exit_at_once": sys.exit,
-    "libraries_found_quickly": contextlib.nullcontext,
+    "pdf_maker": pdf_in_this_process,
 }
 
 if __name__ == "__main__":
     trick = sys.argv.pop(1)
     getattr(speed, trick)  # a trick that is gone must not be timed as free
     setattr(speed, trick, PLAIN_WAYS[trick])
-    from reportgen.cli import run
+    if sys.argv[1] == "-c":
+        exec(sys.argv[2])
+    else:
+        from reportgen.cli import run
 
-    run()
+        run()

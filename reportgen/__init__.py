@@ -16,8 +16,7 @@ def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from reportgen.process import quietly
-    from reportgen.speed import relaxed_collector
 
-    with quietly(), relaxed_collector():  # numpy adds filters as it loads
+    with quietly():  # numpy adds filters as it loads
         from reportgen import api
     return getattr(api, name)

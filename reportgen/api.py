@@ -27,13 +27,6 @@ __all__ = ["Report", "Results", "analyse", "assert_unchanged"]
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 
-@contextmanager
-def one_call() -> Iterator[None]:
-    """What the command sets for its whole process, for the length of one call."""
-    with quietly(), speed.relaxed_collector():
-        yield
-
-
 class Options(TypedDict, total=False):
     """The keys of a project file."""
 
@@ -110,13 +103,13 @@ class Report:
 
     def html(self) -> str:
         """The self-contained page."""
-        with one_call(), self._renderer(["html"]) as renderer:
+        with quietly(), self._renderer(["html"]) as renderer:
             return renderer.render(self._build.document, ["html"])[0].decode()
 
     def save(self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False) -> Saved:
         """Write the report. Files that reportgen did not write are replaced only with `force`."""
         settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
-        with one_call(), self._renderer(settings.format) as renderer:
+        with quietly(), self._renderer(settings.format) as renderer:
             chosen = replace(self._build, settings=settings)
             return chosen.save(chosen.all_files(renderer), force)
 
@@ -144,7 +137,7 @@ def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False,
     test_frame = options.pop("test") if isinstance(options.get("test"), pd.DataFrame) else None
     if test_frame is not None:
         options["test"] = "DataFrame"  # what the report calls it
-    with one_call():
+    with quietly():
         if table is None or isinstance(table, str | os.PathLike):
             settings, table = settings_for(None if table is None else Path(table), options), None
         else:
@@ -160,7 +153,7 @@ def assert_unchanged(
     from reportgen.check.run import check
 
     against = source._build if isinstance(source, Report) else source
-    with one_call():
+    with quietly():
         verdict = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against, trust)
     if not verdict.passed:
         raise AssertionError(verdict.describe())

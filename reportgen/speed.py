@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from reportgen.build import Build
 
 PDFS_MADE = count()
-LIBRARIES = ("gobject", "pango", "harfbuzz", "fontconfig")
 
 
 def relax_collector() -> None:
@@ -32,40 +31,9 @@ def relax_collector() -> None:
     gc.set_threshold(500_000, 5, 5)
 
 
-@contextmanager
-def relaxed_collector() -> Iterator[None]:
-    """The same for one call, in a process that is the caller's."""
-    thresholds = gc.get_threshold()
-    relax_collector()
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-def favour_the_page() -> None:
-    """Under --watch, a PDF in progress would else delay each of the next page's reads."""
-    sys.setswitchinterval(1e-4)
-
-
 def exit_at_once(status: int) -> NoReturn:
     """As `sys.exit`, once every file is closed, without the time that unloading the libraries takes."""
     os._exit(status)
-
-
-@contextmanager
-def libraries_found_quickly() -> Iterator[None]:
-    """WeasyPrint tries each system's name for each library. On Linux, ctypes runs ldconfig, gcc and ld for every
-    wrong one, which takes as long as the rest of the import. The right one opens without ctypes."""
-    import ctypes.util
-
-    find = ctypes.util.find_library
-    if sys.platform == "linux":
-        ctypes.util.find_library = lambda name: None if any(each in name for each in LIBRARIES) else find(name)
-    try:
-        yield
-    finally:
-        ctypes.util.find_library = find
 
 
 @contextmanager
@@ -107,8 +75,7 @@ def serve_pdf() -> None:
     relax_collector()
     from reportgen.render.pdf import load_weasyprint, to_pdf
 
-    with libraries_found_quickly():
-        load_weasyprint()
+    load_weasyprint()
     sys.stdout.buffer.write(to_pdf(*pickle.load(sys.stdin.buffer)))
     sys.stdout.buffer.flush()
     exit_at_once(0)
@@ -130,7 +97,8 @@ class SecondProcess:
     def files(self, build: "Build") -> dict[str, bytes]:
         if not build.rendered_formats:
             return build.data_files()
-        pdf_first = sorted(build.rendered_formats, key=lambda name: name != "pdf")
+        # The page fills the pipe, and what follows it would wait for the PDF's layout.
+        pdf_first = sorted(build.rendered_formats, key=["pdf", "r", "py", "html"].index)
         with suppress(ConnectionError):  # receiving then says that the process stopped
             self._pipe.send((build.document, pdf_first, build.beside()))
 
@@ -138,8 +106,7 @@ class SecondProcess:
         from reportgen.render.pdf import load_weasyprint
 
         if "pdf" in pdf_first:
-            with libraries_found_quickly():
-                load_weasyprint()
+            load_weasyprint()
         renderer = Renderer(build.settings)
         contents = {name: renderer.finish(build.document, name, self._receive()) for name in pdf_first}
         return {FILE_NAMES[name]: contents[name] for name in build.rendered_formats} | build.data_files()

@@ -81,7 +81,6 @@ def test_ctrl_c_during_the_pdf_finishes_it(printing, monkeypatch, capsys):
             write(SECTION, "<p>mot-deux</p>")
 
     monkeypatch.setattr(watch.Inputs, "wait", wait)
-    monkeypatch.setattr(watch.speed, "favour_the_page", lambda: None)
     watch.keep_building(read_settings, None, force=False)
     assert shown("mot-deux") == (True, True, True)
     assert "Finishing the PDF" in capsys.readouterr().out

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import watchfiles
 
-from reportgen import speed
 from reportgen.build import Build, analyse
 from reportgen.cli.summary import print_summary
 from reportgen.cli.terminal import print_error, print_note, print_saved, progress_line
@@ -193,7 +192,6 @@ def surviving_mistakes() -> Iterator[None]:
 
 def keep_building(read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
     watcher = Watcher(read_settings, source, force)
-    speed.favour_the_page()
     with suppress(KeyboardInterrupt):
         while True:
             with surviving_mistakes():
