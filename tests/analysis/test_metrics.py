@@ -58,6 +58,7 @@ def test_precision_against_recall_worked_by_hand():
 def test_youdens_threshold_is_chosen_on_some_rows_and_judged_on_others():
     chosen_on, others = ranked([1, 0], [81, 24]), ranked([1, 0, 1, 1, 0], [70, 53, 52.2, 40, 30])
     assert youden(chosen_on, others) == Youden(52.5, 1 / 3, 1 / 2, round_threshold=52.6, precision=1 / 2)
+    assert youden(chosen_on, ranked([1, 0], [53, 52.2])).round_threshold == 52.6
 
 
 @pytest.mark.parametrize(("truth", "scores"), [([0, 1], [2, 1]), ([1, 0, 1, 0], [2, 2, 1, 1]), ([1, 0], [1, 1])])

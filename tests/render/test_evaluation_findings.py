@@ -359,6 +359,7 @@ def test_markers_are_explained_only_where_there_are_some(columns, has_marker, la
 def test_a_marker_speaks_from_youdens_threshold_and_its_own_direction():
     high, low = said(score(MARKER), "summary"), said(score(LOW_MARKER), "summary")
     assert "Non, c’est un marqueur" in high
+    assert score(MARKER).document.findings.only.threshold is None
     assert re.search(r"positif si > 1\d\) donne une sensibilité de 83,3 % et une spécificité de 60,0 %", high)
     assert re.search(r"positif si < (2\d|30)\) donne une sensibilité de 83,3 % et une spécificité de 60,0 %", low)
     assert "valeurs basses" not in high
