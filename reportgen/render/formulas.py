@@ -3,7 +3,6 @@
 A short formula in a sentence becomes text, in the font that draws the others. Any other becomes a picture.
 """
 
-import re
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
@@ -14,10 +13,11 @@ from markupsafe import Markup
 
 from reportgen.render import mathml
 from reportgen.render.french import typeset
+from reportgen.render.glyphs import merge_glyphs
 from reportgen.render.mistakes import Mistake
 from reportgen.render.tree import Node, as_typed, attribute, replace
 
-FONT_SIZE = 100  # large enough for one decimal to place a glyph
+FONT_SIZE = 1000  # large enough for whole numbers to place a glyph
 INK = "#1c2733"
 AS_TEXT = Markup('<span class="math" role="math" aria-label="{reading}">{text}</span>')
 IN_LINE = Markup(
@@ -87,13 +87,7 @@ def take_punctuation(element: Node) -> tuple[str, str]:
 @lru_cache(maxsize=256)
 def picture_of(latex: str, displayed: bool) -> Picture:
     drawing = svg_of(latex, displayed)
-    # One path for all the glyphs is quicker to put in a PDF than one each.
-    paths = drawing.findall("path")
-    for path in (path for path in paths[1:] if {**path.attrib, "d": ""} == {**paths[0].attrib, "d": ""}):
-        paths[0].attrib["d"] += path.attrib["d"]
-        drawing.remove(path)
-    for path in drawing.iter("path"):
-        path.set("d", re.sub(r" ?([MLQCZ]) ?", r"\1", path.attrib["d"]))
+    merge_glyphs(drawing)
     svg = ElementTree.tostring(drawing, encoding="unicode")
     _, top, width, height = (float(each) / FONT_SIZE for each in drawing.attrib["viewBox"].split())
     url = "data:image/svg+xml," + quote(svg, safe=" =/:,.-")
@@ -119,7 +113,7 @@ def svg_of(latex: str, displayed: bool) -> Element:
     unnest(source)
     config = ziamath.config
     callers = config.svg2, config.precision
-    config.svg2, config.precision = False, 1
+    config.svg2, config.precision = True, 3
     try:
         formula = ziamath.Math(source, size=FONT_SIZE)
         drawing: Element = formula.svgxml()

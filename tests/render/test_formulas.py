@@ -3,9 +3,12 @@
 import re
 from pathlib import Path
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import pytest
 import ziamath
+from fontTools.pens.statisticsPen import StatisticsPen
+from fontTools.svgLib.path import parse_path
 from fontTools.ttLib import TTFont
 
 from reportgen.render import formulas, mathml
@@ -91,3 +94,34 @@ def test_taking_out_rows_keeps_fractions_commas_lines_and_brackets(latex, monkey
     quick = formulas.picture_of.__wrapped__(latex, displayed=True)
     monkeypatch.setattr(formulas, "unnest", lambda _: None)
     assert quick == formulas.picture_of.__wrapped__(latex, displayed=True)
+
+
+def ink(drawing):
+    """For each colour, the area that its outlines cover and their centre."""
+    pens = {}
+    for element in drawing:
+        for path in element.iter("path"):
+            parse_path(path.get("d"), pens.setdefault(element.get("fill"), StatisticsPen()))
+    return {colour: (pen.area, pen.meanX, pen.meanY) for colour, pen in pens.items()}
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"\tilde{s}_j^2 = \sum_{x \in C_j} f(x) \text{ si } \phantom{a} j > 0",
+        r"\left( \begin{matrix} a \\ b \\ c \\ d \\ e \end{matrix} \right) \sqrt{\frac{1}{n}}",  # made of several parts
+        r"a + {\color{red} b}",
+    ],
+)
+def test_a_picture_has_the_ink_of_ziamaths_own_outlines(latex, monkeypatch):
+    url = formulas.picture_of(latex, displayed=True).url
+    merged = ElementTree.fromstring(re.sub(' xmlns=".*?"', "", unquote(url.partition(",")[2])))
+    draw = ziamath.Math.svgxml
+
+    def in_outlines(formula):
+        ziamath.config.svg2 = False
+        return draw(formula)
+
+    monkeypatch.setattr(ziamath.Math, "svgxml", in_outlines)
+    expected = ink(formulas.svg_of(latex, displayed=True))
+    assert ink(merged) == {colour: pytest.approx(values, rel=0.01, abs=3) for colour, values in expected.items()}
