@@ -17,7 +17,7 @@ from reportgen.render.glyphs import merge_glyphs
 from reportgen.render.mistakes import Mistake
 from reportgen.render.tree import Node, as_typed, attribute, replace
 
-FONT_SIZE = 1000  # large enough for whole numbers to place a glyph
+FONT_SIZE = 100  # large enough for one decimal to place a glyph
 INK = "#1c2733"
 AS_TEXT = Markup('<span class="math" role="math" aria-label="{reading}">{text}</span>')
 IN_LINE = Markup(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
-from xml.etree.ElementTree import Element
+from xml.etree.ElementTree import Element, SubElement
 
 from fontTools.pens.qu2cuPen import Qu2CuPen
 from fontTools.pens.recordingPen import RecordingPen
@@ -11,6 +11,7 @@ from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 
 LARGEST_ERROR = 0.003 * 12  # ziamath defines each glyph at 12 points
+TENTHS = "scale(0.1)"  # whole numbers are shorter
 
 
 @lru_cache(maxsize=1024)
@@ -24,7 +25,7 @@ def in_cubics(outline: str) -> RecordingPen:
 def merge_glyphs(drawing: Element) -> None:
     """Put one path for each colour in the place of ziamath's <symbol> and <use> elements."""
     symbols = {f"#{symbol.get('id')}": symbol for symbol in drawing.findall("symbol")}
-    pens: dict[str, SVGPathPen] = defaultdict(lambda: SVGPathPen(None, ntos=lambda value: str(round(value))))
+    pens: dict[str, SVGPathPen] = defaultdict(lambda: SVGPathPen(None, ntos=lambda value: str(round(10 * value))))
     for use in drawing.findall("use"):
         symbol = symbols[use.attrib["href"]]
         left, top, _, height = map(float, symbol.attrib["viewBox"].split())
@@ -33,4 +34,5 @@ def merge_glyphs(drawing: Element) -> None:
         for path in symbol.iter("path"):
             in_cubics(path.attrib["d"]).replay(TransformPen(pens[use.attrib["fill"]], (scale, 0, 0, scale, x, y)))
     drawing[:] = [each for each in drawing if each.tag not in ("symbol", "use")]
-    drawing.extend(Element("path", d=pen.getCommands(), fill=colour) for colour, pen in pens.items())
+    for colour, pen in pens.items():
+        SubElement(drawing, "path", d=pen.getCommands(), fill=colour, transform=TENTHS)

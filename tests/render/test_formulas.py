@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 import ziamath
 from fontTools.pens.statisticsPen import StatisticsPen
+from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 from fontTools.ttLib import TTFont
 
@@ -101,7 +102,9 @@ def ink(drawing):
     pens = {}
     for element in drawing:
         for path in element.iter("path"):
-            parse_path(path.get("d"), pens.setdefault(element.get("fill"), StatisticsPen()))
+            scale = float(path.get("transform", "scale(1)").strip("scale()"))
+            pen = pens.setdefault(element.get("fill"), StatisticsPen())
+            parse_path(path.get("d"), TransformPen(pen, (scale, 0, 0, scale, 0, 0)))
     return {colour: (pen.area, pen.meanX, pen.meanY) for colour, pen in pens.items()}
 
 
@@ -124,4 +127,4 @@ def test_a_picture_has_the_ink_of_ziamaths_own_outlines(latex, monkeypatch):
 
     monkeypatch.setattr(ziamath.Math, "svgxml", in_outlines)
     expected = ink(formulas.svg_of(latex, displayed=True))
-    assert ink(merged) == {colour: pytest.approx(values, rel=0.01, abs=3) for colour, values in expected.items()}
+    assert ink(merged) == {colour: pytest.approx(values, rel=0.01, abs=0.3) for colour, values in expected.items()}
