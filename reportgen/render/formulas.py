@@ -13,7 +13,6 @@ from markupsafe import Markup
 
 from reportgen.render import mathml
 from reportgen.render.french import typeset
-from reportgen.render.glyphs import merge_glyphs
 from reportgen.render.mistakes import Mistake
 from reportgen.render.tree import Node, as_typed, attribute, replace
 
@@ -86,6 +85,8 @@ def take_punctuation(element: Node) -> tuple[str, str]:
 
 @lru_cache(maxsize=256)
 def picture_of(latex: str, displayed: bool) -> Picture:
+    from reportgen.render.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
+
     drawing = svg_of(latex, displayed)
     merge_glyphs(drawing)
     svg = ElementTree.tostring(drawing, encoding="unicode")
