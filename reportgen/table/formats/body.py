@@ -138,7 +138,7 @@ class Body:
         return columns, self._lines_above + np.arange(1, rows + 1)
 
     def _every_column(self) -> tuple[Columns, Ints]:
-        columns, widths = self._with_odd_rows()
+        columns, widths = self._without_odd_rows() or self._with_odd_rows()
         lines = self._lines_of(columns)
 
         # Trailing separators are harmless, unless only some rows have them and one could hide a shifted row.
@@ -154,12 +154,15 @@ class Body:
                     raise self._ragged(lines[row], widths[row] - max(usual - self._named, 0))
         return columns[: len(self._names)], lines
 
+    def _without_odd_rows(self) -> tuple[Columns, Ints] | None:
+        """Most files have none, and can be read by several threads."""
+        with suppress(pa.ArrowInvalid):
+            columns = self._parse(self._text, range(self._width), threads=True)
+            return columns, np.full(len(columns[0]), self._width)
+        return None
+
     def _with_odd_rows(self, block_bytes: int = BLOCK_BYTES) -> tuple[Columns, Ints]:
         """The columns and each row's count of cells. An odd row is blank, or has more or fewer separators."""
-        with suppress(pa.ArrowInvalid):  # most files have none
-            columns = self._parse(self._text, range(self._width), block_bytes=block_bytes, threads=True)
-            return columns, np.full(len(columns[0]), self._width)
-
         odd: dict[int, list[str]] = {}
         refused: list[str] = []
 
