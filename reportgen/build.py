@@ -20,9 +20,9 @@ from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, locked, publish, refuse_answers
 from reportgen.own_code import refuse_unrunnable, run_own_code
 from reportgen.render.document import Document, document_of
-from reportgen.render.folders import Folders
-from reportgen.render.sources import appearance_files, input_files
 from reportgen.render.students_table import TABLE_FILE, students_table
+from reportgen.render.templating.folders import Folders
+from reportgen.render.templating.sources import appearance_files, input_files
 from reportgen.snapshot import to_json
 from reportgen.text import read_bytes
 

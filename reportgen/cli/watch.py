@@ -15,10 +15,10 @@ from reportgen.cli.terminal import print_error, print_note, print_saved, progres
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import ReportgenError
-from reportgen.render.folders import templates_in
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
-from reportgen.render.sources import input_files
+from reportgen.render.templating.folders import templates_in
+from reportgen.render.templating.sources import input_files
 
 # A change to these options alone calls for no new analysis.
 LOOKS = ("title", "subtitle", "author", "date", "description", "provenance", "accent", "logo", "listings", "templates")

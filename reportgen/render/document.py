@@ -14,10 +14,10 @@ from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
 from reportgen.config.settings import Settings
-from reportgen.render.folders import Folders
 from reportgen.render.french import NO_BREAK, Typed
 from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
+from reportgen.render.templating.folders import Folders
 from reportgen.text import caseless, class_key
 
 LONGEST_WHOLE_NAME = 20

@@ -12,12 +12,12 @@ from reportgen.analysis.dataset import Dataset, numbered
 from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
-from reportgen.table import declared
-from reportgen.table.columns import Levels, Numbers
-from reportgen.table.predictors import coded_numbers, read_predictors
+from reportgen.table.columns import declared
+from reportgen.table.columns.kinds import Levels, Numbers
+from reportgen.table.columns.predictors import coded_numbers, read_predictors
+from reportgen.table.columns.rules import understand, words
 from reportgen.table.repeats import Grouping, grouping, read_people
 from reportgen.table.rows import complete_rows, given_test_rows, require_both_classes
-from reportgen.table.rules import understand, words
 from reportgen.table.tables import Tables, open_tables
 from reportgen.table.target import read_target
 from reportgen.table.terms import LevelChooser, encode

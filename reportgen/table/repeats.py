@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from reportgen.analysis.common import Flags, Ints, Notice, notice
 from reportgen.analysis.dataset import numbered
 from reportgen.errors import SettingsError
-from reportgen.table.cells import row_codes, value_codes
-from reportgen.table.columns import FEW_VALUES, Levels, Numbers, Usable, text_of
-from reportgen.table.identifiers import IDENTIFIERS, names_a_person, names_an_identifier, words_of
-from reportgen.table.predictors import is_named_identifier
+from reportgen.table.columns.cells import row_codes, value_codes
+from reportgen.table.columns.identifiers import IDENTIFIERS, names_a_person, names_an_identifier, words_of
+from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable, text_of
+from reportgen.table.columns.predictors import is_named_identifier
 from reportgen.table.tables import Tables, test_column
 from reportgen.text import class_key
 

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.common import Flags
 from reportgen.analysis.dataset import Classes
 from reportgen.errors import SettingsError, TableError, nearest
-from reportgen.table.columns import Usable, level_key
+from reportgen.table.columns.kinds import Usable, level_key
 from reportgen.table.tables import Tables
 
 

@@ -13,7 +13,7 @@ from reportgen.analysis.inputs import ColumnChoices
 from reportgen.analysis.scores import kind_of
 from reportgen.config.settings import Settings
 from reportgen.errors import listed
-from reportgen.table.predictors import REASONS
+from reportgen.table.columns.predictors import REASONS
 from reportgen.table.tables import Table, test_column
 
 SUGGESTED = {

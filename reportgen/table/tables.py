@@ -9,12 +9,12 @@ from reportgen import limits
 from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError, TableError
-from reportgen.table.cells import Cells
-from reportgen.table.columns import Levels, Numbers, Usable
+from reportgen.table.columns.cells import Cells
+from reportgen.table.columns.kinds import Levels, Numbers, Usable
+from reportgen.table.columns.numbers import NumberReader
+from reportgen.table.columns.rules import as_quantity
+from reportgen.table.formats.grid import Grid
 from reportgen.table.formats.source import open_file, open_frame
-from reportgen.table.grid import Grid
-from reportgen.table.numbers import NumberReader
-from reportgen.table.rules import as_quantity
 from reportgen.text import name_key, tidy
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from reportgen.analysis.dataset import Classes
 from reportgen.errors import SettingsError, TableError, listed
-from reportgen.table.columns import Levels
+from reportgen.table.columns.kinds import Levels
 from reportgen.table.tables import Tables
 from reportgen.text import class_key, without_zero_decimals
 

@@ -11,8 +11,8 @@ from reportgen.analysis.common import Flags, Floats, Notice, notice
 from reportgen.analysis.dataset import INTERCEPT, OTHER, SMALLEST_AGGREGATE, Subgroups, Variable
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError, listed
-from reportgen.table.cells import numbers_among
-from reportgen.table.columns import Levels, Numbers, Usable
+from reportgen.table.columns.cells import numbers_among
+from reportgen.table.columns.kinds import Levels, Numbers, Usable
 
 
 @dataclass

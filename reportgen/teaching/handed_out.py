@@ -12,7 +12,7 @@ from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import OutputError, ReportgenError
 from reportgen.output import Record, is_there
-from reportgen.render.questions import Question
+from reportgen.render.templating.questions import Question
 from reportgen.teaching.key import ANSWERS_SHEET
 from reportgen.teaching.roster import Student, read_roster
 from reportgen.text import caseless

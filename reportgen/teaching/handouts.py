@@ -11,11 +11,11 @@ from reportgen.build import Build, compute, read_table
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import ReportgenError
 from reportgen.output import Saved, is_there, locked, publish
-from reportgen.render.folders import Folders
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
-from reportgen.render.sources import input_files
 from reportgen.render.students_table import TABLE_FILE
+from reportgen.render.templating.folders import Folders
+from reportgen.render.templating.sources import input_files
 from reportgen.teaching.handed_out import KEY, RECORD, STATEMENT_FORMATS, STUDENTS, TEACHER, HandedOut, recipe_of
 from reportgen.teaching.key import Marking, key_workbook
 from reportgen.teaching.roster import Student, read_roster

@@ -10,8 +10,8 @@ import xlsxwriter
 
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.render.french import typeset
-from reportgen.render.questions import Question
-from reportgen.render.typography import plain_text
+from reportgen.render.markup.typography import plain_text
+from reportgen.render.templating.questions import Question
 from reportgen.teaching.roster import Student
 
 ANSWERS_SHEET = "key"

@@ -7,7 +7,7 @@ from fractions import Fraction
 from xml.dom.minidom import Document, Element
 
 from reportgen.errors import RenderError
-from reportgen.render.questions import Question
+from reportgen.render.templating.questions import Question
 
 FIELD = "<input>"  # where a template wants an answer's field
 SIGNIFICANT_DIGITS = 3

@@ -11,11 +11,11 @@ from reportgen.build import read_table
 from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError
 from reportgen.output import Saved, publish
-from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
 from reportgen.render.page import Renderer
-from reportgen.render.sources import input_files
 from reportgen.render.students_table import TABLE_FILE
+from reportgen.render.templating.folders import Folders
+from reportgen.render.templating.sources import input_files
 from reportgen.teaching import moodle
 from reportgen.teaching.variants import Variant, draw_variant
 from reportgen.teaching.workers import in_processes

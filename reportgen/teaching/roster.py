@@ -14,7 +14,7 @@ from reportgen import limits
 from reportgen.analysis.common import Notice
 from reportgen.config.settings import LARGEST_SEED
 from reportgen.errors import SettingsError, TableError, listed
-from reportgen.table.columns import text_of
+from reportgen.table.columns.kinds import text_of
 from reportgen.table.formats.source import open_file
 from reportgen.text import caseless, tidy
 

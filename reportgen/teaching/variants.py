@@ -14,7 +14,7 @@ from reportgen.config.resolve import resolve
 from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, SettingsError, TableError, listed
 from reportgen.render.page import Renderer
-from reportgen.render.questions import AT_THRESHOLD, Question
+from reportgen.render.templating.questions import AT_THRESHOLD, Question
 from reportgen.teaching.roster import seed_of
 
 MOST_DRAWS = 100

@@ -10,8 +10,8 @@ from support import Page, awkward_patients, output_of, patients, plain, rscript,
 
 import reportgen
 from reportgen.config.settings import LAB_SECTIONS
-from reportgen.render.listings import answer
 from reportgen.render.program import identifiers, needs_reading_as_text
+from reportgen.render.templating.listings import answer
 
 SCRIPTS = {"r": "tp.R", "py": "tp.py"}
 NUMBER = r"(?<![\w.])-?\d+(?:\.\d*)?(?:e[-+]?\d+)?(?![\w.])"

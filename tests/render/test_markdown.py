@@ -6,7 +6,7 @@ import pytest
 from support import patients, plain, write
 
 import reportgen
-from reportgen.render.tree import parse
+from reportgen.render.markup.tree import parse
 
 NAME = r"*a* $b$ \c_{d} <i> `e` | [f](g) SEALED41X"
 

@@ -9,10 +9,10 @@ from support import Page, patients, pdf_text, write
 
 import reportgen
 from reportgen.render.colours import readable_on
-from reportgen.render.folders import Folders
+from reportgen.render.markup.tree import parse
 from reportgen.render.page import Renderer
-from reportgen.render.sources import KnownIds, markup_files, tree_of
-from reportgen.render.tree import parse
+from reportgen.render.templating.folders import Folders
+from reportgen.render.templating.sources import KnownIds, markup_files, tree_of
 
 
 def report(**options):

@@ -42,8 +42,8 @@ def print_template_notes(settings: Settings) -> None:
     if not settings.templates:
         print_unused_copies()
     elif settings.edition != "evaluation":
-        from reportgen.render.folders import Folders
-        from reportgen.render.listings import changed_listings
+        from reportgen.render.templating.folders import Folders
+        from reportgen.render.templating.listings import changed_listings
 
         for name in changed_listings(Folders.of(settings)):
             print_note(f"{name} replaces a shipped listing. The report's numbers do not come from it.")

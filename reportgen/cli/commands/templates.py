@@ -18,7 +18,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(name: str | None, folder: Path | None) -> int:
-    from reportgen.render.folders import SHIPPED, shipped_names
+    from reportgen.render.templating.folders import SHIPPED, shipped_names
 
     if name is None:
         print(*shipped_names(), sep="\n")
@@ -50,7 +50,7 @@ def print_unused_copies() -> None:
     """Such as those made by hand, in a folder that nothing names."""
     if not is_there(OWN_TEMPLATES):
         return
-    from reportgen.render.folders import SHIPPED, shipped_names
+    from reportgen.render.templating.folders import SHIPPED, shipped_names
 
     copies = [OWN_TEMPLATES / name for name in shipped_names() if is_there(OWN_TEMPLATES / name)]
     if copies and OWN_TEMPLATES.resolve() != SHIPPED:

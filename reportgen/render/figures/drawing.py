@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
-from reportgen.render.assets import data_url
+from reportgen.render.markup.assets import data_url
 
 FONT_FAMILY = "Source Sans 3"
 INK, MUTED, GRID, PAPER, BLUE = "#2c3e50", "#5d6b79", "#dfe4e9", "#ffffff", "#0072b2"

@@ -14,9 +14,9 @@ import pyarrow.csv
 from reportgen import limits
 from reportgen.analysis.common import Flags, Ints
 from reportgen.errors import TableError
+from reportgen.table.formats.grid import HEAD_ROWS, LazyColumns
 from reportgen.table.formats.header import FIGURE
 from reportgen.table.formats.values import filled_rows
-from reportgen.table.grid import HEAD_ROWS, LazyColumns
 from reportgen.text import tidy
 
 if TYPE_CHECKING:

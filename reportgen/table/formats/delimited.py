@@ -13,6 +13,7 @@ from typing import NamedTuple
 from reportgen import limits
 from reportgen.errors import TableError
 from reportgen.table.formats.body import Body, cells_reader
+from reportgen.table.formats.grid import Grid, positions
 from reportgen.table.formats.header import (
     SEARCHED_ROWS,
     Header,
@@ -22,7 +23,6 @@ from reportgen.table.formats.header import (
     skipped,
 )
 from reportgen.table.formats.values import column_of
-from reportgen.table.grid import Grid, positions
 from reportgen.text import decode, tidy
 
 SEPARATORS = ",;\t|"

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import TableError
+from reportgen.table.formats.grid import Grid, positions
 from reportgen.table.formats.values import as_text, column_of, whole_if_possible
-from reportgen.table.grid import Grid, positions
 from reportgen.text import tidy
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reportgen.analysis.common import Notice, notice
 from reportgen.errors import TableError, listed
-from reportgen.table.grid import positions
+from reportgen.table.formats.grid import positions
 from reportgen.text import name_key
 
 SEARCHED_ROWS = 200

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.errors import TableError
+from reportgen.table.formats.grid import HEAD_ROWS, Grid, LazyColumns, positions
 from reportgen.table.formats.values import as_text, column_of
-from reportgen.table.grid import HEAD_ROWS, Grid, LazyColumns, positions
 from reportgen.text import read_bytes, tidy
 
 # By suffix, the package and pyreadstat's function.

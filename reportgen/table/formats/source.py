@@ -12,8 +12,8 @@ from reportgen.config.project import is_builtin
 from reportgen.errors import TableError
 from reportgen.table.formats.delimited import read_delimited
 from reportgen.table.formats.frames import frame_digest, read_frame, read_parquet
+from reportgen.table.formats.grid import Grid
 from reportgen.table.formats.labelled import PACKAGES, read_labelled
-from reportgen.table.grid import Grid
 from reportgen.text import read_bytes, tidy
 
 if TYPE_CHECKING:

@@ -18,6 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from reportgen import limits
 from reportgen.analysis.common import notice
 from reportgen.errors import TableError, listed
+from reportgen.table.formats.grid import Grid, positions
 from reportgen.table.formats.header import (
     FURTHER_HEADER_ROWS,
     SEARCHED_ROWS,
@@ -29,7 +30,6 @@ from reportgen.table.formats.header import (
 )
 from reportgen.table.formats.layout import Layout, Place, survey_ods, survey_xls, survey_xlsx
 from reportgen.table.formats.values import as_text, column_of
-from reportgen.table.grid import Grid, positions
 from reportgen.text import name_key, tidy
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError, KeyError, ValueError, StopIteration)

@@ -4,9 +4,9 @@ import re
 
 from markupsafe import Markup, escape
 
-from reportgen.render.formulas import spell_out_formulas
 from reportgen.render.french import CONTROL, typeset
-from reportgen.render.tree import Node, as_typed, attribute, body_of, children, parse
+from reportgen.render.markup.formulas import spell_out_formulas
+from reportgen.render.markup.tree import Node, as_typed, attribute, body_of, children, parse
 
 CODE = {"pre", "code", "kbd", "samp", "textarea"}
 NOT_PROSE = {"script", "style", "svg", "math"}

@@ -11,10 +11,10 @@ from xml.etree.ElementTree import Element
 
 from markupsafe import Markup
 
-from reportgen.render import mathml
 from reportgen.render.french import typeset
-from reportgen.render.mistakes import Mistake
-from reportgen.render.tree import Node, as_typed, attribute, replace
+from reportgen.render.markup import mathml
+from reportgen.render.markup.tree import Node, as_typed, attribute, replace
+from reportgen.render.templating.mistakes import Mistake
 
 FONT_SIZE = 100  # large enough for one decimal to place a glyph
 INK = "#1c2733"
@@ -85,7 +85,7 @@ def take_punctuation(element: Node) -> tuple[str, str]:
 
 @lru_cache(maxsize=256)
 def picture_of(latex: str, displayed: bool) -> Picture:
-    from reportgen.render.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
+    from reportgen.render.markup.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
 
     drawing = svg_of(latex, displayed)
     merge_glyphs(drawing)

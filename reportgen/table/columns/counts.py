@@ -5,10 +5,10 @@ from collections.abc import Collection
 import pyarrow.compute as pc
 
 from reportgen.errors import TableError
-from reportgen.table.cells import row_codes, value_codes
-from reportgen.table.columns import text_of
-from reportgen.table.identifiers import words_of
-from reportgen.table.numbers import matching
+from reportgen.table.columns.cells import row_codes, value_codes
+from reportgen.table.columns.identifiers import words_of
+from reportgen.table.columns.kinds import text_of
+from reportgen.table.columns.numbers import matching
 from reportgen.table.tables import Table
 
 COUNTS = {"freq", "frequency", "frequence", "count", "counts", "effectif", "effectifs", "n", "nb", "nombre", "number"}

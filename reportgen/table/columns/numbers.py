@@ -5,7 +5,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.table.grid import Grid
+from reportgen.table.formats.grid import Grid
 
 SAMPLE_ROWS = 1_000
 SPACE = "[ \u00a0\u202f\u2009'’]"

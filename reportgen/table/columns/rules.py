@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen import limits
-from reportgen.table.cells import Cells, as_booleans
-from reportgen.table.columns import EXAMINED_LEVELS, FEW_VALUES, Column, Levels, Numbers, Unusable, plain_spelling
-from reportgen.table.identifiers import words_of
-from reportgen.table.numbers import ANY_NUMBER, SAMPLE_ROWS, first, matching
+from reportgen.table.columns.cells import Cells, as_booleans
+from reportgen.table.columns.identifiers import words_of
+from reportgen.table.columns.kinds import EXAMINED_LEVELS, FEW_VALUES, Column, Levels, Numbers, Unusable, plain_spelling
+from reportgen.table.columns.numbers import ANY_NUMBER, SAMPLE_ROWS, first, matching
 from reportgen.text import class_key, without_zero_decimals
 
 LETTER = "[a-zà-ÿ]"

@@ -10,11 +10,11 @@ from reportgen import limits
 from reportgen.analysis.common import Flags, Notice, notice
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError, listed
-from reportgen.table.cells import Cells
-from reportgen.table.columns import Column, Levels, Numbers, Unusable, Usable
-from reportgen.table.counts import refuse_counts
-from reportgen.table.identifiers import holds_identifiers, names_an_identifier
-from reportgen.table.rules import as_quantity, lists_or_bytes, stored_dates, understand
+from reportgen.table.columns.cells import Cells
+from reportgen.table.columns.counts import refuse_counts
+from reportgen.table.columns.identifiers import holds_identifiers, names_an_identifier
+from reportgen.table.columns.kinds import Column, Levels, Numbers, Unusable, Usable
+from reportgen.table.columns.rules import as_quantity, lists_or_bytes, stored_dates, understand
 from reportgen.table.tables import Table, Tables
 from reportgen.threads import in_threads
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from reportgen.analysis.dataset import OTHER, Classes
 from reportgen.config.settings import ColumnSettings
 from reportgen.errors import SettingsError, listed, nearest
-from reportgen.table.columns import Levels, Usable
+from reportgen.table.columns.kinds import Levels, Usable
 from reportgen.table.tables import Table, Tables, test_column
 from reportgen.text import class_key
 

@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from reportgen.table.columns import FEW_VALUES, Levels, Usable
+from reportgen.table.columns.kinds import FEW_VALUES, Levels, Usable
 
 IDENTIFIERS = {"id", "uuid", "identifiant", "identifier", "matricule", "ipp", "nip", "nir", "mrn", "seqn", "pid"}
 ROW_NUMBERS = {"unnamed", "rownames"}

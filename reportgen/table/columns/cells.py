@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from reportgen.analysis.common import Floats, Ints
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
-from reportgen.table.columns import EXAMINED_LEVELS, Levels, Numbers, is_text, level_key, text_of
-from reportgen.table.grid import Grid
-from reportgen.table.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
+from reportgen.table.columns.kinds import EXAMINED_LEVELS, Levels, Numbers, is_text, level_key, text_of
+from reportgen.table.columns.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
+from reportgen.table.formats.grid import Grid
 from reportgen.text import tidy, without_zero_decimals
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "?", ".", "NULL", "null")

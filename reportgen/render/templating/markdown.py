@@ -18,7 +18,7 @@ from jinja2.lexer import Token, TokenStream
 from jinja2.visitor import NodeTransformer
 from markupsafe import Markup, escape
 
-from reportgen.render.mathml import as_value
+from reportgen.render.markup.mathml import as_value
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
