@@ -8,6 +8,7 @@ import typing
 from pathlib import Path
 
 from reportgen.analysis.results import Results
+from reportgen.notices import Notice
 from reportgen.snapshot import FORMAT_VERSION
 
 HERE = Path(__file__).parent
@@ -46,6 +47,8 @@ def schema():
 
     def shape(hint):
         origin, parts = typing.get_origin(hint), typing.get_args(hint)
+        if hint is Notice:
+            return shape(dict[str, typing.Any])
         if dataclasses.is_dataclass(hint):
             definitions[hint.__name__] = record(hint, typing.get_type_hints(hint))
             return {"$ref": f"#/$defs/{hint.__name__}"}

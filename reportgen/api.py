@@ -41,6 +41,8 @@ class Options(TypedDict, total=False):
     scores: Sequence[str]
     columns: Mapping[str, Mapping[str, object]]
     positive: str | int | bool
+    complete_rows: bool
+    straight: bool
     group: str
     no_group: bool
     test: pd.DataFrame | AnyPath

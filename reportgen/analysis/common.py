@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,6 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 Interval = tuple[float, float]
-Notice = dict[str, Any]
 Progress = Callable[[str], None]
 
 NORMAL_QUANTILE = 1.959963984540054  # for two-sided 95 % intervals
@@ -28,10 +26,6 @@ def normal_interval(estimate: float, std_error: float) -> Interval:
 
 def normal_p_value(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
-
-
-def notice(code: str, **values: object) -> Notice:
-    return {"code": code, **values}
 
 
 def silent(step: str) -> None:

@@ -6,13 +6,15 @@ from statistics import fmean
 
 import numpy as np
 
-from reportgen.analysis.common import Ints, Notice, Progress, notice, ratio
+from reportgen.analysis.common import Ints, Progress, ratio
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.logistic import Fit, Model, Prediction
 from reportgen.analysis.models.refit import Refitter
 from reportgen.analysis.sampling.partition import Partition
+from reportgen.notices import Notice
+from reportgen.notices.model import AliasedInFolds, OneClassInFold, SeparationInFolds
 from reportgen.threads import in_threads
 
 THREADED_CELLS = 200_000  # below this, threads only queue for the interpreter's lock
@@ -139,17 +141,17 @@ def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
 
 
 def fold_notices(folds: Sequence[Fold], terms: Sequence[str], shown: Model) -> Iterator[Notice]:
-    def concerning(code: str, by_fold: list[set[str]]) -> Iterator[Notice]:
+    def concerning(kind: type[SeparationInFolds | AliasedInFolds], by_fold: list[set[str]]) -> Iterator[Notice]:
         if named := set().union(*by_fold):
             numbers = [number for number, found in enumerate(by_fold, 1) if found]
-            yield notice(code, terms=[term for term in terms if term in named], folds=numbers)
+            yield kind(terms=[term for term in terms if term in named], folds=numbers)
 
-    yield from concerning("separation", [set(fold.separated) for fold in folds])
+    yield from concerning(SeparationInFolds, [set(fold.separated) for fold in folds])
     # A term that every fit leaves out is reported once, for the model that is shown.
     everywhere = set(shown.aliased).intersection(*(fold.aliased for fold in folds))
-    yield from concerning("aliased", [set(fold.aliased) - everywhere for fold in folds])
+    yield from concerning(AliasedInFolds, [set(fold.aliased) - everywhere for fold in folds])
     if one_class := [number for number, fold in enumerate(folds, 1) if fold.auc is None]:
-        yield notice("one_class_in_fold", folds=one_class)
+        yield OneClassInFold(folds=one_class)
 
 
 def seed_study(validator: Validator, partitions: Iterator[Partition], progress: Progress) -> SeedStudy:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.analysis.common import Flags, Floats, Ints, Notice
+from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.notices import Notice
 
 INTERCEPT = "(Intercept)"
 OTHER = "(other)"  # the level in which rare ones are pooled
@@ -71,6 +72,14 @@ class Dataset:
             subgroups=tuple(replace(column, codes=column.codes[rows]) for column in self.subgroups),
             also={name: values[rows] for name, values in self.also.items()},
         )
+
+    @property
+    def events(self) -> int:
+        """The rows of the rarer class or, since a person's rows count once, the groups that hold that class."""
+        sides = (self.truth, ~self.truth)
+        if self.groups is None:
+            return min(int(side.sum()) for side in sides)
+        return min(int(np.count_nonzero(np.bincount(self.groups[side]))) for side in sides)
 
     @property
     def terms(self) -> list[str]:

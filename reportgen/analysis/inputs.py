@@ -23,6 +23,7 @@ class ColumnChoices:
     not_missing: tuple[str, ...] = ()
     reference: str | None = None
     unit: float | None = None
+    shape: str | None = None
     direction: str | None = None
     threshold: float | None = None
 
@@ -36,6 +37,8 @@ class AnalysisSettings:
     positive: str
     features: tuple[str, ...]
     scores: tuple[str, ...]
+    complete_rows: bool
+    straight: bool
     group: str | None
     no_group: bool
     test: str | None  # a file's name, without its folder

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from reportgen.analysis.common import Notice
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.description import DataSummary
 from reportgen.analysis.evaluation import Evaluation
@@ -13,6 +12,7 @@ from reportgen.analysis.models.final import FinalModel
 from reportgen.analysis.models.fisher import Axis, Fisher
 from reportgen.analysis.scores import Comparison
 from reportgen.analysis.validation import Validation
+from reportgen.notices import Notice
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Ints, Notice, Progress, notice, silent
+from reportgen.analysis.common import Ints, Progress, silent
 from reportgen.analysis.crossval import Fold, Validator, cross_validation_of, fold_notices, out_of_fold, seed_study
 from reportgen.analysis.dataset import INTERCEPT, Dataset
 from reportgen.analysis.description import describe
 from reportgen.analysis.evaluation import evaluate
-from reportgen.analysis.findings import cautions
+from reportgen.analysis.findings import cautions, warnings
 from reportgen.analysis.holdout import holdout_of
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import lesson_of
@@ -24,6 +24,8 @@ from reportgen.analysis.sampling.partition import Partition, partition
 from reportgen.analysis.scores import evaluate_scores
 from reportgen.analysis.validation import Validation, validate
 from reportgen.errors import TableError, listed
+from reportgen.notices import Notice
+from reportgen.notices.model import Aliased, FisherUndefined, NothingPredictedPositive, OneClassInTest, Separation
 
 
 def run(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
@@ -42,17 +44,17 @@ def run(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: 
     folds = list(validator.folds(drawn, progress))
     results, shown = with_holdout(results, development, drawn, whole)
 
-    warnings: list[Notice] = []
+    warned: list[Notice] = []
     if settings.edition == "evaluation":
         progress("Validating the model")
         shown = whole
-        model, validation, warnings = validated_model(dataset, development, whole, folds, settings)
+        model, validation, warned = validated_model(dataset, development, whole, folds, settings)
         results = replace(results, model=model, validation=validation)
 
     other_draws = (partition(development, settings, seed) for seed in range(1, settings.seeds + 1))
     return replace(
         results,
-        notices=[*results.notices, *fold_notices(folds, [INTERCEPT, *dataset.terms], shown), *warnings],
+        notices=[*results.notices, *fold_notices(folds, [INTERCEPT, *dataset.terms], shown), *warned],
         cross_validation=replace(cross_validation_of(folds), closest_to_threshold=validator.closest(folds)),
         seed_study=seed_study(validator, other_draws, progress) if settings.seeds else None,
     )
@@ -64,12 +66,11 @@ def require_terms(model: Fit, dataset: Dataset) -> Fit:
     return model
 
 
-def fit_notices(model: Model, already_said: Model | None = None) -> Iterator[Notice]:
-    """An evaluation's holdout is a second fit, which adds only what the first does not show."""
-    said = [*already_said.separated, *already_said.aliased] if already_said else []
-    for code, terms in (("separation", model.separated), ("aliased", model.aliased)):
-        if found := [term for term in terms if term not in said]:
-            yield notice(code, terms=found, holdout=True) if already_said else notice(code, terms=found)
+def fit_notices(model: Model) -> Iterator[Notice]:
+    if model.separated:
+        yield Separation(terms=model.separated)
+    if model.aliased:
+        yield Aliased(terms=model.aliased)
 
 
 def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fit) -> tuple[Results, Fit]:
@@ -91,13 +92,13 @@ def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fi
     scatter = Scatter(dataset, train, model.basis)
     fisher = fisher_of(scatter, dataset, test, on_test, threshold, spaced=is_evaluation)
 
-    notices = [*fit_notices(whole), *fit_notices(model, whole)] if is_evaluation else [*fit_notices(model)]
+    notices = [*fit_notices(whole if is_evaluation else model)]
     if holdout.roc.auc is None:
-        notices.append(notice("one_class_in_test"))
+        notices.append(OneClassInTest())
     if not holdout.confusion.flagged and not is_evaluation:
-        notices.append(notice("nothing_predicted_positive"))
+        notices.append(NothingPredictedPositive())
     if fisher.direction is None:
-        notices.append(notice("fisher_undefined"))
+        notices.append(FisherUndefined())
     results = replace(
         results,
         notices=[*results.notices, *notices],
@@ -123,18 +124,18 @@ def validated_model(
         evaluated = dataset.take(test)
         validation = validate(evaluated, whole.predict(dataset.x, test), threshold, development=apparent)
     model = final_model(development, whole, apparent.auc, settings)
-    warnings = [
+    notices = [
         *cautions.model_cautions(development, model, validation),
         *cautions.dropped_rows_cautions(dataset),
-        *cautions.sample_size_cautions(evaluated),
-        *cautions.evaluation_cautions(None, validation, out_of_fold=dataset.given_test is None),
+        *warnings.sample_size_cautions(evaluated),
+        *warnings.evaluation_cautions(None, validation, out_of_fold=dataset.given_test is None),
     ]
-    return model, validation, warnings
+    return model, validation, notices
 
 
 def with_scores(results: Results, dataset: Dataset) -> Results:
     scores, comparisons, notices = evaluate_scores(dataset, results.settings)
-    notices += [*cautions.dropped_rows_cautions(dataset), *cautions.sample_size_cautions(dataset)]
+    notices += [*cautions.dropped_rows_cautions(dataset), *warnings.sample_size_cautions(dataset)]
     for name, evaluation in scores.items():
-        notices += cautions.evaluation_cautions(name, evaluation)
+        notices += warnings.evaluation_cautions(name, evaluation)
     return replace(results, notices=[*results.notices, *notices], scores=scores, score_comparisons=comparisons)

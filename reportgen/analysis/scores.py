@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.analysis.common import Floats, Interval, Notice, notice
+from reportgen.analysis.common import Floats, Interval
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.evaluation import Evaluation, evaluate
 from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, ColumnChoices
@@ -14,6 +14,8 @@ from reportgen.analysis.metrics.delong import auc_difference, auc_interval
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.errors import SettingsError
+from reportgen.notices import Notice
+from reportgen.notices.verdicts import MarkersTurned, ThresholdNotApplied
 from reportgen.threads import in_threads
 
 
@@ -119,9 +121,9 @@ def evaluate_scores(
 
     assessed = dict(zip(columns, in_threads(assess, columns), strict=True))
     scores = {name: evaluation for name, (_, evaluation) in assessed.items()}
-    notices = []
+    notices: list[Notice] = []
     if turned := [name for name in scores if scores[name].direction == "low" and not settings.column(name).direction]:
-        notices.append(notice("markers_turned", columns=turned))
+        notices.append(MarkersTurned(columns=turned))
     if settings.threshold is not None and (spared := [name for name in scores if scores[name].threshold is None]):
-        notices.append(notice("threshold_not_applied", columns=spared, threshold=settings.threshold))
+        notices.append(ThresholdNotApplied(columns=spared, threshold=settings.threshold))
     return scores, compare({name: ranking for name, (ranking, _) in assessed.items()}), notices

@@ -93,7 +93,7 @@ def in_new_role(name: str, own: ColumnSettings, options: Mapping[str, Any]) -> C
         return replace(own, kind=kind, direction=None, threshold=None)
     if name_key(name) in map(name_key, options.get("scores", ())):
         kind = own.kind if own.kind in ("probability", "marker") else None
-        return replace(own, kind=kind, reference=None, levels={}, unit=None)
+        return replace(own, kind=kind, reference=None, levels={}, unit=None, shape=None)
     return own
 
 

@@ -64,6 +64,7 @@ class ColumnSettings:
     reference: str | None = option(values.cell, None, "the level that the others are compared with")
     levels: dict[str, str] = option(values.wording, {}, "French names for the levels")
     unit: float | None = option(values.above_zero, None, "the increase that an odds ratio is given for, such as 10")
+    shape: str | None = option(values.one_of("straight", "curve"), None, "a quantity's effect: straight or curve")
     direction: str | None = option(values.one_of("high", "low"), None, "which values of a marker are bad: high or low")
     threshold: float | None = option(values.number, None, "this score's own threshold")
 
@@ -100,6 +101,8 @@ class Settings:
     threshold: float | None = analysis_option(values.number, None, "a probability above it is positive, else 0.5", "F")
     folds: int = analysis_option(any_whole, 10, "the folds of the cross-validation, from 2 to the number of rows", "N")
     sampling: str = analysis_option(values.one_of("simple", "stratified"), "simple", "simple or stratified", "HOW")
+    complete_rows: bool = analysis_option(values.switch, False, "drop the rows with gaps, instead of filling them", "")
+    straight: bool = analysis_option(values.switch, False, "fit every quantity as a straight line", "")
     group: str | None = analysis_option(values.text, None, "keep together the rows that share this column", "COL")
     no_group: bool = analysis_option(values.switch, False, "take rows as independent, even if people repeat", "")
     test: Path | None = analysis_option(values.path, None, "validate on this other table", "FILE")
@@ -138,6 +141,11 @@ class Settings:
     # Not options, so that no file can set them.
     project: Path | None = None
     trust: bool = False
+
+    @property
+    def drops_incomplete_rows(self) -> bool:
+        """The lab teaches complete rows, and a score cannot be filled in. Only an evaluation's model fills gaps."""
+        return self.complete_rows or self.edition != "evaluation" or bool(self.scores)
 
     def column(self, name: str) -> ColumnSettings:
         """The settings of the column that the table calls so."""

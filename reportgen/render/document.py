@@ -6,7 +6,6 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 
-from reportgen.analysis.common import Notice
 from reportgen.analysis.dataset import OTHER, Dataset, Subgroups, Variable
 from reportgen.analysis.findings.evaluation import evaluation_findings
 from reportgen.analysis.findings.lab import lab_findings
@@ -14,6 +13,7 @@ from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
 from reportgen.config.settings import Settings
+from reportgen.notices import Notice, Place, by_place
 from reportgen.render.french import NO_BREAK, Typed
 from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
@@ -49,7 +49,7 @@ class TableFacts:
     terms: list[str]
     values: tuple[str, str]
     classes: tuple[Typed, Typed]
-    notices: tuple[Notice, ...]
+    notices: dict[Place, list[Notice]]
     file: str
     side_column: str
     fold_column: str
@@ -79,7 +79,10 @@ class Document:
     marking: Results | None = None  # for the answers that questions declare; templates never see it
 
     def statement(self) -> "Document":
-        return replace(self, settings=replace(self.settings, edition="statement"), results=None, findings=None)
+        """The same lab without its answers. The only notices that it keeps are those on the data."""
+        table = replace(self.table, notices=by_place(self.table.notices["data"], warnings_first=False))
+        settings = replace(self.settings, edition="statement")
+        return replace(self, settings=settings, table=table, results=None, findings=None)
 
 
 def level_names(settings: Settings, column: Variable | Subgroups, other: str) -> dict[str, Typed]:
@@ -143,7 +146,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
             Typed(given.get(class_key(negative)) or negative),
             Typed(given.get(class_key(positive)) or positive),
         ),
-        dataset.notices,
+        by_place(results.notices, warnings_first=settings.edition == "evaluation"),
         TABLE_FILE,
         *added_columns(dataset, words),
         labels,

@@ -1,4 +1,4 @@
-"""A table's used columns and complete rows, as a Dataset."""
+"""Reading the columns that the settings use: the target, the predictors, the groups and the subgroups."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -7,20 +7,20 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen.analysis.common import Notice, notice
-from reportgen.analysis.dataset import Dataset, numbered
+from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
+from reportgen.notices import Notice
+from reportgen.table.assemble import Columns, assemble
 from reportgen.table.columns import declared
 from reportgen.table.columns.kinds import Levels, Numbers
 from reportgen.table.columns.predictors import coded_numbers, read_predictors
 from reportgen.table.columns.rules import understand, words
-from reportgen.table.repeats import Grouping, grouping, read_people
-from reportgen.table.rows import complete_rows, given_test_rows, require_both_classes
+from reportgen.table.repeats import read_people
+from reportgen.table.rows import given_test_rows
 from reportgen.table.tables import Tables, open_tables
 from reportgen.table.target import read_target
-from reportgen.table.terms import LevelChooser, encode
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,39 +51,20 @@ def dataset_of(tables: Tables) -> Dataset:
     declared.check_columns(table, columns)
     # A lab hands out its groups, so there a row needs one.
     people = read_people(tables, settings.group) if settings.group and not is_evaluation else None
-    complete, missing = complete_rows([target, *columns, *filter(None, [people])])
-    require_both_classes(tables, truth, classes, complete, test, missing)
-    dropped = truth[~complete & ~target.missing]
-    if missing:
-        notices.append(notice("rows_dropped", rows=int(np.sum(~complete)), missing=missing))
-        columns = [column.take(complete) for column in columns]
-        truth, test = truth[complete], None if test is None else test[complete]
-
-    if is_evaluation:
-        groups = grouping(tables, columns, complete, test)
-        notices += coded_numbers(settings, columns)
-    else:
-        groups = Grouping(people.name, numbered(people.codes[complete])) if people else Grouping()
-    chooser = LevelChooser(settings, truth, test)
-    settled = [chooser.predictor(column) if isinstance(column, Levels) else column for column in columns]
-    subgroups = [chooser.subgroups(column.take(complete)) for column in subgroup_columns(tables)]
-    variables, x = encode(settled, len(truth))
-    return Dataset(
-        target=target.name,
-        classes=classes,
-        truth=truth,
-        variables=variables,
-        x=x,
-        group=groups.column,
-        groups=groups.groups,
-        given_test=test,
-        subgroups=tuple(subgroups),
-        also={name: handed_out(tables, name)[complete] for name in map(table.spelling, settings.also)},
-        rows_dropped=len(complete) - len(truth),
-        missing=missing,
-        dropped_classes=(int(np.sum(~dropped)), int(np.sum(dropped))),
-        notices=(*file_notices(tables), *notices, *groups.notices, *chooser.all_notices()),
-        private_notices=tuple(chooser.private_notices()),
+    subgroups = subgroup_columns(tables)
+    return assemble(
+        tables,
+        Columns(
+            target=target,
+            classes=classes,
+            truth=truth,
+            given_test=test,
+            predictors=columns,
+            people=people,
+            subgroups=subgroups,
+            also={name: handed_out(tables, name) for name in map(table.spelling, settings.also)},
+            notices=[*file_notices(tables), *notices, *(coded_numbers(settings, columns) if is_evaluation else [])],
+        ),
     )
 
 
@@ -114,5 +95,5 @@ def handed_out(tables: Tables, name: str) -> NDArray[Any]:
 
 def file_notices(tables: Tables) -> list[Notice]:
     """A test table's are marked as such."""
-    of_test = [each | {"test": True} for each in tables.test.grid.notices] if tables.test else []
+    of_test = [each.with_values(test=True) for each in tables.test.grid.notices] if tables.test else []
     return [*tables.main.grid.notices, *of_test]

@@ -8,9 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.analysis.common import Flags, Ints, Notice, notice
+from reportgen.analysis.common import Flags, Ints
 from reportgen.analysis.dataset import numbered
 from reportgen.errors import SettingsError
+from reportgen.notices import Notice
+from reportgen.notices.table import CopiesGrouped, CopiesOnBothSides, PeopleOnBothSides, RowsGrouped
 from reportgen.table.columns.cells import row_codes, value_codes
 from reportgen.table.columns.identifiers import IDENTIFIERS, names_a_person, names_an_identifier, words_of
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable, text_of
@@ -35,8 +37,8 @@ def read_people(tables: Tables, name: str) -> Levels:
     return tables.labels(name).renamed(lambda each: each.lower() if PLAIN.fullmatch(each) else class_key(each))
 
 
-def grouping(tables: Tables, columns: Sequence[Usable], complete: Flags, test: Flags | None) -> Grouping:
-    """The evaluation edition's. `columns` and `test` are those of the complete rows."""
+def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags, test: Flags | None) -> Grouping:
+    """The evaluation edition's. `columns`, `truth` and `test` are those of the `complete` rows, which are kept."""
     settings = tables.main.settings
     if settings.group:
         people = [read_people(tables, settings.group).take(complete)]
@@ -55,7 +57,7 @@ def grouping(tables: Tables, columns: Sequence[Usable], complete: Flags, test: F
                 f"{name!r} looks like an identifier, so the rows that share it stay together, but its {count} values "
                 f"cannot fill {settings.folds} folds. Give --folds {count}, or --no-group if the rows are independent."
             )
-        grouped = notice("rows_grouped", column=name, groups=int(groups.max()) + 1, rows=len(groups))
+        grouped = RowsGrouped(column=name, groups=int(groups.max()) + 1, rows=len(groups))
         return Grouping(name, groups, [grouped, *notices])
 
     evaluated = np.sum(complete if test is None else test)
@@ -63,7 +65,7 @@ def grouping(tables: Tables, columns: Sequence[Usable], complete: Flags, test: F
     if test is not None:
         notices += shared_copies_notices(tables, copies, test)
     if copies is not None and (copied := repeats(copies, test)) >= COPIED_SHARE * len(copies) and not settings.no_group:
-        return Grouping(None, copies, [notice("copies_grouped", rows=copied), *notices])
+        return Grouping(None, copies, [CopiesGrouped(rows=copied), *notices])
     return Grouping(notices=notices)
 
 
@@ -113,16 +115,14 @@ def shared_people_notices(people: Levels, test: Flags) -> list[Notice]:
     shared = (tested > 0) & (people.take(~test).counts() > 0)
     if not shared.any():
         return []
-    return [
-        notice("people_on_both_sides", column=people.name, people=int(shared.sum()), rows=int(tested[shared].sum()))
-    ]
+    return [PeopleOnBothSides(column=people.name, people=int(shared.sum()), rows=int(tested[shared].sum()))]
 
 
 def shared_copies_notices(tables: Tables, copies: Ints | None, test: Flags) -> list[Notice]:
     shared = 0 if copies is None else np.isin(copies[test], copies[~test]).sum()
     if tables.source.test_sha256 == tables.source.sha256 and not tables.source.sheet:
         shared = test.sum()
-    return [notice("copies_on_both_sides", rows=int(shared))] if shared else []
+    return [CopiesOnBothSides(rows=int(shared))] if shared else []
 
 
 def copies_of(tables: Tables, columns: Sequence[Usable], complete: Flags, fewest: float) -> Ints | None:

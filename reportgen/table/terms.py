@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Floats, Notice, notice
+from reportgen.analysis.common import Flags, Floats
 from reportgen.analysis.dataset import INTERCEPT, OTHER, SMALLEST_AGGREGATE, Subgroups, Variable
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError, listed
+from reportgen.notices import Notice
+from reportgen.notices.model import LevelsPooled, RareLevels, ReferencePassedOver, UnseenLevels
 from reportgen.table.columns.cells import numbers_among
 from reportgen.table.columns.kinds import Levels, Numbers, Usable
 
@@ -39,9 +41,7 @@ class LevelChooser:
         if unseen := {level: tested[level] for level in sorted(tested) if level not in seen}:
             named = [level for level, count in unseen.items() if count >= SMALLEST_AGGREGATE]
             rows = sum(unseen.values())
-            self.notices.append(
-                notice("unseen_levels", column=column.name, rows=rows, levels=named, counted_as=fallback)
-            )
+            self.notices.append(UnseenLevels(column=column.name, rows=rows, levels=named, counted_as=fallback))
             self._withhold(column, [level for level in unseen if level not in named])
         return column.recoded(levels, lambda level: level if level in levels else fallback)
 
@@ -64,10 +64,10 @@ class LevelChooser:
         return Subgroups(column.name, tuple(levels), column.codes)
 
     def all_notices(self) -> list[Notice]:
-        return [notice("levels_pooled", columns=self.pooled), *self.notices] if self.pooled else self.notices
+        return [LevelsPooled(columns=self.pooled), *self.notices] if self.pooled else self.notices
 
     def private_notices(self) -> list[Notice]:
-        return [notice("rare_levels", column=name, levels=levels) for name, levels in self.rare.items()]
+        return [RareLevels(column=name, levels=levels) for name, levels in self.rare.items()]
 
     def _pool(self, column: Levels, seen: dict[str, int]) -> list[str]:
         common = [level for level, count in seen.items() if count >= SMALLEST_AGGREGATE and level != OTHER]
@@ -91,7 +91,7 @@ class LevelChooser:
             mixed = [level for level in candidates if level != OTHER and 0 < positives.get(level, 0) < seen[level]]
             candidates = mixed or candidates
         if declared and candidates[0] != declared:
-            self.notices.append(notice("reference_passed_over", column=column.name, reference=candidates[0]))
+            self.notices.append(ReferencePassedOver(column=column.name, reference=candidates[0]))
         return candidates[0]
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reportgen.analysis.common import Notice, Progress, silent
+from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
 from reportgen.build import Build, compute, read_table
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import ReportgenError
+from reportgen.notices import Notice
 from reportgen.output import Saved, is_there, locked, publish
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint

@@ -11,9 +11,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from reportgen import limits
-from reportgen.analysis.common import Notice
 from reportgen.config.settings import LARGEST_SEED
 from reportgen.errors import SettingsError, TableError, listed
+from reportgen.notices import Notice
 from reportgen.table.columns.kinds import text_of
 from reportgen.table.formats.source import open_file
 from reportgen.text import caseless, tidy

@@ -1,49 +1,22 @@
-"""The evaluation edition's conclusions, and the place of each notice in it."""
+"""The evaluation edition's conclusions."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from reportgen.analysis.common import Interval, Notice
-from reportgen.analysis.dataset import Variable
+from reportgen.analysis.common import Interval
 from reportgen.analysis.evaluation import Cut, Evaluation, OperatingPoint, Subgroup
 from reportgen.analysis.findings import verdicts
+from reportgen.analysis.findings.model import ModelFindings, model_findings
 from reportgen.analysis.findings.thresholds import Costs, costs_at, cuts_to_show, missed_class
 from reportgen.analysis.metrics.curves import Roc
-from reportgen.analysis.models.final import FinalModel
 from reportgen.analysis.results import Results
 from reportgen.analysis.scores import Comparison
 
 MODEST_AUC = 0.7  # Hosmer and Lemeshow (2000) call acceptable an AUC from here up
 NEGLIGIBLE_RATIO = 0.1
 MOST_PAIRS = 15
-MOST_PLOTTED_TERMS = 60
-# The notices that page one gives, gravest first.
-WARNINGS = (
-    "target_leak",
-    "people_on_both_sides",
-    "copies_on_both_sides",
-    "probability_backwards",
-    "separation",
-    "no_net_benefit",
-    "miscalibrated",
-    "train_test_gap",
-    "few_events",
-    "few_events_to_judge",
-    "many_rows_dropped",
-    "dropped_rows_differ",
-    "unseen_levels",
-    "coded_numbers",
-    "markers_turned",
-    "threshold_not_applied",
-)
-OTHER_PLACES = {
-    "aliased": "model",
-    "scores_clipped": "calibration",
-    "one_class_in_test": "annex",
-    "fisher_undefined": "annex",
-}
 
 Discrimination = Literal["perfect", "good", "modest", "not_shown", "no_better", "backwards", "unknown"]
 Trust = Literal["sound", "imprecise", "faulty", "uninformative", "unknown"]
@@ -230,111 +203,12 @@ def lead_of(aucs: Mapping[str, float | None], comparisons: Sequence[Comparison])
 
 
 @dataclass(frozen=True)
-class Associations:
-    """The predictors, by what the test of each shows."""
-
-    raising: list[str] = field(default_factory=list)  # quantities
-    lowering: list[str] = field(default_factory=list)
-    higher: list[str] = field(default_factory=list)  # the term of a variable of two levels
-    lower: list[str] = field(default_factory=list)
-    varying: dict[str, tuple[str, str]] = field(default_factory=dict)  # of more levels: the lowest and the highest
-    not_shown: list[str] = field(default_factory=list)
-
-    @property
-    def any_shown(self) -> bool:
-        return any((self.raising, self.lowering, self.higher, self.lower, self.varying))
-
-
-def extreme_levels(model: FinalModel, variable: Variable) -> tuple[str, str]:
-    log_odds = {variable.levels[0]: 0.0}
-    for level, term in zip(variable.levels[1:], variable.terms, strict=True):
-        if term in model.coefficients:
-            log_odds[level] = model.coefficients[term].estimate or 0.0
-    return min(log_odds, key=log_odds.__getitem__), max(log_odds, key=log_odds.__getitem__)
-
-
-def associations_of(model: FinalModel, variables: Iterable[Variable]) -> Associations:
-    found = Associations()
-    for variable in variables:
-        p_value, term = model.variables[variable.name].p_value, variable.terms[0]
-        if p_value is None:
-            continue
-        if not verdicts.is_significant(p_value):
-            found.not_shown.append(variable.name)
-        elif len(variable.terms) > 1:
-            found.varying[variable.name] = extreme_levels(model, variable)
-        else:
-            up, down = (found.higher, found.lower) if variable.levels else (found.raising, found.lowering)
-            (up if (model.coefficients[term].estimate or 0) > 0 else down).append(term)
-    return found
-
-
-@dataclass(frozen=True)
-class ModelFindings:
-    associations: Associations
-    plotted_terms: list[str]
-    has_equation: bool
-    has_levels: bool
-    fisher: Literal["better", "worse", "not_shown", "untested"]
-
-
-def fisher_verdict(
-    fisher_auc: float | None, logistic_auc: float | None, p_value: float | None
-) -> Literal["better", "worse", "not_shown", "untested"]:
-    """Fisher's axis against the holdout's logistic model, by DeLong's paired test."""
-    if fisher_auc is None or logistic_auc is None or p_value is None:
-        return "untested"
-    if not verdicts.is_significant(p_value):
-        return "not_shown"
-    return "better" if fisher_auc > logistic_auc else "worse"
-
-
-def model_findings(results: Results) -> ModelFindings:
-    model, fisher, holdout = results.model, results.fisher, results.holdout
-    assert model and fisher and holdout
-    variables = [Variable(name, each.levels) for name, each in results.data.variables.items()]
-    finite = [term for term, effect in model.effects.items() if effect.odds_ratio_ci]
-    return ModelFindings(
-        associations=associations_of(model, variables),
-        plotted_terms=finite if len(finite) <= MOST_PLOTTED_TERMS else [],
-        has_equation=all(each.estimate is not None for each in model.coefficients.values()),
-        has_levels=any(variable.levels for variable in variables),
-        fisher=fisher_verdict(fisher.auc, holdout.roc.auc, fisher.delong_p_value),
-    )
-
-
-def place_of(notice: Notice) -> str:
-    if "folds" in notice or "holdout" in notice:
-        return "annex"
-    return "summary" if notice["code"] in WARNINGS else OTHER_PLACES.get(notice["code"], "data")
-
-
-def merged(warnings: Iterable[Notice]) -> list[Notice]:
-    """Gravest first. Scores that get the same warning share it, as its `columns`."""
-    shared: dict[object, Notice] = {}
-    for index, notice in enumerate(sorted(warnings, key=lambda each: WARNINGS.index(each["code"]))):
-        if notice["code"] in ("probability_backwards", "miscalibrated", "no_net_benefit") and notice["column"]:
-            wording = notice["code"], notice.get("informative"), notice["threshold"] if notice.get("useful") else None
-            shared.setdefault(wording, notice | {"columns": []})["columns"].append(notice["column"])
-        else:
-            shared[index] = notice
-    return list(shared.values())
-
-
-def placed(notices: Sequence[Notice]) -> dict[str, list[Notice]]:
-    places = ("summary", "data", *OTHER_PLACES.values())
-    found = {place: [notice for notice in notices if place_of(notice) == place] for place in places}
-    return found | {"summary": merged(found["summary"])}
-
-
-@dataclass(frozen=True)
 class EvaluationFindings:
     judged: list[Judged]
     out_of_fold: bool
     missed_by_default: Literal["positives", "negatives"] | None  # why the report leaves the default threshold
     model: ModelFindings | None
     lead: Lead | None
-    notices: dict[str, list[Notice]]
 
     def of(self, column: str) -> Judged:
         return next(each for each in self.judged if each.column == column)
@@ -415,5 +289,4 @@ def evaluation_findings(results: Results, threshold_given: bool = False) -> Eval
         missed_by_default=missed,
         model=model_findings(results) if validation else None,
         lead=lead_of(aucs, results.score_comparisons) if results.score_comparisons else None,
-        notices=placed(results.notices),
     )

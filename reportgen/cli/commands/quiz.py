@@ -13,7 +13,20 @@ from reportgen.config.project import read_project, settings_here
 SAMPLE = 0.8
 VARIANTS = 100
 # A quiz has no page, and no study of seeds.
-UNUSED = ("edition", "format", "listings", "logo", "accent", "seeds", "scores", "test", "test_where", "by")
+UNUSED = (
+    "edition",
+    "format",
+    "listings",
+    "logo",
+    "accent",
+    "seeds",
+    "scores",
+    "test",
+    "test_where",
+    "by",
+    "complete_rows",
+    "straight",
+)
 
 
 def add_arguments(command: ArgumentParser) -> None:

@@ -7,9 +7,11 @@ from functools import partial
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Notice, notice
+from reportgen.analysis.common import Flags
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError, listed
+from reportgen.notices import Notice
+from reportgen.notices.table import CodedNumbers, ColumnsLeftOut, LevelsMerged
 from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.counts import refuse_counts
 from reportgen.table.columns.identifiers import holds_identifiers, names_an_identifier
@@ -53,7 +55,7 @@ def read_predictors(
         )
     notices = left_out_notices(found)
     if respelled := [column.name for column in columns if isinstance(column, Levels) and column.respelled]:
-        notices.append(notice("levels_merged", columns=respelled))
+        notices.append(LevelsMerged(columns=respelled))
     return list(map(tables.extended, columns)), notices
 
 
@@ -179,13 +181,13 @@ def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
     for column in columns:
         if isinstance(column, Unusable):
             by_reason.setdefault(column.reason, []).append(column.name)
-    return [notice("columns_left_out", reason=reason, columns=names) for reason, names in by_reason.items()]
+    return [ColumnsLeftOut(reason=reason, columns=names) for reason, names in by_reason.items()]
 
 
 def coded_numbers(settings: Settings, columns: Sequence[Usable]) -> list[Notice]:
     undeclared = [] if settings.scores else [column for column in columns if not settings.column(column.name).kind]
     names = [column.name for column in undeclared if may_be_codes(column)]
-    return [notice("coded_numbers", columns=names)] if names else []
+    return [CodedNumbers(columns=names)] if names else []
 
 
 def may_be_codes(column: Usable) -> bool:

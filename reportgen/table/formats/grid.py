@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen import limits
-from reportgen.analysis.common import Ints, Notice
+from reportgen.analysis.common import Ints
 from reportgen.errors import TableError, listed, nearest
+from reportgen.notices import Notice
 from reportgen.text import caseless, name_key, tidy
 
 HEAD_ROWS = 1_000

@@ -7,8 +7,9 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from reportgen.analysis.common import Notice, notice
 from reportgen.errors import TableError, listed
+from reportgen.notices import Notice
+from reportgen.notices.table import LinesSkipped
 from reportgen.table.formats.grid import positions
 from reportgen.text import name_key
 
@@ -148,4 +149,4 @@ def further_header_rows(names: Sequence[str], following: Rows, wanted: Sequence[
 
 
 def skipped(lines: Sequence[int], unit: str) -> tuple[Notice, ...]:
-    return (notice("lines_skipped", lines=list(lines), unit=unit),) if lines else ()
+    return (LinesSkipped(lines=list(lines), unit=unit),) if lines else ()

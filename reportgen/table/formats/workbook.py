@@ -16,8 +16,8 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from reportgen import limits
-from reportgen.analysis.common import notice
 from reportgen.errors import TableError, listed
+from reportgen.notices.table import HiddenRows
 from reportgen.table.formats.grid import Grid, positions
 from reportgen.table.formats.header import (
     FURTHER_HEADER_ROWS,
@@ -187,7 +187,7 @@ def grid_of(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
     body, numbers = [sheet.rows[row] for row in rows], [sheet.numbers[row] for row in rows]
     notices = skipped([sheet.numbers[row] + 1 for row in others], "row")
     if hidden := len(sheet.layout.hidden_rows.intersection(numbers)):
-        notices += (notice("hidden_rows", rows=hidden),)
+        notices += (HiddenRows(rows=hidden),)
     uncalculated = {column: row for row, column in reversed(sheet.layout.uncalculated) if row > sheet.numbers[header]}
 
     @cache

@@ -1,0 +1,65 @@
+"""Notices on how the table was read."""
+
+from typing import Any
+
+from reportgen.notices import Notice
+
+
+class LinesSkipped(Notice, code="lines_skipped", place="data"):
+    lines: list[int]
+    unit: str
+    text = "skipped {unit}(s) {lines}, taken for labels, units or a caption, and not for data."
+
+
+class HiddenRows(Notice, code="hidden_rows", place="data"):
+    rows: int
+    text = "{rows} row(s) are hidden or filtered out in the sheet, and were read with the others."
+
+
+class ColumnsLeftOut(Notice, code="columns_left_out", place="data"):
+    reason: str
+    columns: list[str]
+    text = "left out {columns}: {reason}."
+
+    def shown_values(self) -> dict[str, Any]:
+        return super().shown_values() | {"reason": self["reason"].replace("_", " ")}
+
+
+class LevelsMerged(Notice, code="levels_merged", place="data"):
+    columns: list[str]
+    text = "levels that differ only by letter case or a final period were merged in {columns}."
+
+
+class CodedNumbers(Notice, code="coded_numbers", place="data", gravity=15):
+    columns: list[str]
+    text = (
+        "a few whole values, taken as a quantity with one slope: {columns}. If they are codes, name the column in "
+        '--categorical. If not, kind = "quantity" in its [columns.NAME] ends this note.'
+    )
+
+
+class RowsGrouped(Notice, code="rows_grouped", place="data"):
+    column: str
+    groups: int
+    rows: int
+    text = "the {rows} rows are kept in {groups} groups by {column!r}. --no-group takes them as independent."
+
+
+class CopiesGrouped(Notice, code="copies_grouped", place="data"):
+    rows: int
+    text = "{rows} rows are copies of another, and stay with it. --no-group takes them as independent."
+
+
+class PeopleOnBothSides(Notice, code="people_on_both_sides", place="data", gravity=75):
+    column: str
+    people: int
+    rows: int
+    text = (
+        "{people} value(s) of {column!r} are in both the development and the test rows. "
+        "If they are the same people, {rows} test row(s) are not new and the validation is optimistic."
+    )
+
+
+class CopiesOnBothSides(Notice, code="copies_on_both_sides", place="data", gravity=70):
+    rows: int
+    text = "{rows} test row(s) are copies of a development row, so the validation is optimistic."

@@ -1,0 +1,75 @@
+"""Notices on how a model or a score fares. `column` is a score's name, or None for the fitted model."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from reportgen.notices import Notice
+
+
+def subject(notice: Notice) -> dict[str, Any]:
+    """The notice's values, with `model` naming what it is about."""
+    return {**notice, "model": repr(notice["column"]) if notice["column"] else "the model"}
+
+
+class FewEventsToJudge(Notice, code="few_events_to_judge", place="data", gravity=35):
+    events: int
+    advised: int
+    text = "the evaluation rests on {events} cases of the rarer class; {advised} are advised."
+
+
+class Miscalibrated(Notice, code="miscalibrated", place="calibration", gravity=50):
+    column: str | None
+    faults: list[str]
+    informative: bool
+    text = "the probabilities of {model} cannot be taken at face value: {faults}."
+
+    def shown_values(self) -> dict[str, Any]:
+        return subject(self) | {"faults": ", ".join(self["faults"]).replace("_", " ")}
+
+    def shared_wording(self) -> Hashable | None:
+        return (self.code, self["informative"]) if self["column"] else None
+
+
+class NoNetBenefit(Notice, code="no_net_benefit", place="summary", gravity=55):
+    column: str | None
+    threshold: float | None
+    useful: list[float] | None
+    text = "{model} does no better than treating everyone or no one {where}."
+
+    def shown_values(self) -> dict[str, Any]:
+        where = f"at the threshold {self['threshold']:g}" if self["useful"] else "at any threshold"
+        return subject(self) | {"where": where}
+
+    def shared_wording(self) -> Hashable | None:
+        return (self.code, self["threshold"] if self["useful"] else None) if self["column"] else None
+
+
+class ProbabilityBackwards(Notice, code="probability_backwards", place="summary", gravity=65):
+    column: str
+    text = "{column!r} is higher for the negative class. Is it the probability of the other class?"
+
+    def shared_wording(self) -> Hashable | None:
+        return self.code
+
+
+class MarkersTurned(Notice, code="markers_turned", place="summary", gravity=10):
+    columns: list[str]
+    text = "low values of {columns} point to the positive class, and were read so."
+
+
+class ThresholdNotApplied(Notice, code="threshold_not_applied", place="summary", gravity=5):
+    columns: list[str]
+    threshold: float
+    text = (
+        "the threshold {threshold:g} was not applied to {columns}, as it may be on another scale. "
+        "Give each its own, with threshold under [columns.NAME] in a project file."
+    )
+
+
+class ScoresClipped(Notice, code="scores_clipped", place="calibration"):
+    column: str | None
+    rows: int
+    text = "{rows} score(s) of exactly 0 or 1 from {model} were clipped for the calibration slope."
+
+    def shown_values(self) -> dict[str, Any]:
+        return subject(self)
