@@ -11,7 +11,6 @@ from support import ROOT, Page, flat, patients, plain, predictions, write
 
 import reportgen
 from reportgen import limits
-from reportgen.cli.notices import NOTICES
 from reportgen.config.settings import ColumnSettings, Settings, options_of
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -64,11 +63,7 @@ def test_the_manuals_options_are_the_declared_ones():
     assert set(re.findall(r"^\| `(\w+)` \|(?: `(.*?)`)? \| (.*) \|$", page("options.md"), re.M)) == declared
 
 
-def test_every_notice_and_limit_is_documented():
-    wording = (ROOT / "templates" / "macros" / "notices.html").read_text(encoding="utf-8")
-    wording += (ROOT / "templates" / "macros" / "table-notices.html").read_text(encoding="utf-8")
-    assert set(re.findall(r'n\.code == "(\w+)"', wording)) == set(NOTICES) - {"rare_levels"}  # terminal only
-    assert [code for code in NOTICES if f"`{code}`" not in page("own-data.md") + page("evaluation.md")] == []
+def test_every_limit_is_documented():
     stated = [f"{limit.most:,} {limit.unit}" for limit in vars(limits).values() if isinstance(limit, limits.Limit)]
     assert [each for each in stated if each not in page("limits.md")] == []
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from reportgen.analysis.findings import verdicts
-from reportgen.analysis.findings.cautions import lacks_benefit
+from reportgen.analysis.findings.warnings import lacks_benefit
 from reportgen.analysis.metrics.calibration import CalibrationCurve
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import DecisionCurve, Roc

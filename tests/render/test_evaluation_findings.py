@@ -12,7 +12,8 @@ from support import LAB_TABLE, ROOT, Page, patients, plain, predictions
 
 import reportgen
 from reportgen.analysis.evaluation import Subgroup
-from reportgen.analysis.findings.evaluation import apart, model_findings
+from reportgen.analysis.findings.evaluation import apart
+from reportgen.analysis.findings.model import model_findings
 from reportgen.analysis.metrics.calibration import CalibrationCurve
 from reportgen.analysis.models.final import Effect, VariableTest
 from reportgen.analysis.models.logistic import Coefficient
