@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from reportgen.render.figures import canvas, panels
-from reportgen.render.templating.folders import SHIPPED
+from reportgen.render.folders import SHIPPED
 
 WORDS = tomllib.loads((SHIPPED / "words.toml").read_text(encoding="utf-8"))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reportgen.config.settings import LAB_SECTIONS, Settings
 from reportgen.render.document import Document
+from reportgen.render.folders import Folders, check_templates, shipped_names
 from reportgen.render.markup import finishing
 from reportgen.render.markup.assets import Files, file_data_url, relink
 from reportgen.render.markup.formulas import delimit_formulas, draw_formulas, picture_of
@@ -15,7 +16,6 @@ from reportgen.render.markup.tree import Tree, body_of, parse, serialised
 from reportgen.render.markup.typography import typeset_prose
 from reportgen.render.pdf import to_pdf
 from reportgen.render.templating.context import Drawings, Templates
-from reportgen.render.templating.folders import Folders, check_templates, shipped_names
 from reportgen.render.templating.jinja import environment
 from reportgen.render.templating.questions import Question
 from reportgen.render.templating.sources import KnownIds, fixed_formulas

@@ -15,9 +15,9 @@ from urllib.parse import unquote
 
 from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import RenderError
+from reportgen.render.folders import Folders
 from reportgen.render.markup.assets import media_type
-from reportgen.render.templating.folders import Folders
-from reportgen.render.templating.mistakes import note_boxes
+from reportgen.render.mistakes import note_boxes
 
 INSTALL_PANGO = {
     "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",

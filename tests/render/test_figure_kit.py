@@ -11,7 +11,7 @@ from matplotlib.font_manager import fontManager
 
 from reportgen.render.figures.canvas import HALF, WIDE, Canvas, series_style
 from reportgen.render.figures.drawing import Drawing, parse, style_of
-from reportgen.render.figures.layout import width_of
+from reportgen.render.figures.margins import width_of
 from reportgen.render.figures.own import own_figures, own_svg
 from reportgen.render.figures.style import house_style
 

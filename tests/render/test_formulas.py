@@ -12,11 +12,11 @@ from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 from fontTools.ttLib import TTFont
 
+from reportgen.render.folders import SHIPPED
 from reportgen.render.markup import formulas, mathml
 from reportgen.render.markup.tree import body_of, parse, serialised
 from reportgen.render.markup.typography import plain_text
-from reportgen.render.templating.folders import SHIPPED
-from reportgen.render.templating.mistakes import Mistake
+from reportgen.render.mistakes import Mistake
 
 
 def drawn(html):

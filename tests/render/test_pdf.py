@@ -13,8 +13,8 @@ from pypdf import PdfReader
 from support import COMMAND, awkward_patients, output_of, patients, pdf_text, predictions, program, write
 
 import reportgen
+from reportgen.render.folders import SHIPPED, Folders
 from reportgen.render.pdf import file_named, to_pdf
-from reportgen.render.templating.folders import SHIPPED, Folders
 
 MARGIN, TEXT_BOTTOM = 22 * 72 / 25.4, 841.89 - 18 * 72 / 25.4
 MARKDOWN = """

@@ -9,9 +9,9 @@ from support import Page, patients, pdf_text, write
 
 import reportgen
 from reportgen.render.colours import readable_on
+from reportgen.render.folders import Folders
 from reportgen.render.markup.tree import parse
 from reportgen.render.page import Renderer
-from reportgen.render.templating.folders import Folders
 from reportgen.render.templating.sources import KnownIds, markup_files, tree_of
 
 

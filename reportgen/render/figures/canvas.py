@@ -14,8 +14,8 @@ from reportgen.render import french
 from reportgen.render.figures.drawing import COLOURS
 from reportgen.render.figures.drawing import ORANGE as ORANGE
 from reportgen.render.figures.drawing import RED as RED
-from reportgen.render.figures.layout import NAMES_SHARE, laid_out, width_of
-from reportgen.render.figures.layout import shortened as shortened
+from reportgen.render.figures.margins import NAMES_SHARE, laid_out, width_of
+from reportgen.render.figures.margins import shortened as shortened
 from reportgen.render.figures.ticks import MOST_STEPS, linear_ticks, logarithmic_ticks, tick_labels
 
 HALF = 230  # points: two halves fill a line

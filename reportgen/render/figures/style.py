@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, fontManager
 
 from reportgen.render.figures.drawing import FONT_FAMILY, GRID, INK, MUTED, PAPER
-from reportgen.render.templating.folders import SHIPPED
+from reportgen.render.folders import SHIPPED
 
 FONT_FILE, FONT_SIZE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf", 9
 STYLE: dict[Any, Any] = {

@@ -12,9 +12,9 @@ from xml.etree import ElementTree
 import tinycss2
 
 from reportgen.errors import RenderError
+from reportgen.render.folders import Folders
 from reportgen.render.markup.tree import Tree, as_typed, attribute
-from reportgen.render.templating.folders import Folders
-from reportgen.render.templating.mistakes import Mistake
+from reportgen.render.mistakes import Mistake
 from reportgen.text import read_bytes
 
 LOADING_TAGS = "img, link, script, source, video, audio, iframe, embed, object, image"

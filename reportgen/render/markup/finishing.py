@@ -3,7 +3,7 @@
 import unicodedata
 
 from reportgen.render.markup.tree import Node, Tree, add_class, body_of, comments, replace
-from reportgen.render.templating.mistakes import Mistake, note_boxes
+from reportgen.render.mistakes import Mistake, note_boxes
 
 CONTENTS = "contents"  # the comment that marks their place
 MOST_ROWS = 9

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from reportgen.render.french import typeset
 from reportgen.render.markup import mathml
 from reportgen.render.markup.tree import Node, as_typed, attribute, replace
-from reportgen.render.templating.mistakes import Mistake
+from reportgen.render.mistakes import Mistake
 
 FONT_SIZE = 100  # large enough for one decimal to place a glyph
 INK = "#1c2733"

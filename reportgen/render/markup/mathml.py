@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 from markupsafe import Markup, escape
 
 from reportgen.render.french import NARROW, NO_BREAK
-from reportgen.render.templating.mistakes import Mistake
+from reportgen.render.mistakes import Mistake
 
 VALUE_START, VALUE_END = "\ufdd2", "\ufdd3"  # noncharacters, around a value that must not be read as LaTeX
 VALUE = re.compile(f"{VALUE_START}(.*?){VALUE_END}", re.DOTALL)

@@ -11,7 +11,7 @@ from reportgen.errors import nearest
 from reportgen.render.french import NO_BREAK
 from reportgen.render.markup.tree import Node, Tree, attribute, children, insert_before
 from reportgen.render.markup.typography import words_of
-from reportgen.render.templating.mistakes import Mistake
+from reportgen.render.mistakes import Mistake
 
 CAPTIONS = {"figure": "figcaption", "table": "caption"}
 AUTOMATIC_IDS = ("section-[0-9]*", "figure-[0-9]*", "table-[0-9]*")

@@ -15,11 +15,11 @@ from markupsafe import Markup
 from reportgen.config.settings import FILE_NAMES
 from reportgen.render.document import Document
 from reportgen.render.figures.drawing import Drawing
+from reportgen.render.folders import Folders
 from reportgen.render.markup.assets import data_url, logo_url
-from reportgen.render.templating.folders import Folders
+from reportgen.render.mistakes import located_errors, suggestion
 from reportgen.render.templating.jinja import environment
 from reportgen.render.templating.listings import listing_files
-from reportgen.render.templating.mistakes import located_errors, suggestion
 from reportgen.render.templating.questions import Question, Questions
 from reportgen.snapshot import BLOCK_ID, to_json, versions
 

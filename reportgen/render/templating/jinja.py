@@ -12,11 +12,11 @@ from markupsafe import Markup
 from reportgen.analysis.dataset import INTERCEPT
 from reportgen.render import colours, french
 from reportgen.render.figures.drawing import COLOURS, themed
+from reportgen.render.folders import Folders
 from reportgen.render.markup import typography
+from reportgen.render.mistakes import Undefined
 from reportgen.render.slider import slider_steps
 from reportgen.render.templating import listings, markdown
-from reportgen.render.templating.folders import Folders
-from reportgen.render.templating.mistakes import Undefined
 
 FORMATS: dict[str, Callable[..., str]] = {
     "number": french.number,

@@ -12,11 +12,11 @@ from jinja2 import nodes
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import Settings
 from reportgen.errors import RenderError
+from reportgen.render.folders import SHIPPED, Folders, templates_in
 from reportgen.render.markup.assets import relink, relink_css
 from reportgen.render.markup.outline import AUTOMATIC_IDS
 from reportgen.render.markup.tree import Tree, attribute, parse
 from reportgen.render.templating import markdown
-from reportgen.render.templating.folders import SHIPPED, Folders, templates_in
 from reportgen.text import read_text
 
 MARKUP = (".html", markdown.SUFFIX)

@@ -12,7 +12,7 @@ import jinja2
 from jinja2.utils import missing
 
 from reportgen.errors import RenderError, ReportgenError, listed, nearest
-from reportgen.render.templating.folders import SHIPPED, Folders, templates_in
+from reportgen.render.folders import SHIPPED, Folders, templates_in
 from reportgen.text import read_text
 
 SHORTEST_CLUE = 4  # characters
