@@ -93,3 +93,16 @@ def test_a_negative_slope_is_not_given_when_rows_at_0_or_1_were_left_out():
     found = calibrated(TRUTH, backwards[:-1])
     assert (found.slope, found.left_out) == (approx(-0.5), 0)
     assert calibrated([*TRUTH, 1], backwards, unbounded=backwards == 1).slope is None
+
+
+@pytest.mark.parametrize("scores", [[2e-16] * 8, [1 - 2e-16] * 8, [0] * 8, [1e-9, 1e-7] * 4])
+@pytest.mark.parametrize("positives", [0, 1, 8])
+def test_probabilities_that_expect_one_class_only_have_no_observed_over_expected(scores, positives):
+    found = calibrated(np.arange(8) < positives, scores)
+    assert (found.observed_expected, found.observed_expected_ci) == (None, None)
+
+
+def test_an_estimate_that_the_rows_say_nothing_of_is_undefined():
+    truth = np.array([1, 0, 0, 0, 1, 1, 1, 0] * 20)
+    assert calibrated(truth, np.where(truth, 1 - 1e-12, 1e-12)).intercept is None
+    assert calibrated(truth, 0.5 + 1e-7 * np.sin(np.arange(160))).slope is None

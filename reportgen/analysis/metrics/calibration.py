@@ -15,6 +15,8 @@ from reportgen.analysis.metrics.rates import Rate, intervals
 
 CLIP = 1e-6
 MOST_LEFT_OUT = 0.01
+FEWEST_EXPECTED = 0.01
+LARGEST_STD_ERROR = 30
 MOST_BINS = 10
 ROWS_PER_BIN = 15
 POOLS = 5_000
@@ -86,10 +88,12 @@ def observed_expected(ranking: Ranking) -> tuple[float | None, Interval | None]:
     """Σ classes / Σ probabilities. Its interval is that of the observed rate, over the mean probability.
 
     Van Calster and others (2024). R: `binom.test(sum(y), length(y))$conf.int / mean(p)`.
+    Probabilities that are all next to 0, or all next to 1, expect almost no row of one class. The ratio would then
+    depend on their last digits, so it is undefined.
     """
     expected = float(ranking.row_scores.mean())
     (interval,) = intervals(observed_rate(ranking, np.arange(ranking.rows)))
-    if not expected or not interval:
+    if min(expected, 1 - expected) * ranking.rows < FEWEST_EXPECTED or not interval:
         return None, None
     return ranking.positives / ranking.rows / expected, (interval[0] / expected, interval[1] / expected)
 
@@ -125,6 +129,8 @@ def recalibrate(sample: Sample, design: Floats) -> tuple[Floats | None, Floats |
     if not converged:
         return None, None
     params, covariance = converged
+    if not 0 < covariance[-1, -1] < LARGEST_STD_ERROR**2:
+        return None, None
     return params, cluster_covariance(model, params, covariance, sample.groups)
 
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from reportgen.analysis.common import ratio
 
+# At this threshold, a false alarm costs as much as 9,999 missed positives. Beyond it, a net benefit means nothing.
+HIGHEST_THRESHOLD = 0.9999
+
 
 @dataclass(frozen=True)
 class Confusion:
@@ -95,7 +98,7 @@ class Confusion:
 
         Vickers and Elkin (2006). R: `dcurves::dca`.
         """
-        return (self.tp - self.fp * threshold / (1 - threshold)) / self.rows if threshold < 1 else None
+        return (self.tp - self.fp * threshold / (1 - threshold)) / self.rows if threshold <= HIGHEST_THRESHOLD else None
 
     def net_benefit_all(self, threshold: float) -> float | None:
         """The same for predicting every row positive. For predicting none, it is 0."""

@@ -8,6 +8,9 @@ import scipy
 
 from reportgen.analysis.common import SIGNIFICANCE, Interval, Ints, normal_interval
 
+# A ratio whose logarithm has a larger variance is not known to within a factor of 350, so it gets no interval.
+LARGEST_LOG_VARIANCE = 9
+
 
 @dataclass(frozen=True)
 class Rate:
@@ -62,5 +65,7 @@ def ratio_of_rates(first: Rate, second: Rate) -> tuple[float | None, Interval | 
     if not value:
         return value, None
     variance = sum(1 / rate.hits - 1 / rate.trials for rate in (first, second))
+    if variance > LARGEST_LOG_VARIANCE:
+        return value, None
     low, high = normal_interval(math.log(value), math.sqrt(variance))
     return value, (math.exp(low), math.exp(high))
