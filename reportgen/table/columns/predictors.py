@@ -22,6 +22,7 @@ from reportgen.threads import in_threads
 
 MANY_LEVELS, FEW_ROWS_EACH = 20, 8
 KEPT_ROWS = 2 / 3
+FEWEST_FILLED = 20
 FEWEST_CODES, MOST_CODES = 3, 12
 REASONS = {
     "identifier": "looks like an identifier, a name or free text",
@@ -44,7 +45,7 @@ def read_predictors(
     optional = [] if chosen else [column.name for column in columns if not settings.column(column.name).kind]
     insisted = [column.name for column in columns if column.name not in optional]
     refuse_counts(table, table.grid.find(settings.target), insisted)
-    if optional:
+    if optional and settings.drops_incomplete_rows:
         gappy = gappiest(columns, optional, development[: table.rows], truth[: table.rows])
         found = [Unusable(column.name, "gaps") if column.name in gappy else column for column in found]
         columns = usable(found, table.title)
@@ -59,9 +60,14 @@ def read_predictors(
     return list(map(tables.extended, columns)), notices
 
 
-def flaw_of(column: Usable) -> str | None:
+def is_mostly_empty(filled: int, rows: int, settings: Settings) -> bool:
+    """Where gaps are filled they cost no row, so a sparse column is kept unless it has too few values to learn from."""
+    return filled < rows / 2 and (settings.drops_incomplete_rows or filled < FEWEST_FILLED)
+
+
+def flaw_of(column: Usable, settings: Settings) -> str | None:
     filled = len(column.missing) - int(column.missing.sum())
-    if filled < len(column.missing) / 2:
+    if is_mostly_empty(filled, len(column.missing), settings):
         return "mostly_empty"
     if isinstance(column, Numbers):
         return "identifier" if holds_identifiers(column) else None
@@ -115,10 +121,10 @@ def default_column(table: Table, index: int) -> Column:
     try:
         column = understand(cells)
     except TableError:
-        if cells.text.null_count > table.rows / 2:
+        if is_mostly_empty(table.rows - cells.text.null_count, table.rows, table.settings):
             return Unusable(name, "mostly_empty")
         raise
-    flaw = None if isinstance(column, Unusable) else flaw_of(column)
+    flaw = None if isinstance(column, Unusable) else flaw_of(column, table.settings)
     return Unusable(name, flaw) if flaw else column
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 def ordinary(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Decimals as numbers, and declared levels as text, in one dictionary."""
     kind = cells.type
+    if pa.types.is_string_view(kind):
+        return cells.cast(pa.large_string())
     if pa.types.is_decimal(kind):  # through text, since a direct cast can miss the nearest float
         return whole_if_possible(cells.cast(pa.string()).cast(pa.float64()))
     if pa.types.is_dictionary(kind) and len(cells):
