@@ -1,129 +1,137 @@
-"""The Python API. It leaves its caller's process as it found it."""
+"""The Python API. It leaves its caller's process as it found it.
 
-import datetime
+Heavy modules are imported inside the functions, so that `analyse` can start its worker before it loads them.
+"""
+
+from __future__ import annotations
+
 import html
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack
+from typing import TYPE_CHECKING, TypeAlias
 
-import pandas as pd
-
-from reportgen import build, frames, speed
-from reportgen.analysis.results import Results
+from reportgen import speed
 from reportgen.config.project import settings_for
-from reportgen.config.settings import Settings, parse_options
-from reportgen.output import Saved
-from reportgen.process import quietly
+from reportgen.config.settings import FILE_NAMES, parse_options
+from reportgen.process import quietly, rare_garbage_collection
 from reportgen.snapshot import to_json
 
 if TYPE_CHECKING:
-    from reportgen.render.page import Drawings, Renderer
+    import pandas as pd
 
-__all__ = ["Report", "Results", "analyse", "assert_unchanged"]
+    from reportgen.analysis.results import Results
+    from reportgen.build import Build
+    from reportgen.output import Saved
+
+__all__ = ["Report", "analyse", "assert_unchanged"]
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 
-class Options(TypedDict, total=False):
-    """The keys of a project file."""
-
-    sheet: str
-    decimal: Literal[".", ","]
-    missing: Sequence[str]
-    not_missing: Sequence[str]
-    categorical: Sequence[str]
-    target: str
-    features: Sequence[str]
-    exclude: Sequence[str]
-    scores: Sequence[str]
-    columns: Mapping[str, Mapping[str, object]]
-    positive: str | int | bool
-    complete_rows: bool
-    straight: bool
-    group: str
-    no_group: bool
-    test: pd.DataFrame | AnyPath
-    test_where: str
-    by: Sequence[str]
-    sample: float
-    also: Sequence[str]
-    code: AnyPath
-    sections: Sequence[str]
-    seed: int
-    split: float
-    threshold: float
-    folds: int
-    sampling: Literal["simple", "stratified"]
-    seeds: int
-    edition: Literal["lab", "solution", "statement", "evaluation"]
-    format: Sequence[str]
-    out: AnyPath
-    listings: Literal["r", "python"]
-    templates: AnyPath
-    logo: AnyPath
-    accent: str
-    title: str
-    subtitle: str
-    author: str
-    date: datetime.date | str
-    description: str
-    provenance: str
-    labels: Mapping[str, str]
-    classes: Mapping[str, str]
-    check: Mapping[str, object]
-
-
 class Report:
-    """An analysis that is ready to be shown or saved. `analyse` makes one."""
+    """An analysis that is ready to be read, shown or saved. `analyse` makes one.
 
-    def __init__(self, analysed: build.Build) -> None:
-        self._build = analysed
-        self._drawings: Drawings = {}
+    Example:
+        >>> import reportgen
+        >>> report = reportgen.analyse()
+        >>> report
+        <Report on 'Survived', 876 rows>
+    """
+
+    def __init__(self, build: Build) -> None:
+        from reportgen.build import RenderLog
+
+        self._build = build
+        self._log = RenderLog()
 
     @property
     def results(self) -> Results:
+        """Every number of the report, as frozen dataclasses with the same paths as results.json.
+
+        Example:
+            >>> round(report.results.holdout.roc.auc, 3)
+            0.702
+        """
         return self._build.results
 
     def coefficients(self) -> pd.DataFrame:
-        """The model that the report shows: one row for each term."""
+        """Return the model that the report shows, with one row for each term.
+
+        Example:
+            >>> list(report.coefficients().index)
+            ['(Intercept)', 'Fare', 'Fam']
+        """
+        from reportgen import frames
+
         return frames.coefficients(self.results)
 
     def performance(self) -> pd.DataFrame:
-        """One row for the fitted model, or for each score column."""
+        """Return the AUC, calibration and metrics, in one row for the fitted model or for each score column.
+
+        Example:
+            >>> int(report.performance().loc["model", "tp"])
+            14
+        """
+        from reportgen import frames
+
         return frames.performance(self.results)
 
     def comparison(self) -> pd.DataFrame:
-        """One row for each pair of score columns."""
+        """Return one row for each pair of score columns, with the difference between their AUCs and its tests.
+
+        Example:
+            >>> scores = reportgen.analyse("predictions.csv", target="y", scores=["forest", "boosting"])
+            >>> list(scores.comparison().index)
+            [('forest', 'boosting')]
+        """
+        from reportgen import frames
+
         return frames.comparison(self.results)
 
     def json(self) -> str:
-        """The text of results.json."""
+        """Return the text of results.json.
+
+        Example:
+            >>> import json
+            >>> json.loads(report.json())["data"]["rows_used"]
+            876
+        """
         return to_json(self.results)
 
+    @quietly()
+    @rare_garbage_collection()
     def html(self) -> str:
-        """The self-contained page."""
-        with quietly(), self._renderer(["html"]) as renderer:
-            return renderer.render(self._build.document, ["html"])[0].decode()
+        """Return the page, which holds its own fonts and figures.
 
+        Example:
+            >>> "Titanic" in report.html()
+            True
+        """
+        return self._build.with_settings(format=("html",)).render(self._log)[FILE_NAMES["html"]].decode()
+
+    @quietly()
+    @rare_garbage_collection()
     def save(self, out: AnyPath | None = None, format: Sequence[str] | None = None, force: bool = False) -> Saved:
-        """Write the report. Files that reportgen did not write are replaced only with `force`."""
-        settings = replace(self._build.settings, **parse_options({"out": out, "format": format}))
-        with quietly(), self._renderer(settings.format) as renderer:
-            chosen = replace(self._build, settings=settings)
-            return chosen.save(chosen.all_files(renderer), force)
+        """Write the report to a folder, as `reportgen build` does.
 
-    @contextmanager
-    def _renderer(self, formats: Sequence[str]) -> Iterator["Renderer"]:
-        with speed.pdf_maker(wanted="pdf" in formats) as to_pdf:
-            from reportgen.render.page import Renderer
+        Args:
+            out: The folder. By default, the `out` option of the analysis.
+            format: Such as ["html", "pdf"]. By default, the `format` option of the analysis.
+            force: Also replace files that reportgen did not write, or that were edited since.
 
-            yield Renderer(self._build.settings, self._drawings, to_pdf)
+        Returns:
+            The paths that were `written`, `replaced`, `removed` and `kept`.
+
+        Example:
+            >>> [path.name for path in report.save("rapport", format=["html", "json"]).written]
+            ['index.html', 'results.json']
+        """
+        return self._build.with_settings(**parse_options({"out": out, "format": format})).save(self._log, force)
 
     def _repr_html_(self) -> str:
-        # A frame keeps the report's styles out of the notebook.
+        """Show the page in a notebook, inside a frame that keeps the report's styles to itself."""
         page = html.escape(self.html())
         return f'<iframe title="reportgen" srcdoc="{page}" style="width: 100%; height: 42rem; border: 0"></iframe>'
 
@@ -131,31 +139,64 @@ class Report:
         return f"<Report on {self.results.settings.target!r}, {self.results.data.rows_used} rows>"
 
 
-def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False, **options: Unpack[Options]) -> Report:
-    """Analyse a DataFrame, a table's file, a project file or, by default, the built-in lab.
+@quietly()
+@rare_garbage_collection()
+def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False, **options: object) -> Report:
+    """Analyse a table. Nothing is written until the report is saved.
 
-    The Python file that `code` names runs only with `trust`.
+    Args:
+        table: A DataFrame, the path of a table, or the path of a project file. By default, the built-in lab.
+        trust: Allow the file that the `code` option names to run.
+        **options: Any key of a project file, such as `target`, `features`, `scores` or `seed`. They are listed by
+            `reportgen build --help` and in docs/options.md. `test` may be a DataFrame too.
+
+    Raises:
+        ReportgenError: An option or the table is wrong. The message gives the cause and the remedy.
+
+    Example:
+        >>> import reportgen
+        >>> reportgen.analyse("predictions.csv", target="y", features=["forest", "marker"])
+        <Report on 'y', 300 rows>
     """
-    test_frame = options.pop("test") if isinstance(options.get("test"), pd.DataFrame) else None
-    if test_frame is not None:
-        options["test"] = "DataFrame"  # what the report calls it
-    with quietly():
-        if table is None or isinstance(table, str | os.PathLike):
-            settings, table = settings_for(None if table is None else Path(table), options), None
-        else:
-            settings = Settings(**parse_options(options))
-        return Report(build.analyse(replace(settings, trust=trust), table, test_frame))
+    path, frame, test_frame = None, None, None
+    if isinstance(table, str | os.PathLike):
+        path = Path(table)
+    else:
+        frame = table
+    if not isinstance(options.get("test"), str | os.PathLike | None):
+        test_frame, options["test"] = options["test"], "DataFrame"  # This is the name that the report gives it.
+    settings = replace(settings_for(path, options, has_frame=frame is not None), trust=trust)
+
+    speed.start_render_worker(settings)
+    from reportgen import build
+
+    return Report(build.analyse(settings, frame, test_frame))
 
 
 def assert_unchanged(
     reference: AnyPath, source: Report | pd.DataFrame | AnyPath | None = None, *, trust: bool = False
 ) -> None:
-    """Raise an AssertionError that lists what differs, as `reportgen check` does."""
-    __tracebackhide__ = True  # pytest then points at the caller
+    """Check that a report's numbers have not moved, as `reportgen check` does.
+
+    Args:
+        reference: A results.json, index.html or rapport.pdf that an earlier build wrote.
+        source: What gives today's numbers: a Report, a DataFrame, or the path of a table, a project file or a second
+            report. By default, ./reportgen.toml, or else the built-in lab.
+        trust: Allow the file that the `code` option names to run.
+
+    Raises:
+        AssertionError: Some values differ. The message lists them.
+
+    Example:
+        >>> import reportgen
+        >>> saved = reportgen.analyse().save("reference", format=["json"])
+        >>> reportgen.assert_unchanged("reference/results.json")
+    """
+    __tracebackhide__ = True  # pytest then points at the caller's line.
     from reportgen.check.run import check
 
     against = source._build if isinstance(source, Report) else source
     with quietly():
-        verdict = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against, trust)
-    if not verdict.passed:
-        raise AssertionError(verdict.describe())
+        outcome = check(Path(reference), Path(against) if isinstance(against, str | os.PathLike) else against, trust)
+    if not outcome.passed:
+        raise AssertionError(outcome.describe())

@@ -1,35 +1,41 @@
-"""The pipeline: a table becomes results, results become files, and files reach a folder."""
+"""The path that every build takes: a table becomes results, results become files, and the files reach a folder.
+
+The command, `--watch` and the API call `analyse`, then `Build.save`. Handouts and the quiz call the same steps one by
+one, since they read the table once and compute it many times.
+"""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from threadpoolctl import threadpool_limits
 
+from reportgen import speed
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import Source
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
 from reportgen.analysis.sampling.subsample import subsample
-from reportgen.config.resolve import resolve
-from reportgen.config.settings import FILE_NAMES, Settings
+from reportgen.config.settings import CODE_FORMATS, FILE_NAMES, Settings
 from reportgen.errors import RenderError
-from reportgen.output import Saved, kept_names, locked, publish, refuse_answers
+from reportgen.output import Saved, kept_names, publish
 from reportgen.own_code import refuse_unrunnable, run_own_code
 from reportgen.render.document import Document, document_of
+from reportgen.render.folders import Folders, templates_in
 from reportgen.render.students_table import TABLE_FILE, students_table
-from reportgen.render.templating.folders import Folders
-from reportgen.render.templating.sources import appearance_files, input_files
+from reportgen.resolve import resolve
 from reportgen.snapshot import to_json
 from reportgen.text import read_bytes
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from reportgen.render.page import Renderer
+    from reportgen.render.page import Drawings, Renderer
 
 
 def analyse(
@@ -38,6 +44,7 @@ def analyse(
     test_frame: "pd.DataFrame | None" = None,
     progress: Progress = silent,
 ) -> "Build":
+    """Read the table and compute the results. A DataFrame takes the place of the file that the settings name."""
     progress("Reading the table")
     dataset, source = read_table(settings, frame, test_frame)
     return compute(settings, dataset, source, progress)
@@ -48,16 +55,16 @@ def read_table(
 ) -> tuple[Dataset, Source]:
     from reportgen.table.load import load
 
-    refuse_unrunnable(settings)  # before any long work
+    refuse_unrunnable(settings)  # If the project's own code may not run, say so before any long work.
     return load(settings, frame, test_frame)
 
 
 def compute(
     settings: Settings, dataset: Dataset, source: Source, progress: Progress = silent, draw: bool = True
 ) -> "Build":
-    """`draw` says whether a teacher's own figures are wanted."""
+    """Run the analysis, then the project's own code. Without `draw`, the figures that this code returns are skipped."""
     dataset = subsample(dataset, settings.sample, settings.seed)
-    # The folds have threads of their own, and BLAS's would make the last digits depend on the core count.
+    # The folds have threads of their own. BLAS's threads would make the last digits depend on the number of cores.
     with threadpool_limits(1, user_api="blas"):
         results = run(dataset, resolve(settings, dataset), source, progress)
         build = Build(settings, dataset, results)
@@ -67,68 +74,135 @@ def compute(
     return Build(settings, dataset, replace(results, extra=own.numbers), own.figures)
 
 
+def appearance_files(settings: Settings) -> list[Path]:
+    """The user's templates and logo."""
+    return [*templates_in(settings.templates), *filter(None, [settings.logo])]
+
+
+def input_files(settings: Settings) -> list[Path]:
+    """The files that a build reads, except for the pictures that templates name, which only rendering finds."""
+    named = settings.table, settings.test, settings.code, settings.project
+    return [*filter(None, named), *appearance_files(settings)]
+
+
+@dataclass
+class RenderLog:
+    """What rendering has found out so far. Give the same log to each rendering, and no figure is drawn twice."""
+
+    drawings: "Drawings" = field(default_factory=dict)
+    pictures: set[Path] = field(default_factory=set)  # Each path at which a picture was looked for, even in vain.
+
+
+@dataclass
+class Drafter:
+    """The part of rendering that a worker can do: all but the PDF's layout."""
+
+    settings: Settings
+    document: Document
+    beside: Sequence[str]
+    log: RenderLog
+
+    @cached_property
+    def renderer(self) -> "Renderer":
+        from reportgen.render.page import Renderer
+
+        return Renderer(self.settings, self.log.drawings)
+
+    def draft(self, format: str) -> tuple[str, RenderLog]:
+        """Return the text of that format. The log is returned too, since a worker only has a copy of it."""
+        try:
+            return self.renderer.text(self.document, format, self.beside), self.log
+        finally:
+            self.log.pictures |= self.renderer.looked_for
+
+
 @dataclass(frozen=True)
 class Build:
+    """An analysed table, with the settings that say which files to make of it."""
+
     settings: Settings
     dataset: Dataset
     results: Results
-    figures: dict[str, str] = field(default_factory=dict)
-    student: str = ""
+    figures: dict[str, str] = field(default_factory=dict)  # Those of the project's own code, as SVG.
+    student: str = ""  # The name on a handout.
+
+    def with_settings(self, **changes: object) -> "Build":
+        """The same results, under options that change no number, such as `format` or `out`."""
+        return replace(self, settings=replace(self.settings, **changes))  # type: ignore[arg-type]
 
     @cached_property
     def document(self) -> Document:
+        """What the templates are given."""
         document = document_of(self.settings, self.dataset, self.results, self.student)
         return replace(document, figures=self.figures, marking=self.results)
 
     @cached_property
     def table_file(self) -> bytes:
+        """The table that students work on, as CSV."""
         return students_table(self.dataset, self.results.settings, Folders.of(self.settings).words())
 
     @property
     def formats(self) -> list[str]:
+        """Those that were asked for, except that a statement has no results.json, which holds the answers."""
         return [name for name in self.settings.format if name != "json" or self.settings.edition != "statement"]
-
-    @property
-    def rendered_formats(self) -> list[str]:
-        return [name for name in self.formats if name != "json"]
 
     @property
     def file_names(self) -> list[str]:
         names = [FILE_NAMES[name] for name in self.formats]
-        if self.settings.edition == "statement" or "r" in self.formats or "py" in self.formats:
+        if self.settings.edition == "statement" or CODE_FORMATS.keys() & self.formats:
             names.append(TABLE_FILE)
         return names
 
-    def beside(self) -> list[str]:
-        """What a page may link to: this build's files, and those that its folder keeps."""
-        return [*self.file_names, *kept_names(self.settings.out, self.fingerprint)]
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash that is equal for two builds that differ only by their formats."""
+        looks = [read_bytes(path, RenderError) for path in appearance_files(self.settings) if path.is_file()]
+        shown = to_json(self.results), self.document.report, self.document.table, self.figures, looks
+        return hashlib.sha256(repr(shown).encode()).hexdigest()
 
-    def data_files(self) -> dict[str, bytes]:
-        """The files that need no template."""
-        files = {}
+    def render(self, log: RenderLog, beside: Sequence[str] = ()) -> dict[str, bytes]:
+        """Make each file, by name. The page links to the files that `beside` names."""
+        files: dict[str, bytes] = {}
+        # The PDF's markup is drafted first, so that it can be laid out here while the worker drafts the rest.
+        templated = sorted((name for name in self.formats if name != "json"), key=lambda name: name != "pdf")
+        if templated:
+            files |= self._render_templates(templated, log, beside)
         if "json" in self.formats:
             files[FILE_NAMES["json"]] = to_json(self.results).encode()
         if TABLE_FILE in self.file_names:
             files[TABLE_FILE] = self.table_file
+        return {name: files[name] for name in self.file_names}
+
+    def _render_templates(self, formats: Sequence[str], log: RenderLog, beside: Sequence[str]) -> dict[str, bytes]:
+        files = {}
+        drafter = Drafter(self.settings, self.document, beside, log)
+        with closing(speed.render_worker) as worker:
+            drafts = worker.map(drafter.draft, formats)
+            # Load what the last step needs while the worker draws the figures.
+            from reportgen.render.pdf import load_weasyprint
+
+            renderer = drafter.renderer
+            if "pdf" in formats:
+                load_weasyprint()
+            for name, (text, drafters_log) in zip(formats, drafts, strict=True):
+                log.drawings |= drafters_log.drawings
+                log.pictures |= drafters_log.pictures
+                files[FILE_NAMES[name]] = renderer.finish(self.document, name, text)
         return files
 
-    def all_files(self, renderer: "Renderer", beside: Sequence[str] | None = None) -> dict[str, bytes]:
-        names = [FILE_NAMES[name] for name in self.rendered_formats]
-        contents = renderer.render(self.document, self.rendered_formats, beside or self.beside())
-        return dict(zip(names, contents, strict=True)) | self.data_files()
+    def all_files(self, renderer: "Renderer", beside: Sequence[str]) -> dict[str, bytes]:
+        return self.render(RenderLog(renderer.drawings), beside)
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Equal for builds that differ only by their formats. Cached, since templates may change between two saves."""
-        looks = [read_bytes(path, RenderError) for path in appearance_files(self.settings)]
-        shown = to_json(self.results), self.document.report, self.document.table, self.figures, looks
-        return hashlib.sha256(repr(shown).encode()).hexdigest()
-
-    def save(self, files: Mapping[str, bytes], force: bool = False) -> Saved:
-        folder, is_statement = self.settings.out, self.settings.edition == "statement"
-        # The default folder takes any edition in turn. One that was named for a statement is likely handed out.
-        notes = {"for_students": True} if is_statement and folder.name != Settings.out.name else {}
-        with locked(folder):
-            if not is_statement and not force:
-                refuse_answers(folder)
-            return publish(folder, files.items(), self.fingerprint, input_files(self.settings), force, notes=notes)
+    def save(self, log: RenderLog, force: bool = False) -> Saved:
+        """Render the files, and write them to the settings' folder. See `output.publish` for `force`."""
+        folder = self.settings.out
+        files = self.render(log, beside=[*self.file_names, *kept_names(folder, self.fingerprint)])
+        return publish(
+            folder,
+            files.items(),
+            self.fingerprint,
+            input_files(self.settings),
+            force,
+            pictures=log.pictures,
+            is_statement=self.settings.edition == "statement",
+        )

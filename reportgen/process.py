@@ -1,5 +1,6 @@
-"""Settings of the whole process: warnings, logging and signals."""
+"""Settings that apply to the whole process: warnings, logging, garbage collection and signals."""
 
+import gc
 import logging
 import signal
 import warnings
@@ -8,11 +9,16 @@ from contextlib import contextmanager
 
 # Windows has no SIGHUP.
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# The analysis always runs BLAS on one thread. With this in the environment, BLAS does not even start the others.
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Keep libraries from adding warning filters or a log handler, and from printing what our errors say."""
+    """Silence the warnings and logs of libraries, which repeat what reportgen's own errors and notices say.
+
+    Afterwards the warning filters and the log handlers are as they were, even if a library added some meanwhile.
+    """
     quiet = logging.NullHandler()
     logging.root.addHandler(quiet)
     try:
@@ -22,8 +28,22 @@ def quietly() -> Iterator[None]:
         logging.root.removeHandler(quiet)
 
 
+@contextmanager
+def rare_garbage_collection() -> Iterator[None]:
+    """Imports and the PDF's layout make many objects and little garbage, so look for garbage less often."""
+    usual = gc.get_threshold()
+    gc.set_threshold(500_000, 5, 5)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def stop_as_on_ctrl_c() -> None:
-    """A kill or a closed terminal then tidies up too. A signal that the caller ignores, as nohup does, stays so."""
+    """Make `kill` and a closed terminal raise KeyboardInterrupt, so that the command tidies up before it ends.
+
+    A signal that was already ignored, as under nohup, stays ignored.
+    """
     for stop in STOP_SIGNALS:
         if signal.getsignal(stop) is not signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)

@@ -8,11 +8,11 @@ from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, Colum
 from reportgen.config.settings import Settings
 
 STUDY_SEEDS = 20
-SMALL_TABLE_CELLS = 50_000  # up to here, the study of seeds takes under a second
+SMALL_TABLE_CELLS = 50_000  # Up to this size, the study of seeds takes under a second.
 
 
 def column_choices(settings: Settings, dataset: Dataset) -> dict[str, ColumnChoices]:
-    """For each used column that has some."""
+    """The [columns.NAME] keys that shape numbers, for each column that is used and has any."""
     names = [dataset.target, dataset.group, *dataset.also]
     names += [variable.name for variable in dataset.variables] + [column.name for column in dataset.subgroups]
     keys = [each.name for each in fields(ColumnChoices)]
@@ -22,6 +22,7 @@ def column_choices(settings: Settings, dataset: Dataset) -> dict[str, ColumnChoi
 
 
 def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
+    """Put the table's own names, and the defaults that depend on the table, in place of what the user typed."""
     found: dict[str, Any] = {
         "target": dataset.target,
         "positive": dataset.classes.positive,
@@ -33,7 +34,7 @@ def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
         "code": settings.code and settings.code.name,
         "columns": column_choices(settings, dataset),
     }
-    # For scores, having no threshold matters: markers then get no confusion matrix.
+    # Scores get no default threshold: without one, a marker has no confusion matrix.
     if settings.threshold is None and not settings.scores:
         found["threshold"] = DEFAULT_THRESHOLD
     if settings.seeds is None:

@@ -1,22 +1,21 @@
+import doctest
 import html
 import subprocess
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
-from support import output_of, patients, refusal, results_of
+from support import output_of, patients, predictions, refusal, results_of, write
 
 import reportgen
-from reportgen.api import Options
-from reportgen.config.settings import OPTIONS, Settings
+from reportgen import api, workers
 
 
 def test_a_frame_and_its_file_give_the_same_results_and_the_frame_is_untouched():
     table = patients().set_axis(range(900, 600, -1))
     before = table.copy()
     table.to_csv("t.csv", index=False)
-    assert results_of(table, target="y")["holdout"] == results_of("t.csv", target="y")["holdout"]
+    assert results_of(table, target="y")["validation"] == results_of("t.csv", target="y")["validation"]
     assert table.equals(before)
 
 
@@ -35,12 +34,10 @@ def test_a_statement_gives_no_json_file():
         reportgen.analyse(edition="statement").save(format=["json"])
 
 
-def test_every_setting_is_a_typed_option():
-    assert (
-        {*Options.__annotations__, "table"}
-        == set(OPTIONS)
-        == {each.name for each in fields(Settings)} - {"project", "trust"}
-    )
+def test_the_examples_in_the_docstrings_give_what_they_show():
+    predictions().to_csv("predictions.csv", index=False)
+    found = doctest.testmod(api, extraglobs={"reportgen": reportgen, "report": reportgen.analyse()})
+    assert (found.failed, found.attempted > 10) == (0, True)
 
 
 CALLER = """
@@ -59,7 +56,7 @@ matplotlib.rcParams["lines.linewidth"] = 7
 warnings.simplefilter("error")
 before = state()
 import reportgen
-for _ in range(2):  # the second PDF is made in this process
+for _ in range(2):  # The second report is rendered in this process.
     reportgen.analyse(seeds=0).save()
 reportgen.assert_unchanged("output/rapport.pdf")
 print(state() == before)
@@ -82,17 +79,20 @@ def test_a_pdf_is_made_where_no_process_may_start(pango):
 
 
 TWICE = """
-import sys, reportgen
-report = reportgen.analyse(seeds=0, sections=["introduction"], title=sys.argv[1])
-report.save("first", format=["pdf"])
-print("weasyprint" in sys.modules)
-report.save("second", format=["pdf"])
+import pickle, sys, psutil, reportgen
+print("script runs")
+report = pickle.loads(pickle.dumps(reportgen.analyse(seeds=0, sections=["introduction", "preparation"], title="Titre \\U0010fffd")))
+report.save("first", format=["html", "pdf"])
+print("matplotlib" in sys.modules, psutil.Process().children())
+reportgen.analyse(seeds=0, sections=["introduction", "preparation"], title="Titre \\U0010fffd").save("second", format=["html", "pdf"])
+print("matplotlib" in sys.modules)
 """
 
 
-@pytest.mark.parametrize(("title", "made_here"), [("Titre", False), ("Titre \U0010fffd", True)])
-def test_the_first_pdf_is_made_apart_unless_there_is_something_to_say(pango, title, made_here):
-    done = subprocess.run([sys.executable, "-c", TWICE, title], capture_output=True, text=True, check=True)
-    assert done.stdout == f"{made_here}\n"
-    assert done.stderr.count("shows a box") == 2 * made_here
-    assert Path("first/rapport.pdf").read_bytes() == Path("second/rapport.pdf").read_bytes()
+@pytest.mark.skipif(workers.core_count() == 1, reason="one core gets no worker")
+def test_a_script_without_a_guard_has_its_first_report_drawn_by_a_worker_with_the_same_bytes_and_notes(pango):
+    done = subprocess.run([sys.executable, write("script.py", TWICE)], capture_output=True, text=True, check=True)
+    assert done.stdout == "script runs\nFalse []\nTrue\n"
+    assert done.stderr.count("shows a box") == 4  # For the page and for the PDF, twice.
+    for name in ("index.html", "rapport.pdf"):
+        assert Path("first", name).read_bytes() == Path("second", name).read_bytes()

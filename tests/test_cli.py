@@ -132,10 +132,19 @@ def test_help_and_usage_errors_load_no_heavy_library():
     assert not {"numpy", "pandas", "jinja2"} & set(output_of([sys.executable, "-c", code]).split())
 
 
-def test_the_command_works_where_processes_are_spawned():
-    code = "import multiprocessing as m, reportgen.cli as c; m.set_start_method('spawn'); c.run()"
-    output_of([sys.executable, "-c", code, "build", "--format", "html", "--edition", "statement"])
-    assert "Question" in Page.at("output").text
+def test_a_project_may_not_take_its_templates_from_a_folder_above_it(cli):
+    patients().to_csv("t.csv", index=False)
+    write("sent/reportgen.toml", 'table = "../t.csv"\ntarget = "y"\ntemplates = ".."\nformat = "json"')
+    outcome = cli("build", "sent/reportgen.toml")
+    assert (outcome.status, "above the project" in outcome.err) == (2, True)
+    assert cli("build", "sent/reportgen.toml", "--templates", ".").status == 0
+
+
+def test_an_unused_templates_folder_beside_the_project_is_named(cli, table):
+    write("p/a.toml", 'table = "../t.csv"\ntarget = "y"\nformat = "json"')
+    write("p/templates/sections/mine.md", "## Titre")
+    assert "mine.md is not used" in cli("build", "p/a.toml").err
+    assert "not used" not in cli("build", "p/a.toml", "--templates", "p/templates").err
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

@@ -11,7 +11,7 @@ from support import ROOT, Page, flat, patients, plain, predictions, write
 
 import reportgen
 from reportgen import limits
-from reportgen.config.settings import ColumnSettings, Settings, options_of
+from reportgen.config.settings import ColumnSettings, Settings, declared_options
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 BLOCK = re.compile(r"^```(sh|python|yaml|toml|html|markdown|jinja)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
@@ -56,7 +56,7 @@ def test_the_documented_filters_give_what_is_shown():
 def test_the_manuals_options_are_the_declared_ones():
     declared = set()
     for settings in (Settings, ColumnSettings):
-        for key, option in options_of(settings).items():
+        for key, option in declared_options(settings).items():
             default = getattr(settings, key, None)
             shown = ",".join(default) if isinstance(default, tuple) else str(default or "")
             declared.add((key, shown, option.meaning[0].upper() + option.meaning[1:]))

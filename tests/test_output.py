@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ import pytest
 from support import write
 
 import reportgen
-from reportgen import output
+from reportgen import lock, output
 from reportgen.errors import OutputError
 
 OUT = Path("out")
@@ -115,16 +116,46 @@ def test_answers_that_wait_for_the_lock_do_not_replace_a_statement_written_meanw
 
 
 def test_a_lock_stops_a_build_only_while_its_holder_lives(monkeypatch):
-    monkeypatch.setattr(output, "LOCK_WAIT_SECONDS", 0.3)
+    monkeypatch.setattr(lock, "WAIT_SECONDS", 0.3)
     code = "import pathlib, reportgen.output as o\nwith o.staging(pathlib.Path('out')): print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         with pytest.raises(OutputError, match="Another reportgen is writing"):
             publish("one", "a")
         holder.kill()
-    monkeypatch.setattr(output, "LOCK_WAIT_SECONDS", 10)
+    monkeypatch.setattr(lock, "WAIT_SECONDS", 10)
     publish("one", "a")
     assert held() == {"a": "a of one"}
+
+
+@pytest.mark.parametrize("content", ["", "1\n", f"{os.getppid()}\n{socket.gethostname()}\n", "7\nother-host\n", "\0?"])
+def test_a_lock_file_left_by_an_earlier_release_blocks_nothing(monkeypatch, content):
+    monkeypatch.setattr(lock, "WAIT_SECONDS", 0)
+    write(OUT / lock.LOCK_FILE, content)
+    publish("one", "a")
+    assert held() == {"a": "a of one"}
+
+
+@pytest.mark.parametrize("folder", ["enonce", "output"])
+@pytest.mark.parametrize("statement_first", [True, False])
+def test_a_quiz_and_a_statement_never_share_a_folder(cli, folder, statement_first):
+    statement, quiz = ["build", "--edition", "statement", "--format", "r"], ["quiz", "--variants", 1]
+    first, second = (statement, quiz) if statement_first else (quiz, statement)
+    assert cli(*first, "--out", folder).status == 0
+    before = sorted(Path(folder).iterdir())
+    outcome = cli(*second, "--out", folder)
+    assert (outcome.status, "statement" in outcome.err, sorted(Path(folder).iterdir())) == (2, True, before)
+    assert cli(*second, "--out", folder, "--force").status == 0
+
+
+def test_a_build_is_another_one_once_a_picture_that_it_looked_for_changes():
+    pictures = [write("plan.svg", "one"), Path("absent.svg")]
+    for change in pictures:
+        output.publish(OUT, [("a", b"a")], "one", (), False, pictures=pictures)
+        assert publish("one", "b").kept == [OUT / "a"]
+        write(change, "two")
+        assert output.kept_names(OUT, "one") == []
+        assert publish("one", "b").removed == [OUT / "a"]
 
 
 def test_line_endings_that_git_rewrote_are_not_an_edit():

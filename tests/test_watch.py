@@ -1,7 +1,7 @@
-import signal
 import subprocess
 import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from support import COMMAND, Page, patients, write
@@ -26,23 +26,6 @@ def read_settings():
     return settings_here(None, {})
 
 
-@pytest.fixture
-def printing(pango, monkeypatch):
-    """While this event is clear, the PDF is not ready. It holds its own markup, to be quick and easy to read."""
-    allowed, finish = threading.Event(), Renderer.finish
-
-    def held_back(self, document, format, text):
-        if format != "pdf":
-            return finish(self, document, format, text)
-        assert allowed.wait(60)
-        return text.encode()
-
-    monkeypatch.setattr(Renderer, "finish", held_back)
-    allowed.set()
-    yield allowed
-    allowed.set()
-
-
 def shown(word):
     """Whether the page has the word, the page links to the PDF, and the PDF has the word."""
     page, pdf = Page.at("output"), Path("output/rapport.pdf")
@@ -50,84 +33,49 @@ def shown(word):
     return word in page.text, is_linked, pdf.exists() and word.encode() in pdf.read_bytes()
 
 
-def test_a_good_edit_gets_its_pdf_though_a_mistake_follows(printing, capsys):
-    watcher = watch.Watcher(read_settings, None, force=False)
-    watcher.build()
-    watcher.wait_for_pdf()
-    printing.clear()
-    write(SECTION, "<p>mot-deux</p>")
-    watcher.build()
-    assert shown("mot-deux") == (True, False, False)
-    write(SECTION, "{{ oops }}")
-    watcher.wait_for_pdf()
-    with pytest.raises(RenderError):
-        watcher.build()
-    printing.set()
-    watcher.wait_for_pdf()
-    assert shown("mot-deux") == (True, True, True)
-    with pytest.raises(RenderError):
-        watcher.build()
-    watcher.finish()
-    assert "PDF" not in "".join(capsys.readouterr())
+def watch_through(monkeypatch, *edits):
+    """Run the loop in this process. Each time that it waits, make the next edit, and after the last press Ctrl-C."""
+    remaining = list(edits)
 
-
-def test_ctrl_c_during_the_pdf_finishes_it(printing, monkeypatch, capsys):
-    def wait(inputs, until=None):
-        if "mot-deux" in Path(SECTION).read_text():
+    def edit(seconds):
+        if not remaining:
             raise KeyboardInterrupt
-        if until:
-            until.wait(60)
-        else:
-            write(SECTION, "<p>mot-deux</p>")
+        remaining.pop(0)()
 
-    monkeypatch.setattr(watch.Inputs, "wait", wait)
-    watch.keep_building(read_settings, None, force=False)
-    assert shown("mot-deux") == (True, True, True)
-    assert "Finishing the PDF" in capsys.readouterr().out
+    monkeypatch.setattr(watch, "time", SimpleNamespace(sleep=edit))
+    watch.keep_building(read_settings, lambda settings: None, None, force=False)
 
 
-@pytest.mark.parametrize("last_edit", ["<p>mot-deux</p>", "{{ oops }}"])
-def test_ctrl_c_before_the_pdf_is_begun_makes_it_or_says_that_it_is_missing(printing, monkeypatch, capsys, last_edit):
-    watcher = watch.Watcher(read_settings, None, force=False)
-    watcher.build()
-    watcher.wait_for_pdf()
-    write(SECTION, "<p>mot-deux</p>")
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(watch, "print_saved", lambda saved: signal.default_int_handler(signal.SIGINT, None))
-        watcher.build()
-    write(SECTION, last_edit)
-    watcher.finish()
-    is_sound = "oops" not in last_edit
-    assert shown("mot-deux") == (True, is_sound, is_sound)
-    assert ("left without its PDF" in capsys.readouterr().err) != is_sound
-
-
-def test_a_pdf_that_fails_puts_the_last_whole_report_back_and_says_so(printing, monkeypatch, capsys):
-    watcher = watch.Watcher(read_settings, None, force=False)
-    watcher.build()
-    watcher.wait_for_pdf()
-
-    def failing(self, document, format, text):
-        if format == "pdf":
-            raise RenderError("no PDF")
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, RenderError("no PDF")])
+def test_the_page_comes_before_the_pdf_and_never_links_to_an_older_one(pango, monkeypatch, capsys, failure):
+    def finish(self, document, format, text):
+        if format == "pdf" and "mot-deux" in text:
+            raise failure
         return text.encode()
 
-    monkeypatch.setattr(Renderer, "finish", failing)
-    write(SECTION, "<p>mot-deux</p>")
-    watcher.build()
-    with pytest.raises(RenderError, match="no PDF"):
-        watcher.wait_for_pdf()
-    assert shown("mot-un") == (True, True, True)
-    assert "back in place" in capsys.readouterr().err
+    def edit():
+        assert shown("mot-un") == (True, True, True)
+        write(SECTION, "<p>mot-deux</p>")
+
+    monkeypatch.setattr(Renderer, "finish", finish)
+    watch_through(monkeypatch, edit)
+    assert shown("mot-deux") == (True, False, False)
+    assert "left without its PDF" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("line", "again"), [('title = "Autre"', False), ('exclude = ["dose"]', True)])
-def test_only_an_option_that_may_move_a_number_calls_for_a_new_analysis(line, again, capsys):
-    watcher = watch.Watcher(read_settings, None, force=False)
-    for text in ("", line):
-        write("reportgen.toml", f'{PROJECT}format = "html"\n{text}')
-        watcher.build()
-    assert (capsys.readouterr().out.count("300 rows") == 2) == again
+@pytest.mark.parametrize(("line", "analyses"), [('title = "Autre"', 1), ('exclude = ["dose"]', 2)])
+def test_only_an_option_that_may_move_a_number_calls_for_a_new_analysis(monkeypatch, capsys, line, analyses):
+    write("reportgen.toml", f'{PROJECT}format = "r"\n')
+    watch_through(monkeypatch, lambda: write("reportgen.toml", f'{PROJECT}format = "r"\n{line}'), lambda: None)
+    printed = capsys.readouterr().out
+    assert (printed.count("300 rows"), printed.count("Watching")) == (analyses, 2)
+
+
+def test_a_templates_folder_made_after_the_start_is_used(monkeypatch, cli):
+    write("reportgen.toml", PROJECT.replace('templates = "own"', 'format = "html"'))
+    edits = lambda: cli("templates", "custom.css"), lambda: write("templates/sections/late.md", "mot-tardif")
+    watch_through(monkeypatch, *edits)
+    assert "mot-tardif" in Page.at("output").text
 
 
 def test_watch_follows_every_input_and_survives_mistakes(pango):

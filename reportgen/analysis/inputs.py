@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 
+from reportgen.config.settings import AnalysisOptions, ColumnChoices
+
+__all__ = ["DEFAULT_THRESHOLD", "AnalysisSettings", "ColumnChoices", "Source"]
+
 DEFAULT_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
 class Source:
+    """Which table was analysed. `builtin` says that it is the one that ships with reportgen."""
+
     name: str | None
     sheet: str | None
     sha256: str
@@ -14,50 +20,14 @@ class Source:
     test_sha256: str | None = None
 
 
-@dataclass(frozen=True)
-class ColumnChoices:
-    """The keys of a [columns.NAME] table that shape numbers."""
+@dataclass(frozen=True, kw_only=True)
+class AnalysisSettings(AnalysisOptions):
+    """The options that shape numbers, once the table has settled those that were left open."""
 
-    kind: str | None = None
-    missing: tuple[str, ...] = ()
-    not_missing: tuple[str, ...] = ()
-    reference: str | None = None
-    unit: float | None = None
-    shape: str | None = None
-    direction: str | None = None
-    threshold: float | None = None
-
-
-@dataclass(frozen=True)
-class AnalysisSettings:
-    """The options that shape numbers, under their own names."""
-
-    edition: str
-    target: str
     positive: str
-    features: tuple[str, ...]
-    scores: tuple[str, ...]
-    complete_rows: bool
-    straight: bool
-    group: str | None
-    no_group: bool
-    test: str | None  # a file's name, without its folder
-    test_where: str | None
-    by: tuple[str, ...]
-    seed: int
-    split: float
-    threshold: float | None
-    folds: int
-    sampling: str
     seeds: int
-    sample: float
-    also: tuple[str, ...]
-    code: str | None  # likewise
-    sheet: str | None
-    decimal: str | None
-    missing: tuple[str, ...]
-    not_missing: tuple[str, ...]
-    categorical: tuple[str, ...]
+    test: str | None  # The name of the test table's file, without its folder.
+    code: str | None  # The name of the project's own code file, without its folder.
     columns: dict[str, ColumnChoices]
 
     def column(self, name: str) -> ColumnChoices:
@@ -65,5 +35,5 @@ class AnalysisSettings:
 
     @property
     def working_threshold(self) -> float:
-        """That of a fitted model."""
+        """The probability above which a fitted model predicts the positive class."""
         return DEFAULT_THRESHOLD if self.threshold is None else self.threshold

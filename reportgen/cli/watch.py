@@ -1,204 +1,95 @@
 """`build --watch`: build again whenever an input changes."""
 
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
-import watchfiles
-
-from reportgen.build import Build, analyse
+from reportgen.build import Build, RenderLog, analyse, input_files
 from reportgen.cli.summary import print_summary
 from reportgen.cli.terminal import print_error, print_note, print_saved, progress_line
 from reportgen.config.project import PROJECT_FILE
-from reportgen.config.settings import FILE_NAMES, Settings
+from reportgen.config.settings import CoverOptions, Settings
 from reportgen.errors import ReportgenError
-from reportgen.render.page import Drawings, Renderer
-from reportgen.render.pdf import load_weasyprint
-from reportgen.render.templating.folders import templates_in
-from reportgen.render.templating.sources import input_files
 
-# A change to these options alone calls for no new analysis.
-LOOKS = ("title", "subtitle", "author", "date", "description", "provenance", "accent", "logo", "listings", "templates")
+POLL_SECONDS = 0.1
 
-Stamp = tuple[int, int] | None  # None for a file that is not there
+Stamps = dict[Path, tuple[int, int]]
 
 
-def stamps(paths: Iterable[Path | None]) -> dict[Path, Stamp]:
-    found: dict[Path, Stamp] = {}
+def stamp(paths: Iterable[Path | None]) -> Stamps:
+    """The time and size of each of these files that exists."""
+    stamps = {}
     for path in filter(None, paths):
-        found[path] = None
         with suppress(OSError):
             status = path.stat()
-            found[path] = status.st_mtime_ns, status.st_size
-    return found
-
-
-class Inputs:
-    """The files that builds have read or looked for, as they were just before the last one read them."""
-
-    def __init__(self, *paths: Path | None) -> None:
-        self.templates: Path | None = None
-        self._seen = stamps(paths)
-
-    def follow(self, paths: Iterable[Path | None]) -> None:
-        self._seen = stamps(paths) | self._seen
-
-    def mark_as_seen(self) -> None:
-        self._seen = self._now()
-
-    def changed(self) -> bool:
-        return self._now() != self._seen
-
-    def wait(self, until: threading.Event | None = None) -> None:
-        """Return as soon as one changes."""
-        if self.changed():
-            return
-        # Their folders are watched, since editors save by renaming and a file may be yet to come.
-        folders = {path.absolute().parent for path in self._seen}
-        events = watchfiles.watch(
-            *filter(Path.is_dir, folders),
-            watch_filter=None,
-            recursive=False,
-            ignore_permission_denied=True,
-            stop_event=until,
-            step=20,
-            debounce=200,
-            # A new folder or a network drive sends no event, so look anyway now and then.
-            rust_timeout=500,
-            yield_on_timeout=True,
-        )
-        for _ in events:
-            if self.changed():
-                return
-
-    def _now(self) -> dict[Path, Stamp]:
-        return stamps([*self._seen, *templates_in(self.templates)])
-
-
-@dataclass(frozen=True)
-class AwaitedPdf:
-    build: Build
-    other_files: dict[str, bytes]
-    pdf: Future[bytes]
+            stamps[path] = status.st_mtime_ns, status.st_size
+    return stamps
 
 
 class Watcher:
-    """Keeps the analysis and the figures for as long as only the text changes.
-
-    The page does not wait for the slower PDF. It is written without its link to it, and again once the PDF is there.
-    """
+    """Builds again and again. It keeps the analysis and its figures for as long as only the wording changes."""
 
     def __init__(self, read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
-        self.inputs = Inputs(PROJECT_FILE, source)
-        self.awaited: AwaitedPdf | None = None
-        self._pdf_path: Path | None = None  # while the page is ahead of it
-        self._read_settings, self._force = read_settings, force
+        self._read_settings, self._source, self._force = read_settings, source, force
         self._analysed: tuple[object, Build] | None = None
-        self._drawings: Drawings = {}
-        self._printer = ThreadPoolExecutor(1)
-        self._last_whole: tuple[Build, dict[str, bytes]] | None = None
+        self._log = RenderLog()
+        self.lacks_pdf = False
 
-    def build(self) -> None:
-        self.inputs.mark_as_seen()
-        settings = self._read_settings()
-        self.inputs.templates = settings.templates
-        self.inputs.follow([settings.logo, *input_files(settings), *templates_in(settings.templates)])
-        build, renderer = self._analysis(settings), Renderer(settings, self._drawings)
-        try:
-            if {"html", "pdf"} <= set(build.formats):
-                self._save_page_and_start_pdf(build, renderer)
-            else:
-                self._save_whole(build, build.all_files(renderer))
-        finally:
-            self.inputs.follow(renderer.looked_for)
+    def stamp_inputs(self) -> Stamps:
+        """The settings are read each time, since they may come to name other files, such as a new templates folder."""
+        paths = [PROJECT_FILE, self._source]
+        with suppress(ReportgenError, OSError):  # The build reports what is wrong.
+            paths += input_files(self._read_settings())
+        return stamp(paths)
 
-    def wait_for_pdf(self) -> None:
-        """Save it, unless an input changes first."""
-        if self.awaited:
-            done = threading.Event()
-            self.awaited.pdf.add_done_callback(lambda _: done.set())
-            self.inputs.wait(until=done)
-            if done.is_set():
-                self._save_pdf(self.awaited)
+    def stamp_pictures(self) -> Stamps:
+        return stamp(self._log.pictures)
 
-    def finish(self) -> None:
-        """Do not leave the page without its PDF, or not in silence."""
-        if self.awaited or self._lacks_pdf():
-            print("Finishing the PDF. Ctrl-C again stops at once.", flush=True)
-            with surviving_mistakes():
-                if not self.awaited:
-                    self.build()
-                if self.awaited:
-                    self._save_pdf(self.awaited)
-        if self._lacks_pdf():
-            print_note("the page is left without its PDF. Build again to have it.")
+    def build(self, settings: Settings) -> None:
+        """The PDF is slow to make. So the page is written first without it, and again with its link to it."""
+        build = self._analyse(settings)
+        if {"html", "pdf"} <= set(build.formats):
+            self._save(build.with_settings(format=tuple(name for name in build.formats if name != "pdf")))
+        self._save(build)
 
-    def _lacks_pdf(self) -> bool:
-        return self._pdf_path is not None and not self._pdf_path.exists()
+    def _save(self, build: Build) -> None:
+        saved = build.save(self._log, self._force)
+        has_pdf = any(path.suffix == ".pdf" for path in saved.written + saved.kept)
+        lost_pdf = any(path.suffix == ".pdf" for path in saved.removed)
+        self.lacks_pdf = (self.lacks_pdf or lost_pdf) and not has_pdf
+        print_saved(saved)
 
-    def _save_pdf(self, awaited: AwaitedPdf) -> None:
-        try:
-            self._save_whole(awaited.build, awaited.other_files | {FILE_NAMES["pdf"]: awaited.pdf.result()})
-        except ReportgenError:
-            self.awaited = None
-            if self._last_whole:
-                self._save_whole(*self._last_whole)
-                print_note("the PDF failed, so the last whole report is back in place.")
-            raise
-
-    def _save_page_and_start_pdf(self, build: Build, renderer: Renderer) -> None:
-        load_weasyprint()
-        formats = tuple(name for name in build.formats if name != "pdf")
-        without_pdf = replace(build, settings=replace(build.settings, format=formats))
-        if self._last_whole:  # else there would be nothing to put back, should the PDF fail
-            self._pdf_path = build.settings.out / FILE_NAMES["pdf"]
-            self._save(without_pdf, without_pdf.all_files(renderer))
-        other_files = without_pdf.all_files(renderer, build.beside())
-        markup = renderer.text(build.document, "pdf", ())
-        pdf = self._printer.submit(renderer.finish, build.document, "pdf", markup)
-        self.awaited = AwaitedPdf(build, other_files, pdf)
-
-    def _save_whole(self, build: Build, files: dict[str, bytes]) -> None:
-        self._save(build, files)
-        self._last_whole, self._pdf_path = (build, files), None
-
-    def _save(self, build: Build, files: dict[str, bytes]) -> None:
-        if self.awaited:  # it belongs to these files, or to older ones
-            self.awaited.pdf.cancel()
-            self.awaited = None
-        print_saved(build.save(files, self._force))
-
-    def _analysis(self, settings: Settings) -> Build:
-        options = {name: value for name, value in vars(settings).items() if name not in LOOKS}
-        key = options, stamps([settings.table, settings.test, settings.code])
-        if not self._analysed or self._analysed[0] != key:
+    def _analyse(self, settings: Settings) -> Build:
+        without_cover = replace(settings, **vars(CoverOptions()))
+        causes = without_cover, stamp([settings.table, settings.test, settings.code])
+        if not self._analysed or self._analysed[0] != causes:
             with progress_line() as progress:
-                self._analysed = key, analyse(settings, progress=progress)
+                self._analysed = causes, analyse(settings, progress=progress)
             print_summary(self._analysed[1])
-            self._drawings.clear()
+            self._log.drawings.clear()
         return replace(self._analysed[1], settings=settings)
 
 
-@contextmanager
-def surviving_mistakes() -> Iterator[None]:
-    try:
-        yield
-    except ReportgenError as error:
-        print_error(error)
-
-
-def keep_building(read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
+def keep_building(
+    read_settings: Callable[[], Settings], print_notes: Callable[[Settings], None], source: Path | None, force: bool
+) -> None:
+    """Build, wait for a change, and start again, until Ctrl-C. A mistake is printed, and the loop goes on."""
     watcher = Watcher(read_settings, source, force)
     with suppress(KeyboardInterrupt):
         while True:
-            with surviving_mistakes():
-                watcher.build()
-            with surviving_mistakes():
-                watcher.wait_for_pdf()
-            if not watcher.awaited:
-                print("Watching for changes. Ctrl-C stops.", flush=True)
-                watcher.inputs.wait()
-    watcher.finish()
+            # Stamps are taken before the build, so that an edit made during it calls for another.
+            inputs, pictures = watcher.stamp_inputs(), watcher.stamp_pictures()
+            try:
+                settings = read_settings()
+                print_notes(settings)
+                watcher.build(settings)
+            except ReportgenError as error:
+                print_error(error)
+            pictures = watcher.stamp_pictures() | pictures
+            print("Watching for changes. Ctrl-C stops.", flush=True)
+            while (watcher.stamp_inputs(), watcher.stamp_pictures()) == (inputs, pictures):
+                time.sleep(POLL_SECONDS)
+    if watcher.lacks_pdf:
+        print_note("the page is left without its PDF. Build again to have it.")

@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from reportgen.config.settings import ColumnSettings, Settings, parse_options
+from reportgen.config.settings import CODE_FORMATS, ColumnSettings, Settings, parse_options
 from reportgen.errors import SettingsError
 from reportgen.text import name_key, read_text
 
@@ -16,7 +16,8 @@ PROJECT_FILE = Path("reportgen.toml")
 LAB_FOLDER = Path(str(files("reportgen.data")))
 LAB_PROJECT = LAB_FOLDER / PROJECT_FILE
 OWN_TEMPLATES = Path("templates")
-TEMPLATES_MARK = ".reportgen-templates"  # `reportgen templates` leaves it; a folder of that name may be another tool's
+# `reportgen templates` leaves this file in the folder. Without it, a folder called templates may be another tool's.
+TEMPLATES_MARK = ".reportgen-templates"
 # An option takes the place of the project's keys that would contradict it.
 DISPLACES = {
     "features": ("scores", "exclude"),
@@ -33,10 +34,12 @@ def is_project(path: Path) -> bool:
 
 
 def is_builtin(path: Path | None) -> bool:
+    """Whether the path is the table or the project file that ships with reportgen."""
     return path is not None and path.resolve().parent == LAB_FOLDER.resolve()
 
 
 def read_project(path: Path) -> dict[str, Any]:
+    """Return a project file's options, checked, and with its paths made relative to the file's own folder."""
     text = read_text(path, SettingsError)
     try:
         content = tomllib.loads(text)
@@ -55,31 +58,49 @@ def read_project(path: Path) -> dict[str, Any]:
 
 
 def local_options() -> dict[str, Any]:
-    """Those of the current folder's project file, if there is one."""
+    """The options of the current folder's project file, if there is one."""
     return read_project(PROJECT_FILE) if PROJECT_FILE.exists() else {}
 
 
-def settings_for(source: Path | None, given: Mapping[str, object]) -> Settings:
-    """Lay options over a project file, a table or, without a source, the built-in lab."""
+def settings_for(source: Path | None, given: Mapping[str, object], has_frame: bool = False) -> Settings:
+    """Make the settings of a build from its source and from the options that were given, which take precedence.
+
+    The source is a project file or a table. Without one, it is the built-in lab, unless the caller has a DataFrame.
+    """
     options = parse_options(given)
     if source and not is_project(source):
-        options.setdefault("edition", "lab" if is_builtin(source) else Settings.edition)
-        options["table"] = source
-        return Settings(**options)
-    return Settings(**overlaid(read_project(source or LAB_PROJECT), options))
+        options = {"edition": "lab" if is_builtin(source) else Settings.edition} | options | {"table": source}
+    elif not has_frame:
+        project = read_project(source or LAB_PROJECT)
+        if "templates" in project and "templates" not in options:
+            refuse_enclosing_templates(project["templates"], project["project"].parent)
+        options = lay_over(project, options)
+    if options.get("edition") == "statement":
+        options.setdefault("format", ("html", "pdf", *CODE_FORMATS))
+    return Settings(**options)
 
 
-def overlaid(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+def refuse_enclosing_templates(templates: Path, home: Path) -> None:
+    """Templates can read the files of their folder. So a project that someone sent may not name a folder above it."""
+    if templates.resolve() in home.resolve().parents:
+        raise SettingsError(
+            f"The project's templates folder, {templates}, lies above the project itself, so its templates could read "
+            "your other files. If that is what you want, give the folder with --templates."
+        )
+
+
+def lay_over(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+    """Merge a project's keys with the given options, and drop the keys that no longer make sense with them."""
     displaced = [key for option, keys in DISPLACES.items() if options.get(option) for key in keys]
     if "target" in options and name_key(options["target"]) != name_key(project.get("target", options["target"])):
-        displaced += ["positive", "classes"]  # they describe the project's own target, and would mislabel another
+        displaced += ["positive", "classes"]  # They describe the project's own target, and would mislabel another.
     if options.get("edition") in ("lab", "statement"):
         displaced += ["test", "test_where", "by"]
     if options.get("edition") == "evaluation" and project.get("edition", "evaluation") != "evaluation":
-        displaced += ["title", "subtitle"]  # they name a lesson
+        displaced += ["title", "subtitle", "questions"]  # They belong to a lesson.
     kept = {key: value for key, value in project.items() if key not in displaced}
     if options.get("edition") == "evaluation" and "format" in kept:
-        kept["format"] = tuple(name for name in kept["format"] if name not in ("r", "py")) or Settings.format
+        kept["format"] = tuple(name for name in kept["format"] if name not in CODE_FORMATS) or Settings.format
     kept["columns"] = {name: in_new_role(name, own, options) for name, own in kept.get("columns", {}).items()}
     return kept | options | {"exclude": kept.get("exclude", ()) + options.get("exclude", ())}
 
@@ -110,9 +131,15 @@ def settings_here(source: Path | None, given: Mapping[str, object]) -> Settings:
     return with_own_templates(settings_for(source, given))
 
 
+def project_folder(settings: Settings) -> Path:
+    """The folder of the user's project file, or else the current one."""
+    return settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
+
+
 def with_own_templates(settings: Settings) -> Settings:
-    """The folder that `reportgen templates` made beside the project applies, unless another is named."""
-    home = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
-    if settings.templates is None and (home / OWN_TEMPLATES / TEMPLATES_MARK).exists():
-        return replace(settings, templates=home / OWN_TEMPLATES)
+    """Use the folder that `reportgen templates` made beside the project, unless another folder is named."""
+    folder = project_folder(settings) / OWN_TEMPLATES
+    if settings.templates is None and (folder / TEMPLATES_MARK).exists():
+        refuse_enclosing_templates(folder, folder.parent)
+        return replace(settings, templates=folder)
     return settings

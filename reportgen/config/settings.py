@@ -1,6 +1,7 @@
-"""Every option, with its default, the values that it accepts and its meaning.
+"""Every option, declared once, with its default, the values that it accepts and its meaning.
 
-The command's flags and the project file's keys are made from this list. Tests hold the API and the manual to it.
+The command's flags, the project file's keys and the API's keywords all come from these declarations. The class in which
+an option is declared says who else is given it: the analysis, the templates, or neither.
 """
 
 import datetime
@@ -15,19 +16,32 @@ from reportgen.errors import SettingsError, flag, nearest
 from reportgen.text import name_key
 
 LARGEST_SEED = 2**31 - 1
-FILE_NAMES = {"html": "index.html", "pdf": "rapport.pdf", "json": "results.json", "r": "tp.R", "py": "tp.py"}
+FILE_NAMES = {
+    "html": "index.html",
+    "pdf": "rapport.pdf",
+    "json": "results.json",
+    "r": "tp.R",
+    "py": "tp.py",
+    "ipynb": "tp.ipynb",
+    "qmd": "tp.qmd",
+}
+# The lab's scripts and notebooks, each with its language.
+CODE_FORMATS = {"r": "r", "py": "python", "ipynb": "python", "qmd": "r"}
 LAB_SECTIONS = ("introduction", "preparation", "regression", "holdout", "metrics", "roc", "cross-validation", "fisher")
 
 
 @dataclass(frozen=True)
 class Option:
+    """How one option is read and shown. It is kept in the metadata of the option's dataclass field."""
+
     parser: values.Parser
     meaning: str
-    takes: str | None  # the value's name in --help; "" for a switch; None for a key that has no flag
-    topic: str
+    takes: str | None  # The value's name in --help. It is "" for a switch, and None for a key that has no flag.
+    topic: str  # The heading that --help lists it under.
 
 
 def option(parser: values.Parser, default: Any, meaning: str, takes: str | None = None, topic: str = "") -> Any:
+    """Declare a dataclass field as an option."""
     metadata = {"option": Option(parser, meaning, takes, topic)}
     if isinstance(default, dict | Rules):
         return field(default_factory=type(default), metadata=metadata)
@@ -46,13 +60,14 @@ def report_option(parser: values.Parser, default: object, meaning: str, takes: s
     return option(parser, default, meaning, takes, "report")
 
 
-def options_of(settings: type) -> dict[str, Option]:
+def declared_options(settings: type) -> dict[str, Option]:
+    """The options that a class of this module declares or inherits, by key."""
     return {each.name: each.metadata["option"] for each in fields(settings) if each.metadata}
 
 
 @dataclass(frozen=True)
-class ColumnSettings:
-    """A [columns.NAME] table."""
+class ColumnChoices:
+    """The keys of a [columns.NAME] table that shape numbers."""
 
     kind: str | None = option(
         values.one_of("quantity", "levels", "ignored", "probability", "marker"),
@@ -62,17 +77,23 @@ class ColumnSettings:
     missing: tuple[str, ...] = option(values.cells, (), "cells that mean unknown in this column")
     not_missing: tuple[str, ...] = option(values.cells, (), "cells that are true values in this column")
     reference: str | None = option(values.cell, None, "the level that the others are compared with")
-    levels: dict[str, str] = option(values.wording, {}, "French names for the levels")
     unit: float | None = option(values.above_zero, None, "the increase that an odds ratio is given for, such as 10")
     shape: str | None = option(values.one_of("straight", "curve"), None, "a quantity's effect: straight or curve")
     direction: str | None = option(values.one_of("high", "low"), None, "which values of a marker are bad: high or low")
     threshold: float | None = option(values.number, None, "this score's own threshold")
 
 
+@dataclass(frozen=True)
+class ColumnSettings(ColumnChoices):
+    """A whole [columns.NAME] table."""
+
+    levels: dict[str, str] = option(values.wording, {}, "French names for the levels")
+
+
 def parse_columns(tables: Any) -> dict[str, ColumnSettings]:
     are_tables = isinstance(tables, Mapping) and all(isinstance(table, Mapping) for table in tables.values())
     values.expect(are_tables, "one [columns.NAME] table for each column")
-    known = options_of(ColumnSettings)
+    known = declared_options(ColumnSettings)
     return {
         str(name): ColumnSettings(**parse_keys(table, known, f"[columns.{name}]: ")) for name, table in tables.items()
     }
@@ -82,19 +103,21 @@ any_whole = values.whole(-LARGEST_SEED, LARGEST_SEED)
 
 
 @dataclass(frozen=True)
-class Settings:
-    table: Path | None = option(values.path, None, "the table; on the command line, the first argument")
+class AnalysisOptions:
+    """The options that shape numbers. The analysis is given them, and results.json stores them."""
+
+    edition: str = report_option(
+        values.edition, "evaluation", "evaluation, statement, or solution (also called lab)", "NAME"
+    )
     target: str = table_option(values.text, "", "the column to predict, which has two values", "COL")
     positive: str | None = table_option(values.cell, None, "the positive class, unless the values tell", "VALUE")
     features: tuple[str, ...] = table_option(values.columns, (), "the predictors, else every usable column", "A,B")
-    exclude: tuple[str, ...] = table_option(values.names, (), "columns that are not to be predictors", "A,B")
     scores: tuple[str, ...] = table_option(values.columns, (), "evaluate these columns, and fit no model", "A,B")
     sheet: str | None = table_option(values.cell, None, "a workbook's sheet, else the first with the target", "NAME")
     decimal: str | None = table_option(values.one_of(".", ","), None, "the decimal mark, where it is in doubt", "MARK")
     missing: tuple[str, ...] = table_option(values.cells, (), "more cells that mean unknown, such as -999", "A,B")
     not_missing: tuple[str, ...] = table_option(values.cells, (), "cells that are true values, such as NA", "A,B")
     categorical: tuple[str, ...] = table_option(values.names, (), "columns whose values are levels", "A,B")
-    columns: dict[str, ColumnSettings] = option(parse_columns, {}, "settings for one column each")
 
     seed: int = analysis_option(any_whole, 1234, "as in R's set.seed", "N")
     split: float = analysis_option(values.share, 0.8, "the share of the rows that train the holdout's model", "F")
@@ -105,7 +128,6 @@ class Settings:
     straight: bool = analysis_option(values.switch, False, "fit every quantity as a straight line", "")
     group: str | None = analysis_option(values.text, None, "keep together the rows that share this column", "COL")
     no_group: bool = analysis_option(values.switch, False, "take rows as independent, even if people repeat", "")
-    test: Path | None = analysis_option(values.path, None, "validate on this other table", "FILE")
     test_where: str | None = analysis_option(values.condition, None, "validate on these rows", "COL=VALUE")
     by: tuple[str, ...] = analysis_option(values.names, (), "also evaluate each level of these columns", "A,B")
     seeds: int | None = analysis_option(
@@ -113,32 +135,51 @@ class Settings:
     )
     sample: float = analysis_option(values.portion, 1.0, "use this share of the rows, drawn from the seed", "F")
     also: tuple[str, ...] = analysis_option(values.names, (), "more columns to hand out in donnees.csv", "A,B")
-    code: Path | None = analysis_option(values.path, None, "a Python file of your own numbers; needs --trust", "FILE")
 
-    edition: str = report_option(
-        values.edition, "evaluation", "evaluation, statement, or solution (also called lab)", "NAME"
-    )
-    format: tuple[str, ...] = report_option(
-        values.some_of(*FILE_NAMES), ("html", "pdf", "json"), "among html, pdf, json and, for a lab, r and py", "A,B"
-    )
-    out: Path = report_option(values.path, Path("output"), "the folder to write to", "DIR")
-    sections: tuple[str, ...] = report_option(values.some_of(*LAB_SECTIONS), (), "the lab's parts, else all", "A,B")
-    listings: str = report_option(values.one_of("r", "python"), "r", "the PDF's code: r or python", "LANG")
-    templates: Path | None = report_option(values.path, None, "a folder of your own templates", "DIR")
-    logo: Path | None = report_option(values.path, None, "a PNG, JPEG or SVG picture, shown above the title", "FILE")
-    accent: str = report_option(values.colour, "#1f5f8b", "the colour of headings and links", "COLOUR")
+
+@dataclass(frozen=True)
+class CoverOptions:
+    """The options that only change a report's words and look. Templates are given them, as `report`."""
+
     title: str = report_option(values.text, "", "the report's title", "TEXT")
     subtitle: str = option(values.text, "", "shown under the title")
     author: str = option(values.text, "", "shown under the title")
     date: datetime.date | str = option(values.day, "", "a TOML date, written out in French, or any text")
     description: str = option(values.text, "", "opens the section on the data; an empty line starts a paragraph")
     provenance: str = option(values.text, "", "says where the data come from")
+    accent: str = report_option(values.colour, "#1f5f8b", "the colour of headings and links", "COLOUR")
+    listings: str = report_option(values.one_of("r", "python"), "r", "the PDF's code: r or python", "LANG")
+    sections: tuple[str, ...] = report_option(values.some_of(*LAB_SECTIONS), (), "the lab's parts, else all", "A,B")
+    questions: dict[str, float] = option(
+        values.question_points, {}, "for each named question of a lab, its points, or false to drop it"
+    )
+
+
+@dataclass(frozen=True)
+class Settings(CoverOptions, AnalysisOptions):
+    """All the options of one build. Those declared here name files, or are used up in reading the table."""
+
+    table: Path | None = option(values.path, None, "the table; on the command line, the first argument")
+    exclude: tuple[str, ...] = table_option(values.names, (), "columns that are not to be predictors", "A,B")
+    columns: dict[str, ColumnSettings] = option(parse_columns, {}, "settings for one column each")
+    test: Path | None = analysis_option(values.path, None, "validate on this other table", "FILE")
+    code: Path | None = analysis_option(
+        values.path, None, "a Python or R file of your own numbers; needs --trust", "FILE"
+    )
+    format: tuple[str, ...] = report_option(
+        values.some_of(*FILE_NAMES),
+        ("html", "pdf", "json"),
+        "among html, pdf, json and, for a lab, r, py, ipynb and qmd",
+        "A,B",
+    )
+    out: Path = report_option(values.path, Path("output"), "the folder to write to", "DIR")
+    templates: Path | None = report_option(values.path, None, "a folder of your own templates", "DIR")
+    logo: Path | None = report_option(values.path, None, "a PNG, JPEG or SVG picture, shown above the title", "FILE")
     labels: dict[str, str] = option(values.wording, {}, "French names for the columns")
     classes: dict[str, str] = option(values.wording, {}, "French names for the target's two values")
-
     check: Rules = option(parse_rules, Rules(), "tolerances and bounds for reportgen check")
 
-    # Not options, so that no file can set them.
+    # These are not options, so no project file can set them.
     project: Path | None = None
     trust: bool = False
 
@@ -148,13 +189,14 @@ class Settings:
         return self.complete_rows or self.edition != "evaluation" or bool(self.scores)
 
     def column(self, name: str) -> ColumnSettings:
-        """The settings of the column that the table calls so."""
+        """The settings of one column. The project file may spell its name with another case or other accents."""
         if name in self.columns:
             return self.columns[name]
         loosely = {name_key(key): settings for key, settings in self.columns.items()}
         return loosely.get(name_key(name), ColumnSettings())
 
     def __post_init__(self) -> None:
+        """Refuse options that contradict each other."""
         if not self.target.strip():
             where = f", or with target in {self.project}" if self.project else ""
             raise SettingsError(f"Name the column to predict with --target{where}.")
@@ -171,16 +213,17 @@ class Settings:
             raise SettingsError(f"--threshold is a probability, from 0 to 1, not {self.threshold}.")
         if self.seeds == 1:
             raise SettingsError("--seeds compares splits: give 2 or more, or 0 to leave the comparison out.")
-        if self.edition == "evaluation" and {"r", "py"} & set(self.format):
-            raise SettingsError("r and py are the lab's scripts. Leave them out of --format, or use --edition lab.")
+        if self.edition == "evaluation" and (code := [name for name in self.format if name in CODE_FORMATS]):
+            raise SettingsError(f"Only a lab has code. Leave {','.join(code)} out of --format, or use --edition lab.")
         if self.edition == "statement" and self.format == ("json",):
             raise SettingsError("A statement has no results.json. Use --format html,pdf.")
 
 
-OPTIONS = options_of(Settings)
+OPTIONS = declared_options(Settings)
 
 
 def parse_keys(given: Mapping[str, object], known: Mapping[str, Option], where: str) -> dict[str, Any]:
+    """Check and convert each given value. A value of None counts as not given."""
     parsed = {}
     for key, value in given.items():
         if key not in known:

@@ -58,6 +58,15 @@ def wording(value: Any) -> dict[str, str]:
     return {str(name): label for name, label in value.items()}
 
 
+def question_points(value: Any) -> dict[str, float]:
+    """The [questions] table. A question that is dropped, with false, gets 0 points."""
+    wanted = "a table of name = points lines, with points from 0.01 to 100, or false to drop the question"
+    expect(isinstance(value, Mapping), wanted)
+    for points in value.values():
+        expect(points is False or (type(points) in (int, float) and 0.01 <= points <= 100), wanted)
+    return {str(name): float(points) for name, points in value.items()}
+
+
 def whole(low: int, high: int) -> Parser:
     def parse(value: Any) -> int:
         is_whole = isinstance(value, Integral) and not isinstance(value, bool)

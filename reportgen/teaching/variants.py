@@ -10,11 +10,11 @@ from reportgen.analysis.inputs import Source
 from reportgen.analysis.models.logistic import fit
 from reportgen.analysis.sampling.partition import partition
 from reportgen.build import Build, compute
-from reportgen.config.resolve import resolve
 from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, SettingsError, TableError, listed
 from reportgen.render.page import Renderer
 from reportgen.render.templating.questions import AT_THRESHOLD, Question
+from reportgen.resolve import resolve
 from reportgen.teaching.roster import seed_of
 
 MOST_DRAWS = 100

@@ -8,7 +8,7 @@ from typing import Any
 
 from reportgen import speed
 from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
-from reportgen.cli.commands.templates import print_unused_copies
+from reportgen.cli.commands.templates import print_unused_templates
 from reportgen.cli.summary import print_summary
 from reportgen.cli.terminal import print_note, print_saved, progress_line
 from reportgen.config.project import settings_here
@@ -25,24 +25,22 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(source: Path | None, force: bool, watch: bool, trust: bool, **options: Any) -> int:
     def read_settings() -> Settings:
-        settings = replace(settings_here(source, options), trust=trust)
-        print_template_notes(settings)
-        return settings
+        return replace(settings_here(source, options), trust=trust)
 
     if watch:
         from reportgen.cli.watch import keep_building
 
-        keep_building(read_settings, source, force)
+        keep_building(read_settings, print_template_notes, source, force)
     else:
         build_once(read_settings(), force)
     return 0
 
 
 def print_template_notes(settings: Settings) -> None:
-    if not settings.templates:
-        print_unused_copies()
-    elif settings.edition != "evaluation":
-        from reportgen.render.templating.folders import Folders
+    """Point out templates that are not used, and listings that no longer show how the numbers were computed."""
+    print_unused_templates(settings)
+    if settings.templates and settings.edition != "evaluation":
+        from reportgen.render.folders import Folders
         from reportgen.render.templating.listings import changed_listings
 
         for name in changed_listings(Folders.of(settings)):
@@ -50,12 +48,14 @@ def print_template_notes(settings: Settings) -> None:
 
 
 def build_once(settings: Settings, force: bool) -> None:
-    with closing(speed.SecondProcess(settings)) as second_process, progress_line() as progress:
-        from reportgen.build import analyse
+    speed.start_render_worker(settings)
+    with closing(speed.render_worker), progress_line() as progress:
+        print_template_notes(settings)
+        from reportgen.build import RenderLog, analyse
 
         build = analyse(settings, progress=progress)
         progress("Writing the report")
-        saved = build.save(second_process.files(build), force)
+        saved = build.save(RenderLog(), force)
     print_summary(build)
     print_saved(saved)
     for path in (settings.out / name for name in FILE_NAMES.values()):

@@ -4,7 +4,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from reportgen.cli.terminal import print_note
-from reportgen.config.project import OWN_TEMPLATES, TEMPLATES_MARK, local_options
+from reportgen.config.project import OWN_TEMPLATES, TEMPLATES_MARK, local_options, project_folder
+from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError, nearest
 from reportgen.output import is_there, write_file
 
@@ -18,7 +19,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(name: str | None, folder: Path | None) -> int:
-    from reportgen.render.templating.folders import SHIPPED, shipped_names
+    from reportgen.render.folders import SHIPPED, shipped_names
 
     if name is None:
         print(*shipped_names(), sep="\n")
@@ -35,7 +36,7 @@ def run(name: str | None, folder: Path | None) -> int:
 
 
 def template_called(name: str, shipped: list[str]) -> str:
-    """A name may leave out its folder and its suffix."""
+    """Find the shipped template that a user means by `name`, which may leave out its folder and its suffix."""
     spellings = {}
     for template in shipped:
         for whole in (template, Path(template).name):
@@ -46,12 +47,15 @@ def template_called(name: str, shipped: list[str]) -> str:
     return spellings[name]
 
 
-def print_unused_copies() -> None:
-    """Such as those made by hand, in a folder that nothing names."""
-    if not is_there(OWN_TEMPLATES):
+def print_unused_templates(settings: Settings) -> None:
+    """The project may have a templates folder that was made by hand, which nothing names and no mark turns on."""
+    folder = project_folder(settings) / OWN_TEMPLATES
+    if not is_there(folder) or (settings.templates and settings.templates.resolve().is_relative_to(folder.resolve())):
         return
-    from reportgen.render.templating.folders import SHIPPED, shipped_names
+    from reportgen.render.folders import SHIPPED, shipped_names, templates_in
 
-    copies = [OWN_TEMPLATES / name for name in shipped_names() if is_there(OWN_TEMPLATES / name)]
-    if copies and OWN_TEMPLATES.resolve() != SHIPPED:
-        print_note(f"{copies[0]} is not used. To use it, give --templates {OWN_TEMPLATES}.")
+    # A folder of that name may be another tool's, so only mention files that are laid out as reportgen's are.
+    top_names = {Path(name).parts[0] for name in shipped_names()}
+    unused = [path for path in templates_in(folder) if path.relative_to(folder).parts[0] in top_names]
+    if unused and folder.resolve() != SHIPPED:
+        print_note(f"{unused[0]} is not used. To use it, give --templates {folder}.")
