@@ -111,7 +111,7 @@ def test_a_format_2_handouts_folder_takes_a_latecomer_and_keeps_its_statements_a
         return {path: path.read_bytes() for path in Path("handouts/students").glob("00[13]*/*")}
 
     def key():
-        return pd.read_excel("handouts/teacher/key.xlsx", dtype={"Numéro": str}).set_index("Numéro")
+        return pd.read_excel("handouts/teacher/key.xlsx", engine="openpyxl", dtype={"Numéro": str}).set_index("Numéro")
 
     handed_out, old_key = statements(), key()
     write("students.csv", Path("students.csv").read_text(encoding="utf-8") + "0056;Tardif\n")
