@@ -1,11 +1,15 @@
-"""The only places that rendering reads: the owner's templates, the project's folder and the package."""
+"""The only places that rendering reads: the owner's templates folder, the project's folder and the package.
 
+The owner is whoever wrote the project, as opposed to reportgen, whose own templates are called shipped.
+"""
+
+import re
+import string
 import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
 from urllib.parse import unquote
 
 from reportgen.config.project import is_builtin
@@ -14,32 +18,42 @@ from reportgen.errors import RenderError, nearest
 from reportgen.text import read_text
 
 SHIPPED = Path(str(files("reportgen.templates"))).resolve()
-BUILTIN = "builtin/"
-SUFFIXES = (".html", ".css", ".js", ".jinja", ".toml")
-SPLIT_FILES = ("macros.html", "notices.html")  # of 0.1.0, whose macros are now in macros/
+BUILTIN = "builtin/"  # before a template's name, it asks for the shipped one
+WORDS_FILE = "words.toml"
+SUFFIXES = (".html", ".css", ".js", ".jinja")
+INCLUDED_SUFFIXES = (*SUFFIXES, ".md", ".svg")
+RETIRED_FILES = ("macros.html", "notices.html")  # of 0.1.0, whose macros are now in macros/
+BUILT_PAGE = re.compile(r'<meta name="generator" content="reportgen \d')
 
 parse_toml = lru_cache(maxsize=8)(tomllib.loads)
 
 
 def templates_in(folder: Path | None) -> list[Path]:
+    """List a folder's templates. It may also hold a README or a built page, which are left out."""
     if not folder:
         return []
-    # A folder of templates may hold the output too, and a README.
-    files = (path for path in folder.rglob("[!.]*") if path.suffix in SUFFIXES and path.name != FILE_NAMES["html"])
-    return sorted(path for path in (*files, *folder.glob("sections/**/[!.]*.md")) if path.is_file())
+    found = [path for path in folder.rglob("[!.]*") if path.suffix in SUFFIXES and path.name != FILE_NAMES["html"]]
+    found += [folder / WORDS_FILE, *folder.glob("sections/**/[!.]*.md")]
+    return sorted(path for path in found if path.is_file())
 
 
 def shipped_names() -> list[str]:
     return [path.relative_to(SHIPPED).as_posix() for path in templates_in(SHIPPED)]
 
 
+def may_be_included(path: PurePath) -> bool:
+    """Whether a template may print this file. Tables, project files and hidden files may lie beside templates."""
+    return path.name == WORDS_FILE or (path.suffix in INCLUDED_SUFFIXES and not path.name.startswith("."))
+
+
 def check_templates(folder: Path) -> None:
+    """Refuse a folder in which a file that is clearly meant as a template would have no effect."""
     if not folder.is_dir():
         raise RenderError(f"The templates folder {folder} does not exist. Check the path.")
-    for old in (folder / name for name in SPLIT_FILES):
-        if old.exists():
+    for retired in (folder / name for name in RETIRED_FILES):
+        if retired.exists():
             raise RenderError(
-                f"{old} would be ignored. Move the macros that you changed or added to a file of your own in "
+                f"{retired} would be ignored. Move the macros that you changed or added to a file of your own in "
                 f"{folder / 'macros'}, such as own.html, and delete it."
             )
     for name in map(Path, shipped_names()):
@@ -52,13 +66,36 @@ def check_templates(folder: Path) -> None:
             raise RenderError(f"{section} and {twin} are the same section. Keep one of them.")
 
 
+def find_fault_in_wording(key: str, text: object, shipped: dict[str, str]) -> str | None:
+    """Say what is wrong with one line of the owner's words.toml, if anything.
+
+    The text will go through `str.format`, where a field such as {value.attribute} could read any Python object. So it
+    may hold only the fields of the shipped text, as they are written there.
+    """
+    if key not in shipped:
+        return f"{key!r} is not a key of this file. The nearest valid key is {nearest(key, shipped)}"
+    if not isinstance(text, str):
+        return f'{key!r} takes text, in "straight quotes"'
+    if key == "months" and len(text.split()) != 12:
+        return "'months' takes twelve words, with spaces between them"
+    fields = {name: f"{{{name}}}" for _, name, _, _ in string.Formatter().parse(shipped[key]) if name}
+    escaped_braces_and_fields = "|".join(map(re.escape, ["{{", "}}", *fields.values()]))
+    if re.search("[{}]", re.sub(escaped_braces_and_fields, "", text)):
+        allowed = f"may hold {' and '.join(fields.values())}, and no other" if fields else "may hold no"
+        return f"{key!r} {allowed} name between braces. To print a brace, double it"
+    return None
+
+
 @dataclass(frozen=True)
 class Folders:
+    """Finds templates by name. One in the owner's `templates` folder takes the place of the shipped one."""
+
     project: Path
     templates: Path | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> "Folders":
+        """Without a project file, the project's folder is the current one."""
         project = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
         return cls(project.resolve(), settings.templates and settings.templates.resolve())
 
@@ -67,53 +104,64 @@ class Folders:
         return [root for root in (self.templates, self.project, SHIPPED) if root]
 
     def holds(self, path: Path) -> bool:
+        """Whether the path lies in one of the folders, once symbolic links are followed."""
         return any(map(path.resolve().is_relative_to, self.roots))
 
     def template(self, name: str) -> Path | None:
-        """The owner's template of that name, in Markdown if it is a section, else the shipped one."""
+        """Find the file of a template. The owner may have written a section in Markdown instead of HTML."""
         relative = Path(name.removeprefix(BUILTIN))
-        if relative.anchor or ".." in relative.parts:
+        if relative.anchor or ".." in relative.parts or not may_be_included(relative):
             return None
         if self.templates and not name.startswith(BUILTIN):
             is_section = relative.parts[:1] == ("sections",) and relative.suffix == ".html"
             for own in (relative.with_suffix(".md"), relative) if is_section else (relative,):
-                if (path := self.templates / own).is_file() and self.holds(path):
+                path = self.templates / own
+                if path.is_file() and self.holds(path) and may_be_included(path.resolve()):
                     return path
         return path if (path := SHIPPED / relative).is_file() else None
 
     def source(self, name: str) -> str:
+        """Read a template. A page that reportgen built is refused, since it may hold a lab's answers."""
         path = self.template(name)
         if path is None:
             raise RenderError(f"There is no template {name!r} that may be read.")
-        return read_text(path, RenderError)
+        text = read_text(path, RenderError)
+        if BUILT_PAGE.search(text):
+            raise RenderError(f"{path} is a report, and not a template. Move it out of the templates folder.")
+        return text
 
     def added_sections(self) -> list[str]:
+        """Name the owner's sections that replace no shipped one."""
         own = self.templates.glob("sections/[!._]*") if self.templates else ()
         names = sorted(f"sections/{path.stem}.html" for path in own if path.suffix in (".html", ".md"))
         return [name for name in names if not (SHIPPED / name).exists()]
 
     def macros(self) -> list[str]:
-        """The shipped files of macros, the building blocks first, then those that the owner adds."""
+        """Name the files of macros in the order of loading: building blocks, other shipped ones, then the owner's."""
         roots = filter(None, (SHIPPED, self.templates))
         found = [f"macros/{path.name}" for root in roots for path in sorted(root.glob("macros/[!._]*.html"))]
         return list(dict.fromkeys(["macros/blocks.html", "macros/phrases.html", *found]))
 
-    def words(self) -> dict[str, Any]:
-        """The shipped wording of figures, with the owner's changes."""
-        words = parse_toml(self.source(BUILTIN + "words.toml"))
+    def words(self) -> dict[str, str]:
+        """Read the shipped words.toml, and lay the owner's over it."""
+        shipped = parse_toml(self.source(BUILTIN + WORDS_FILE))
+        path, source = self.template(WORDS_FILE), self.source(WORDS_FILE)
         try:
-            own = parse_toml(self.source("words.toml"))
+            own = parse_toml(source)
         except tomllib.TOMLDecodeError as error:
-            raise RenderError(f"{self.template('words.toml')}: {error}.") from error
-        for key, value in own.items():
-            if key not in words or not isinstance(value, str):
-                advice = f"The nearest valid key is {nearest(key, words)}, and it takes text"
-                raise RenderError(f"{self.template('words.toml')}: {key!r} is not valid. {advice}.")
-        return words | own
+            raise RenderError(f"{path}: {error}.") from error
+        for key, text in own.items():
+            if text != shipped.get(key) and (fault := find_fault_in_wording(key, text, shipped)):
+                sets_key = re.compile(rf"\W*{re.escape(key)}\b").match
+                line = next((number for number, each in enumerate(source.split("\n"), 1) if sets_key(each)), 1)
+                raise RenderError(f"{path}, line {line}: {fault}.")
+        return shipped | own
 
     def places(self, address: str) -> list[Path]:
-        """Where a file that markup loads may lie, in order. An address with a scheme or a host lies nowhere."""
-        if ":" in address[2:] or address.replace("\\", "/").startswith("//"):
+        """List where a picture or a font may lie, in order. An address with a scheme or a host has no place."""
+        address = unquote(address)
+        has_scheme = ":" in address[2:]  # C:/ is a drive
+        if has_scheme or address.replace("\\", "/").startswith("//") or "\0" in address:
             return []
         roots = self.templates, self.templates and self.templates / "style", self.project, SHIPPED
-        return [root / unquote(address) for root in roots if root]
+        return [root / address for root in roots if root]

@@ -1,21 +1,20 @@
-"""Mistakes in templates, each with its file and line."""
+"""Telling the owner of a template what is wrong with it, and at which line."""
 
 import logging
 import re
 import traceback
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import jinja2
-from jinja2.utils import missing
 
 from reportgen.errors import RenderError, ReportgenError, listed, nearest
 from reportgen.render.folders import SHIPPED, Folders, templates_in
 from reportgen.text import read_text
 
-SHORTEST_CLUE = 4  # characters
+SHORTEST_CLUE, LONGEST_CLUE = 4, 80  # characters
 SOLUTION_ONLY = ("results", "findings")
 
 NOTES = logging.getLogger("reportgen")
@@ -23,60 +22,45 @@ NOTES.propagate = False  # so that it reaches standard error while other librari
 
 
 class Mistake(Exception):
-    """Found in rendered markup, which has no line numbers. `clue` is the text to look for in the templates."""
+    """A mistake found in rendered markup, which has no line numbers. `clue` is text to look for in the templates."""
 
     def __init__(self, clue: str, problem: str) -> None:
         super().__init__(problem)
         self.clue = clue
 
 
-def note_boxes(output: str, characters: Collection[str], reason: str) -> None:
-    """The report is still written: the table may be right, and its numbers are."""
+def note_missing_characters(output: str, characters: Collection[str], reason: str) -> None:
+    """Warn that some characters print as boxes. The report is still written, since its numbers are right."""
     named = listed(f"{each} U+{ord(each):04X}" for each in sorted(characters))
     NOTES.warning("Note: %s shows a box for %s, which %s.", output, named, reason)
 
 
-class Undefined(jinja2.StrictUndefined):
-    """Names itself wherever it is used, in a filter or a figure too."""
-
-    def _fail(self, *_: object) -> NoReturn:
-        self._fail_with_undefined_error()
-
-    __abs__ = __format__ = __index__ = __repr__ = __round__ = _fail
-
-    @property
-    def _undefined_message(self) -> str:
-        name, owner = self._undefined_name, self._undefined_obj
-        if self._undefined_hint or owner is missing or not isinstance(name, str):
-            return super()._undefined_message
-        if owner is None:
-            return f"there is no {name!r} in a value that is none for this report. Test it with {{% if %}} first."
-        known = owner if isinstance(owner, Mapping) else dir(owner)
-        return f"there is no {name!r} here.{suggestion(name, known)}"
-
-
 def suggestion(name: str, known: Collection[Any]) -> str:
+    """A sentence that gives the known name nearest to a misspelt one, to add to a message."""
     public = [each for each in known if isinstance(each, str) and not each.startswith("_")]
     return f" The nearest name is {nearest(name, public)}." if public else ""
 
 
 @contextmanager
 def located_errors(folders: Folders, variables: Collection[str]) -> Iterator[None]:
-    """Any exception can come out of a template, since templates compute."""
+    """Turn an exception that comes out of a template into an error that gives its file and line.
+
+    Templates compute, so it may be of any kind. One that no template led to is a bug, and is left as it is.
+    """
     try:
         yield
     except ReportgenError:
         raise
     except Mistake as mistake:
-        place = line_in_traceback(mistake, folders.templates) or line_holding(mistake.clue, folders)
+        place = find_in_traceback(mistake, folders.templates) or find_in_templates(mistake.clue, folders)
         raise RenderError(f"{place}: {mistake}" if place else str(mistake)) from mistake
     except Exception as error:
-        if place := line_in_traceback(error, folders.templates) or line_in_traceback(error, SHIPPED):
-            raise RenderError(f"{place}: {described(error, variables)}") from error
+        if place := find_in_traceback(error, folders.templates) or find_in_traceback(error, SHIPPED):
+            raise RenderError(f"{place}: {describe(error, variables)}") from error
         raise
 
 
-def described(error: Exception, variables: Collection[str]) -> str:
+def describe(error: Exception, variables: Collection[str]) -> str:
     if isinstance(error, jinja2.TemplateNotFound):
         return f"there is no template {error.name!r} in the templates folder"
     if not isinstance(error, jinja2.TemplateError):
@@ -88,8 +72,11 @@ def described(error: Exception, variables: Collection[str]) -> str:
     return f"{problem}.{suggestion(name, variables)}" if name.isidentifier() else problem
 
 
-def line_in_traceback(error: Exception, root: Path | None) -> str | None:
-    """The innermost line of that folder's templates. A call to a shipped macro counts, not the macro's own line."""
+def find_in_traceback(error: Exception, root: Path | None) -> str | None:
+    """Give the last file and line that the error passed through, among the templates of that folder.
+
+    When it arose inside a shipped macro, the call is more likely at fault than the macro, so the call's line is given.
+    """
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
@@ -99,11 +86,17 @@ def line_in_traceback(error: Exception, root: Path | None) -> str | None:
     return f"{calls[-1].filename}, line {calls[-1].lineno}" if calls else None
 
 
-def line_holding(clue: str, folders: Folders) -> str | None:
-    """The first line of the owner's templates that holds the clue, else its longest start: a value may end it."""
-    paths = filter(folders.holds, templates_in(folders.templates))
-    sources = {path: read_text(path, RenderError) for path in paths}
-    clue = clue.strip().partition("\n")[0][:80]
+def read_templates(folder: Path | None, folders: Folders) -> dict[Path, str]:
+    return {path: read_text(path, RenderError) for path in templates_in(folder) if folders.holds(path)}
+
+
+def find_in_templates(clue: str, folders: Folders) -> str | None:
+    """Give the first file and line of the owner's templates that hold the clue.
+
+    The end of a clue may be a value that the template computed, so ever shorter starts of it are tried too.
+    """
+    sources = read_templates(folders.templates, folders)
+    clue = clue.strip()[:LONGEST_CLUE]
     whole = re.escape(clue) + r"(?![\w-])"
     starts = (re.escape(clue[:length]) for length in range(len(clue), SHORTEST_CLUE - 1, -1))
     for pattern in (whole, *starts):
@@ -111,3 +104,10 @@ def line_holding(clue: str, folders: Folders) -> str | None:
             if found := re.search(pattern, source):
                 return f"{path}, line {len(source[: found.start() + 1].splitlines())}"
     return None
+
+
+def is_written_as_id(anchor: str, folders: Folders) -> bool:
+    """Whether any template holds this id, in quotes or as Markdown's {#id}. If none does, a link to it is misspelt."""
+    written = re.compile(rf"""(["']|id=|\{{#){re.escape(anchor)}["'}}\s>]""")
+    sources = read_templates(SHIPPED, folders) | read_templates(folders.templates, folders)
+    return any(map(written.search, sources.values()))

@@ -1,40 +1,37 @@
-"""A document's page, PDF and scripts, all from the same templates."""
+"""The way in to rendering: a document becomes a page, a PDF, scripts, or files of its figures and tables."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+import re
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 
 from reportgen.config.settings import LAB_SECTIONS, Settings
+from reportgen.errors import nearest
 from reportgen.render.document import Document
 from reportgen.render.folders import Folders, check_templates, shipped_names
-from reportgen.render.markup import finishing
-from reportgen.render.markup.assets import Files, file_data_url, relink
-from reportgen.render.markup.formulas import delimit_formulas, draw_formulas, picture_of
-from reportgen.render.markup.outline import Outline, resolve_links
-from reportgen.render.markup.tree import Tree, body_of, parse, serialised
+from reportgen.render.markup import finishing, fitting
+from reportgen.render.markup.assets import Assets
+from reportgen.render.markup.formulas import delimit_formulas, draw_formulas, draw_picture, spell_out_formulas
+from reportgen.render.markup.outline import AUTOMATIC_ID, DeadLink, Outline, resolve_links
+from reportgen.render.markup.tree import Node, Tree, find_body, parse, serialised
 from reportgen.render.markup.typography import typeset_prose
+from reportgen.render.mistakes import NOTES, Mistake, find_in_templates, is_written_as_id
 from reportgen.render.pdf import to_pdf
 from reportgen.render.templating.context import Drawings, Templates
 from reportgen.render.templating.jinja import environment
 from reportgen.render.templating.questions import Question
-from reportgen.render.templating.sources import KnownIds, fixed_formulas
 from reportgen.snapshot import to_json
 
 __all__ = ["Drawings", "Renderer"]
 
-
-def is_used_by(edition: str, name: str) -> bool:
-    """Roughly: a template that this misses is only compiled later."""
-    path = Path(name)
-    if path.parent.name in ("sections", "listings"):
-        is_the_labs = path.parent.name == "listings" or path.stem in LAB_SECTIONS
-        return is_the_labs != (edition == "evaluation")
-    return path.suffix in (".html", ".css") and name != "style/custom.css"
+DISPLAYED_FORMULA = re.compile(r"{% call formula\(.*?%}(.*?){% endcall", re.DOTALL)
 
 
 class Renderer:
-    """`drawings` remembers each panel by what it shows, so that none is drawn twice."""
+    """Renders documents with one project's templates.
+
+    `drawings` keeps each panel under a hash of what it shows. Share it between renderers, and none is drawn twice.
+    """
 
     def __init__(
         self, settings: Settings, drawings: Drawings | None = None, to_pdf: Callable[..., bytes] = to_pdf
@@ -45,81 +42,119 @@ class Renderer:
         self._settings = settings
         self._to_pdf = to_pdf
         self._folders = Folders.of(settings)
-        self._known_ids = KnownIds(self._folders)
-        self._files = Files(self._folders)
+        self._assets = Assets(self._folders)
         self._templates = Templates(self._folders, settings.logo, self.drawings)
+        self._reported_links: set[DeadLink] = set()
 
     @property
     def looked_for(self) -> set[Path]:
-        """Where renderings looked for the files that templates name, whether or not they found them."""
-        return self._files.looked_for
+        """The paths of the owner's pictures and fonts that rendering has opened, or has looked for in vain."""
+        return self._assets.looked_for
 
     def warm_up(self) -> None:
-        """Do what needs no results, while another process computes them."""
+        """Do the slow work that needs no results: load matplotlib, compile templates and draw the fixed formulas."""
         import_module("reportgen.render.figures.panels")
         with self._templates.located_errors():
-            for name in filter(partial(is_used_by, self._settings.edition), shipped_names()):
-                template = environment(self._folders, code=name.startswith("listings/")).get_template(name)
-                if "call formula" in self._folders.source(name):
-                    for latex in fixed_formulas(Path(str(template.filename))):
-                        picture_of(latex, displayed=True)
+            for name in shipped_names():
+                if is_likely_used(name, self._settings.edition):
+                    environment(self._folders, code=name.startswith("listings/")).get_template(name)
+                    for latex in DISPLAYED_FORMULA.findall(self._folders.source(name)):
+                        if "{{" not in latex and "{%" not in latex:
+                            draw_picture(latex, displayed=True)
 
     def render(self, document: Document, formats: Sequence[str], beside: Sequence[str] = ()) -> list[bytes]:
-        """`beside` names the files that lie beside the page, which links to them."""
+        """Give the content of one file for each format. `beside` names the files that the page may link to."""
         return [self.finish(document, name, self.text(document, name, beside)) for name in formats]
 
     def text(self, document: Document, format: str, beside: Sequence[str]) -> str:
-        """The page, a script, or the markup that the PDF is laid out from."""
+        """The first half of `render`: give the page, a script, or the markup that the PDF is laid out from."""
         with self._templates.located_errors():
-            if format == "html":
-                return self._page(document, file_data_url, medium="screen", beside=beside)
-            if format == "pdf":
-                return self._page(document, Path.as_uri, medium="print")
-            return self._templates.script(document, format)
+            if format not in ("html", "pdf"):
+                return self._templates.script(document, format)
+            is_page = format == "html"
+            values = {"medium": "screen", "beside": beside} if is_page else {"medium": "print"}
+            tree = self._build_tree(document, draw_formulas, **values)
+            fitting.mark_long_blocks(tree)
+            fitting.size_pictures(tree)
+            if is_page:
+                finishing.note_private_characters(tree)  # for the PDF, WeasyPrint reports them
+            else:
+                fitting.fit_tables_to_sheet(tree)
+            self._assets.embed(tree, fonts_by_path=not is_page)
+            return serialised(tree)
 
     def finish(self, document: Document, format: str, text: str) -> bytes:
+        """The second half of `render`: lay out the PDF, or encode any other text."""
         if format != "pdf":
             return text.encode()
         results = to_json(document.results) if document.results else None
         return self._to_pdf(text, self._folders, document.report.date, results)
 
+    def export(self, document: Document, format: str) -> dict[str, bytes]:
+        """Give the files of the format "figures" or "tables", by name. They are taken from the PDF's markup."""
+        from reportgen.render import export
+
+        with self._templates.located_errors():
+            if format == "tables":
+                tree = self._build_tree(document, spell_out_formulas, medium="print", draw=lambda *_, **__: None)
+                return export.write_tables(tree)
+            tree = self._build_tree(document, spell_out_formulas, medium="print")
+            self._assets.embed(tree, fonts_by_path=True)
+            return export.write_figures(tree)
+
     def questions(self, document: Document, medium: str = "quiz") -> list[Question]:
-        """The edition's questions, with their answers. No figure is drawn."""
+        """List the edition's questions, with their answers. No figure is drawn."""
         with self._templates.located_errors():
             return self._templates.questions(document, medium)
 
     def fragment(self, document: Document, name: str, **values: object) -> str:
-        """A template for another site's page: typeset, with its files embedded, and its formulas left to MathJax."""
+        """Render one template as a part of another site's page, which draws its formulas with MathJax."""
         with self._templates.located_errors():
             context = self._templates.context(document, medium="quiz", **values)
             tree = parse("<body>" + self._templates.markup(name, context))
             finishing.place_contents(tree, "")
             for link in tree.css('a[href^="#"]'):
                 link.unwrap(delete_empty=True)
-            typeset_prose(body_of(tree))
-            delimit_formulas(body_of(tree))
-            self._embed(tree, file_data_url)
-        return serialised(body_of(tree))
+            typeset_prose(find_body(tree))
+            delimit_formulas(find_body(tree))
+            self._assets.embed(tree)
+        return serialised(find_body(tree))
 
-    def _page(self, document: Document, url_of: Callable[[Path], str], medium: str, **values: object) -> str:
-        context = self._templates.context(document, medium=medium, **values)
-        tree = parse(self._templates.markup("base.html", context))
+    def _build_tree(self, document: Document, replace_formulas: Callable[[Node], None], **values: object) -> Tree:
+        """Run the templates, then number, link and typeset what they wrote. `values` are given to the templates."""
+        context = self._templates.context(document, **values)
+        markup = self._templates.markup("base.html", context)
+        tree = parse(markup)
         finishing.refuse_open_comments(tree)
-        draw_formulas(body_of(tree))
-        finishing.mark_long_blocks(tree)
-        outline = Outline(tree, self._templates.words, linked=medium == "screen")
+        finishing.refuse_open_tables(markup)
+        replace_formulas(find_body(tree))
+        outline = Outline(tree, self._templates.words, linked=context["medium"] == "screen")
         finishing.place_contents(tree, context["table_of_contents"](outline.contents))
-        resolve_links(tree, outline.names, self._exists_elsewhere)
+        for link in resolve_links(tree, outline.names):
+            self._report_dead_link(link, outline.names)
         for part in tree.css("title, body"):
             typeset_prose(part)
-        if medium == "screen":  # WeasyPrint checks the PDF's characters
-            finishing.note_private_characters(tree)
-        self._embed(tree, url_of)
-        return serialised(tree)
+        return tree
 
-    def _exists_elsewhere(self, anchor: str) -> bool:
-        return not self._folders.templates or anchor in self._known_ids  # the tests check the shipped links
+    def _report_dead_link(self, link: DeadLink, targets: Mapping[str, str]) -> None:
+        """A link to an id that no template has is misspelt. Another may be meant for another edition or table."""
+        if link in self._reported_links:
+            return
+        address = f"#{link.anchor}"
+        if not (AUTOMATIC_ID.match(link.anchor) or is_written_as_id(link.anchor, self._folders)):
+            advice = f" The nearest is {nearest(link.anchor, targets)}." if targets else ""
+            raise Mistake(address, f"the link {address} leads nowhere: no edition has that id.{advice}")
+        self._reported_links.add(link)
+        if link.is_empty:
+            place = find_in_templates(address, self._folders) or "a shipped template"
+            remedy = "Put its sentence under the same {% if %} as its target"
+            NOTES.warning("Note: %s: the reference %s prints nothing, as this report lacks it. %s.", place, address, remedy)
 
-    def _embed(self, tree: Tree, url_of: Callable[[Path], str]) -> None:
-        files = self._files
-        relink(tree, lambda address: url_of(files.picture(address)), lambda address: url_of(files.file(address)))
+
+def is_likely_used(name: str, edition: str) -> bool:
+    """Guess whether an edition runs a shipped template. A wrong guess only costs a little time."""
+    path = Path(name)
+    if path.parent.name in ("sections", "listings"):
+        is_the_labs = path.parent.name == "listings" or path.stem in LAB_SECTIONS
+        return is_the_labs != (edition == "evaluation")
+    return path.suffix in (".html", ".css") and name != "style/custom.css"

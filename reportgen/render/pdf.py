@@ -1,4 +1,4 @@
-"""The tagged PDF, through WeasyPrint."""
+"""Printing the report's markup to a tagged PDF, with WeasyPrint."""
 
 import contextlib
 import datetime
@@ -15,9 +15,9 @@ from urllib.parse import unquote
 
 from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import RenderError
-from reportgen.render.folders import Folders
-from reportgen.render.markup.assets import media_type
-from reportgen.render.mistakes import note_boxes
+from reportgen.render.folders import SHIPPED, Folders
+from reportgen.render.markup.assets import detect_font
+from reportgen.render.mistakes import note_missing_characters
 
 INSTALL_PANGO = {
     "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -36,6 +36,7 @@ AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 
 def install_command() -> str:
+    """The command that installs Pango on this system."""
     systems = [sys.platform]
     with contextlib.suppress(OSError):
         release = platform.freedesktop_os_release()
@@ -44,7 +45,7 @@ def install_command() -> str:
 
 
 @contextlib.contextmanager
-def by_default(variable: str, value: str) -> Iterator[None]:
+def default_variable(variable: str, value: str) -> Iterator[None]:
     """Set an environment variable for a while, unless the caller has."""
     is_ours = variable not in os.environ
     os.environ.setdefault(variable, value)
@@ -57,10 +58,11 @@ def by_default(variable: str, value: str) -> Iterator[None]:
 
 @cache
 def load_weasyprint() -> Any:
+    """Import WeasyPrint. It is slow to load and needs the system's Pango, so only a PDF calls for it."""
     try:
         with (
             contextlib.redirect_stdout(io.StringIO()),  # it prints a banner before it fails
-            by_default("DYLD_FALLBACK_LIBRARY_PATH", MAC_LIBRARIES),
+            default_variable("DYLD_FALLBACK_LIBRARY_PATH", MAC_LIBRARIES),
         ):
             import weasyprint
     except OSError as error:
@@ -73,7 +75,7 @@ def load_weasyprint() -> Any:
 
 
 class Complaints(logging.Handler):
-    """WeasyPrint only logs a picture or a character that it cannot draw, and carries on without it."""
+    """Listens to WeasyPrint's log. It only logs a picture or a character that it cannot draw, and goes on without."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -87,6 +89,7 @@ class Complaints(logging.Handler):
             self._characters.add(str(record.args[0]))
 
     def report(self) -> None:
+        """Raise an error for a missing picture, and give a note for missing characters."""
         for error in self._errors:
             problem = error if len(error) < 240 else f"{error[:80]}…{error[-160:]}"
             raise RenderError(
@@ -94,7 +97,7 @@ class Complaints(logging.Handler):
             )
         if self._characters:
             reason = "no font on this computer has. Install one that does, such as a Noto font, and build again"
-            note_boxes("the PDF", self._characters, reason)
+            note_missing_characters("the PDF", self._characters, reason)
 
 
 @contextlib.contextmanager
@@ -110,7 +113,7 @@ def complaints_reported() -> Iterator[None]:
 
 @contextlib.contextmanager
 def temporary_fonts() -> Iterator[Any]:
-    """WeasyPrint copies fonts to a temporary folder, and removes it only if the garbage collector comes by."""
+    """Give WeasyPrint's font configuration, then remove its temporary folder, which it may otherwise leave behind."""
     fonts = load_weasyprint().text.fonts.FontConfiguration()
     try:
         yield fonts
@@ -118,8 +121,12 @@ def temporary_fonts() -> Iterator[Any]:
         fonts.__del__()
 
 
-def file_named(url: str, roots: Iterable[AnyPath]) -> AnyPath | None:
-    """Matched as text: urllib refuses a network drive's file://server/…, and no other server must be asked."""
+def find_file(url: str, roots: Iterable[AnyPath]) -> AnyPath | None:
+    """Give the path that a file: URL names, if it is under one of the roots.
+
+    The URL is matched as text, because urllib refuses a network drive's file://server/…, and because merely opening
+    such a path would contact that server.
+    """
     for root in roots:
         if url.startswith(start := root.as_uri().rstrip("/") + "/"):
             path = root / unquote(url.removeprefix(start))
@@ -127,19 +134,23 @@ def file_named(url: str, roots: Iterable[AnyPath]) -> AnyPath | None:
     return None
 
 
-def fetcher_for(folders: Folders) -> Any:
+def make_fetcher(folders: Folders) -> Any:
+    """Make what WeasyPrint loads files with. Pictures are in the markup already, so it gives fonts and nothing else."""
     weasyprint = load_weasyprint()
 
     class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc,name-defined]
         def fetch(self, url: str, headers: object = None) -> object:
-            if (path := file_named(url, folders.roots)) and folders.holds(path):
-                return weasyprint.urls.URLFetcherResponse(url, path.read_bytes(), {"Content-Type": media_type(path)})
+            if (path := find_file(url, folders.roots)) and folders.holds(path):
+                content = path.read_bytes()
+                if media_type := detect_font(content, trusted=path.resolve().is_relative_to(SHIPPED)):
+                    return weasyprint.urls.URLFetcherResponse(url, content, {"Content-Type": media_type})
             return super().fetch(url, headers)
 
     return Fetcher(allowed_protocols=("data",), fail_on_errors=True)
 
 
 def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str | None) -> bytes:
+    """Lay out the markup as a PDF/UA-1 file. `results` is the text of results.json, to be attached to it."""
     weasyprint = load_weasyprint()
     attachments = []
     if results:
@@ -148,11 +159,12 @@ def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str 
         attachments.append(weasyprint.Attachment(string=results, **about))
     try:
         # Without HarfBuzz's subsetter, fontTools stamps each font with the time, unless this variable gives one.
-        with complaints_reported(), by_default("SOURCE_DATE_EPOCH", "0"), temporary_fonts() as fonts:
-            document = weasyprint.HTML(string=html, url_fetcher=fetcher_for(folders))
+        with complaints_reported(), default_variable("SOURCE_DATE_EPOCH", "0"), temporary_fonts() as fonts:
+            document = weasyprint.HTML(string=html, url_fetcher=make_fetcher(folders))
             pdf: bytes = document.write_pdf(font_config=fonts, pdf_variant="pdf/ua-1", attachments=attachments)
     except weasyprint.urls.FatalURLFetchingError as error:
-        raise RenderError(f"The PDF loads nothing from outside the project: {str(error)[:200]}.") from error
+        problem = f"The PDF loads only the project's pictures and fonts: {str(error)[:200]}."
+        raise RenderError(problem) from error
     except OSError as error:
         raise RenderError(
             f"The PDF needs a few megabytes in the temporary folder: {error.strerror}. "

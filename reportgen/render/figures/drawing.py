@@ -1,7 +1,8 @@
-"""A finished panel, as the page and the PDF each need it."""
+"""A finished panel as SVG, in the forms that the page and the PDF need. This module does not load matplotlib."""
 
 import html
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -15,14 +16,15 @@ INK, MUTED, GRID, PAPER, BLUE = "#2c3e50", "#5d6b79", "#dfe4e9", "#ffffff", "#00
 ORANGE, RED, GREEN, PINK = "#e69f00", "#d55e00", "#009e73", "#cc79a7"
 # The first six follow Okabe and Ito, for colour-blind readers. Each later one shares its dashes with an unlike colour.
 COLOURS = (INK, RED, BLUE, GREEN, PINK, ORANGE, "#94a11c", "#8f63d2", "#a8713a", "#d6336c", "#15aabf", "#87919b")
+# The colours that change with the theme, each with its variable in screen.css.
 THEMED = {INK: "ink", "#000000": "ink", MUTED: "muted", GRID: "rule", PAPER: "paper", BLUE: "blue"}
 LINE_POINTS = 470  # the width of the PDF's text
 SMALLEST_TEXT = 10  # pixels
 MOST_ZOOM = 1.6  # pixels to a point, as on a desktop
 
 
-def parse(svg: str) -> Element:
-    """Without namespaces, as HTML writes SVG."""
+def parse_svg(svg: str) -> Element:
+    """Parse an SVG and drop its namespaces, which HTML does not write."""
     root = ElementTree.fromstring(svg)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
@@ -30,18 +32,18 @@ def parse(svg: str) -> Element:
     return root
 
 
-def style_of(element: Element) -> dict[str, str]:
+def read_style(element: Element) -> dict[str, str]:
     declarations = (declaration.partition(":") for declaration in element.get("style", "").split(";"))
     return {name.strip(): value.strip() for name, _, value in declarations if value}
 
 
 def rounded(path: str) -> str:
-    """To a hundredth of a point."""
+    """Cut the coordinates of a path to a hundredth of a point."""
     return " ".join(word[: word.index(".") + 3] if "." in word else word for word in path.split())
 
 
 def lightened(element: Element) -> list[Element]:
-    """What takes the element's place, without what matplotlib writes and nobody sees."""
+    """Remove what matplotlib writes and nobody sees. Return the element, or its children if it only wraps them."""
     element.tail = None
     if len(element):
         element.text = None
@@ -53,45 +55,49 @@ def lightened(element: Element) -> list[Element]:
     if element.tag == "g" and element.get("id") != "frame":
         element.attrib.pop("id", None)
     is_wrapper = element.tag == "g" and not element.attrib
-    if is_wrapper or element.tag == "style":  # in a page, its rule would apply to everything
+    if is_wrapper or element.tag == "style":  # matplotlib's rule for * would apply to the whole page
         return list(element)
     return [] if element.tag == "defs" and not len(element) else [element]
 
 
 def themed(colour: str) -> str:
-    """In CSS, following the page's light or dark theme."""
+    """Write a colour in CSS so that it follows the page's light or dark theme."""
     return f"var(--{THEMED[colour]}, {colour})" if colour in THEMED else colour
 
 
-def adapt_to_page(element: Element, prefix: str) -> None:
-    """Give it ids of its own, and colours that follow the page's theme."""
-    for name, value in element.items():
-        if name == "id":
-            element.set(name, prefix + value)
-        elif name == "href" and value.startswith("#"):
-            element.set(name, f"#{prefix}{value[1:]}")
-        else:
-            element.set(name, value.replace("url(#", f"url(#{prefix}"))
-    if style := style_of(element):
-        if style.get("font-family") == f"'{FONT_FAMILY}'":
-            del style["font-family"]
-        element.set("style", "; ".join(f"{name}: {themed(value)}" for name, value in style.items()))
+def prepare_for_sharing(panel: Element, number: int, recolour: Callable[[str], str] = str) -> None:
+    """Let a panel lie in one document with others: put its number in its ids, and let it inherit the font."""
+    prefix = f"p{number}-"
+    for element in panel.iter():
+        for name, value in element.items():
+            if name == "id":
+                element.set(name, prefix + value)
+            elif name == "href" and value.startswith("#"):
+                element.set(name, f"#{prefix}{value[1:]}")
+            else:
+                element.set(name, value.replace("url(#", f"url(#{prefix}"))
+        if style := read_style(element):
+            if style.get("font-family") == f"'{FONT_FAMILY}'":
+                del style["font-family"]
+            element.set("style", "; ".join(f"{name}: {recolour(value)}" for name, value in style.items()))
 
 
 @dataclass(frozen=True)
 class Drawing:
+    """A panel, as the `plot` macro gets it."""
+
     svg: str
     width: float  # points
 
     @classmethod
-    def of(cls, svg: str) -> "Drawing":
-        [root] = lightened(parse(svg))
+    def from_svg(cls, svg: str) -> "Drawing":
+        [root] = lightened(parse_svg(svg))
         root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "stroke-linejoin": "round"}
         return cls(ElementTree.tostring(root, encoding="unicode"), float(root.attrib["viewBox"].split()[2]))
 
     @property
     def share(self) -> float:
-        """Of a line's width, in percent."""
+        """The percentage of a line that the panel takes."""
         return round(100 * self.width / LINE_POINTS, 1)
 
     @property
@@ -99,11 +105,10 @@ class Drawing:
         return data_url(self.svg.encode(), "image/svg+xml")
 
     def inline(self, number: int, alt: Markup) -> Markup:
-        """For the page, where it never shrinks so far that its text cannot be read."""
-        root = parse(self.svg)
-        for element in root.iter():
-            adapt_to_page(element, f"p{number}-")
-        sizes = [style["font-size"] for text in root.iter("text") if "font-size" in (style := style_of(text))]
+        """Write the page's <svg>, which never shrinks so far that its text cannot be read. `number` is its own."""
+        root = parse_svg(self.svg)
+        prepare_for_sharing(root, number, recolour=themed)
+        sizes = [style["font-size"] for text in root.iter("text") if "font-size" in (style := read_style(text))]
         smallest = min((float(size.removesuffix("px")) for size in sizes), default=SMALLEST_TEXT)
         narrowest = math.ceil(self.width * SMALLEST_TEXT / smallest)
         root.attrib = {

@@ -19,7 +19,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from reportgen.render import french
-from reportgen.render.figures.drawing import FONT_FAMILY, GRID, INK, MUTED, parse
+from reportgen.render.figures.drawing import FONT_FAMILY, GRID, INK, MUTED, parse_svg
 from reportgen.render.figures.style import FONT_FILE, FONT_SIZE, svg_of
 
 LINE = 1.35 * FONT_SIZE  # every length is in points
@@ -166,6 +166,6 @@ def laid_out(axes: Axes, keys: Keys, width: float, height: float, ruled: bool) -
         add_rules(axes)
     for part in (axes.xaxis, axes.yaxis, axes.title):
         part.set_visible(False)
-    svg = parse(svg_of(figure))
+    svg = parse_svg(svg_of(figure))
     svg.extend(label.element(top) for label in labels if label.text)
     return ElementTree.tostring(svg, encoding="unicode")

@@ -99,7 +99,7 @@ def own_figures() -> Iterator[None]:
 
 
 def own_svg(figure: Figure) -> str:
-    """For `Drawing.of`. A figure wider than the report's line is narrowed, while its text keeps its size."""
+    """For `Drawing.from_svg`. A figure wider than the report's line is narrowed, while its text keeps its size."""
     with house_style(), matplotlib.rc_context(OWN_STYLE):
         size = figure.get_size_inches()
         figure.set_size_inches(*size * min(1, LINE_POINTS / 72 / size[0]))

@@ -13,4 +13,4 @@ PANELS: dict[str, Callable[..., str]] = {
 
 def draw(name: str, words: shared.Words, *args: object, **options: object) -> Drawing:
     with house_style():
-        return Drawing.of(PANELS[name](words, *args, **options))
+        return Drawing.from_svg(PANELS[name](words, *args, **options))

@@ -1,63 +1,64 @@
-"""The pictures, fonts and styles that markup loads."""
+"""The pictures and fonts that markup loads.
+
+They are copied into the page and the PDF, where any reader can take them out. So a file is embedded only if its
+content, whatever its name, is a picture or a font. A stylesheet cannot slip the table into the report.
+"""
 
 import base64
 import io
-import mimetypes
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from xml.etree import ElementTree
 
 import tinycss2
 
 from reportgen.errors import RenderError
-from reportgen.render.folders import Folders
+from reportgen.render.folders import SHIPPED, Folders
 from reportgen.render.markup.tree import Tree, as_typed, attribute
 from reportgen.render.mistakes import Mistake
 from reportgen.text import read_bytes
 
-LOADING_TAGS = "img, link, script, source, video, audio, iframe, embed, object, image"
+LOADING_ELEMENTS = "[src], [srcset], [poster], object, link, image, use, feImage"
 LOADING_ATTRIBUTES = ("src", "poster", "data", "href", "xlink:href")
-PICTURE_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
-MEDIA_TYPES = PICTURE_TYPES | {".gif": "image/gif", ".webp": "image/webp", ".woff2": "font/woff2"}
 BROWSERS_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "ICO")
+SVG, SVG_TYPE = "{http://www.w3.org/2000/svg}", "image/svg+xml"
+FONT_TYPES = {b"wOF2": "font/woff2", b"wOFF": "font/woff", b"OTTO": "font/otf", b"\0\1\0\0": "font/ttf"}  # by signature
 
-Relinker = Callable[[str], str]
+Relinker = Callable[[str], str]  # gives the address to write in place of another
 
 
 def data_url(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def media_type(path: Path) -> str:
-    return MEDIA_TYPES.get(path.suffix.lower()) or mimetypes.guess_type(path.name)[0] or "application/octet-stream"
-
-
-def file_data_url(path: Path) -> str:
-    return data_url(read_bytes(path, RenderError), media_type(path))
-
-
-def logo_url(logo: Path, folders: Folders) -> str:
-    if not (logo.is_file() and folders.holds(logo)):
-        raise RenderError(f"The logo {logo} must be a file in the project's folder or the templates folder.")
-    if logo.suffix.lower() not in PICTURE_TYPES:
-        raise RenderError(f"The logo {logo} must be a PNG, JPEG or SVG picture.")
-    if not is_drawable(logo):
-        raise RenderError(f"The logo {logo} is damaged, or is not a picture. Save it again as PNG, JPEG or SVG.")
-    return file_data_url(logo)
-
-
-class Files:
-    """Finds what markup loads. `looked_for` keeps every path tried, so that a file's arrival can be awaited."""
+class Assets:
+    """Finds the files that markup names. `looked_for` keeps each of the owner's paths that was tried, found or not."""
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
         self.looked_for: set[Path] = set()
 
-    def file(self, address: str) -> Path:
+    def embed(self, tree: Tree, fonts_by_path: bool = False) -> None:
+        """Replace each address with the file's content. Fonts are large, so the PDF takes them by path instead."""
+
+        def relinked(address: str) -> str:
+            path = self._find(address)
+            content = read_bytes(path, RenderError)
+            if media_type := detect_font(content, trusted=path.is_relative_to(SHIPPED)):
+                return path.as_uri() if fonts_by_path else data_url(content, media_type)
+            try:
+                return data_url(content, detect_picture(content))
+            except ValueError as error:
+                raise Mistake(address, f"{path} {error}") from error
+
+        relink(tree, relinked)
+
+    def _find(self, address: str) -> Path:
         for path in filter(self._folders.holds, self._folders.places(address)):
-            self.looked_for.add(path)
+            if not path.is_relative_to(SHIPPED):
+                self.looked_for.add(path)
             if path.is_file():
                 return path.resolve()
         raise Mistake(
@@ -66,70 +67,119 @@ class Files:
             "A report loads nothing from elsewhere: copy the file there.",
         )
 
-    def picture(self, address: str) -> Path:
-        if not is_drawable(path := self.file(address)):
-            raise Mistake(address, f"{path} is damaged, or is not a picture. Save it again as PNG, JPEG or SVG.")
-        return path
+
+def embed_logo(logo: Path, folders: Folders) -> str:
+    """Give the logo as a data URL."""
+    if not (logo.is_file() and folders.holds(logo)):
+        raise RenderError(f"The logo {logo} must be a file in the project's folder or the templates folder.")
+    content = read_bytes(logo, RenderError)
+    try:
+        return data_url(content, detect_picture(content))
+    except ValueError as error:
+        raise RenderError(f"The logo {logo} {error}") from error
 
 
-def is_drawable(path: Path) -> bool:
-    return decodes(read_bytes(path, RenderError), is_svg=path.suffix.lower() == ".svg")
+def detect_font(content: bytes, trusted: bool) -> str | None:
+    """Give a font's media type, or None for another file. For a `trusted` one, the first four bytes are enough."""
+    media_type = FONT_TYPES.get(content[:4])
+    if media_type and not trusted:
+        from fontTools.ttLib import TTFont
+
+        try:
+            TTFont(io.BytesIO(content)).getBestCmap()
+        except Exception:  # each of a font's tables has its own
+            return None
+    return media_type
 
 
 @lru_cache(maxsize=8)
-def decodes(picture: bytes, is_svg: bool) -> bool:
+def detect_picture(content: bytes) -> str:
+    """Give a picture's media type. For another file, raise a ValueError whose text follows the file's name."""
+    if media_type := detect_bitmap(content):
+        return media_type
+    try:
+        root = ElementTree.fromstring(content)
+    except (ElementTree.ParseError, LookupError, ValueError):  # the last two are for an unknown encoding
+        root = None
+    if root is None or root.tag != f"{SVG}svg":
+        raise ValueError(
+            "is damaged, or is not a picture. Save it again as PNG, JPEG or SVG: only pictures and fonts are embedded."
+        )
+    refuse_linked_files(root)
+    return SVG_TYPE
+
+
+def detect_bitmap(content: bytes) -> str | None:
+    """Decode a picture in full, and give its media type. Return None if that fails."""
     from PIL import Image, ImageFile
 
-    # Importing WeasyPrint makes Pillow accept a picture that is cut short.
-    callers, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
+    # Importing WeasyPrint makes Pillow accept a picture that is cut short, so that setting is undone for a moment.
+    callers_setting, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
     try:
-        if is_svg:
-            return ElementTree.fromstring(picture).tag == "{http://www.w3.org/2000/svg}svg"
-        Image.open(io.BytesIO(picture), formats=BROWSERS_FORMATS).load()
+        Image.init()
+        picture = Image.open(io.BytesIO(content), formats=[name for name in BROWSERS_FORMATS if name in Image.OPEN])
+        picture.load()
     except Exception:  # each decoder has its own
-        return False
+        return None
     finally:
-        ImageFile.LOAD_TRUNCATED_IMAGES = callers
-    return True
+        ImageFile.LOAD_TRUNCATED_IMAGES = callers_setting
+    # A camera's JPEG may hold a second picture, and Pillow then calls it MPO.
+    return "image/jpeg" if picture.format == "MPO" else picture.get_format_mimetype()
 
 
-def relink(tree: Tree, picture_url: Relinker, file_url: Relinker) -> None:
-    """Replace each address that the markup loads."""
-    for element in tree.css(LOADING_TAGS):
-        url_of = picture_url if element.tag in ("img", "image") else file_url
+def refuse_linked_files(svg: ElementTree.Element) -> None:
+    """An SVG may load other files. A browser would leave them out of the page, and they could be anything."""
+
+    def refuse(address: str) -> NoReturn:
+        raise ValueError(f"loads another file, {address[:200]!r}. Save it again with its pictures and fonts inside.")
+
+    for element in svg.iter():
+        for name, value in element.items():
+            if name.endswith("href") and element.tag != f"{SVG}a" and is_file_address(value):
+                refuse(value)
+            if "url(" in value.lower():
+                relink_css(value, refuse)
+        if element.tag == f"{SVG}style":
+            relink_css(element.text or "", refuse)
+
+
+def relink(tree: Tree, relinked: Relinker) -> None:
+    """Replace each address that the markup loads, in its attributes and in its CSS."""
+    for element in tree.css(LOADING_ELEMENTS):
         for name in LOADING_ATTRIBUTES:
-            if is_file(address := attribute(element, name)):
-                element.attrs[name] = url_of(as_typed(address).strip())
-        if (choices := attribute(element, "srcset")) and is_file(choices):
+            if is_file_address(address := attribute(element, name)):
+                element.attrs[name] = relinked(as_typed(address).strip())
+        if is_file_address(choices := attribute(element, "srcset")):
             pairs = (choice.strip().partition(" ") for choice in choices.split(","))
-            element.attrs["srcset"] = ", ".join(f"{picture_url(address)} {size}" for address, _, size in pairs)
+            element.attrs["srcset"] = ", ".join(f"{relinked(address)} {size}" for address, _, size in pairs)
     for element in tree.css('[style*="url(" i]'):
-        element.attrs["style"] = relink_css(as_typed(attribute(element, "style")), file_url)
+        element.attrs["style"] = relink_css(as_typed(attribute(element, "style")), relinked)
     for element in tree.css("style"):
         if css := element.first_child:
-            css.replace_with(relink_css(css.text(), file_url))
+            css.replace_with(relink_css(css.text(), relinked))
 
 
-def is_file(address: str) -> bool:
+def is_file_address(address: str) -> bool:
+    """False for an address that holds its own content, or that points inside the document."""
     return bool(address) and not address.lstrip().startswith(("data:", "#"))
 
 
-def relink_css(css: str, url_of: Relinker) -> str:
+def relink_css(css: str, relinked: Relinker) -> str:
     tokens = tinycss2.parse_component_value_list(css, skip_comments=True)
-    relink_tokens(tokens, url_of)
+    relink_tokens(tokens, relinked)
     return str(tinycss2.serialize(tokens))
 
 
-def relink_tokens(tokens: Iterable[Any], url_of: Relinker, is_address: bool = False) -> None:
-    """A string is an address inside url(), or after @import."""
+def relink_tokens(tokens: Iterable[Any], relinked: Relinker, expects_address: bool = False) -> None:
+    """Replace the addresses among CSS tokens. A string is an address only inside url(), or after @import."""
     for token in tokens:
-        if token.type == "url" and is_file(token.value):
-            token.representation = f'url("{url_of(token.value)}")'
-        elif token.type == "string" and is_address and is_file(token.value):
-            token.representation = f'"{url_of(token.value)}"'
+        if token.type == "url" and is_file_address(token.value):
+            token.representation = f'url("{relinked(token.value)}")'
+        elif token.type == "string" and expects_address and is_file_address(token.value):
+            token.representation = f'"{relinked(token.value)}"'
         elif token.type == "function":
-            relink_tokens(token.arguments, url_of, is_address=token.lower_name == "url")
+            relink_tokens(token.arguments, relinked, expects_address=token.lower_name == "url")
         elif token.type.endswith("block"):
-            relink_tokens(token.content, url_of)
+            relink_tokens(token.content, relinked)
         if token.type != "whitespace":
-            is_address = token.type == "at-keyword" and token.lower_value == "import"
+            expects_address = token.type == "at-keyword" and token.lower_value == "import"

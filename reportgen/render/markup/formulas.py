@@ -3,6 +3,8 @@
 A short formula in a sentence becomes text, in the font that draws the others. Any other becomes a picture.
 """
 
+import math
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
@@ -18,13 +20,24 @@ from reportgen.render.mistakes import Mistake
 
 FONT_SIZE = 100  # large enough for one decimal to place a glyph
 INK = "#1c2733"
-AS_TEXT = Markup('<span class="math" role="math" aria-label="{reading}">{text}</span>')
+AS_TEXT = Markup('<span class="math{extra_class}" role="math" aria-label="{reading}">{text}</span>')
 IN_LINE = Markup(
     '<span class="math">{before}<img alt="{reading}" src="{picture.url}" '
     'style="width: {picture.width}em; vertical-align: {picture.bottom}em">{after}</span>'
 )
-DISPLAYED = Markup('<img style="width: {picture.width}em" alt="{reading}" src="{picture.url}">')
+DISPLAYED = Markup(
+    '<img style="width: {picture.width}em; vertical-align: {picture.bottom}em" alt="{reading}" src="{picture.url}">'
+)
 OPENING, CLOSING = "([", ")],."  # a line may break beside a picture, so these go with it
+LONGEST_UNBROKEN_TEXT = 30  # characters
+# In ems. A picture wider than the first would be too small to read on a phone, and is cut in pieces of the second.
+WIDEST_PICTURE, PIECE_WIDTH = 30, 16
+LATEX_TOKEN = re.compile(rf"{mathml.VALUE.pattern}|\\[A-Za-z]+|\\?.", re.DOTALL)
+NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
+BREAK_BEFORE = {"+", "-", "=", r"\times", r"\cdot", r"\approx", r"\le", r"\leq", r"\ge", r"\geq", r"\quad", r"\qquad"}
+POINTS = {"pt": 1, "bp": 72.27 / 72, "pc": 12, "mm": 72.27 / 25.4, "cm": 72.27 / 2.54, "in": 72.27}  # TeX's units
+ABSOLUTE_LENGTH = re.compile(rf"(\d*\.?\d+) ?({'|'.join(POINTS)})\b")
+TEXT_POINTS = 10  # the size of the PDF's text
 
 
 @dataclass(frozen=True)
@@ -34,8 +47,8 @@ class Picture:
     bottom: float  # in em above the baseline
 
 
-def formulas_in(part: Node) -> list[tuple[Node, str]]:
-    """Each <math> element with its LaTeX. One that holds elements is MathML, and is left alone."""
+def find_formulas(part: Node) -> list[tuple[Node, str]]:
+    """List each <math> element with its LaTeX. One that holds elements is MathML already, and is left alone."""
     return [(element, as_typed(element.text())) for element in part.css("math:not(:has(*))")]
 
 
@@ -43,36 +56,77 @@ def is_displayed(element: Node) -> bool:
     return attribute(element, "display") == "block"
 
 
-def reading_of(element: Node, latex: str) -> str:
-    return as_typed(typeset(attribute(element, "alt"))) or mathml.as_plain_text(mathml.of(latex))
+def read_aloud(element: Node, latex: str) -> str:
+    """What a screen reader says for a formula: its `alt`, or else the formula as plain text."""
+    return as_typed(typeset(attribute(element, "alt"))) or mathml.as_plain_text(mathml.parse_latex(latex))
 
 
 def draw_formulas(part: Node) -> None:
-    for element, latex in formulas_in(part):
-        reading = reading_of(element, latex)
+    """Replace each formula with HTML text or with pictures."""
+    for element, latex in find_formulas(part):
         if is_displayed(element):
-            replace(element, DISPLAYED.format(picture=picture_of(latex, displayed=True), reading=reading))
-        elif text := mathml.as_html(mathml.of(latex)):
-            replace(element, AS_TEXT.format(text=text, reading=reading))
+            pieces = draw_in_pieces(element, latex)
+            replace(element, "".join(DISPLAYED.format(picture=picture, reading=reading) for picture, reading in pieces))
+        elif text := mathml.as_html(mathml.parse_latex(latex)):
+            extra_class = " long" if len(text.striptags()) > LONGEST_UNBROKEN_TEXT else ""
+            replace(element, AS_TEXT.format(text=text, reading=read_aloud(element, latex), extra_class=extra_class))
         else:
-            before, after = take_punctuation(element)
-            picture = picture_of(latex, displayed=False)
-            replace(element, IN_LINE.format(picture=picture, reading=reading, before=before, after=after))
+            replace(element, draw_in_line(element, latex))
+
+
+def draw_in_line(element: Node, latex: str) -> str:
+    """Write a formula of a sentence as pictures. The punctuation on either side is tied to the nearest one."""
+    opening, closing = take_punctuation(element)
+    pieces, spans = draw_in_pieces(element, latex), []
+    for number, (picture, reading) in enumerate(pieces, 1):
+        before, after = opening if number == 1 else "", closing if number == len(pieces) else ""
+        spans.append(IN_LINE.format(picture=picture, reading=reading, before=before, after=after))
+    return "<wbr>".join(spans)
+
+
+def draw_in_pieces(element: Node, latex: str) -> list[tuple[Picture, str]]:
+    """Draw a formula as one picture or, if it is very wide, as several between which a line may break.
+
+    Each picture comes with its alternative text.
+    """
+    displayed = is_displayed(element)
+    whole = draw_picture(latex, displayed)
+    pieces = cut_at_operators(latex, math.ceil(whole.width / PIECE_WIDTH)) if whole.width > WIDEST_PICTURE else []
+    if len(pieces) < 2:
+        return [(whole, read_aloud(element, latex))]
+    return [(draw_picture(piece, displayed), mathml.as_plain_text(mathml.parse_latex(piece))) for piece in pieces]
+
+
+def cut_at_operators(latex: str, count: int) -> list[str]:
+    """Cut LaTeX in about `count` pieces of equal length, before operators that lie outside every group."""
+    pieces, depth, previous = [""], 0, ""
+    for token in (found[0] for found in LATEX_TOKEN.finditer(latex)):
+        if depth == 0 and token in (r"\\", r"\over", r"\color"):  # these act on all that stands round them
+            return [latex]
+        may_break = depth == 0 and token in BREAK_BEFORE and previous not in ("^", "_", "(", *BREAK_BEFORE)
+        if may_break and len(pieces[-1]) >= 0.8 * len(latex) / count:
+            pieces.append("")
+        pieces[-1] += token
+        depth += NESTING.get(token, 0)
+        previous = token.strip() or previous
+    return [pieces[0], *(rf"\:{piece}" for piece in pieces[1:])]
 
 
 def spell_out_formulas(part: Node) -> None:
-    for element, latex in formulas_in(part):
-        element.replace_with(mathml.as_plain_text(mathml.of(latex)))
+    """Replace each formula with plain text, such as (a + b)/2."""
+    for element, latex in find_formulas(part):
+        element.replace_with(mathml.as_plain_text(mathml.parse_latex(latex)))
 
 
 def delimit_formulas(part: Node) -> None:
-    """For a site that has MathJax, as Moodle does."""
-    for element, latex in formulas_in(part):
+    """Replace each formula with its LaTeX between MathJax's delimiters, for a site such as Moodle."""
+    for element, latex in find_formulas(part):
         source = mathml.standalone_latex(latex)
         element.replace_with(rf"\[{source}\]" if is_displayed(element) else rf"\({source}\)")
 
 
 def take_punctuation(element: Node) -> tuple[str, str]:
+    """Take out of the tree the brackets and the punctuation that touch an element, and return them."""
     before = after = ""
     if (node := element.prev) and (text := node.text_content):
         before = text[len(text.rstrip(OPENING)) :]
@@ -84,10 +138,10 @@ def take_punctuation(element: Node) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=256)
-def picture_of(latex: str, displayed: bool) -> Picture:
+def draw_picture(latex: str, displayed: bool) -> Picture:
     from reportgen.render.markup.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
 
-    drawing = svg_of(latex, displayed)
+    drawing = draw_svg(latex, displayed)
     merge_glyphs(drawing)
     svg = ElementTree.tostring(drawing, encoding="unicode")
     _, top, width, height = (float(each) / FONT_SIZE for each in drawing.attrib["viewBox"].split())
@@ -96,7 +150,7 @@ def picture_of(latex: str, displayed: bool) -> Picture:
 
 
 def unnest(element: Element) -> None:
-    """Take out needless rows: ziamath lays out twice all that a row holds."""
+    """Take out the MathML rows that change nothing. This saves time, since ziamath lays out a row's content twice."""
     if element.tag == "math" and len(element) == 1 and element.find("mrow/mspace[@linebreak]") is None:
         element[:] = element.findall("mrow/*") or element[:]
     for index, child in enumerate(element):
@@ -106,12 +160,24 @@ def unnest(element: Element) -> None:
         unnest(child)
 
 
-def svg_of(latex: str, displayed: bool) -> Element:
+def scale_lengths(root: Element) -> None:
+    """A formula is drawn far larger than it is shown, so a length in pt or cm has to grow by the same factor."""
+
+    def in_pixels(length: re.Match[str]) -> str:
+        return f"{float(length[1]) * POINTS[length[2]] * FONT_SIZE / TEXT_POINTS:.2f}px"
+
+    for element in root.iter():
+        element.attrib = {name: ABSOLUTE_LENGTH.sub(in_pixels, value) for name, value in element.items()}
+
+
+def draw_svg(latex: str, displayed: bool) -> Element:
+    """Draw a formula with ziamath, whose settings are global and are put back afterwards."""
     import ziamath
 
-    source = mathml.of(latex, lambda tex: ElementTree.fromstring(ziamath.tex.tex2mml(tex, inline=not displayed)))
+    source = mathml.parse_latex(latex, lambda tex: ElementTree.fromstring(ziamath.tex.tex2mml(tex, inline=not displayed)))
     source.set("mathcolor", INK)
     unnest(source)
+    scale_lengths(source)
     config = ziamath.config
     callers = config.svg2, config.precision
     config.svg2, config.precision = True, 3

@@ -1,4 +1,4 @@
-"""A formula's glyphs as outlines of few points, which makes the lab's PDF a fifth lighter."""
+"""Rewriting a formula's glyphs as outlines of few points, which makes the lab's PDF a fifth lighter."""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -16,7 +16,7 @@ TENTHS = "scale(0.1)"  # whole numbers are shorter
 
 @lru_cache(maxsize=1024)
 def in_cubics(outline: str) -> RecordingPen:
-    """The font has many small quadratic curves, where half as many cubic ones do."""
+    """Redraw a glyph with cubic curves. The font's own are quadratic, and twice as many."""
     curves = RecordingPen()
     parse_path(outline, Qu2CuPen(curves, LARGEST_ERROR, all_cubic=True))
     return curves

@@ -1,4 +1,4 @@
-"""LaTeX read into MathML, and MathML written as text."""
+"""Reading LaTeX into MathML, and writing MathML as HTML or as plain text."""
 
 import html
 import re
@@ -12,14 +12,15 @@ from markupsafe import Markup, escape
 from reportgen.render.french import NARROW, NO_BREAK
 from reportgen.render.mistakes import Mistake
 
-VALUE_START, VALUE_END = "\ufdd2", "\ufdd3"  # noncharacters, around a value that must not be read as LaTeX
+VALUE_START, VALUE_END = "\ufdd2", "\ufdd3"  # noncharacters, round a template's value, which is text and not LaTeX
 VALUE = re.compile(f"{VALUE_START}(.*?){VALUE_END}", re.DOTALL)
 FIRST_STAND_IN = 0xF0000  # private characters, which LaTeX takes for letters
 
 # What templates/fonts/STIXTwoMath-Subset.ttf holds.
 ITALIC_LETTERS = [*range(0x1D434, 0x1D455), *range(0x1D456, 0x1D468), *range(0x1D6FC, 0x1D71C), 0x210E]
 RELATIONS, OPERATIONS = "=≠<>≤≥≈∼≃≡∝∈∉⊂→←↦⇒⇔∣", "+−±×*·⋅∪∩∖"
-THIN, THICK = "\u2009", "\u2005"
+THIN, THICK = "\u2009", "\u2005"  # spaces
+NOT_A_SIGN = "??"
 SYMBOLS = "àâçéèêëîïôùûü’ΓΔΘΛΞΠΣΦΨΩ∞∇‖′…⋯ℕℝ" + NO_BREAK + NARROW + THIN + THICK
 IN_FONT = frozenset([*map(chr, [*range(0x20, 0x7F), *ITALIC_LETTERS]), *RELATIONS, *OPERATIONS, *SYMBOLS])
 
@@ -30,16 +31,19 @@ ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": 
 
 
 def as_value(text: str) -> str:
+    """Mark a part of a formula as a value, which is shown as it is whatever it holds."""
     return VALUE_START + text + VALUE_END
 
 
 def in_french(latex: str) -> str:
-    """A decimal comma takes no space after it, and % starts no comment."""
+    """Adapt LaTeX to French numbers: a decimal comma takes no space after it, and % starts no comment."""
     latex = re.sub(r"(?<=\d),(?=\d)", "{,}", latex.replace(NARROW, r"\,"))
     return " ".join(re.sub(r"(?<!\\)%", r"\\%", latex).split())
 
 
 def standalone_latex(latex: str) -> str:
+    """Give LaTeX that another program, such as MathJax, can read: each marked value becomes \\text{…}."""
+
     def as_text(value: re.Match[str]) -> str:
         return r"\text{" + re.sub(r"[\\{}$]", r"\\\g<0>", value[1]) + "}"
 
@@ -55,7 +59,11 @@ def convert(latex: str) -> Element:
     return root
 
 
-def of(latex: str, to_mathml: Callable[[str], Element] = convert) -> Element:
+def parse_latex(latex: str, to_mathml: Callable[[str], Element] = convert) -> Element:
+    """Read a formula into MathML, and refuse the mistakes that the converter would let through.
+
+    Each marked value is read as one private character, which is then replaced by the value's text.
+    """
     values = dict(enumerate(VALUE.findall(latex), FIRST_STAND_IN))
     stand_ins = map(chr, count(FIRST_STAND_IN))
     source = in_french(VALUE.sub(lambda _: next(stand_ins), latex))
@@ -79,7 +87,7 @@ def of(latex: str, to_mathml: Callable[[str], Element] = convert) -> Element:
 
 
 def as_html(element: Element) -> Markup | None:
-    """None for what needs two dimensions, such as a fraction, or a sign that the font lacks."""
+    """Write a formula as HTML text. Return None if it has a fraction or the like, or a sign that the font lacks."""
     if element.get("mathvariant", "normal") != "normal" or element.get("minsize"):
         return None
     if element.tag == "mspace":
@@ -97,12 +105,14 @@ def as_html(element: Element) -> Markup | None:
         if not script.strip("′"):  # the font raises a prime by itself
             return base + script
         return SCRIPTS[element.tag].format(base, script.replace(THICK, ""))
-    return Markup().join(map(Markup, spaced(element, parts))) if element.tag in ("math", "mrow") else None
+    if element.tag not in ("math", "mrow"):
+        return None
+    return Markup().join(map(Markup, add_operator_spaces(element, parts)))
 
 
-def spaced(row: Element, parts: list[Markup] | list[str]) -> list[str]:
-    """With TeX's spaces around the row's signs. A minus that opens it, or follows a sign, takes none."""
-    signs = [each.text if each.tag in ("mo", "mi") and each.text else "?" * 2 for each in row]
+def add_operator_spaces(row: Element, parts: list[Markup] | list[str]) -> list[str]:
+    """Put TeX's spaces round the signs among a row's `parts`. A minus that opens it, or follows a sign, takes none."""
+    signs = [each.text if each.tag in ("mo", "mi") and each.text else NOT_A_SIGN for each in row]
     spaced_parts = []
     for before, sign, after, part in zip(["(", *signs], signs, [*signs[1:], ")"], parts, strict=False):
         is_operation = sign in OPERATIONS and before not in RELATIONS + OPERATIONS + "([{,;"
@@ -116,7 +126,7 @@ def spaced(row: Element, parts: list[Markup] | list[str]) -> list[str]:
 
 
 def as_plain_text(element: Element) -> str:
-    """As one types a formula on a line: v^T x, or (a + b)/2."""
+    """Write a formula as one types it on a line: v^T x, or (a + b)/2."""
     parts = [as_plain_text(child) for child in element]
     if element.tag in NOTATIONS:
         return NOTATIONS[element.tag].format(*map(bracketed, parts))
@@ -129,7 +139,7 @@ def as_plain_text(element: Element) -> str:
     if not parts:
         return element.text or ""
     ended = [part + " " if child.tag in NOTATIONS else part for child, part in zip(element, parts, strict=True)]
-    return re.sub(r" (?=[)\],])", "", " ".join("".join(spaced(element, ended)).split()))
+    return re.sub(r" (?=[)\],])", "", " ".join("".join(add_operator_spaces(element, ended)).split()))
 
 
 def bracketed(text: str) -> str:

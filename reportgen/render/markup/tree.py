@@ -8,8 +8,9 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 Tree: TypeAlias = LexborHTMLParser
 Node: TypeAlias = LexborNode
 
-# Escaping writes users' apostrophes and spaces as references, which tells typography to leave them as typed.
-# The parser would decode them, so noncharacters stand in for them in the tree.
+# French typography must leave a user's names as they were typed. Their apostrophes and spaces are told from the
+# template's own because escaping writes them as &#39; and &#32;. The parser would decode these, so in the tree each is
+# replaced by a noncharacter, a code point that no text holds.
 STAND_INS = {"&#39;": "\ufdd0", "&#32;": "\ufdd1"}
 AS_TYPED = str.maketrans("\ufdd0\ufdd1", "' ")
 
@@ -21,7 +22,7 @@ def parse(html: str) -> Tree:
 
 
 def serialised(part: Tree | Node) -> str:
-    """A whole document, or what an element holds."""
+    """Write out a whole document, or what an element holds."""
     html = (part.html if isinstance(part, Tree) else part.inner_html) or ""
     for reference, stand_in in STAND_INS.items():
         html = html.replace(stand_in, reference)
@@ -29,10 +30,11 @@ def serialised(part: Tree | Node) -> str:
 
 
 def as_typed(text: str) -> str:
+    """Put a user's apostrophes and spaces back, in text that was read from the tree."""
     return text.translate(AS_TYPED)
 
 
-def body_of(tree: Tree) -> Node:
+def find_body(tree: Tree) -> Node:
     assert tree.body  # the parser always makes one
     return tree.body
 
@@ -46,6 +48,7 @@ def add_class(element: Node, name: str) -> None:
 
 
 def insert_before(node: Node, html: str) -> None:
+    """Insert markup. selectolax would escape a string, so it is parsed inside a <div>, which is then taken away."""
     holder = node.parser.create_node("div")
     holder.inner_html = str(html)
     node.insert_before(holder, move=True)
@@ -58,9 +61,9 @@ def replace(node: Node, html: str) -> None:
 
 
 def children(element: Node) -> list[Node]:
-    """With the text and the comments, in a list that stays whole while the tree is edited."""
+    """List the children, text and comments included. Unlike an iterator, a list survives edits to the tree."""
     return list(element.iter(include_text=True))
 
 
-def comments(tree: Tree) -> Iterator[Node]:
-    return (node for node in list(body_of(tree).traverse()) if node.is_comment_node)
+def find_comments(tree: Tree) -> Iterator[Node]:
+    return (node for node in list(find_body(tree).traverse()) if node.is_comment_node)

@@ -1,4 +1,4 @@
-"""French typography, on a tree."""
+"""French typography, applied to the text of a parsed page."""
 
 import re
 
@@ -6,7 +6,7 @@ from markupsafe import Markup, escape
 
 from reportgen.render.french import CONTROL, typeset
 from reportgen.render.markup.formulas import spell_out_formulas
-from reportgen.render.markup.tree import Node, as_typed, attribute, body_of, children, parse
+from reportgen.render.markup.tree import Node, as_typed, attribute, find_body, children, parse
 
 CODE = {"pre", "code", "kbd", "samp", "textarea"}
 NOT_PROSE = {"script", "style", "svg", "math"}
@@ -16,6 +16,7 @@ INDENTATION = re.compile(r"\n[ \n]+")
 
 
 def typeset_prose(element: Node, in_code: bool = False) -> None:
+    """Typeset all the text under an element. Code only loses its control characters."""
     for node in children(element):
         if (written := node.text_content) is not None:
             text = CONTROL.sub("", written)
@@ -29,20 +30,21 @@ def typeset_prose(element: Node, in_code: bool = False) -> None:
             typeset_prose(node, in_code or node.tag in CODE)
 
 
-def words_of(element: Node) -> str:
-    """On one line, with pictures as their alternative text."""
+def read_words(element: Node) -> str:
+    """Give an element's text on one line, with each picture as its alternative text."""
     nodes = element.traverse(include_text=True)
     parts = (attribute(node, "alt") if node.tag == "img" else node.text_content or "" for node in nodes)
     return SPACES.sub(" ", "".join(parts)).strip(" ")
 
 
 def plain_text(html: str) -> str:
-    """Rendered prose as typeset text, for where markup cannot go."""
-    body = body_of(parse(str(html)))
+    """Turn markup into typeset text, for a place that takes no markup, such as a comment in a script."""
+    body = find_body(parse(str(html)))
     typeset_prose(body)
     spell_out_formulas(body)
-    return words_of(body)
+    return read_words(body)
 
 
 def as_attribute(html: str) -> Markup:
+    """Turn markup into the value of an attribute, such as `alt`."""
     return escape(plain_text(html))

@@ -1,1 +1,1 @@
-"""Running the templates: where they are found, what they are given, and how their mistakes are reported."""
+"""Running the templates: Jinja's sandbox, what templates are given, and sections in Markdown."""

@@ -1,8 +1,8 @@
-"""Templates, run with the variables and macros that a document gives them."""
+"""Running templates, with the variables, functions and macros that a document gives them."""
 
 import hashlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
@@ -16,99 +16,119 @@ from reportgen.config.settings import FILE_NAMES
 from reportgen.render.document import Document
 from reportgen.render.figures.drawing import Drawing
 from reportgen.render.folders import Folders
-from reportgen.render.markup.assets import data_url, logo_url
+from reportgen.render.markup.assets import data_url, embed_logo
 from reportgen.render.mistakes import located_errors, suggestion
 from reportgen.render.templating.jinja import environment
 from reportgen.render.templating.listings import listing_files
 from reportgen.render.templating.questions import Question, Questions
+from reportgen.render.templating.sandbox import as_plain_function
 from reportgen.snapshot import BLOCK_ID, to_json, versions
 
-Drawings = dict[bytes, Drawing]
+Drawings = dict[bytes, Drawing]  # by a hash of what each one shows
 Collected = list[tuple[str, dict[str, Any]]]
+
+# These fields of a document hold answers even in a statement. `ask` and `draw` use them on a template's behalf.
+WITHHELD = ("marking", "figures")
 
 
 class Templates:
+    """The templates of one project. `drawings` keeps the panels that they have drawn, so that none is drawn twice."""
+
     def __init__(self, folders: Folders, logo: Path | None, drawings: Drawings) -> None:
         self.words = folders.words()
         self._folders, self._drawings = folders, drawings
-        self._logo = logo_url(logo, folders) if logo else None
-        self._names: set[str] = set()  # of all variables, for the nearest to a misspelt one
+        self._logo = embed_logo(logo, folders) if logo else None
+        self._variable_names: set[str] = set()  # to suggest the nearest to a misspelt one
 
     def located_errors(self) -> AbstractContextManager[None]:
-        return located_errors(self._folders, self._names)
+        """Under this, a template's mistake becomes an error that gives its file and line."""
+        return located_errors(self._folders, self._variable_names)
 
     def markup(self, name: str, context: Mapping[str, Any]) -> str:
+        """Run a template that gives HTML."""
         return environment(self._folders, code=False).get_template(name).render(context)
 
     def script(self, document: Document, format: str) -> str:
+        """Write the lab's script, in R if `format` is "r" and otherwise in Python."""
         in_language = replace(document.report, listings="r" if format == "r" else "python")
         suffix = Path(FILE_NAMES[format]).suffix
         return self._code(replace(document, report=in_language), "listings/script.jinja", suffix=suffix)
 
     def questions(self, document: Document, medium: str) -> list[Question]:
-        questions = questions_of(document)
-        self._read_through(document, ask=questions.ask, medium=medium, listing=lambda *_, **__: "")
+        """List the questions that the edition asks, with their answers."""
+        questions = start_questions(document)
+        self._dry_run(document, ask=questions.ask, medium=medium, listing=lambda *_, **__: "")
         return questions.asked
 
     def context(self, document: Document, **values: object) -> dict[str, Any]:
-        """What markup is given: the variables of every template, its own, and the macros."""
+        """Gather all that an HTML template can name. `values` adds variables or replaces some."""
         jinja = environment(self._folders, code=False)
         edition = "evaluation" if document.settings.edition == "evaluation" else "lab"
-        context = dict(jinja.globals) | self._variables(document)
-        context |= {
+        variables = {
             "medium": "print",
             "beside": (),
             "edition_template": f"editions/{edition}.html",
             "added_sections": self._folders.added_sections(),
             "versions": versions(),
             "logo": self._logo,
+        }
+        context = dict(jinja.globals) | self._variables(document) | variables
+        context |= with_plain_functions(self._functions(document) | values)
+        for name in self._folders.macros():
+            # The files share one context, so that a macro may call one from a later file.
+            macros = vars(jinja.get_template(name).make_module(context, shared=True))
+            context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
+        self._variable_names.update(context)
+        return context
+
+    def _variables(self, document: Document) -> dict[str, Any]:
+        """The variables that HTML and code share. A field that is None, as a statement's results, stays undefined."""
+        fields = {name: value for name, value in vars(document).items() if value is not None and name not in WITHHELD}
+        variables = fields | {"solution": document.results is not None, "words": self.words}
+        self._variable_names.update(variables)
+        return variables
+
+    def _functions(self, document: Document) -> dict[str, Callable[..., Any]]:
+        """The functions that the shipped macros are built on."""
+        return {
             "results_block": partial(results_block, document),
             "verbatim": lambda name: Markup(self._folders.source(name)),
             "code": partial(self._code, document),
             "listing_files": partial(listing_files, self._folders, document.report.listings),
             "script_url": lambda format: data_url(self.script(document, format).encode(), "application/octet-stream"),
             "draw": partial(self._draw, document),
-            "ask": questions_of(document).ask,
+            "ask": start_questions(document).ask,
             "collect": lambda kind, **values: "",
             "next_id": itertools.count(1).__next__,
         }
-        context |= values
-        for name in self._folders.macros():
-            # Shared, so that a macro may call one from a later file.
-            macros = vars(jinja.get_template(name).make_module(context, shared=True))
-            context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
-        self._names.update(context)
-        return context
-
-    def _variables(self, document: Document) -> dict[str, Any]:
-        given = {name: value for name, value in vars(document).items() if value is not None and name != "marking"}
-        variables = given | {"solution": document.results is not None, "words": self.words}
-        self._names.update(variables)
-        return variables
 
     def _code(self, document: Document, name: str, **values: object) -> str:
+        """Run a template that gives code."""
         template = environment(self._folders, code=True).get_template(name)
-        return template.render(self._variables(document), collected=partial(self._collected, document), **values)
+        collected = as_plain_function(partial(self._collect, document))
+        return template.render(self._variables(document), collected=collected, **values)
 
-    def _collected(self, document: Document) -> Collected:
-        """What the edition's templates give to `collect(kind, name=value, …)`, in reading order."""
+    def _collect(self, document: Document) -> Collected:
+        """List the calls to `collect(kind, name=value, …)` in the edition, in order. A script is made from them."""
         collected: Collected = []
 
         def collect(kind: str, **values: object) -> str:
             collected.append((kind, values))
             return ""
 
-        self._read_through(document, collect=collect)
+        self._dry_run(document, collect=collect)
         return collected
 
-    def _read_through(self, document: Document, **values: object) -> None:
-        """Run the edition's templates for what they declare. Nothing is drawn, and no markup is kept."""
+    def _dry_run(self, document: Document, **values: object) -> None:
+        """Run the edition only for the calls that it makes to `values`. Nothing is drawn, and no markup is kept."""
         context = self.context(document, draw=lambda *_, **__: None, **values)
-        self.markup(context["edition_template"], context | values)
+        # A value may stand in for a macro, so the values are laid over the macros too.
+        self.markup(context["edition_template"], context | with_plain_functions(values))
 
     def _draw(self, document: Document, name: str, /, *args: object, **options: object) -> Drawing:
+        """Give the teacher's own figure of that name, or else draw one of the report's panels."""
         if name in document.figures:
-            return Drawing.of(document.figures[name])
+            return Drawing.from_svg(document.figures[name])
         key = hashlib.sha256(repr((name, self.words, args, options)).encode()).digest()
         if key not in self._drawings:
             from reportgen.render.figures import panels  # matplotlib is slow to load
@@ -120,12 +140,17 @@ class Templates:
         return self._drawings[key]
 
 
-def questions_of(document: Document) -> Questions:
+def with_plain_functions(values: Mapping[str, object]) -> dict[str, object]:
+    return {name: as_plain_function(value) if callable(value) else value for name, value in values.items()}
+
+
+def start_questions(document: Document) -> Questions:
+    """Start an empty list of questions. A statement's answers are looked up too, so that a wrong path is reported."""
     return Questions(document.marking or document.results)
 
 
 def results_block(document: Document) -> Markup:
-    """What `check` reads in a page. With every < escaped, no name in the results can close it."""
+    """Put results.json in a <script>, where `check` reads it. Each < is escaped, so that no name can close it."""
     if not document.results:
         return Markup()
     stored = Markup(to_json(document.results).replace("<", "\\u003c"))

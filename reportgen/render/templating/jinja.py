@@ -1,12 +1,11 @@
-"""Jinja, in its sandbox, with the filters that templates use."""
+"""Jinja's environment: where templates are loaded from, and the filters that they may use."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any
 
 import jinja2
 from jinja2.runtime import Context
-from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from reportgen.analysis.dataset import INTERCEPT
@@ -14,11 +13,11 @@ from reportgen.render import colours, french
 from reportgen.render.figures.drawing import COLOURS, themed
 from reportgen.render.folders import Folders
 from reportgen.render.markup import typography
-from reportgen.render.mistakes import Undefined
 from reportgen.render.slider import slider_steps
 from reportgen.render.templating import listings, markdown
+from reportgen.render.templating.sandbox import Sandbox, Undefined
 
-FORMATS: dict[str, Callable[..., str]] = {
+NUMBER_STYLES: dict[str, Callable[..., str]] = {
     "number": french.number,
     "short": french.short,
     "significant": french.significant,
@@ -32,6 +31,8 @@ FORMATS: dict[str, Callable[..., str]] = {
 
 
 def or_undefined(write: Callable[..., str]) -> Callable[..., str]:
+    """Make a filter that formats a number with `write`, and says "undefined" in French for None."""
+
     @jinja2.pass_context
     def format_value(context: Context, value: object, *args: object, **options: object) -> str:
         if isinstance(value, jinja2.Undefined):
@@ -42,11 +43,13 @@ def or_undefined(write: Callable[..., str]) -> Callable[..., str]:
 
 
 def with_words(write: Callable[..., str]) -> Callable[..., str]:
+    """Make a filter that calls `write` with the value and the content of words.toml."""
     return jinja2.pass_context(lambda context, value: write(value, context["words"]))
 
 
 def styled(value: float, style: str, *options: object) -> str:
-    return FORMATS[style](value, *options)
+    """Format a number in a style that is given by name, such as "percent"."""
+    return NUMBER_STYLES[style](value, *options)
 
 
 def interval(bounds: Sequence[float], style: str = "number", *options: object) -> str:
@@ -55,7 +58,7 @@ def interval(bounds: Sequence[float], style: str = "number", *options: object) -
 
 @jinja2.pass_context
 def label(context: Context, name: str) -> str:
-    """The French name of a column or a term."""
+    """The name that the report shows for a column or a term."""
     if name == INTERCEPT:
         return str(context["words"]["intercept"])
     return french.Typed(context["table"].labels.get(name, name))
@@ -63,14 +66,14 @@ def label(context: Context, name: str) -> str:
 
 @jinja2.pass_context
 def column_names(context: Context, columns: Iterable[str], most: int, others: str) -> list[Markup]:
-    """Their labels, quoted. Past `most` of them, the rest are counted, unless there is only one."""
+    """Quote the labels of the first `most` columns, and count the rest. A single one left over is quoted too."""
     names = [french.quoted(label(context, column)) for column in columns]
     if len(names) > most + 1:
         names[most:] = [Markup("{} {}").format(len(names) - most, others)]
     return names
 
 
-NUMBER_FILTERS: dict[str, Callable[..., str]] = FORMATS | {"styled": styled, "interval": interval}
+NUMBER_FILTERS: dict[str, Callable[..., str]] = NUMBER_STYLES | {"styled": styled, "interval": interval}
 FILTERS: dict[str, Any] = {
     **{name: or_undefined(write) for name, write in NUMBER_FILTERS.items()},
     **listings.FILTERS,
@@ -93,16 +96,9 @@ GLOBALS: dict[str, Any] = {
 }
 
 
-class Environment(ImmutableSandboxedEnvironment):
-    _safe: ClassVar[set[tuple[type, str]]] = set()
-
-    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        """The verdict depends only on the type and the name. It is slow to reach, and a quiz asks for it often."""
-        if (type(obj), attr) not in self._safe and super().is_safe_attribute(obj, attr, value):
-            self._safe.add((type(obj), attr))
-        return (type(obj), attr) in self._safe
-
+class Environment(Sandbox):
     def compile(self, source: Any, name: Any = None, filename: Any = None, *args: Any, **options: Any) -> Any:
+        """Compile a template. One in Markdown is first rewritten so that it gives HTML."""
         if markdown.is_markdown(filename):
             source = markdown.Sealing().visit(self.parse(source, name, filename))
             source.set_environment(self)
@@ -111,17 +107,21 @@ class Environment(ImmutableSandboxedEnvironment):
 
 @lru_cache(maxsize=8)
 def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
-    """For markup, where values are escaped, or for `code`, where a line that holds only a tag leaves no trace."""
+    """Make the environment for HTML or, with `code`, for listings and scripts.
+
+    In HTML, values are escaped. In code they are not, and a line that holds only a {% tag %} leaves no empty line.
+    Environments are cached because each keeps the templates that it has compiled.
+    """
 
     def load(name: str) -> tuple[str, str, Callable[[], bool]] | None:
         if (path := folders.template(name)) is None:
             return None
         content = path.read_bytes()
 
-        def is_current() -> bool:
+        def is_unchanged() -> bool:
             return not folders.templates or (folders.template(name) == path and path.read_bytes() == content)
 
-        return folders.source(name), str(path), is_current
+        return folders.source(name), str(path), is_unchanged
 
     jinja = Environment(
         loader=jinja2.FunctionLoader(load),

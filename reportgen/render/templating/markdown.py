@@ -1,7 +1,11 @@
 """Sections written in Markdown.
 
-Jinja runs first, so that a loop can write a list or a table. But all that it prints is sealed until Markdown has been
-read, so that no value is taken for Markdown or for LaTeX.
+Jinja runs first, so that a loop can write a list or a table, and Markdown is read afterwards. What Jinja prints must
+not be taken for Markdown or for LaTeX, since a column may be called `a_b*c`. So each value is "sealed": it is written
+in hexadecimal, which Markdown leaves alone, and is decoded once Markdown has been read.
+
+Escaping would be simpler, but no escape holds everywhere: between backticks or dollars, both \\* and &#42; are shown
+as they are. Nor would it protect the HTML that a macro returns, which Markdown cuts at its first empty line.
 """
 
 import html
@@ -26,7 +30,9 @@ if TYPE_CHECKING:
 SUFFIX = ".md"
 # Letters and digits pass through Markdown unchanged, in a link too. A comment stands for a block, as it makes no <p>.
 SEALED = re.compile(r"<!--SEALED([0-9a-f]*)-->|SEALED([0-9a-f]*)X")
-HEADING_ID = re.compile(r"^( *#+ .*?) *\{#([\w:.-]+)\} *$", re.MULTILINE)
+TABLE_CAPTION = re.compile(r"(?:Table|Tableau)?\s?: +")  # as in Pandoc, it starts a paragraph next to a table
+# A heading, a picture or a table's caption that ends with {#name}.
+LINE_WITH_ID = re.compile(rf"^( *(?:#+ |!\[|{TABLE_CAPTION.pattern}).*?) *\{{#([\w:.-]+)\}} *$", re.MULTILINE)
 ID_MARK = "\ufdd4"  # a noncharacter, in place of the {# that would open a Jinja comment
 VERBATIM_BLOCKS = ("<pre", "<script", "<style", "<!--", "<svg")
 
@@ -39,15 +45,20 @@ class MarkdownSyntax(Extension):
     """Keeps Jinja's syntax and Markdown's out of each other's way."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        return HEADING_ID.sub(rf"\1{ID_MARK}\2", source) if is_markdown(filename) else source
+        return LINE_WITH_ID.sub(rf"\1{ID_MARK}\2", source) if is_markdown(filename) else source
 
     def filter_stream(self, stream: TokenStream) -> Iterable[Token]:
         return without_lines_of_tags(list(stream)) if is_markdown(stream.filename) else stream
 
 
 def without_lines_of_tags(tokens: list[Token]) -> Iterator[Token]:
-    """A line that holds only {% … %} must not leave an empty one, which would end a paragraph, a list or a table."""
-    starts_line, alone = True, False
+    """Remove the line break and the indentation round a {% tag %} that is alone on its line.
+
+    It would otherwise leave an empty line, which ends a paragraph, a list or a table. Jinja's `trim_blocks` will not
+    do, since it also joins the next line to a line of text that ends with a tag.
+    """
+    starts_line = True  # nothing but spaces and tags has come since the last line break
+    alone = False  # the last token closed a tag that started its line
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         if token.type == "data":
             text = token.value
@@ -108,10 +119,12 @@ def filter_call(value: nodes.Expr | None, name: str, line: int) -> nodes.Filter:
 
 
 def filtered(body: list[nodes.Node], name: str, line: int) -> nodes.FilterBlock:
+    """Wrap a part of a template in {% filter name %}."""
     return nodes.FilterBlock(body, filter_call(None, name, line), lineno=line)
 
 
 def seal(value: object) -> Markup:
+    """Write a value in hexadecimal. HTML that is a block goes in a comment, so that it is not put in a paragraph."""
     from markdown_it.common.html_blocks import block_names
 
     markup = str(escape(value))
@@ -125,6 +138,7 @@ def unsealed(text: str) -> Markup:
 
 
 def with_values_marked(latex: str) -> str:
+    """Mark the sealed values in a formula, so that they will be shown as text."""
     return SEALED.sub(lambda sealed: as_value(sealed[0]), latex)
 
 
@@ -133,11 +147,12 @@ def unseal_latex(latex: str) -> Markup:
 
 
 def markdown(text: str) -> Markup:
+    """Turn Markdown that holds sealed values into HTML."""
     return unsealed(parser().render(textwrap.dedent(str(text))))
 
 
 def inner_markdown(text: str) -> Markup:
-    """The body of a macro or a call. A lone paragraph stays bare, as it may be part of a sentence."""
+    """Read the body of a macro or of a call. A lone paragraph loses its <p>, as it may be part of a sentence."""
     blocks = markdown(text).strip()
     is_lone = blocks.startswith("<p>") and blocks.find("</p>") == len(blocks) - len("</p>")
     return blocks[len("<p>") : -len("</p>")] if is_lone else blocks
@@ -145,13 +160,16 @@ def inner_markdown(text: str) -> Markup:
 
 @cache
 def parser() -> "MarkdownIt":
+    """Make the reader of CommonMark with tables, captions and formulas, which writes the report's own markup."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     # Indentation follows Jinja's blocks, so it makes no code. As in Pandoc, "5 $ ou 6 $" holds no formula.
     reader = MarkdownIt("commonmark").enable("table").disable("code")
     reader.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
-    reader.core.ruler.before("inline", "headings", lambda state: settle_headings(state.tokens))
+    for step in (lower_headings, move_ids, caption_tables):
+        reader.core.ruler.before("inline", step.__name__, lambda state, step=step: step(state.tokens))  # type: ignore[misc]
+    reader.core.ruler.after("inline", "caption_pictures", lambda state: caption_pictures(state.tokens))
 
     def formula(token: Any, attributes: str = "") -> str:
         return f"<math{attributes}>{with_values_marked(html.escape(token.content, quote=False))}</math>"
@@ -160,13 +178,17 @@ def parser() -> "MarkdownIt":
         is_verbatim = token.content.lstrip().startswith(VERBATIM_BLOCKS)
         return str(token.content if is_verbatim else reader.renderInline(token.content))
 
+    def table_open(token: Any) -> str:
+        anchor = f' id="{token.attrs["id"]}"' if "id" in token.attrs else ""
+        return f'<div class="scroll" tabindex="0"><table class="text"{anchor}>\n'
+
     block = ' display="block"'
     rules = {
         "math_inline": formula,
         "math_inline_double": lambda token: f'<span class="formula">{formula(token, block)}</span>',
         "math_block": lambda token: f'<p class="formula">{formula(token, block)}</p>\n',
         "html_block": html_block,
-        "table_open": lambda _: '<div class="scroll" tabindex="0"><table class="text">\n',
+        "table_open": table_open,
         "table_close": lambda _: "</table></div>\n",
         "th_open": lambda token: f'<th scope="col" style="{token.attrGet("style") or ""}">',
     }
@@ -175,15 +197,57 @@ def parser() -> "MarkdownIt":
     return reader
 
 
-def settle_headings(tokens: Sequence[Any]) -> None:
-    """A section's title is an <h2>, whether it is written # or ##. `{#name}` gives a heading its id."""
+def lower_headings(tokens: Sequence[Any]) -> None:
+    """A section's title must be an <h2>. If it is written with a single #, move every heading down one level."""
     headings = [token for token in tokens if token.type in ("heading_open", "heading_close")]
     if any(token.tag == "h1" for token in headings):
         for token in headings:
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
-    for opening, title in pairwise(tokens):
-        if opening.type == "heading_open" and ID_MARK in title.content:
-            title.content, _, opening.attrs["id"] = title.content.partition(ID_MARK)
+
+
+def move_ids(tokens: Sequence[Any]) -> None:
+    """Take each {#name} out of the text, and make it the id of its heading or paragraph."""
+    for opening, text in pairwise(tokens):
+        if text.type == "inline" and (found := re.search(rf"{ID_MARK}([\w:.-]+)", text.content)):
+            opening.attrs["id"] = found[1]
+            text.content = text.content.replace(found[0], "")
+
+
+def caption_tables(tokens: list[Any]) -> None:
+    """Make a paragraph such as "Table: …" the <caption> of the table that it comes just before, or else just after."""
+    for table in [token for token in tokens if token.type == "table_open"]:
+        start = next(index for index, token in enumerate(tokens) if token is table)
+        end = next(index for index in range(start, len(tokens)) if tokens[index].type == "table_close")
+        for first in (start - 3, end + 1):  # a paragraph is three tokens
+            paragraph = tokens[max(first, 0) : first + 3]
+            is_paragraph = len(paragraph) == 3 and paragraph[0].type == "paragraph_open"
+            if is_paragraph and (prefix := TABLE_CAPTION.match(paragraph[1].content)):
+                opening, text, closing = paragraph
+                text.content = text.content[prefix.end() :]
+                table.attrs, opening.attrs = opening.attrs, {}
+                opening.tag = closing.tag = "caption"
+                opening.hidden = closing.hidden = False
+                del tokens[first : first + 3]
+                inside = min(first, start) + 1
+                tokens[inside:inside] = paragraph
+                break
+
+
+def caption_pictures(tokens: Sequence[Any]) -> None:
+    """As in Pandoc, a picture that is alone in its paragraph is a figure, whose caption is the text in brackets.
+
+    If it also has a title, as in ![description](a.png "title"), the title is the caption.
+    """
+    from markdown_it.token import Token as MarkdownToken
+
+    for opening, text, closing in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if opening.type != "paragraph_open" or opening.hidden or [each.type for each in text.children] != ["image"]:
+            continue
+        picture = text.children[0]
+        title = picture.attrs.pop("title", "")
+        if caption := parser().renderInline(title or picture.content):
+            opening.tag = closing.tag = "figure"
+            text.children.append(MarkdownToken("html_inline", "", 0, content=f"<figcaption>{caption}</figcaption>"))
 
 
 FILTERS = {each.__name__: each for each in (seal, unseal_latex, markdown, inner_markdown)}

@@ -1,0 +1,125 @@
+"""Making tables, pictures and boxes of any size fit the sheet and the screen.
+
+WeasyPrint lets a table that is too wide run off the sheet, and runs no script that could measure it. So widths are
+estimated here from the number of characters. In the page, page.js measures them instead.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from reportgen.render.markup.tree import Node, Tree, add_class, attribute, insert_before
+
+# Past these sizes, a block may break across pages and a cell across lines. All but the first count characters.
+MOST_ROWS = 9
+MOST_TABLE_TEXT, MOST_ROW_TEXT, MOST_CALLOUT_TEXT, MOST_HEADING_TEXT = 700, 70, 1300, 24
+# Past these lengths, a word may be cut anywhere. WeasyPrint measures such a cell letter by letter, so few cells may.
+LONGEST_WORD, LONGEST_NUMBER = 16, 40
+
+# Widths on the sheet, in ems of a table's text.
+LINE_WIDTH, CHARACTER_WIDTH, CELL_PADDING = 49.5, 0.5, 1.0
+SMALLEST_SCALE = 0.8  # of a table's text, under which the table is cut in parts instead
+PIXELS = re.compile(r"(\d+(?:\.\d+)?)(?:px)?")
+
+
+def mark_long_blocks(tree: Tree) -> None:
+    """Give the classes by which the stylesheets let a large block break across pages or lines."""
+    for table in tree.css("main table:not(.scroll table, .slider table, table table)"):
+        put_in_scrolling_box(table)
+    for table in tree.css(".scroll > table"):
+        if len(table.css("tbody tr")) > MOST_ROWS or count_characters(table.css("tbody")) > MOST_TABLE_TEXT:
+            add_class(table, "long")
+        if any(count_characters(row.css("td")) > MOST_ROW_TEXT for row in table.css("tr")):
+            add_class(table, "crowded")
+    for selector, most, name in ((".callout", MOST_CALLOUT_TEXT, "long"), ("thead th", MOST_HEADING_TEXT, "wordy")):
+        for element in tree.css(selector):
+            if count_characters([element]) > most:
+                add_class(element, name)
+    for selector, most in (("th, .text td", LONGEST_WORD), ("td", LONGEST_NUMBER)):
+        for cell in tree.css(selector):
+            if measure_longest_word(cell) > most:
+                add_class(cell, "long-word")
+
+
+def put_in_scrolling_box(table: Node) -> None:
+    insert_before(table, '<div class="scroll"></div>')
+    assert table.prev
+    table.prev.insert_child(table, move=True)
+
+
+def count_characters(elements: Sequence[Node]) -> int:
+    return sum(len(" ".join(element.text().split())) for element in elements)
+
+
+def measure_longest_word(cell: Node) -> int:
+    """Count the characters of the longest run that a line cannot break. A no-break space is part of such a run."""
+    return max(map(len, re.split(r"[ \n]+", cell.text())))
+
+
+def size_pictures(tree: Tree) -> None:
+    """Turn the `width` and `height` of the owner's pictures into what lets them shrink in proportion."""
+    for picture in tree.css("main img[width], main svg[width]"):
+        width, height = (PIXELS.fullmatch(attribute(picture, side)) for side in ("width", "height"))
+        if picture.tag == "svg" and width and height and not attribute(picture, "viewBox"):
+            picture.attrs["viewBox"] = f"0 0 {width[1]} {height[1]}"
+        css_width = f"{width[1]}px" if width else attribute(picture, "width")
+        picture.attrs["style"] = f"width: {css_width}; height: auto; {attribute(picture, 'style')}"
+
+
+def fit_tables_to_sheet(tree: Tree) -> None:
+    """A table that is too wide first wraps its cells, then takes smaller text, and last is cut in parts."""
+    for table in tree.css(".scroll > table"):
+        rows = [row.css("th, td") for row in table.css("tr")]
+        columns = [[row[index] for row in rows if index < len(row)] for index in range(max(map(len, rows), default=0))]
+        if sum(map(estimate_unwrapped, columns)) > LINE_WIDTH:
+            add_class(table, "crowded")
+        widths = [estimate_narrowest(column) for column in columns]
+        if sum(widths) <= LINE_WIDTH:
+            continue
+        scale = LINE_WIDTH / sum(widths)
+        has_merged_cells = bool(table.css_first("[colspan], [rowspan], table table"))
+        if scale >= SMALLEST_SCALE or has_merged_cells:
+            table.attrs["style"] = f"font-size: {0.95 * scale:.2f}em; {attribute(table, 'style')}"
+        else:
+            cut_in_parts(table, list(group_columns(widths)))
+
+
+def estimate_unwrapped(column: Sequence[Node]) -> float:
+    """Estimate a column's width as the stylesheet has it at first: headings wrap, and values do not."""
+    longest_value = max((count_characters([cell]) for cell in column if cell.tag == "td"), default=0)
+    return max(longest_value * CHARACTER_WIDTH + CELL_PADDING, estimate_narrowest(column))
+
+
+def estimate_narrowest(column: Sequence[Node]) -> float:
+    """Estimate a column's width once all its cells are wrapped."""
+    lengths = [
+        LONGEST_WORD if "long-word" in attribute(cell, "class") else measure_longest_word(cell) for cell in column
+    ]
+    return max(lengths) * CHARACTER_WIDTH + CELL_PADDING
+
+
+def group_columns(widths: Sequence[float]) -> Iterator[list[int]]:
+    """Share the columns into groups that each fit the line. Every group starts with the first, which names the rows."""
+    group = [0]
+    for index in range(1, len(widths)):
+        if len(group) > 1 and sum(widths[each] for each in group) + widths[index] > LINE_WIDTH:
+            yield group
+            group = [0]
+        group.append(index)
+    yield group
+
+
+def cut_in_parts(table: Node, groups: Sequence[list[int]]) -> None:
+    """Replace a table with one table for each group of columns. Only the first keeps the caption and the id."""
+    for number, group in enumerate(groups):
+        insert_before(table, table.html or "")
+        part = table.prev
+        assert part
+        for row in part.css("tr"):
+            for index, cell in enumerate(row.css("th, td")):
+                if index not in group:
+                    cell.decompose()
+        if number:
+            del part.attrs["id"]
+            for caption in part.css("caption"):
+                caption.decompose()
+    table.decompose()
