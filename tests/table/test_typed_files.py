@@ -20,7 +20,7 @@ from support import patients, refusal, results_of
 from reportgen import limits
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
-from reportgen.table.formats import layout
+from reportgen.table.formats import survey
 from reportgen.table.formats.source import open_file, open_frame
 from reportgen.table.load import load
 from reportgen.teaching.roster import read_roster
@@ -173,7 +173,7 @@ def test_ods_errors_and_durations_keep_their_meaning():
     hours = [{"valuetype": "time", "timevalue": f"PT{count}H00M00S"} for count in (36, 6)]
     with zipfile.ZipFile(ods([{}, *"yxt"], [{}, "a", "b", hours[0]], [{}, "a", "#DIV/0!", hours[1]])) as plain:
         parts = {name: plain.read(name) for name in plain.namelist()}
-    error = f'office:string-value="" xmlns:c="{layout.CALC[1:-1]}" c:value-type="error"><text:p>#DIV'
+    error = f'office:string-value="" xmlns:c="{survey.CALC[1:-1]}" c:value-type="error"><text:p>#DIV'
     with zipfile.ZipFile("t.ods", "w") as as_libreoffice_writes:
         for name, content in parts.items():
             as_libreoffice_writes.writestr(name, content.replace(b"><text:p>#DIV", f" {error}".encode()))
@@ -183,7 +183,7 @@ def test_ods_errors_and_durations_keep_their_meaning():
 
 
 def test_hidden_rows_are_read_and_counted(monkeypatch):
-    monkeypatch.setattr(layout, "LARGE_XML_BYTES", 0)
+    monkeypatch.setattr(survey, "LARGE_XML_BYTES", 0)
     with pd.ExcelWriter("t.xlsx", engine="xlsxwriter") as book:
         patients(4).to_excel(book, index=False)
         for row in (2, 3, 9):
@@ -211,7 +211,7 @@ def test_a_row_of_units_in_a_sheet_is_skipped():
 
 def test_a_far_cell_costs_nothing(monkeypatch):
     """The whole rectangle would not fit in memory."""
-    monkeypatch.setattr(layout, "LARGE_XML_BYTES", 0)
+    monkeypatch.setattr(survey, "LARGE_XML_BYTES", 0)
     with xlsxwriter.Workbook("t.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_column("C4", [None] * 3, book.add_format({"bold": True}))

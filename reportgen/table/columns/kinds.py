@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Floats, Ints
-from reportgen.table.formats.values import column_of
+from reportgen.table.formats.values import make_column
 from reportgen.text import class_key
 
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
@@ -101,7 +101,7 @@ def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     try:
         return pc.utf8_trim(cells if is_text(cells) else cells.cast(pa.string()), BLANKS)
     except pa.ArrowException:  # a type that Arrow does not write out
-        return column_of([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
+        return make_column([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
 
 
 def plain_spelling(level: str) -> str:

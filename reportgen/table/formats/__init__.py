@@ -1,1 +1,1 @@
-"""From a file to its cells, through the library for its format."""
+"""From a file or a data frame to a `Grid` of raw cells. Nothing here decides what a column means."""

@@ -1,4 +1,8 @@
-"""The rows of a text table. Arrow reads them; Python sees only the odd ones, to accept them or name their line."""
+"""The rows of a text table, under its header.
+
+Arrow parses them. Python sees only the uneven ones, which have more or fewer cells than the rest, and either accepts
+them or names their line.
+"""
 
 import csv
 import re
@@ -15,7 +19,7 @@ from reportgen import limits
 from reportgen.analysis.common import Flags, Ints
 from reportgen.errors import TableError
 from reportgen.table.formats.grid import HEAD_ROWS, LazyColumns
-from reportgen.table.formats.header import FIGURE
+from reportgen.table.formats.header import NUMBER_OR_DATE
 from reportgen.table.formats.values import filled_rows
 from reportgen.text import tidy
 
@@ -28,13 +32,14 @@ LARGE_BYTES = 1 << 23  # below this, reading every column costs nothing worth sa
 Columns = list[pa.ChunkedArray]
 
 
-def cells_reader(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
+def csv_reader(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
+    """Make a reader from Python's csv module that takes cells of any length."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES.most))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def without_padding(data: bytes, start: int, separator: str) -> bytes:
-    """Arrow takes a quote for a plain character once a space stands before it."""
+    """Remove the spaces round quoted cells, since Arrow takes a quote for a plain character after a space."""
     mark = re.escape(separator).encode()
     if separator == " " or not re.search(rb' "(?<=[\n %b] ")' % mark, data):
         return data
@@ -42,7 +47,8 @@ def without_padding(data: bytes, start: int, separator: str) -> bytes:
     return data[:start] + re.sub(quoted_cell, rb"\1", data[start:])
 
 
-def breaks_in_quotes(text: memoryview) -> int:
+def count_quoted_line_breaks(text: memoryview) -> int:
+    """Count the line breaks that are inside quoted cells, and so end no row."""
     count, inside = 0, np.False_
     for start in range(0, len(text), BLOCK_BYTES):
         block = np.frombuffer(text[start : start + BLOCK_BYTES], np.uint8)
@@ -52,7 +58,7 @@ def breaks_in_quotes(text: memoryview) -> int:
 
 
 class Body:
-    """What follows the header, from the byte `start`. Most of its rows have `width` cells."""
+    """The text under the header, which begins at the byte `start`. Most of its rows have `width` cells."""
 
     def __init__(
         self, data: bytes, start: int, lines_above: int, separator: str, names: list[str], width: int, title: str
@@ -61,23 +67,23 @@ class Body:
         self._data = without_padding(data, start, separator) if self._has_quotes else data
         self._start, self._lines_above = start, lines_above
         self._separator, self._names, self._title = separator, names, title
-        self._named = max(index for index, name in enumerate(names, 1) if name)
+        self._named = max(index for index, name in enumerate(names, 1) if name)  # the width up to the last name
         self._width = max(width, self._named)
         self._text = memoryview(self._data)[start:]
         self._line_count = data.count(b"\n", start) + (len(data) > start and not data.endswith(b"\n"))
 
     def read(self, wanted: list[int]) -> tuple[Callable[[int], pa.ChunkedArray], Ints, list[int]]:
-        """The cells by column, each row's line, and the lines that repeat the header."""
+        """Give a function that returns a column's cells, each row's line, and the lines that repeat the header."""
         if self._line_count > limits.ROWS.most:
             blank = self._data.count(b"\n\n", self._start) + self._data.count(b"\n\r\n", self._start)
-            inside = breaks_in_quotes(self._text) if self._has_quotes else 0
+            inside = count_quoted_line_breaks(self._text) if self._has_quotes else 0
             if (rows := self._line_count - blank - inside) > limits.ROWS.most:
                 limits.ROWS.enforce(rows, self._title)
-        if lazy := self._lazily(wanted):
+        if lazy := self._read_lazily(wanted):
             return *lazy, []
 
-        columns, lines = self._every_column()
-        repeats = self._repeats_header(dict(enumerate(columns)))
+        columns, lines = self._read_every_column()
+        repeats = self._find_repeated_headers(dict(enumerate(columns)))
         if not (kept := filled_rows(columns) & ~repeats).all():
             columns = [column.filter(kept) for column in columns]
         columns += [pa.chunked_array([pa.nulls(kept.sum(), pa.string())])] * (len(self._names) - len(columns))
@@ -87,20 +93,21 @@ class Body:
         self,
         text: memoryview,
         indices: Iterable[int],
-        on_odd_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
+        on_uneven_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
         block_bytes: int = BLOCK_BYTES,
         threads: bool = False,
     ) -> Columns:
+        """Have Arrow read these columns as text."""
         keys = [str(index) for index in range(self._width)]
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(text or b"\n")),
-            # With threads, Arrow does not number odd rows, and holds every parsed block at once.
+            # With threads, Arrow does not number uneven rows, and holds every parsed block at once.
             pyarrow.csv.ReadOptions(column_names=keys, use_threads=threads, block_size=block_bytes),
             pyarrow.csv.ParseOptions(
                 delimiter=self._separator,
                 ignore_empty_lines=False,
                 newlines_in_values=self._has_quotes,
-                invalid_row_handler=on_odd_row,
+                invalid_row_handler=on_uneven_row,
             ),
             pyarrow.csv.ConvertOptions(
                 check_utf8=False,
@@ -112,8 +119,11 @@ class Body:
         )
         return list(table.columns)
 
-    def _lazily(self, wanted: list[int]) -> tuple[LazyColumns, Ints] | None:
-        """Only the wanted columns, if the others are many and may never be used, and if each line is a plain row."""
+    def _read_lazily(self, wanted: list[int]) -> tuple[LazyColumns, Ints] | None:
+        """Read only the `wanted` columns of a large file, and the others if they are asked for.
+
+        Return None if that would save little, or if any line is not a plain row and needs a closer look.
+        """
         too_large = self._width > limits.TERMS.most or self._width * self._line_count > limits.CELLS.most
         few_wanted = len(wanted) != 1 and 4 * len(wanted) < self._width
         if len(self._text) < LARGE_BYTES or self._width < len(self._names) or not (too_large or few_wanted):
@@ -131,71 +141,79 @@ class Body:
         except pa.ArrowInvalid:
             return None
         read = columns.loaded
-        if len(read[0]) != rows or not filled_rows(list(read.values())).all() or self._repeats_header(read).any():
+        if (
+            len(read[0]) != rows
+            or not filled_rows(list(read.values())).all()
+            or self._find_repeated_headers(read).any()
+        ):
             return None
         if any(read[index].null_count < rows for index in range(len(self._names), self._width)):
             return None
         return columns, self._lines_above + np.arange(1, rows + 1)
 
-    def _every_column(self) -> tuple[Columns, Ints]:
-        columns, widths = self._without_odd_rows() or self._with_odd_rows()
-        lines = self._lines_of(columns)
+    def _read_every_column(self) -> tuple[Columns, Ints]:
+        """Give all the columns and each row's line, or stop at a row that may be shifted."""
+        columns, widths = self._read_regular_rows() or self._read_uneven_rows()
+        lines = self._number_lines(columns)
 
         # Trailing separators are harmless, unless only some rows have them and one could hide a shifted row.
         if beyond := columns[len(self._names) :]:
             for row in np.flatnonzero(filled_rows(beyond))[:1]:
-                raise self._ragged(lines[row], widths[row])
+                raise self._wrong_width(lines[row], widths[row])
         if (widths != self._width).any():
             filled = filled_rows(columns)
             usual = np.bincount(widths[filled], minlength=1).argmax()
             last, *unnamed = (column.filter(filled) for column in columns[self._named - 1 :])
             if last.null_count or any(column.null_count < len(column) for column in unnamed):
                 for row in np.flatnonzero(filled & (widths != usual))[:1]:
-                    raise self._ragged(lines[row], widths[row] - max(usual - self._named, 0))
+                    raise self._wrong_width(lines[row], widths[row] - max(usual - self._named, 0))
         return columns[: len(self._names)], lines
 
-    def _without_odd_rows(self) -> tuple[Columns, Ints] | None:
-        """Most files have none, and can be read by several threads."""
+    def _read_regular_rows(self) -> tuple[Columns, Ints] | None:
+        """Give the columns and each row's count of cells, using several threads. Return None if a row is uneven."""
         with suppress(pa.ArrowInvalid):
             columns = self._parse(self._text, range(self._width), threads=True)
             return columns, np.full(len(columns[0]), self._width)
         return None
 
-    def _with_odd_rows(self, block_bytes: int = BLOCK_BYTES) -> tuple[Columns, Ints]:
-        """The columns and each row's count of cells. An odd row is blank, or has more or fewer separators."""
-        odd: dict[int, list[str]] = {}
+    def _read_uneven_rows(self, block_bytes: int = BLOCK_BYTES) -> tuple[Columns, Ints]:
+        """Give the columns and each row's count of cells, where some rows are uneven.
+
+        Arrow skips those rows. One that is blank, or differs only by empty cells at its end, is put back in its place.
+        """
+        uneven: dict[int, list[str]] = {}
         refused: list[str] = []
 
-        def on_odd_row(row: pyarrow.csv.InvalidRow) -> str:
-            cells = odd[row.number - 1] = self._cells_of(row.text)
+        def on_uneven_row(row: pyarrow.csv.InvalidRow) -> str:
+            cells = uneven[row.number - 1] = self._split(row.text)
             if "".join(cells).strip() and (len(cells) < self._named or "".join(cells[self._width :]).strip()):
                 refused.append(row.text)
             return "error" if refused else "skip"
 
         try:
-            columns = self._parse(self._text, range(self._width), on_odd_row, block_bytes)
+            columns = self._parse(self._text, range(self._width), on_uneven_row, block_bytes)
         except pa.ArrowInvalid as error:
             if refused:
-                raise self._refusal_of(refused[0]) from error
+                raise self._explain_refused_row(refused[0]) from error
             if block_bytes < len(self._text):  # a row is longer than a block
-                return self._with_odd_rows(len(self._text))
+                return self._read_uneven_rows(len(self._text))
             raise TableError(f"{self._title} is not a readable text table ({error}). Save it again.") from error
 
-        widths = np.full(len(columns[0]) + len(odd), self._width)
-        if not odd:
+        widths = np.full(len(columns[0]) + len(uneven), self._width)
+        if not uneven:
             return columns, widths
-        places = list(odd)
-        widths[places] = [len(cells) for cells in odd.values()]
+        places = list(uneven)
+        widths[places] = [len(cells) for cells in uneven.values()]
         order = np.argsort(np.concatenate([np.delete(np.arange(len(widths)), places), places]), kind="stable")
 
         def completed(index: int) -> pa.ChunkedArray:
-            added = [cells[index].strip() or None if index < len(cells) else None for cells in odd.values()]
+            added = [cells[index].strip() or None if index < len(cells) else None for cells in uneven.values()]
             return pa.chunked_array([*columns[index].chunks, pa.array(added, pa.string())]).take(order)
 
         return [completed(index) for index in range(self._width)], widths
 
-    def _lines_of(self, columns: Columns) -> Ints:
-        """Each row's first line. A row on several lines is where a stray quote does harm, so it is checked."""
+    def _number_lines(self, columns: Columns) -> Ints:
+        """Give the line on which each row starts. A row on several lines may come from a stray quote, so check it."""
         rows = len(columns[0])
         if rows >= self._line_count:
             return self._lines_above + np.arange(1, rows + 1)
@@ -209,8 +227,8 @@ class Body:
             self._check_quotes(text, self._lines_above + offsets[row] + 1)
         return self._lines_above + offsets + 1
 
-    def _repeats_header(self, columns: dict[int, pa.ChunkedArray]) -> Flags:
-        """Where two exports were put end to end."""
+    def _find_repeated_headers(self, columns: dict[int, pa.ChunkedArray]) -> Flags:
+        """Flag the rows that repeat the header, as happens where two exports were put end to end."""
         named = {index: column for index, column in columns.items() if index < self._named and self._names[index]}
         flags = np.zeros(len(columns[0]), dtype=bool)
         if len(named) > 1:
@@ -222,15 +240,16 @@ class Body:
                 )
         return flags
 
-    def _cells_of(self, text: str) -> list[str]:
-        return next(cells_reader([text], self._separator), [])
+    def _split(self, text: str) -> list[str]:
+        return next(csv_reader([text], self._separator), [])
 
-    def _refusal_of(self, text: str) -> TableError:
+    def _explain_refused_row(self, text: str) -> TableError:
+        """Make the error for a row that Arrow gave as text, whose line must be found again."""
         place = re.compile(rb"(?m)^%b\r?$" % re.escape(text.encode())).search(self._data, self._start)
         line = self._data.count(b"\n", 0, place.start() if place else self._start) + 1
         if "\n" in text:
             self._check_quotes(text, line)
-        return self._ragged(line, len(self._cells_of(text)))
+        return self._wrong_width(line, len(self._split(text)))
 
     def _check_quotes(self, text: str, line: int) -> None:
         """Refuse a row on several lines if its quotes are amiss, or if each of its lines is a row by itself."""
@@ -238,17 +257,18 @@ class Body:
         swallows_rows = all(len(cells) >= self._named for cells in pieces) and (
             self._separator == "\t"
             or '"' in pieces[0]
-            or any(all(FIGURE.fullmatch(cell) for cell in column) for column in zip(*pieces, strict=False))
+            or any(all(NUMBER_OR_DATE.fullmatch(cell) for cell in column) for column in zip(*pieces, strict=False))
         )
         with suppress(csv.Error):
-            if list(cells_reader([text], self._separator, strict=True)) and not swallows_rows:
+            if list(csv_reader([text], self._separator, strict=True)) and not swallows_rows:
                 return
         raise TableError(
             f'{self._title}, line {line}: a quote (") opens a cell and is not closed on that line, so the next rows '
             'would be read as part of the cell. Delete the quote, or close it; a cell of one quote is written """".'
         )
 
-    def _ragged(self, line: int, cells: int) -> TableError:
+    def _wrong_width(self, line: int, cells: int) -> TableError:
+        """Make the error for a row that has too many or too few cells."""
         remedy = f"Add or remove a separator ({self._separator!r}), or put quotes round a cell that holds one."
         if cells == 1:
             remedy = "If it is a note, delete it."

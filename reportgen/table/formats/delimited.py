@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 from reportgen import limits
 from reportgen.errors import TableError
-from reportgen.table.formats.body import Body, cells_reader
-from reportgen.table.formats.grid import Grid, positions
+from reportgen.table.formats.body import Body, csv_reader
+from reportgen.table.formats.grid import Grid, matching_columns
 from reportgen.table.formats.header import (
     SEARCHED_ROWS,
     Header,
+    count_further_header_rows,
     find_header,
-    further_header_rows,
+    report_skipped,
     require_header,
-    skipped,
 )
-from reportgen.table.formats.values import column_of
+from reportgen.table.formats.values import make_column
 from reportgen.text import decode, tidy
 
 SEPARATORS = ",;\t|"
@@ -31,14 +31,16 @@ FEWEST_OPENING_LINES = 12
 
 
 class Record(NamedTuple):
+    """One row of cells. It spans several lines if a quoted cell holds a line break."""
+
     cells: list[str]
     first_line: int
     last_line: int
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The first rows under one separator."""
+class Attempt:
+    """The first rows as one separator splits them, and the header that was found among them."""
 
     separator: str
     records: list[Record]
@@ -46,6 +48,7 @@ class Reading:
 
     @property
     def following(self) -> list[Record]:
+        """The filled rows under the header."""
         return [record for record in self.records[self.header.row + 1 :] if any(record.cells)]
 
     @property
@@ -56,8 +59,9 @@ class Reading:
         return width > 1 and fitting >= 0.8 * len(self.following)
 
     @property
-    def merit(self) -> tuple[int, bool, bool]:
-        return self.header.fit.names_found, self.is_regular, not self.header.is_data
+    def rank(self) -> tuple[int, bool, bool]:
+        """What two attempts are compared on, the weightiest first."""
+        return self.header.score.names_found, self.is_regular, not self.header.is_data
 
 
 def is_utf8(data: bytes) -> bool:
@@ -68,7 +72,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def as_utf8(data: bytes, title: str) -> bytes:
-    """What Arrow reads. Most files are that already, and a large one is not worth copying twice."""
+    """Give the text in UTF-8, with the line endings that Arrow reads. A file that is so already is not copied."""
     if not is_utf8(data):
         data = decode(data, title, TableError).encode(errors="replace")
     if b"\0" in data:
@@ -79,6 +83,7 @@ def as_utf8(data: bytes, title: str) -> bytes:
 
 
 def opening_lines(data: bytes, title: str) -> Iterator[bytes]:
+    """Give the first lines, among which the separator and the header are looked for."""
     stream = io.BytesIO(data)
     for count, line in enumerate(islice(stream, 5 * SEARCHED_ROWS), 1):
         limits.LINE_BYTES.enforce(len(line), title)
@@ -87,36 +92,58 @@ def opening_lines(data: bytes, title: str) -> Iterator[bytes]:
             return
 
 
-def reading_of(data: bytes, separator: str, title: str, wanted: Sequence[str]) -> Reading:
-    reader = cells_reader((line.decode("utf-8-sig") for line in opening_lines(data, title)), separator)
+def without_spreadsheet_padding(data: bytes, title: str) -> bytes:
+    """Remove the separators of another kind that end each line, as in `age,dose,y;;;`.
+
+    A spreadsheet adds them when it opens a table with the wrong separator, and saves it again.
+    """
+    first, *others = [line.rstrip() for line in opening_lines(data, title)] or [b""]
+    for separator, padding in ((b",", b";"), (b";", b",")):
+        names = first.rstrip(padding)
+        is_padded = names != first and separator in names and padding not in names
+        alike = [line for line in others if line.endswith(padding) and line.count(separator) >= names.count(separator)]
+        if is_padded and len(alike) > len(others) / 2:
+            return re.sub(rb"(?m)%b+(?=\r?$)" % padding, b"", data)
+    return data
+
+
+def try_separator(data: bytes, separator: str, title: str, wanted: Sequence[str]) -> Attempt:
+    """Split the first rows with this separator, and look for the header among them."""
+    reader = csv_reader((line.decode("utf-8-sig") for line in opening_lines(data, title)), separator)
     records: list[Record] = []
     with suppress(csv.Error):  # a stray carriage return, at which Arrow will end the row
         for cells in islice(reader, SEARCHED_ROWS):
             records.append(Record(cells, records[-1].last_line + 1 if records else 1, reader.line_num))
-    return Reading(separator, records, find_header([record.cells for record in records], wanted))
+    return Attempt(separator, records, find_header([record.cells for record in records], wanted))
 
 
 def single_spaced(data: bytes) -> bytes:
-    """Aligned columns as R's write.table would have written them, and its \\" as CSV's doubled quote."""
+    """Rewrite columns that are aligned with spaces or tabs so that one space separates them.
+
+    R's write.table escapes a quote with a backslash. That becomes the doubled quote of CSV.
+    """
     data = data.replace(b"\t", b" ").replace(b'\\"', b'""')
     while b"  " in data:
         data = data.replace(b"  ", b" ")
     return data.replace(b"\n ", b"\n").replace(b" \n", b"\n").replace(b" \r", b"\r").strip(b" ")
 
 
-def best_reading(data: bytes, title: str, wanted: Sequence[str]) -> Reading:
-    """The separator is the one that brings out the header. Spaces also part words, so they must do better."""
+def choose_separator(data: bytes, title: str, wanted: Sequence[str]) -> Attempt:
+    """Try each separator, and keep the one that gives a header with the `wanted` names.
+
+    Spaces also separate the words of a cell, so they are chosen only if they do better than any other separator.
+    """
     opening = b"".join(opening_lines(data, title))
     present = [separator for separator in SEPARATORS if separator.encode() in opening] or [","]
-    best = max((reading_of(opening, each, title, wanted) for each in present), key=lambda each: each.header.fit)
-    if not best.header.fit.width or (best.is_regular and best.header.fit.names_found):
+    best = max((try_separator(opening, each, title, wanted) for each in present), key=lambda each: each.header.score)
+    if not best.header.score.width or (best.is_regular and best.header.score.names_found):
         return best
-    spaced = reading_of(single_spaced(opening), " ", title, wanted)
-    return spaced if spaced.is_regular and spaced.merit > best.merit else best
+    spaced = try_separator(single_spaced(opening), " ", title, wanted)
+    return spaced if spaced.is_regular and spaced.rank > best.rank else best
 
 
 def has_row_names(rows: list[list[str]], width: int, separator: str, first_line: bytes) -> bool:
-    """R's write.table starts each row with its name, and has no header for that column."""
+    """Whether each row starts with a name that has no cell in the header, as R's write.table writes them."""
     longer = [row for row in rows if len(row) == width + 1]
     if len(longer) <= len(rows) / 2 or not any(row[-1].strip() for row in longer):
         return False
@@ -126,10 +153,11 @@ def has_row_names(rows: list[list[str]], width: int, separator: str, first_line:
 
 
 def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
-    data = as_utf8(data, title)
-    reading = best_reading(data, title, wanted)
-    require_header(reading.header, [record.cells for record in reading.records], wanted, title)
-    header, following, separator = reading.records[reading.header.row], reading.following, reading.separator
+    """Read a text table, whose header is the row that holds the `wanted` names."""
+    data = without_spreadsheet_padding(as_utf8(data, title), title)
+    attempt = choose_separator(data, title, wanted)
+    require_header(attempt.header, [record.cells for record in attempt.records], wanted, title)
+    header, following, separator = attempt.records[attempt.header.row], attempt.following, attempt.separator
     limits.COLUMNS.enforce(len(header.cells), title)
     if separator == " ":
         data = single_spaced(data)
@@ -138,14 +166,16 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     names, rows = [tidy(name) for name in header.cells], [record.cells for record in following]
     if rows and has_row_names(rows, len(names), separator, lines[following[0].first_line - 1]):
         names.insert(0, "")
-    if wanted and not reading.header.fit.names_found:  # say so before a fault in the rows hides it
+    if wanted and not attempt.header.score.names_found:  # report the unknown name before a bad row can hide it
         first_rows = list(zip_longest(names, *rows))
-        Grid.counted(title, names, lambda index: column_of(first_rows[index][1:]), len(rows)).find(wanted[0])
-    count = further_header_rows(names, [row[: len(names)] for row in rows], wanted)
+        Grid.numbered_from_one(title, names, lambda index: make_column(first_rows[index][1:]), len(rows)).find(
+            wanted[0]
+        )
+    count = count_further_header_rows(names, [row[: len(names)] for row in rows], wanted)
     lines_above = [header, *following][count].last_line
     width = Counter(map(len, rows[count:]) if rows else [len(names)]).most_common(1)[0][0]
     body = Body(data, sum(map(len, lines[:lines_above])), lines_above, separator, names, width, title)
 
-    cells, numbers, repeated_headers = body.read(positions(names, wanted))
-    notices = skipped([record.first_line for record in following[:count]] + repeated_headers, "line")
+    cells, numbers, repeated_headers = body.read(matching_columns(names, wanted))
+    notices = report_skipped([record.first_line for record in following[:count]] + repeated_headers, "line")
     return Grid(title, names, cells, numbers, unit="line", separator=separator, notices=notices)

@@ -1,38 +1,54 @@
-"""DataFrames and Parquet files, which give the same cells."""
+"""Tables that are already in memory: pandas DataFrames, and anything with the Arrow interface, such as polars'."""
 
 import hashlib
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import TableError
-from reportgen.table.formats.grid import Grid, positions
-from reportgen.table.formats.values import as_text, column_of, whole_if_possible
+from reportgen.table.formats.arrow import read_arrow_column, simplify_type
+from reportgen.table.formats.grid import Grid
+from reportgen.table.formats.values import make_column
 from reportgen.text import tidy
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-def ordinary(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Decimals as numbers, and declared levels as text, in one dictionary."""
-    kind = cells.type
-    if pa.types.is_string_view(kind):
-        return cells.cast(pa.large_string())
-    if pa.types.is_decimal(kind):  # through text, since a direct cast can miss the nearest float
-        return whole_if_possible(cells.cast(pa.string()).cast(pa.float64()))
-    if pa.types.is_dictionary(kind) and len(cells):
-        whole = cells.combine_chunks()
-        levels = whole.dictionary
-        if not pa.types.is_string(levels.type):
-            levels = pa.array([as_text(level) or "" for level in levels.to_pylist()], pa.string())
-        return pa.chunked_array([pa.DictionaryArray.from_arrays(whole.indices, levels, ordered=kind.ordered)])
-    return cells
+TITLE = "The DataFrame"
 
 
-def series_cells(series: "pd.Series") -> pa.ChunkedArray:
+class ArrowTable(Protocol):
+    """A table that can hand its rows to Arrow, as those of polars, pyarrow and DuckDB do."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
+Frame: TypeAlias = "pd.DataFrame | ArrowTable"
+
+
+def read_frame(frame: Frame) -> tuple[Grid, str]:
+    """Give the table's cells, and a hash of its contents that stands for a file's."""
+    import pandas as pd
+
+    # A DataFrame has the Arrow interface too, but that refuses a column of mixed types, even one that is not used.
+    if isinstance(frame, pd.DataFrame):
+        names = [tidy(str(name)) for name in frame.columns]
+        grid = Grid.numbered_from_one(TITLE, names, lambda index: read_series(frame.iloc[:, index]), len(frame))
+        return grid, hash_data_frame(frame, names)
+    try:
+        table = pa.RecordBatchReader.from_stream(frame).read_all()
+    except (TypeError, pa.ArrowException) as error:
+        raise TableError(
+            f"The table must be a path, a pandas or polars DataFrame or an Arrow table, not {type(frame).__name__}."
+        ) from error
+    names = list(map(tidy, table.column_names))
+    grid = Grid.numbered_from_one(TITLE, names, lambda index: read_arrow_column(table, index), len(table))
+    return grid, hash_arrow_table(table)
+
+
+def read_series(series: "pd.Series") -> pa.ChunkedArray:
+    """Convert a pandas column. Periods become dates and intervals become levels, where Arrow would see numbers."""
     import pandas as pd
 
     if isinstance(series.dtype, pd.SparseDtype):
@@ -41,63 +57,34 @@ def series_cells(series: "pd.Series") -> pa.ChunkedArray:
         series = series.dt.to_timestamp()
     if isinstance(series.dtype, pd.IntervalDtype):
         series = series.astype("category")
-    if isinstance(series.dtype, pd.CategoricalDtype) and isinstance(
-        series.cat.categories, pd.IntervalIndex | pd.PeriodIndex
-    ):
+    is_categorical = isinstance(series.dtype, pd.CategoricalDtype)
+    if is_categorical and isinstance(series.cat.categories, pd.IntervalIndex | pd.PeriodIndex):
         series = series.cat.rename_categories(str)
     try:
-        return ordinary(pa.table({"cells": pa.array(series, from_pandas=True)})["cells"])
-    except (pa.ArrowException, OverflowError, TypeError):  # mixed types
-        return column_of(series.astype(object).where(series.notna(), None).tolist())
+        return simplify_type(pa.table({"cells": pa.array(series, from_pandas=True)})["cells"])
+    except (pa.ArrowException, OverflowError, TypeError):  # the column mixes several types
+        return make_column(series.astype(object).where(series.notna(), None).tolist())
 
 
-def read_frame(frame: "pd.DataFrame") -> Grid:
-    names = [tidy(str(name)) for name in frame.columns]
-    return Grid.counted("The DataFrame", names, lambda index: series_cells(frame.iloc[:, index]), len(frame))
-
-
-def frame_digest(frame: "pd.DataFrame", names: list[str]) -> str:
+def hash_data_frame(frame: "pd.DataFrame", names: list[str]) -> str:
     from pandas.util import hash_pandas_object
 
     digest = hashlib.sha256("\0".join(names).encode())
     for _, series in frame.items():
         try:
             hashes = hash_pandas_object(series.astype(str) if series.dtype == object else series, index=False)
-        except (TypeError, ValueError, NotImplementedError):  # lists, records or bytes
+        except (TypeError, ValueError, NotImplementedError):  # the cells are lists, records or bytes
             hashes = hash_pandas_object(series.map(repr), index=False)
         digest.update(np.asarray(hashes).data)
     return digest.hexdigest()
 
 
-def read_parquet(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
-    from pyarrow.parquet import ParquetFile
-
-    def unreadable(error: Exception) -> TableError:
-        return TableError(f"{title} is not a readable Parquet file ({error}). Export it again.")
-
-    try:
-        file = ParquetFile(pa.BufferReader(data))
-        from_pandas = file.schema_arrow.pandas_metadata or {}
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise unreadable(error) from error
-    stored = file.schema_arrow.names
-    asked_for = [stored[index] for index in positions(stored, wanted)]
-    names = [name for name in stored if name in asked_for or name not in from_pandas.get("index_columns", [])]
-    described = {column.get("field_name"): column for column in from_pandas.get("columns", [])}
-
-    def cells(index: int) -> pa.ChunkedArray:
-        try:
-            reader = ParquetFile(pa.BufferReader(data), metadata=file.metadata)  # one each, for threads
-            table = reader.read([names[index]], use_threads=False)
-        except (pa.ArrowException, OSError) as error:
-            raise unreadable(error) from error
-        # Parquet keeps periods, intervals and categories of numbers as plain numbers, which only pandas can tell.
-        column, about = table.column(0), described.get(names[index], {})
-        if str(about.get("numpy_type")).startswith(("period", "interval")):
-            return series_cells(table.to_pandas().reset_index()[names[index]])
-        if about.get("pandas_type") == "categorical" and not pa.types.is_dictionary(column.type):
-            series = column.to_pandas().astype("category")
-            return series_cells(series.cat.as_ordered() if about["metadata"]["ordered"] else series)
-        return ordinary(column)
-
-    return Grid.counted(title, list(map(tidy, names)), cells, file.metadata.num_rows)
+def hash_arrow_table(table: pa.Table) -> str:
+    """Hash the table as Arrow would save it, one column at a time so that it is never copied whole."""
+    digest = hashlib.sha256("\0".join(table.column_names).encode())
+    for index in range(table.num_columns):
+        for batch in table.select([index]).combine_chunks().to_batches():
+            digest.update(batch.serialize())
+            if pa.types.is_dictionary(batch.field(0).type):  # a batch is saved without its levels
+                digest.update(repr(batch.column(0).dictionary.to_pylist()).encode())
+    return digest.hexdigest()

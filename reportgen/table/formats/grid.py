@@ -14,11 +14,15 @@ from reportgen.notices import Notice
 from reportgen.text import caseless, name_key, tidy
 
 HEAD_ROWS = 1_000
-SEARCHED_CELLS = 100_000  # for a name that turns out to be a value
+SEARCHED_CELLS = 100_000  # how far to look for an unknown name among the values
 
 
 class LazyColumns:
-    """The columns of a file that is costly to go through. Asking for one that is not yet read reads all the rest."""
+    """The columns of a file that is costly to go through, read only when they are needed.
+
+    `load` reads some columns in one pass. Asking for a column that was not loaded reads all the others too, so that the
+    file is not gone through once for each.
+    """
 
     def __init__(self, read: Callable[[list[int]], list[pa.ChunkedArray]], first_rows: list[pa.ChunkedArray]) -> None:
         self.first_rows = first_rows
@@ -38,13 +42,17 @@ class LazyColumns:
 
 @dataclass(frozen=True)
 class Grid:
-    """Columns of text, numbers, booleans, dates or declared levels (Arrow dictionaries). An empty cell is null."""
+    """A table as it was stored, before anything is decided about its meaning.
+
+    `cells(index)` gives one column: text, numbers, booleans, dates or declared levels (an Arrow dictionary). An empty
+    cell is null.
+    """
 
     title: str
     names: list[str]
     cells: Callable[[int], pa.ChunkedArray]
-    lines: Ints  # each row's number, as its owner sees it
-    unit: str = "row"
+    lines: Ints  # each row's number, as a spreadsheet or a text editor shows it
+    unit: str = "row"  # what `lines` count: the rows of a sheet, or the lines of a text file
     sheet: str | None = None
     separator: str | None = None
     notices: tuple[Notice, ...] = ()
@@ -55,13 +63,15 @@ class Grid:
         limits.COLUMNS.enforce(len(self.names), self.title)
 
     @classmethod
-    def counted(cls, title: str, names: list[str], cells: Callable[[int], pa.ChunkedArray], rows: int) -> "Grid":
-        """For a table whose rows have no number but their position."""
+    def numbered_from_one(
+        cls, title: str, names: list[str], cells: Callable[[int], pa.ChunkedArray], rows: int
+    ) -> "Grid":
+        """Make the grid of a table that has no line numbers, such as a DataFrame."""
         limits.ROWS.enforce(rows, title)
         return cls(title, names, cells, np.arange(1, rows + 1))
 
     def head(self) -> "Grid":
-        """The first rows, at little cost however large the file."""
+        """Give the first rows as a grid, at little cost however large the file is."""
         cells = self.cells.first_rows.__getitem__ if isinstance(self.cells, LazyColumns) else self.cells
         return replace(self, cells=lambda index: cells(index).slice(0, HEAD_ROWS), lines=self.lines[:HEAD_ROWS])
 
@@ -71,23 +81,28 @@ class Grid:
             self.cells.load(indices)
 
     def find(self, name: str) -> int:
+        """Give the position of the column that a user means by this name, or stop with the closest names.
+
+        The name is looked for exactly, then in any letter case, then without accents. Several columns may have it only
+        if they hold the same cells.
+        """
         for same in (tidy, caseless, name_key):
             key = same(name)
             found = [index for index, candidate in enumerate(self.names) if key and same(candidate) == key]
-            if len(found) == 1:
+            if found and all(self.cells(found[0]).equals(self.cells(other)) for other in found[1:]):
                 return found[0]
             if found:
                 places = " and ".join(str(index + 1) for index in found)
                 raise TableError(f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one.")
         named = [candidate for candidate in self.names if candidate]
-        if holders := self._holding(name):
+        if holders := self._columns_holding(name):
             hint = f"It is a value of the column {listed(holders, 3)}: give the column's name."
         else:
             hint = f"The closest: {nearest(name, named, 3) or 'none'}."
         raise TableError(f"{self.title} has no column {name!r}. {hint} Its columns: {listed(named) or 'none'}.")
 
-    def _holding(self, value: str) -> list[str]:
-        """The names of the columns that have this value in their first rows."""
+    def _columns_holding(self, value: str) -> list[str]:
+        """Name the columns that have this value in their first rows."""
         head, key, rows = self.head(), name_key(value), SEARCHED_CELLS // max(len(self.names), 1)
 
         def holds(index: int) -> bool:
@@ -99,11 +114,16 @@ class Grid:
 
         return [name for index, name in enumerate(self.names[: limits.TERMS.most]) if name and holds(index)]
 
+    def locate(self, column: int, row: int) -> str:
+        """Say where a cell is, to start a message about it."""
+        return f"{self.title}, {self.unit} {self.lines[row]}, column {self.names[column]!r}"
+
     def fault(self, column: int, row: int, problem: str) -> TableError:
-        return TableError(f"{self.title}, {self.unit} {self.lines[row]}, column {self.names[column]!r}: {problem}")
+        """Make the error for a problem in one cell."""
+        return TableError(f"{self.locate(column, row)}: {problem}")
 
 
-def positions(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    """The columns that the typed names could stand for."""
+def matching_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    """Give the positions of all the columns that the `wanted` names could stand for."""
     keys = set(map(name_key, wanted))
     return [index for index, name in enumerate(names) if name_key(name) in keys]

@@ -1,28 +1,25 @@
-"""Opening a table, whatever its form."""
+"""Opening a table: choosing the reader that suits its file, and noting where the table came from."""
 
 import hashlib
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from reportgen.analysis.inputs import Source
 from reportgen.config.project import is_builtin
 from reportgen.errors import TableError
 from reportgen.table.formats.delimited import read_delimited
-from reportgen.table.formats.frames import frame_digest, read_frame, read_parquet
+from reportgen.table.formats.frames import Frame, read_frame
 from reportgen.table.formats.grid import Grid
-from reportgen.table.formats.labelled import PACKAGES, read_labelled
+from reportgen.table.formats.labelled import READERS, read_labelled
+from reportgen.table.formats.parquet import read_parquet
 from reportgen.text import read_bytes, tidy
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 EXPORT = "Save the table as CSV or XLSX."
 WRITE_CSV = '"table.csv", row.names = FALSE)'
 # What is not read: its suffixes, how such a file starts, its name, and the way out. {} is the file's path.
-FOREIGN = [
+OTHER_FORMATS = [
     (".rdata .rda", rb"RD[AX]\d\n", "an R workspace", f"In R: write.csv(get(load({{}})[1]), {WRITE_CSV}"),
     (".rds", None, "an R object", f"In R: write.csv(readRDS({{}}), {WRITE_CSV}"),
     (
@@ -45,16 +42,18 @@ FOREIGN = [
 WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 
 
-def refuse_foreign(path: Path, data: bytes) -> None:
-    for suffixes, start, name, remedy in FOREIGN:
+def refuse_other_formats(path: Path, data: bytes) -> None:
+    """Stop on a format that is known but not read, which would otherwise be taken for a broken text table."""
+    for suffixes, start, name, remedy in OTHER_FORMATS:
         if path.suffix.lower() in suffixes.split() or (start and re.match(start, data[:20_000])):
             raise TableError(f"{path} is {name}, which reportgen does not read. {remedy.format(repr(path.as_posix()))}")
 
 
 def read_file(path: Path, data: bytes, wanted: Sequence[str], sheet: str | None) -> Grid:
+    """Choose the reader from the suffix or the first bytes. A file that nothing else claims is a text table."""
     if not data:
         raise TableError(f"{path} is empty. Give a table with a header and rows.")
-    refuse_foreign(path, data)
+    refuse_other_formats(path, data)
     suffix = path.suffix.lower()
     # Many programs name their tab-separated exports .xls, so that suffix proves nothing.
     if suffix in (".xlsx", ".xlsm", ".ods") or data.startswith(WORKBOOK_STARTS):
@@ -63,13 +62,16 @@ def read_file(path: Path, data: bytes, wanted: Sequence[str], sheet: str | None)
         return read_workbook(data, str(path), wanted, sheet)
     if suffix in (".parquet", ".pq") or data.startswith(b"PAR1\x15"):
         return read_parquet(data, str(path), wanted)
-    if suffix in PACKAGES:
+    if suffix in READERS:
         return read_labelled(data, path, wanted)
     return read_delimited(data, str(path), wanted)
 
 
 def open_file(path: Path, wanted: Sequence[str], sheet: str | None = None) -> tuple[Grid, Source]:
-    """`wanted` are the names that the user gave. They show which sheet, separator and row make the header."""
+    """Read a file into a grid, and hash it meanwhile.
+
+    `wanted` are the column names that the user gave. They show which sheet, separator and row make the header.
+    """
     data = read_bytes(path, TableError)
     with ThreadPoolExecutor(1) as thread:
         digest = thread.submit(hashlib.sha256, data)
@@ -77,10 +79,6 @@ def open_file(path: Path, wanted: Sequence[str], sheet: str | None = None) -> tu
     return grid, Source(tidy(path.name), grid.sheet, digest.result().hexdigest(), is_builtin(path))
 
 
-def open_frame(frame: "pd.DataFrame") -> tuple[Grid, Source]:
-    import pandas as pd
-
-    if not isinstance(frame, pd.DataFrame):
-        raise TableError(f"The table must be a path or a pandas DataFrame, not {type(frame).__name__}.")
-    grid = read_frame(frame)
-    return grid, Source(None, None, frame_digest(frame, grid.names), builtin=False)
+def open_frame(frame: Frame) -> tuple[Grid, Source]:
+    grid, digest = read_frame(frame)
+    return grid, Source(None, None, digest, builtin=False)

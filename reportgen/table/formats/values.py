@@ -1,4 +1,4 @@
-"""Python values, from a workbook, a DataFrame or a statistics package, as columns."""
+"""Turning the Python values of a workbook, a DataFrame or a statistics package into Arrow columns."""
 
 import datetime
 import re
@@ -15,8 +15,8 @@ from reportgen.analysis.common import Flags
 DECIMAL_COMMA = re.compile(r"(?!\s*[-+]?[1-9]\d{0,2},\d{3}\s*$)[-+\d\s]*,\d+\s*")  # not 1,234, which is doubtful
 
 
-def as_text(value: object) -> str | None:
-    """A cell as a spreadsheet would export it."""
+def cell_text(value: object) -> str | None:
+    """Write a value as a spreadsheet would export it. An empty cell gives None."""
     match value:
         case None | "":
             return None
@@ -35,7 +35,7 @@ def as_text(value: object) -> str | None:
 
 
 def whole_if_possible(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
-    """As a float, a long student number would be written 1.2345678901e+10."""
+    """Store numbers as integers if they are all whole. As a float, a student number would be written 1.23e+10."""
     try:
         numbers.slice(0, 100).cast(pa.int64())  # a cast that fails is slow, so fail on a few rows
         return numbers.cast(pa.int64())
@@ -43,8 +43,8 @@ def whole_if_possible(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
         return numbers
 
 
-def column_of(values: Sequence[object]) -> pa.ChunkedArray:
-    """Numbers if every cell is one, else text."""
+def make_column(values: Sequence[object]) -> pa.ChunkedArray:
+    """Make a column of numbers if every value is one, and a column of text otherwise."""
     cells = [None if isinstance(value, str) and not value else value for value in values]
     kinds = set(map(type, cells)) - {type(None)}
     if kinds <= {float, int}:
@@ -56,14 +56,14 @@ def column_of(values: Sequence[object]) -> pa.ChunkedArray:
     mark = "," if any(isinstance(cell, str) and DECIMAL_COMMA.fullmatch(cell) for cell in cells) else "."
 
     def text(cell: object) -> str | None:
-        written = as_text(cell)
+        written = cell_text(cell)
         return written.replace(".", mark) if written and isinstance(cell, float | Decimal) else written
 
     return pa.chunked_array([pa.array(map(text, cells), pa.string(), size=len(cells))])
 
 
 def filled_rows(columns: Sequence[pa.ChunkedArray]) -> Flags:
-    """The rows that have a value in any of the columns."""
+    """Flag the rows that have a value in any of the columns."""
     if not all(column.null_count for column in columns):
         return np.ones(len(columns[0]), dtype=bool)
     filled = np.zeros(len(columns[0]), dtype=bool)

@@ -18,18 +18,18 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError, Shee
 from reportgen import limits
 from reportgen.errors import TableError, listed
 from reportgen.notices.table import HiddenRows
-from reportgen.table.formats.grid import Grid, positions
+from reportgen.table.formats.grid import Grid, matching_columns
 from reportgen.table.formats.header import (
     FURTHER_HEADER_ROWS,
     SEARCHED_ROWS,
-    Fit,
+    HeaderScore,
+    count_further_header_rows,
     find_header,
-    further_header_rows,
+    report_skipped,
     require_header,
-    skipped,
 )
-from reportgen.table.formats.layout import Layout, Place, survey_ods, survey_xls, survey_xlsx
-from reportgen.table.formats.values import as_text, column_of
+from reportgen.table.formats.survey import Layout, Place, survey_ods, survey_xls, survey_xlsx
+from reportgen.table.formats.values import cell_text, make_column
 from reportgen.text import name_key, tidy
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError, KeyError, ValueError, StopIteration)
@@ -37,7 +37,7 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError,
 
 @dataclass
 class Sheet:
-    """The rows that hold something. `numbers` and `columns` say where each row and each cell is, from 0."""
+    """The rows of a sheet that hold something. `numbers` and `columns` give their places in the sheet, from 0."""
 
     name: str
     rows: list[list[object]]
@@ -46,10 +46,11 @@ class Sheet:
     layout: Layout
 
     def opening(self, first: int = 0) -> list[list[str]]:
-        return [[as_text(cell) or "" for cell in row] for row in self.rows[first : first + SEARCHED_ROWS]]
+        """Give, as text, the rows among which a header is looked for."""
+        return [[cell_text(cell) or "" for cell in row] for row in self.rows[first : first + SEARCHED_ROWS]]
 
     def within(self, start: Place, end: Place) -> tuple[range, range]:
-        """The positions of a range's rows and columns."""
+        """Give the positions in `rows` of the rows and the columns between two places of the sheet."""
         return (
             range(bisect_left(self.numbers, start[0]), bisect_right(self.numbers, end[0])),
             range(bisect_left(self.columns, start[1]), bisect_right(self.columns, end[1])),
@@ -72,6 +73,8 @@ class Sheet:
 
 
 class Workbook:
+    """An open workbook, whose sheets are surveyed and read one at a time."""
+
     def __init__(self, data: bytes, title: str) -> None:
         self._data, self._title = data, title
         self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
@@ -86,13 +89,14 @@ class Workbook:
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
     def _is_locked(self) -> bool:
-        """With a password, calamine takes an XLSX or ODS workbook for a damaged one."""
+        """Whether an XLSX or ODS workbook has a password. calamine would call it damaged."""
         if not self._archive:
             return "EncryptedPackage".encode("utf-16-le") in self._data
         manifest = "META-INF/manifest.xml"
         return manifest in self._archive.namelist() and b"encryption-data" in self._archive.open(manifest).read(1 << 20)
 
     def candidates(self, sheet: str | None) -> list[str]:
+        """Name the sheets that may hold the table: the one that the user named, or else all the visible ones."""
         sheets = [each for each in self._book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         names = [each.name for each in sheets]
         if sheet is None:
@@ -133,12 +137,13 @@ class Workbook:
 
 
 def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | None) -> Grid:
+    """Read the sheet whose header best matches the `wanted` names, stopping at the first that has them all."""
     try:
         book, readings = Workbook(data, title), []
         for each in map(book.sheet, book.candidates(sheet)):
             header = find_header(each.opening(), wanted)
             readings.append((header, each))
-            if wanted and header.fit == Fit(len(set(map(name_key, wanted))), 2, tops_a_table=True):
+            if wanted and header.score == HeaderScore(len(set(map(name_key, wanted))), 2, tops_a_table=True):
                 break
     except PasswordError as error:
         raise TableError(f"{title} is protected by a password. Remove it and save the workbook again.") from error
@@ -147,14 +152,18 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
             f"{title} is not a readable XLSX, XLS or ODS workbook ({error}). "
             "Open it in Excel or LibreOffice and save it again as XLSX."
         ) from error
-    header, chosen = max(readings, key=lambda reading: reading[0].fit)
+    header, chosen = max(readings, key=lambda reading: reading[0].score)
     title = f"{title} (sheet {chosen.name!r})"
     require_header(header, chosen.opening(), wanted, title)
-    return grid_of(title, chosen, header.row, wanted)
+    return make_grid(title, chosen, header.row, wanted)
 
 
 def last_header_row(sheet: Sheet, header: int) -> int:
-    """A name merged downwards may stand beside a heading, under which are the names of the heading's columns."""
+    """Give the last row of a header that spans several.
+
+    In such a header, a heading is merged across its columns, whose names are on the row below. A column without a
+    heading has its name merged down through both rows.
+    """
     spans = [(rows, columns) for rows, columns in sheet.merged if header in rows]
     if not any(len(rows) == 1 < len(columns) for rows, columns in spans):
         return header
@@ -162,11 +171,11 @@ def last_header_row(sheet: Sheet, header: int) -> int:
     return max((rows[-1] for rows in names), default=header)
 
 
-def data_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[str]) -> tuple[list[int], list[int]]:
-    """The rows of data, and those that are skipped: more header, the header again, and captions across the table."""
+def split_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[str]) -> tuple[list[int], list[int]]:
+    """Give the rows of data, and those to skip: more header, the header again, and captions across the table."""
     named = [index for index, name in enumerate(names) if name]
     below = range(header + 1, len(sheet.rows))
-    others = set(below[: further_header_rows(names, sheet.opening(header + 1), wanted)])
+    others = set(below[: count_further_header_rows(names, sheet.opening(header + 1), wanted)])
     if len(named) > 1:
         others.update(row for row in below if sheet.rows[row] == sheet.rows[header])
         across = [row for rows, columns in sheet.merged if len(columns) > 1 for row in rows if row in below]
@@ -176,16 +185,17 @@ def data_rows(sheet: Sheet, header: int, names: list[str], wanted: Sequence[str]
     return data, sorted(others)
 
 
-def grid_of(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
+def make_grid(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
+    """Make the grid of a sheet whose header starts at the row `top`."""
     header = last_header_row(sheet, top)
     stacks = zip(*sheet.opening(top)[: header - top + 1], strict=True)
     names = [tidy(next(filter(None, reversed(stack)), "")) for stack in stacks]
     limits.COLUMNS.enforce(len(names), title)
 
-    rows, others = data_rows(sheet, header, names, wanted)
+    rows, others = split_rows(sheet, header, names, wanted)
     sheet.fill_merged(header + 1, across=True)
     body, numbers = [sheet.rows[row] for row in rows], [sheet.numbers[row] for row in rows]
-    notices = skipped([sheet.numbers[row] + 1 for row in others], "row")
+    notices = report_skipped([sheet.numbers[row] + 1 for row in others], "row")
     if hidden := len(sheet.layout.hidden_rows.intersection(numbers)):
         notices += (HiddenRows(rows=hidden),)
     uncalculated = {column: row for row, column in reversed(sheet.layout.uncalculated) if row > sheet.numbers[header]}
@@ -197,9 +207,9 @@ def grid_of(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid:
                 f"{title}, row {row + 1}, column {names[index]!r}: a formula has no stored value, "
                 "as it was never calculated. Open the workbook in Excel or LibreOffice, recalculate and save it."
             )
-        return column_of([values[index] for values in body])
+        return make_column([values[index] for values in body])
 
     if not body:  # perhaps because every cell is a formula
-        for index in positions(names, wanted):
+        for index in matching_columns(names, wanted):
             cells(index)
     return Grid(title, names, cells, np.array(numbers, dtype=np.int64) + 1, sheet=sheet.name, notices=notices)

@@ -1,7 +1,8 @@
-"""What calamine does not tell of a sheet: hidden rows, formulas with no value, and how far its cells spread.
+"""Reading from a workbook's own markup what calamine, which reads its cells, does not tell.
 
-calamine holds the whole rectangle round a sheet's cells, so one stray cell can cost gigabytes. Such a sheet is handed
-to it with the empty rows and columns closed up.
+That is the hidden rows, the formulas with no stored value, and how far the cells spread. calamine holds the whole
+rectangle round a sheet's cells, so one stray cell can cost gigabytes. Such a sheet is handed to it "closed up", which
+means without its empty rows and columns.
 """
 
 import io
@@ -35,6 +36,8 @@ Place = tuple[int, int]  # row and column, from 0
 
 @dataclass
 class Layout:
+    """What the survey of one sheet found."""
+
     hidden_rows: set[int] = field(default_factory=set)
     uncalculated: list[Place] = field(default_factory=list)  # formulas with no stored value, which read as empty
     merged: list[tuple[Place, Place]] = field(default_factory=list)
@@ -43,8 +46,8 @@ class Layout:
     columns: list[int] | None = None
 
 
-def rewritten(archive: zipfile.ZipFile, part: str, edit: Callable[[str, dict[str, str]], None]) -> bytes:
-    """The workbook, with `edit` applied to each tag's name and attributes in one of its parts."""
+def rewrite_part(archive: zipfile.ZipFile, part: str, edit: Callable[[str, dict[str, str]], None]) -> bytes:
+    """Copy the workbook, calling `edit` on the name and the attributes of each tag in one of its XML files."""
 
     class Editor(XMLGenerator):
         def startElement(self, name: str, attrs: AttributesImpl) -> None:
@@ -62,16 +65,18 @@ def rewritten(archive: zipfile.ZipFile, part: str, edit: Callable[[str, dict[str
 
 @cache
 def column_index(letters: str) -> int:
+    """Give the position, from 0, of a column such as AB."""
     return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
 
 
-def place_of(reference: str) -> Place:
+def parse_reference(reference: str) -> Place:
+    """Give the row and the column, from 0, of a cell such as B7."""
     letters = reference.rstrip("0123456789")
     return int(reference[len(letters) :]) - 1, column_index(letters)
 
 
-def links_of(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
-    """The parts of one kind that a part links to, by the link's identifier."""
+def find_linked_parts(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
+    """An XLSX workbook is a set of linked XML files. Give those of one kind that `part` links to, by link."""
     folder, name = posixpath.split(part)
     links = ElementTree.fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
     return {
@@ -81,25 +86,25 @@ def links_of(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:
     }
 
 
-def is_plain(xml: bytes) -> bool:
-    """Whether a large sheet can be spared the survey: no formula, no hidden row, and as full as it says."""
+def can_skip_survey(xml: bytes) -> bool:
+    """Whether a large sheet has no formula, no hidden row, and about as many cells as its stated size."""
     if len(xml) < LARGE_XML_BYTES or any(sign in xml for sign in (b"<f", b":f", b"hidden")):
         return False
     for _, element in ElementTree.iterparse(io.BytesIO(xml), ["start"]):
         if element.tag.endswith(("}dimension", "}sheetData")):
-            row, column = place_of(element.get("ref", "A1").rpartition(":")[2])
+            row, column = parse_reference(element.get("ref", "A1").rpartition(":")[2])
             return len(xml) / 200 < (row + 1) * (column + 1) < min(len(xml) / 10, limits.SHEET_CELLS.most)
     return False
 
 
 def survey_xlsx(archive: zipfile.ZipFile, sheet: str, title: str) -> tuple[Layout, bytes | None]:
-    """The layout, and the workbook closed up if it must be."""
-    [main] = links_of(archive, "", "officeDocument").values()
-    book, parts = ElementTree.fromstring(archive.read(main)), links_of(archive, main, "worksheet")
+    """Survey one sheet. If its cells are scattered, also give a closed-up copy of the workbook."""
+    [main] = find_linked_parts(archive, "", "officeDocument").values()
+    book, parts = ElementTree.fromstring(archive.read(main)), find_linked_parts(archive, main, "worksheet")
     entry = next(each for each in book.iterfind("{*}sheets/{*}sheet") if each.get("name") == sheet)
     part = next(parts[link] for key, link in entry.items() if key.endswith("}id"))
     xml, layout = archive.read(part), Layout()
-    if is_plain(xml):
+    if can_skip_survey(xml):
         return layout, None
 
     rows, columns, formulas, row = set(), set(), {}, -1
@@ -126,17 +131,18 @@ def survey_xlsx(archive: zipfile.ZipFile, sheet: str, title: str) -> tuple[Layou
     if (max(rows, default=0) + 1) * (max(columns, default=0) + 1) < SPARSE_CELLS + 2 * len(rows) * len(columns):
         return layout, None
     layout.rows, layout.columns = sorted(rows), sorted(columns)
-    return layout, rewritten(archive, part, closing_up(layout.rows, layout.columns))
+    return layout, rewrite_part(archive, part, make_gap_remover(layout.rows, layout.columns))
 
 
-def closing_up(rows: list[int], columns: list[int]) -> Callable[[str, dict[str, str]], None]:
+def make_gap_remover(rows: list[int], columns: list[int]) -> Callable[[str, dict[str, str]], None]:
+    """Make an edit for `rewrite_part` that renumbers cells, so that these rows and columns follow one another."""
     from xlsxwriter.utility import xl_rowcol_to_cell
 
     def edit(tag: str, attributes: dict[str, str]) -> None:
         if tag == "row" and "r" in attributes:
             attributes["r"] = str(bisect_left(rows, int(attributes["r"]) - 1) + 1)
         elif tag == "c" and "r" in attributes:
-            row, column = place_of(attributes["r"])
+            row, column = parse_reference(attributes["r"])
             attributes["r"] = xl_rowcol_to_cell(bisect_left(rows, row), bisect_left(columns, column))
         elif tag == "dimension":
             attributes["ref"] = "A1"
@@ -145,9 +151,10 @@ def closing_up(rows: list[int], columns: list[int]) -> Callable[[str, dict[str, 
 
 
 def survey_xls(data: bytes, sheet: str) -> Layout:
+    """Find the hidden rows of a sheet in the old binary format."""
     import xlrd
 
-    with suppress(Exception):  # xlrd fails in many ways on an odd file, which calamine will read or refuse
+    with suppress(Exception):  # xlrd fails in many ways on an uneven file, which calamine will read or refuse
         book = xlrd.open_workbook(
             file_contents=data, logfile=io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
         )
@@ -156,7 +163,7 @@ def survey_xls(data: bytes, sheet: str) -> Layout:
 
 
 def ods_rows(archive: zipfile.ZipFile) -> Iterator[tuple[str, ElementTree.Element]]:
-    """Each row of each sheet, with the sheet's name."""
+    """Go through the rows of every sheet, each with its sheet's name."""
     sheet = ""
     for event, element in ElementTree.iterparse(archive.open("content.xml"), ["start", "end"]):
         if event == "start" and element.tag == f"{TABLE}table":
@@ -167,7 +174,10 @@ def ods_rows(archive: zipfile.ZipFile) -> Iterator[tuple[str, ElementTree.Elemen
 
 
 def misread_value(cell: ElementTree.Element, kind: str | None) -> object:
-    """calamine reads an error as an empty cell, and a duration of a day or more as the text PT36H00M00S."""
+    """Give the true value of a cell that calamine would misread, or None for any other cell.
+
+    calamine reads an error as an empty cell, and a duration of a day or more as the text PT36H00M00S.
+    """
     if kind == "error":
         return "".join(cell.itertext())
     if duration := DURATION.fullmatch(cell.get(f"{OFFICE}time-value", "")):
@@ -176,7 +186,10 @@ def misread_value(cell: ElementTree.Element, kind: str | None) -> object:
 
 
 def survey_ods_row(element: ElementTree.Element, rows: range, layout: Layout) -> int:
-    """Note what the row's cells hide. Gives its width, up to the last filled cell."""
+    """Add a row's formulas, misread values and merged cells to `layout`, and give its width.
+
+    ODS writes identical rows once, so one element stands for all of `rows`.
+    """
     column = width = 0
     for cell in element:
         columns = range(column, column := column + int(cell.get(f"{TABLE}number-columns-repeated", 1)))
@@ -195,7 +208,7 @@ def survey_ods_row(element: ElementTree.Element, rows: range, layout: Layout) ->
 
 
 def survey_ods(archive: zipfile.ZipFile, title: str) -> tuple[dict[str, Layout], bytes | None]:
-    """Every sheet's layout, since calamine reads them all at once, and the workbook closed up if it must be."""
+    """Survey every sheet, since calamine reads them all. If their cells are scattered, also give a closed-up copy."""
     layouts: dict[str, Layout] = {}
     gaps: list[bool] = []  # for each row in the XML, whether it is an empty one
     area = closed_area = 0
@@ -220,4 +233,4 @@ def survey_ods(archive: zipfile.ZipFile, title: str) -> tuple[dict[str, Layout],
         if tag == "table-row" and next(is_gap):
             attributes.pop("table:number-rows-repeated", None)
 
-    return layouts, rewritten(archive, "content.xml", edit)
+    return layouts, rewrite_part(archive, "content.xml", edit)
