@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 from reportgen import speed
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.inputs import Source
+from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
 from reportgen.analysis.sampling.subsample import subsample
@@ -64,14 +64,18 @@ def compute(
 ) -> "Build":
     """Run the analysis, then the project's own code. Without `draw`, the figures that this code returns are skipped."""
     dataset = subsample(dataset, settings.sample, settings.seed)
+    build = Build(settings, dataset, run_analysis(dataset, resolve(settings, dataset), source, progress))
+    if not settings.code:
+        return build
+    with threadpool_limits(1, user_api="blas"):
+        own = run_own_code(settings, build.table_file, draw)
+    return Build(settings, dataset, replace(build.results, extra=own.numbers), own.figures)
+
+
+def run_analysis(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
     # The folds have threads of their own. BLAS's threads would make the last digits depend on the number of cores.
     with threadpool_limits(1, user_api="blas"):
-        results = run(dataset, resolve(settings, dataset), source, progress)
-        build = Build(settings, dataset, results)
-        if not settings.code:
-            return build
-        own = run_own_code(settings, build.table_file, draw)
-    return Build(settings, dataset, replace(results, extra=own.numbers), own.figures)
+        return run(dataset, settings, source, progress)
 
 
 def appearance_files(settings: Settings) -> list[Path]:

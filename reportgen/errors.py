@@ -29,15 +29,17 @@ class CheckError(ReportgenError):
 
 
 def flag(key: str) -> str:
-    """How a message names an option."""
+    """Turn an option's key into its flag, which is how messages name it: test_where gives --test-where."""
     return "--" + key.replace("_", "-")
 
 
 def listed(values: Iterable[object], most: int = 12) -> str:
+    """Quote the values and join them with commas. Past the first `most`, only count them."""
     shown = [repr(value) for value in values]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
 
 
 def nearest(word: str, choices: Iterable[str], count: int = 1) -> str:
+    """List the `count` choices that look most like a misspelt word, whatever their case."""
     by_fold = {choice.casefold(): choice for choice in choices}
     return listed(by_fold[match] for match in get_close_matches(word.casefold(), by_fold, count, cutoff=0))

@@ -18,20 +18,21 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 LIBRARIES = ("numpy", "pandas", "pyarrow", "scipy", "statsmodels")
 REPORT_SUFFIXES = (".json", ".html", ".htm", ".pdf")
-BLOCK_ID = "reportgen-results"
+BLOCK_ID = "reportgen-results"  # The id of the <script> in which a page carries its results.
 
-Snapshot = dict[str, Any]
+Snapshot = dict[str, Any]  # The content of a results.json, from any release.
 
 
 @cache
 def versions() -> dict[str, str]:
+    """The version of reportgen, and of each library that shapes the numbers."""
     from importlib.metadata import version
 
     return {"reportgen": __version__} | {name: version(name) for name in LIBRARIES}
 
 
 def stored_fields(record: Any) -> dict[str, Any]:
-    """A dataclass's fields, but those declared with `metadata={"stored": False}`."""
+    """A dataclass's fields by name, except those declared with `metadata={"stored": False}`."""
     return {each.name: getattr(record, each.name) for each in fields(record) if each.metadata.get("stored", True)}
 
 
@@ -39,7 +40,7 @@ on_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=stor
 
 
 def indented(value: object, indent: str = "") -> str:
-    """Laid out for diffs, with each list of plain values, and each record in a list, on one line."""
+    """Write JSON that makes short diffs: a list of plain values takes one line, and so does each record of a list."""
     inner = indent + "  "
     if is_dataclass(value):
         value = stored_fields(value)
@@ -56,16 +57,18 @@ def dumps(snapshot: Snapshot) -> str:
 
 
 def to_json(results: "Results") -> str:
+    """The text of results.json. The parts that this kind of report lacks are left out."""
     parts = {name: part for name, part in stored_fields(results).items() if part is not None}
     return dumps({"format_version": FORMAT_VERSION, "versions": versions(), **parts})
 
 
 def attached_json(data: bytes, path: Path) -> bytes:
+    """Take results.json out of the attachments of a PDF."""
     from pypdf import PdfReader
 
     try:
         attached = PdfReader(io.BytesIO(data)).attachments.get(FILE_NAMES["json"])
-    except Exception as error:  # a damaged PDF raises errors of every kind
+    except Exception as error:  # pypdf raises errors of every kind on a damaged file.
         raise CheckError(f"{path} is a damaged or truncated PDF ({error}). Get a whole copy.") from error
     if not attached:
         raise no_results(path)
@@ -73,6 +76,7 @@ def attached_json(data: bytes, path: Path) -> bytes:
 
 
 def embedded_json(page: str, path: Path) -> str:
+    """Take results.json out of the <script> block of a page."""
     from selectolax.lexbor import LexborHTMLParser
 
     block = LexborHTMLParser(page).css_first(f"script#{BLOCK_ID}")
@@ -89,11 +93,13 @@ def no_results(path: Path) -> CheckError:
 
 
 def read_snapshot(path: Path) -> Snapshot:
+    """Read the results from a results.json, a page or a PDF. The content tells which, whatever the file's name."""
     data = read_bytes(path, CheckError)
     text = decode(attached_json(data, path) if data.startswith(b"%PDF") else data, str(path), CheckError)
     if text.lstrip().startswith("<"):
         text = embedded_json(text, path)
     try:
+        # An integer too large for a float would raise an error in the comparison, so read it as a float here.
         snapshot = json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
     except (ValueError, RecursionError) as error:
         raise CheckError(f"{path} is truncated or is not valid JSON ({error}). Get a whole copy.") from error
@@ -108,7 +114,7 @@ def read_snapshot(path: Path) -> Snapshot:
 
 
 def section(snapshot: Snapshot, name: str) -> dict[str, Any]:
-    """Empty where a file that was edited by hand lacks it."""
+    """A top-level part of the snapshot. It is empty if the file lacks it, as one that was edited by hand may."""
     found = snapshot.get(name)
     return found if isinstance(found, dict) else {}
 
@@ -124,3 +130,9 @@ def version_of(snapshot: Snapshot) -> object:
 def notices_of(snapshot: Snapshot) -> list[dict[str, Any]]:
     found = snapshot.get("notices")
     return [notice for notice in found if isinstance(notice, dict)] if isinstance(found, list) else []
+
+
+def predates_default_model(snapshot: Snapshot) -> bool:
+    """Before `complete_rows` and `straight` were options, an evaluation's model always had both."""
+    settings = section(snapshot, "settings")
+    return settings.get("edition") == "evaluation" and not settings.get("scores") and "straight" not in settings

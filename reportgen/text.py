@@ -1,4 +1,4 @@
-"""Text as people save and type it."""
+"""Reading text files, and comparing names and values as people type them."""
 
 import re
 import unicodedata
@@ -7,16 +7,18 @@ from pathlib import Path
 from reportgen import limits
 from reportgen.errors import ReportgenError
 
-# Joiners mean something in Arabic and Indic scripts and in emoji, so they stay there.
+# Characters that show nothing. Joiners mean something in Arabic and Indic scripts and in emoji, so they are kept there.
 INVISIBLE = re.compile(
     "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-\u05ff])[\u200c\u200d]"
 )
-MAYBE_GARBLED = re.compile("Ã|[Â-ô][^\\0-\\x7fÀ-ÿ]")  # such as Ã© for é; ftfy is too slow to import for every accent
+# A sign of UTF-8 read in another encoding, such as Ã© for é. ftfy is slow to import, so it is called only on this sign.
+MAYBE_GARBLED = re.compile("Ã|[Â-ô][^\\0-\\x7fÀ-ÿ]")
 ACCENTS = re.compile("[\u0300-\u036f]")
 AS_TYPED = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑–—−", "-") | {"œ": "oe", "æ": "ae"})
 
 
 def read_bytes(path: Path, error: type[ReportgenError]) -> bytes:
+    """Read a user's file. If it cannot be read, raise `error` with a message for the user."""
     try:
         limits.FILE_BYTES.enforce(path.stat().st_size, str(path))
         return path.read_bytes()
@@ -25,6 +27,7 @@ def read_bytes(path: Path, error: type[ReportgenError]) -> bytes:
 
 
 def decode(data: bytes, name: str, error: type[ReportgenError]) -> str:
+    """Turn the bytes of the file called `name` into text, in whichever encoding ftfy finds."""
     from ftfy import guess_bytes
 
     try:
@@ -34,6 +37,7 @@ def decode(data: bytes, name: str, error: type[ReportgenError]) -> str:
 
 
 def read_text(path: Path, error: type[ReportgenError]) -> str:
+    """Read a user's text file, in any encoding and with any line endings."""
     return re.sub(r"\r\n?", "\n", decode(read_bytes(path, error), str(path), error))
 
 
@@ -49,18 +53,20 @@ def tidy(text: str) -> str:
 
 
 def caseless(text: str) -> str:
+    """The form in which two texts are equal if they differ only by case, or by what `tidy` removes."""
     return unicodedata.normalize("NFC", tidy(text).casefold())
 
 
 def name_key(name: str) -> str:
-    """What a column's name is known by, when a user types it: case, accents and the kind of apostrophe aside."""
+    """The form in which column names are matched: case, accents and the kind of apostrophe or dash do not count."""
     return ACCENTS.sub("", unicodedata.normalize("NFKD", caseless(name).translate(AS_TYPED)))
 
 
 def without_zero_decimals(value: str) -> str:
+    """Turn 1.0 or 1,00 into 1, and leave any other value as it is."""
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", value.strip())
 
 
 def class_key(value: str) -> str:
-    """Oui and OUI are one class, as are 1 and 1.0."""
+    """The form in which the target's values are matched, so that Oui and OUI are one class, as are 1 and 1.0."""
     return caseless(without_zero_decimals(value))

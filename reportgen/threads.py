@@ -1,18 +1,18 @@
-"""Two cores for numpy and Arrow, which work outside the interpreter's lock."""
+"""Running numpy and Arrow on two cores. They release the interpreter's lock, so threads are enough."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-THREADS = 2  # each holds a copy of its part of the table, so more would cost memory
+THREADS = 2  # Each thread holds a copy of its part of the table, so more of them would cost memory.
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """As `map`. It runs only a little ahead, so that an error, a limit or Ctrl-C stops it soon."""
+    """Like `map`. It runs only a little ahead of the caller, so that an error, a limit or Ctrl-C stops it soon."""
     running: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(THREADS) as threads:
         for item in items:

@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import jsonschema
 import pandas as pd
 import pytest
 from pypdf import PdfWriter
+from sklearn.metrics import roc_auc_score
 from support import LAB_TABLE, ROOT, flat, output_of, patients, predictions, released, results_of, write
 
 import reportgen
@@ -74,7 +76,7 @@ def test_a_changed_setting_or_library_is_named(cli):
     outcome = cli("check", stored(change=lambda results: results["versions"].update(numpy="1.0")))
     assert outcome.status == 1
     assert "seed: 1234 → 5" in outcome.out
-    assert 'a library changed (numpy: "1.0"' in outcome.out
+    assert re.search(r'a library changed \(.*numpy: "1.0"', outcome.out)
 
 
 @pytest.mark.parametrize(
@@ -321,6 +323,61 @@ def test_a_number_that_a_mended_fault_moved_is_a_difference_with_its_cause():
     roc["auc"], old["format_version"], old["notices"] = 1 - roc["auc"], 1, []
     with pytest.raises(AssertionError, match=r"(?s)a fault was mended: a marker .* turned.*scores\.marker\.roc\.auc"):
         reportgen.assert_unchanged(write("old.json", json.dumps(old)), table)
+
+
+RETRAINED = """
+table = "t.csv"
+target = "y"
+scores = ["marker"]
+format = "json"
+[check]
+ignore = ["*"]
+bounds = { "scores.marker.roc.auc" = { max_fall = 0.02 } }
+"""
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("source", ["reportgen.toml", "t.csv", "today/results.json", "DataFrame", "Report"])
+def test_a_marker_whose_sign_has_flipped_fails_whatever_the_source(cli, sign, source):
+    def assert_unchanged(table):
+        table.to_csv("t.csv", index=False)
+        report = reportgen.analyse("reportgen.toml")
+        report.save("today")
+        reportgen.assert_unchanged("ref.json", {"DataFrame": table, "Report": report}.get(source, source))
+
+    table = predictions().assign(marker=lambda t: sign * t["marker"])
+    write("reportgen.toml", RETRAINED)
+    write("ref.json", reportgen.analyse(table, target="y", scores=["marker"]).json())
+    assert_unchanged(table)
+    backwards = 1 - roc_auc_score(table["y"], predictions()["marker"])
+    expected = r"scores\.marker\.direction" if source.endswith("json") else rf"roc\.auc +\S+ +{backwards:.10g} "
+    with pytest.raises(AssertionError, match=expected):
+        assert_unchanged(table.assign(marker=-table["marker"]))
+
+
+@pytest.mark.parametrize(
+    ("bounds", "before", "after", "passes"),
+    [
+        ({"equals": True}, False, True, True),
+        ({"equals": True}, False, False, False),
+        ({"equals": True}, True, 1, False),
+        ({"equals": "good"}, "good", None, False),
+        ({"one_of": ["good", "unknown"]}, "good", "unknown", True),
+        ({"one_of": ["good", "unknown"]}, "good", "poor", False),
+        ({"equals": []}, [], ["centre"], False),
+        ({"equals": []}, ["centre"], ["centre"], False),
+        ({"equals": []}, ["centre"], [], True),
+        ({"equals": []}, [], [], True),
+    ],
+)
+def test_a_bound_can_hold_a_verdict(bounds, before, after, passes):
+    assert (differing(before, after, bounds={"m": bounds}, ignore=["*"]) == []) == passes
+
+
+@pytest.mark.parametrize("bounds", [{"equals": 1, "min": 0}, {"one_of": []}, {"one_of": "a"}, {"min": "a"}, {"is": 1}])
+def test_a_malformed_bound_is_refused(bounds):
+    with pytest.raises(ValueError, match="bounds read"):
+        parse_rules({"bounds": {"m": bounds}})
 
 
 def test_a_pages_results_are_found_whatever_its_markup(cli):

@@ -14,11 +14,45 @@ from reportgen import limits
 from reportgen.config.settings import ColumnSettings, Settings, declared_options
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
-BLOCK = re.compile(r"^```(sh|python|yaml|toml|html|markdown|jinja)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"^```(sh|console|python|yaml|toml|html|markdown|jinja)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
 
 
 def page(name):
     return PAGES[name].read_text(encoding="utf-8")
+
+
+def assert_session_is_true(session, cli):
+    """In a ```console block, each "$ reportgen" line must print the lines below it, where … stands for any text."""
+    for part in re.split(r"^\$ ", session, flags=re.M)[1:]:
+        command, _, quoted = part.partition("\n")
+        outcome = cli(*shlex.split(command, comments=True)[1:])
+        pattern = ".*".join(re.escape(plain(piece)) for piece in quoted.split("…"))
+        assert re.fullmatch(pattern, plain(outcome.out + outcome.err)), f"{command} prints:\n{outcome.out}{outcome.err}"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_terminal_output_is_quoted_only_where_it_is_checked(name):
+    printed = r"^(Note \[|Note: |reportgen: error|Likely cause|Wrote |All [\d,]+ values|[\d,]+ rows; )"
+    for block in re.findall(r"^```text\n(.*?)^```", page(name), re.M | re.S):
+        assert not re.search(printed, block, re.M), "use a ```console block, which starts with `$ reportgen …`"
+
+
+# Text that the manual puts in « » without claiming that a shipped template says it.
+NOT_THE_REPORTS_WORDS = {"Fare", "5 $ ou 6 $", "Q9. AUC"}
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if "«" in page(name)])
+def test_the_french_that_the_manual_quotes_is_the_products(name):
+    def words(text):
+        return plain(text).replace("’", "'").casefold()
+
+    sources = [path for folder in ("templates", "tests/approved") for path in (ROOT / folder).rglob("*.*")]
+    said = words(" ".join(path.read_text("utf-8") for path in sources if path.suffix in (".html", ".toml", ".txt")))
+    prose = re.sub(r"(?s)```.*?```", "", page(name))
+    quotes = {plain(quote) for quote in re.findall(r"«([^«»]*)»", prose)} - NOT_THE_REPORTS_WORDS
+    # Numbers and … stand for what a template computes, so the words between them are looked for.
+    unsaid = [quote for quote in quotes if any(words(part) not in said for part in re.split(r"…|\d[\d,]*", quote))]
+    assert unsaid == []
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if BLOCK.search(page(name))])
@@ -32,6 +66,8 @@ def test_the_examples_run(name, cli, pango):
     for language, file, text in BLOCK.findall(page(name)):
         if file:
             write(file, text)
+        elif language == "console":
+            assert_session_is_true(text, cli)
         elif language == "python":
             defined = runpy.run_path(write("example.py", text))
             for test in (value for key, value in defined.items() if key.startswith("test_")):

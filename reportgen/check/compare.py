@@ -1,27 +1,29 @@
-"""Two snapshots, value by value."""
+"""Comparing two snapshots of results.json, value by value, under the rules of a [check] table."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
-from reportgen.check.history import changes_between
+from reportgen.check.history import CHANGES, Change, changes_between
 from reportgen.config.rules import Bounds, Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
-from reportgen.snapshot import Snapshot, format_of, notices_of, version_of
+from reportgen.snapshot import Snapshot, format_of, notices_of, section, version_of
 
 TOLERANCE = 1e-6
-NOISE = 1e-11  # more than rounding ever moves a value that is zero in theory
-EXPLANATORY = ("format_version", "versions", "source")
+NOISE = 1e-11  # Rounding never moves a value that is zero in theory by as much as this.
+EXPLANATORY = ("format_version", "versions", "source")  # These help to explain a difference, and never are one.
 NOT_RESULTS = (*EXPLANATORY, "settings", "notices")
 # These notices go once the columns are named or declared, as a recomputation or `init` does, though no number moves.
 ADVICE = ("columns_left_out", "coded_numbers")
 
-Keys = tuple[str, ...]  # not a dotted path, since a term's name may hold a dot
+Keys = tuple[str, ...]  # The keys that lead to a value. A dotted path would be ambiguous, since a name may hold a dot.
 
 
 class Absent:
+    """Stands for a value that one snapshot lacks. None cannot, since it means an undefined value."""
+
     def __repr__(self) -> str:
         return "(absent)"
 
@@ -30,19 +32,22 @@ ABSENT = Absent()
 
 
 @dataclass(frozen=True)
-class Difference:
+class Mismatch:
+    """One value that fails the check."""
+
     path: str
     expected: object
     obtained: object
-    broken: Bounds | None = None
+    broken: Bounds | None = None  # The bounds that it is out of, if that is why.
 
 
 @dataclass
-class Comparison:
-    """`set_aside` holds what a release added, retired or redefined, under each of those words."""
+class Tally:
+    """What a comparison found."""
 
     compared: int = 0
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[Mismatch] = field(default_factory=list)
+    # The paths that were not compared because a release "added", "retired" or "redefined" them, under those words.
     set_aside: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
 
 
@@ -51,6 +56,7 @@ def is_number(value: object) -> TypeGuard[float]:
 
 
 def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Walk nested dicts and lists, and give each plain value or empty container with the keys that lead to it."""
     if isinstance(value, dict | list) and value:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from leaves(item, (*keys, str(key)))
@@ -59,35 +65,40 @@ def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
 
 
 def require_numbers(snapshot: Snapshot, name: str) -> None:
+    """A file without any result would agree with anything, so refuse it."""
     if not any(is_number(value) for keys, value in leaves(snapshot) if keys[0] not in NOT_RESULTS):
         raise CheckError(f"{name} holds no results, so nothing can be compared. Build the report again.")
 
 
-def numbered_notices(snapshot: Snapshot, numbers: dict[str, int]) -> dict[str, Any]:
-    """`numbers` is shared by both snapshots, so that a notice that comes or goes does not shift the others."""
+def number_notices(snapshot: Snapshot, numbers: dict[str, int]) -> dict[str, Any]:
+    """Key each notice by a number that stands for its subject, instead of by its place in the list.
+
+    Both snapshots share `numbers`, so a notice that comes or goes does not shift those that follow it.
+    """
     numbered = {}
     seen = Counter[str]()
     for notice in notices_of(snapshot):
         if notice.get("code") not in ADVICE:
             subject = repr((notice.get("code"), notice.get("column"), "folds" in notice))
             seen[subject] += 1
-            numbered[str(numbers.setdefault(f"{subject} {seen[subject]}", len(numbers)))] = notice
+            number = numbers.setdefault(f"{subject} {seen[subject]}", len(numbers))
+            numbered[str(number)] = notice
     return numbered
 
 
 def is_mere_declaration(keys: Keys, value: object) -> bool:
-    """A column's kind may be declared or found. If it is another kind, the results show it."""
+    """Declaring the kind that a column would get anyway is no difference. Another kind shows in the results."""
     return keys[:2] == ("settings", "columns") and (keys[-1] == "kind" or value in (None, [], {}))
 
 
-class Side:
-    """The compared values of one snapshot."""
+class FlatSnapshot:
+    """The values of one snapshot that are compared, by their keys."""
 
     def __init__(self, snapshot: Snapshot, notice_numbers: dict[str, int]) -> None:
         self.snapshot = snapshot
         kept = {key: value for key, value in snapshot.items() if key not in EXPLANATORY}
         if "notices" in kept:
-            kept["notices"] = numbered_notices(snapshot, notice_numbers)
+            kept["notices"] = number_notices(snapshot, notice_numbers)
         self.values = {keys: value for keys, value in leaves(kept) if not is_mere_declaration(keys, value)}
         self.branches = {keys[:depth] for keys in self.values for depth in range(1, len(keys))}
 
@@ -97,24 +108,25 @@ class Side:
     def covers(self, pattern: str) -> bool:
         return any(matches(pattern, ".".join(keys)) for keys in self.values)
 
-    def name(self, keys: Keys) -> str:
-        """The path as a release's changes give it: a notice goes by its code, and any other item of a list by *."""
+    def generic_path(self, keys: Keys) -> str:
+        """The path as history.py writes it, where a notice goes by its code and any other item of a list by *."""
         parts = ["*" if key.isdecimal() else key for key in keys]
         if keys[0] == "notices" and len(keys) > 1:
             parts[1] = str(self.values.get((*keys[:2], "code")))
         return ".".join(parts)
 
     def noise(self, keys: Keys) -> float:
-        """The gap that says nothing, however small the value."""
+        """The largest change in this value that may be mere rounding, however small the value is."""
         if keys[-1].endswith(("p_value", "std_error")):
-            return 0  # these are never zero in theory, and may be truly tiny
+            return 0  # These are never zero in theory, and may be truly tiny.
         std_error = self.values.get((*keys[:-1], "std_error"))
         if keys[-1] == "estimate" and is_number(std_error):
-            return NOISE * std_error  # a coefficient is as small as its column's values are large
+            return NOISE * std_error  # A coefficient's size depends on its column's unit, as its standard error does.
         return NOISE
 
 
 def agree(expected: object, obtained: object, tolerance: float | None, noise: float) -> bool:
+    """Counts and text must be equal, and other numbers close. A given `tolerance` applies to counts too."""
     if type(expected) is type(obtained) and expected == obtained:
         return True
     if not (is_number(expected) and is_number(obtained)):
@@ -124,73 +136,120 @@ def agree(expected: object, obtained: object, tolerance: float | None, noise: fl
     return abs(obtained - expected) <= max(tolerance * abs(expected), noise) < math.inf
 
 
-def outside_bounds(path: str, before: object, after: object, bounds: Bounds, noise: float) -> Difference | None:
+def check_bounds(path: str, before: object, after: object, bounds: Bounds, noise: float) -> Mismatch | None:
+    """Return the mismatch if the value breaks its bounds, or if they cannot be applied to it."""
+    if bounds.one_of:
+        is_allowed = any(agree(allowed, after, None, noise) for allowed in bounds.one_of)
+        return None if is_allowed else Mismatch(path, before, after, bounds)
     if not is_number(after):
         is_still_undefined = before is None and after is None and not bounds.is_absolute
-        return None if is_still_undefined else Difference(path, before, after, bounds)
+        return None if is_still_undefined else Mismatch(path, before, after, bounds)
     if not bounds.allows(after) or (is_number(before) and not bounds.allows_change(after - before, noise)):
-        return Difference(path, before, after, bounds)
+        return Mismatch(path, before, after, bounds)
     if bounds.is_relative and before is ABSENT:
-        return Difference(path, before, after)  # there is nothing to measure its change from
+        return Mismatch(path, before, after)  # There is nothing to measure its change from.
     return None
 
 
-class Releases:
-    """What is due to two snapshots coming from different releases. Either may be the older."""
+class ReleaseGap:
+    """What differs between two snapshots only because different releases wrote them. Either may be the older."""
 
-    def __init__(self, reference: Side, current: Side) -> None:
-        self.older, self._newer = sorted((reference, current), key=lambda side: format_of(side.snapshot))
-        self._changes = changes_between(self.older.snapshot, self._newer.snapshot)
-        self._differ = bool(self._changes) or version_of(reference.snapshot) not in (None, version_of(current.snapshot))
+    def __init__(self, reference: FlatSnapshot, current: FlatSnapshot) -> None:
+        self._older, self._newer = sorted((reference, current), key=lambda each: format_of(each.snapshot))
+        self._changes = changes_between(self._older.snapshot, self._newer.snapshot)
+        is_another_version = version_of(reference.snapshot) not in (None, version_of(current.snapshot))
+        self._releases_differ = bool(self._changes) or is_another_version
 
-    def added(self, keys: Keys) -> bool:
-        return self._differ and not self.older.has(keys)
+    def is_added(self, keys: Keys) -> bool:
+        return self._releases_differ and not self._older.has(keys)
+
+    def is_retired(self, keys: Keys) -> bool:
+        excuse = None if self._newer.has(keys) else self.excuse(keys)
+        return excuse is not None and excuse[0] == "retired"
+
+    def has_in_both(self, pattern: str) -> bool:
+        """Whether the pattern covers a value of the older snapshot that was not retired since."""
+        return any(matches(pattern, ".".join(keys)) and not self.is_retired(keys) for keys in self._older.values)
 
     def excuse(self, keys: Keys) -> tuple[str, str] | None:
-        """What a release did to this value, and to which whole part."""
-        name = (self.older if self.older.has(keys) else self._newer).name(keys)
+        """If a release changed this value, return what it did and the path of the whole part that it did it to."""
+        path = (self._older if self._older.has(keys) else self._newer).generic_path(keys)
         for change in self._changes:
-            if matches(change.path, name):
+            if matches(change.path, path):
                 return change.kind, change.path
-        if not self.added(keys):
+        if not self.is_added(keys):
             return None
-        parts = (keys[:depth] for depth in range(1, len(keys) + 1))
-        return "added", self._newer.name(next(filter(self.added, parts)))
+        ancestors = (keys[:depth] for depth in range(1, len(keys) + 1))
+        return "added", self._newer.generic_path(next(filter(self.is_added, ancestors)))
 
 
-def refuse_unmatched(rules: Rules, paths: Collection[str]) -> None:
+def find_retirement(pattern: str, current: Snapshot) -> Change | None:
+    """The change that took this rule's path out of reports such as the current one, if there was one."""
+    for change in CHANGES:
+        is_in_force = change.format_version <= format_of(current) and change.applies(section(current, "settings"))
+        if change.kind == "retired" and is_in_force and matches(change.path, pattern):
+            return change
+    return None
+
+
+def refuse_idle_rules(rules: Rules, expected: FlatSnapshot, obtained: FlatSnapshot) -> None:
+    """A rule that matches nothing is likely misspelt, and must not pass in silence.
+
+    A path that a release retired may still be ignored or tolerated, which does no harm. A bound on it would no longer
+    guard anything, so that is an error, which names the path to use instead.
+    """
     for pattern in (*rules.tolerance, *rules.bounds, *rules.ignore):
-        if not any(matches(pattern, path) for path in paths):
+        if obtained.covers(pattern):
+            continue
+        retirement = find_retirement(pattern, obtained.snapshot)
+        if retirement and pattern in rules.bounds:
+            remedy = "Nothing takes its place, so remove the bound"
+            if retirement.replacement:
+                remedy = f"Put the bound on {retirement.replacement + pattern.removeprefix(retirement.path)!r} instead"
+            raise CheckError(
+                f"The [check] bound on {pattern!r} cannot be applied: that path was retired in format "
+                f"{retirement.format_version} of results.json. {remedy}."
+            )
+        if not retirement and not expected.covers(pattern):
+            paths = map(".".join, expected.values | obtained.values)
             raise CheckError(f"The [check] path {pattern!r} matches nothing. The nearest is {nearest(pattern, paths)}.")
 
 
-def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
+def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Tally:
     notice_numbers: dict[str, int] = {}
-    expected, obtained = Side(reference, notice_numbers), Side(current, notice_numbers)
-    paths = {keys: ".".join(keys) for keys in expected.values | obtained.values}
-    refuse_unmatched(rules, paths.values())
-    releases = Releases(expected, obtained)
-    # A bound that was written for an earlier release does not spread, by a *, to values that it never had.
-    new_bounds = {pattern: bounds for pattern, bounds in rules.bounds.items() if not releases.older.covers(pattern)}
+    expected, obtained = FlatSnapshot(reference, notice_numbers), FlatSnapshot(current, notice_numbers)
+    refuse_idle_rules(rules, expected, obtained)
+    gap = ReleaseGap(expected, obtained)
+    # A bound with a * that was written for an earlier release does not spread to values that this release lacked.
+    bounds_on_added = {pattern: bounds for pattern, bounds in rules.bounds.items() if not gap.has_in_both(pattern)}
 
-    found = Comparison()
-    for keys, path in paths.items():
+    def bounds_in_force(keys: Keys) -> list[Bounds]:
+        candidates = bounds_on_added if gap.is_added(keys) else rules.bounds
+        found = [bounds for pattern, bounds in candidates.items() if matches(pattern, ".".join(keys))]
+        # A bound on a whole list is not applied to the items that the list has lost, nor to its former emptiness.
+        is_former_shape = keys in obtained.branches or obtained.values.get(keys[:-1]) == []
+        if found and (gap.is_retired(keys) or (is_former_shape and all(bounds.one_of for bounds in found))):
+            return []
+        return found
+
+    tally = Tally()
+    for keys in expected.values | obtained.values:
+        path = ".".join(keys)
         before, after = expected.values.get(keys, ABSENT), obtained.values.get(keys, ABSENT)
         noise = expected.noise(keys)
-        in_force = new_bounds if releases.added(keys) else rules.bounds
-        if own_bounds := [bounds for pattern, bounds in in_force.items() if matches(pattern, path)]:
-            found.differences += filter(None, (outside_bounds(path, before, after, each, noise) for each in own_bounds))
+        if bounds := bounds_in_force(keys):
+            tally.differences += filter(None, (check_bounds(path, before, after, each, noise) for each in bounds))
         elif rules.ignores(path):
             continue
         elif (before in ([], {}) and keys in obtained.branches) or (after in ([], {}) and keys in expected.branches):
-            continue  # what fills it on the other side is reported
+            continue  # An empty container was filled, or the reverse. Its items are reported, one by one.
         elif not agree(before, after, rules.tolerance.get(longest_match(rules.tolerance, path)), noise):
-            if excuse := releases.excuse(keys):
+            if excuse := gap.excuse(keys):
                 kind, part = excuse
-                found.set_aside[kind].add(part)
+                tally.set_aside[kind].add(part)
                 continue
-            found.differences.append(Difference(path, before, after))
-        found.compared += 1
-    if not found.compared:
+            tally.differences.append(Mismatch(path, before, after))
+        tally.compared += 1
+    if not tally.compared:
         raise CheckError("The [check] table ignores every value, so nothing would be compared. Add a bound.")
-    return found
+    return tally

@@ -28,6 +28,7 @@ class Change:
     kind: Literal["retired", "redefined"]
     path: str
     applies: Callable[[dict[str, Any]], bool] = lambda settings: True
+    replacement: str = ""  # The path that takes the place of a retired one, if any does.
 
 
 POINTS = (

@@ -1,4 +1,4 @@
-"""Finding what a reference is compared with."""
+"""Running a check: finding or computing the results that a reference is compared with."""
 
 import json
 from collections.abc import Iterator
@@ -8,45 +8,76 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.check.compare import compare, require_numbers
-from reportgen.check.verdict import Verdict
+from reportgen.check.outcome import Outcome
 from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, local_options, read_project, settings_for
 from reportgen.config.rules import Rules
 from reportgen.config.settings import FILE_NAMES, OPTIONS, Settings, parse_options
 from reportgen.errors import CheckError
-from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, read_snapshot, section, to_json
+from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, predates_default_model, read_snapshot, section, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from reportgen.analysis.results import Results
     from reportgen.build import Build
 
 
-def check(path: Path, source: "Path | Build | pd.DataFrame | None" = None, trust: bool = False) -> Verdict:
-    """`trust` lets the Python file that the settings name in `code` run."""
+def check(path: Path, source: "Path | Build | pd.DataFrame | None" = None, trust: bool = False) -> Outcome:
+    """Compare the reference at `path` with the results of `source`. `trust` lets the project's own code run."""
     reference = read_snapshot(path)
     require_numbers(reference, str(path))
     if source is None:
         source = default_source(reference, path)
 
-    if not isinstance(source, Path):
-        from reportgen.build import Build
-
-        if isinstance(source, Build):
-            current, rules = snapshot_of(source), source.settings.check
-        else:
-            current, rules = recompute(own_settings(reference, path, None), trust, source), local_rules()
-    elif is_project(source):
-        settings = settings_for(source, {})
-        current, rules = recompute(settings, trust), settings.check
-    elif source.suffix.lower() in REPORT_SUFFIXES:
+    if isinstance(source, Path) and source.suffix.lower() in REPORT_SUFFIXES:
         current, rules = read_snapshot(source), local_rules()
         require_numbers(current, str(source))
     else:
-        current, rules = recompute(own_settings(reference, path, source), trust), local_rules()
-    return Verdict(reference, current, compare(reference, current, rules))
+        build, rules = build_source(source, reference, path, trust)
+        current = json.loads(to_json(with_reference_directions(build, reference)))
+    return Outcome(reference, current, compare(reference, current, rules))
+
+
+def build_source(
+    source: "Path | Build | pd.DataFrame", reference: Snapshot, path: Path, trust: bool
+) -> "tuple[Build, Rules]":
+    """Compute today's results, and find the rules that apply to them."""
+    from reportgen.build import Build, compute, read_table  # Comparing two stored reports needs none of this.
+
+    if isinstance(source, Build):
+        return source, source.settings.check
+    table, frame = (source, None) if isinstance(source, Path) else (None, source)
+    if table and is_project(table):
+        settings = settings_for(table, {})
+    else:
+        settings = replace(stored_settings(reference, path, table), check=local_rules())
+    settings = replace(settings, trust=trust)
+    return compute(settings, *read_table(settings, frame), draw=False), settings.check
+
+
+def with_reference_directions(build: "Build", reference: Snapshot) -> "Results":
+    """Return the build's results, with each score read in the same direction as in the reference.
+
+    A build turns a marker round if low values point to the positive class. A marker whose sign has flipped since the
+    reference would then keep its AUC. So evaluate it again the reference's way, unless the user declared a direction.
+    """
+    from reportgen.build import run_analysis
+
+    results, settings = build.results, build.results.settings
+    held = {}
+    for name, evaluation in (results.scores or {}).items():
+        direction, chosen = section(section(reference, "scores"), name).get("direction"), settings.column(name)
+        is_declared = chosen.direction or chosen.kind == "probability"
+        if direction in ("high", "low") and direction != evaluation.direction and not is_declared:
+            held[name] = replace(chosen, direction=direction)
+    if not held:
+        return results
+    again = run_analysis(build.dataset, replace(settings, columns=settings.columns | held), results.source)
+    return replace(again, extra=results.extra)
 
 
 def default_source(reference: Snapshot, path: Path) -> Path:
+    """Without a source, use the current folder's project file, or else the lab if the reference was built from it."""
     if PROJECT_FILE.exists():
         return PROJECT_FILE
     if section(reference, "source").get("builtin"):
@@ -57,7 +88,8 @@ def default_source(reference: Snapshot, path: Path) -> Path:
     )
 
 
-def own_settings(reference: Snapshot, path: Path, table: Path | None) -> Settings:
+def stored_settings(reference: Snapshot, path: Path, table: Path | None) -> Settings:
+    """The settings that the reference was built with, applied to this table."""
     stored = section(reference, "settings")
     if not stored.get("target"):
         raise CheckError(f"{path} lacks its settings, so a table cannot be recomputed. Give a project file instead.")
@@ -65,6 +97,8 @@ def own_settings(reference: Snapshot, path: Path, table: Path | None) -> Setting
         raise CheckError(f"{path} was validated on a second DataFrame. Give the report that analyse() makes of both.")
     # An empty list of features or scores stands for an option that was not given.
     given = {key: value for key, value in stored.items() if key in OPTIONS and value != []}
+    if predates_default_model(reference):
+        given |= {"complete_rows": True, "straight": True}
     options = parse_options(given | {"table": table}, where=f"{path}: settings: ")
     for key in ("test", "code"):
         if key in options:
@@ -73,7 +107,7 @@ def own_settings(reference: Snapshot, path: Path, table: Path | None) -> Setting
 
 
 def file_beside(table: Path | None, name: str, reference: Path) -> Path:
-    """A reference holds the names of its other inputs, and not their folders."""
+    """A reference names its other inputs without their folders. Look for one beside the table, then here."""
     for path in (table.with_name(name) if table else Path(name), Path(name)):
         if path.is_file():
             return path
@@ -84,24 +118,14 @@ def file_beside(table: Path | None, name: str, reference: Path) -> Path:
 
 
 def local_rules() -> Rules:
+    """The [check] table of the current folder's project file, if there is one."""
     rules: Rules = local_options().get("check", Rules())
     return rules
 
 
-def recompute(settings: Settings, trust: bool, frame: "pd.DataFrame | None" = None) -> Snapshot:
-    from reportgen.build import compute, read_table  # comparing two stored reports needs no numpy
-
-    settings = replace(settings, trust=trust)
-    return snapshot_of(compute(settings, *read_table(settings, frame), draw=False))
-
-
-def snapshot_of(build: "Build") -> Snapshot:
-    return dict(json.loads(to_json(build.results)))
-
-
 def outdated_reports(folder: Path, current: Snapshot) -> Iterator[Path]:
-    """The folder's page and PDF, if they hold other results."""
+    """Give the folder's page and PDF, if they hold other results than the current ones."""
     for path in (folder / FILE_NAMES["html"], folder / FILE_NAMES["pdf"]):
-        with suppress(CheckError):  # there is none, or it is not a report
+        with suppress(CheckError):  # There is no such file, or it is not a report.
             if compare(read_snapshot(path), current, Rules()).differences:
                 yield path

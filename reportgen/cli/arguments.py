@@ -1,4 +1,4 @@
-"""The flags that commands share. One that is not given is None, so that a project file can give it."""
+"""The flags that commands share. A flag that is not given is None, so that a project file's value applies instead."""
 
 from argparse import ArgumentParser
 from collections.abc import Collection, Sequence
@@ -11,7 +11,7 @@ from reportgen.errors import flag
 
 SOURCE = "a table or a project file (default: ./reportgen.toml, else the built-in lab)"
 FORCE = "also replace files that reportgen did not write, or that changed since"
-# How a flag is read, by what it takes. A list that is given twice adds up.
+# How argparse reads a flag, by the name of the value that it takes. A list that is given twice adds up.
 READINGS: dict[str, dict[str, Any]] = {
     "N": {"type": int},
     "F": {"type": float},
@@ -28,7 +28,10 @@ def add_trust(command: ArgumentParser) -> None:
 
 
 def add_options(command: ArgumentParser, without: Collection[str] = (), **defaults: object) -> None:
-    """`defaults` are those that this command gives in place of the usual ones, for its help."""
+    """Give the command a flag for each option that has one, except those in `without`.
+
+    `defaults` only changes the help, for a command whose defaults are not the usual ones.
+    """
     topics = {topic: command.add_argument_group(topic) for topic in ("table", "analysis", "report")}
     for key, option in OPTIONS.items():
         if option.takes is None or key in without:
@@ -43,7 +46,10 @@ def add_options(command: ArgumentParser, without: Collection[str] = (), **defaul
 
 
 def with_values_attached(words: Sequence[str]) -> list[str]:
-    """argparse would take the value in `--missing -9,-99` for a flag, but not in `--missing=-9,-99`."""
+    """Join a flag to a value that starts with a minus sign.
+
+    argparse would take the value in `--missing -9,-99` for another flag, but reads `--missing=-9,-99` rightly.
+    """
     valued = {flag(key) for key, option in OPTIONS.items() if option.takes}
     attached: list[str] = []
     for word in words:

@@ -9,17 +9,21 @@ from typing import TextIO
 from reportgen.errors import OutputError, listed
 from reportgen.output import Saved
 
-# What a terminal obeys instead of showing: control characters but the tab and the line feed, and changes of direction.
-COMMANDS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# A terminal obeys these instead of showing them: changes of direction, and all controls but the tab and the line feed.
+CONTROL_CHARACTERS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str, encoding: str) -> str:
-    shown = COMMANDS.sub(lambda found: ascii(found[0]).strip("'"), text)
+    """Write as an escape, such as \\x1b, each character that the terminal would obey or cannot encode."""
+    shown = CONTROL_CHARACTERS.sub(lambda found: ascii(found[0]).strip("'"), text)
     return shown.encode(encoding, "backslashreplace").decode(encoding)
 
 
 class GuardedStream:
-    """Shows any name as plain text. A stream that the shell closed is None, and takes nothing."""
+    """Wraps the standard output, so that a name from a user's table is shown as plain text.
+
+    If the shell closed the stream, Python gives None for it, and what is printed is dropped.
+    """
 
     def __init__(self, stream: TextIO | None) -> None:
         self.stream = stream
@@ -36,10 +40,11 @@ class GuardedStream:
                 self.stream.flush()
 
     def isatty(self) -> bool:
-        return False  # so that libraries send no colours, which would show as codes
+        return False  # Libraries then send no colours, which would be shown as escapes.
 
     @contextmanager
     def failures(self) -> Iterator[None]:
+        """Word a failure to write, such as a full disk. A closed pipe is left for `main`, which ends quietly."""
         try:
             yield
         except BrokenPipeError:
@@ -49,9 +54,11 @@ class GuardedStream:
 
 
 class GuardedErrorStream(GuardedStream):
+    """Wraps the standard error. If that fails there is nowhere left to say so, and the failure is ignored."""
+
     @contextmanager
     def failures(self) -> Iterator[None]:
-        with suppress(OSError):  # there is nowhere left to say so
+        with suppress(OSError):
             yield
 
 
@@ -63,7 +70,10 @@ def guarded_streams() -> Iterator[None]:
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str], None]]:
-    """One line that rewrites itself on a terminal. A pipe gets nothing. Steps read "Stage" or "Stage: detail"."""
+    """Give a function that shows the current step, on one line that rewrites itself. A pipe gets nothing.
+
+    A step reads "Stage" or "Stage: detail". A new stage is shown at once, and its details a few times a second.
+    """
     terminal = sys.__stderr__
     if not (terminal and terminal.isatty()):
         yield lambda step: None
@@ -93,6 +103,7 @@ def print_note(text: str) -> None:
 
 
 def print_saved(saved: Saved, written: bool = True) -> None:
+    """Say which earlier files were replaced or removed and, with `written`, list the new ones."""
     for verb, paths in (("Replaced", saved.replaced), ("Removed", saved.removed)):
         if paths:
             print(f"{verb} from an earlier build: {listed(map(str, paths), 6)}")

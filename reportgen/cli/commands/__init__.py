@@ -1,6 +1,6 @@
 """One module for each command: its docstring is its help, and it has `add_arguments` and `run`.
 
-Heavy imports wait inside `run`, so that the other commands start at once.
+Heavy modules are imported inside `run`, so that `--help` and the other commands do not wait for them.
 """
 
 from argparse import ArgumentParser

@@ -23,15 +23,15 @@ def run(reference: Path, source: Path | None, update: bool, every: bool, trust: 
 
     if update and reference.suffix.lower() != ".json":
         raise CheckError(f"--update rewrites a JSON reference only. To renew {reference}, run reportgen build.")
-    verdict = check(reference, source, trust)
-    print(verdict.describe(every), flush=True)  # nothing is updated unless the changes could be shown
+    outcome = check(reference, source, trust)
+    print(outcome.describe(every), flush=True)  # If the changes cannot be shown, nothing is updated.
     if not update:
-        return 0 if verdict.passed else 1
-    if not verdict.within_bounds:
+        return 0 if outcome.passed else 1
+    if not outcome.within_bounds:
         print(f"{reference} was not updated, since a value is out of its bounds. To accept that, build it again.")
         return 1
-    rewrite_file(reference, dumps(verdict.current).encode())
+    rewrite_file(reference, dumps(outcome.current).encode())
     print(f"Updated {reference}.", flush=True)
-    for path in outdated_reports(reference.parent, verdict.current):
+    for path in outdated_reports(reference.parent, outcome.current):
         print_note(f"{path} still shows the earlier results. To renew it, build again with --out {path.parent}.")
     return 0

@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.check.compare import ABSENT, Comparison, Difference, is_number
+from reportgen.check.compare import ABSENT, Mismatch, Tally, is_number
 from reportgen.check.history import mended_faults
-from reportgen.config.rules import matches
-from reportgen.snapshot import Snapshot, section, version_of
+from reportgen.config.rules import is_score_direction, matches
+from reportgen.snapshot import Snapshot, predates_default_model, section, version_of
 
 MOST_ROWS = 60
 MOST_SET_ASIDE = 12
@@ -16,6 +16,8 @@ MOST_SET_ASIDE = 12
 HEADLINES = (
     "settings",
     "data.rows_*",
+    "scores.*.direction",
+    "*.verdicts",
     "validation.roc.auc",
     "validation.confusion",
     "*.confusion",
@@ -28,62 +30,82 @@ HEADLINES = (
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Outcome:
+    """The two snapshots of a check, and what comparing them found."""
+
     reference: Snapshot
     current: Snapshot
-    comparison: Comparison
+    tally: Tally
 
     @property
     def passed(self) -> bool:
-        return not self.comparison.differences
+        return not self.tally.differences
 
     @property
     def within_bounds(self) -> bool:
-        return not any(each.broken for each in self.comparison.differences)
+        return not any(each.broken for each in self.tally.differences)
 
     def describe(self, every: bool = False) -> str:
-        compared, differences = self.comparison.compared, self.comparison.differences
+        """The text that the command prints. With `every`, long lists are not cut short."""
+        compared, differences = self.tally.compared, self.tally.differences
         if differences:
             lines = [f"Likely cause: {cause}." for cause in self._causes()]
             lines.append(f"{len(differences):,} of {compared:,} values {'differ' if differences[1:] else 'differs'}.")
-            lines += ["", *table(differences, None if every else MOST_ROWS)]
+            lines += ["", *tabulate(differences, None if every else MOST_ROWS)]
         else:
             lines = [f"All {compared:,} values agree." if compared > 1 else "The one value compared agrees."]
-        if self.comparison.set_aside:
+        if self.tally.set_aside:
             versions = f"{version_of(self.reference)} and {version_of(self.current)}"
             lines += ["", f"Not compared, since they changed between reportgen {versions}:"]
-            for kind, paths in sorted(self.comparison.set_aside.items()):
-                lines.append(paragraph(kind, paths, None if every else MOST_SET_ASIDE))
+            for kind, paths in sorted(self.tally.set_aside.items()):
+                lines.append(list_set_aside(kind, paths, None if every else MOST_SET_ASIDE))
         return "\n".join(lines)
 
     def _causes(self) -> Iterator[str]:
+        """What differs in the inputs of the two snapshots, and so may explain the differences."""
         source = self._changes("source")
         if "sha256" in source:
             yield "the data changed (the table's hash differs)"
         else:
             yield from mended_faults(self.reference, self.current)
+        if self._has_another_model():
+            yield (
+                "the default model now fills gaps and follows curves "
+                "(complete_rows = true and straight = true in the project file give the reference's model)"
+            )
+        if any(is_score_direction(each.path) for each in self.tally.differences):
+            yield "a score now points the other way, so its AUC is not comparable with the reference's"
         if "test_sha256" in source:
             yield "the test data changed (their table's hash differs)"
         for name, cause in (("settings", "a setting changed"), ("versions", "a library changed")):
             if changes := self._changes(name):
                 yield f"{cause} ({'; '.join(f'{key}: {change}' for key, change in changes.items())})"
 
+    def _has_another_model(self) -> bool:
+        settings = section(self.current, "settings")
+        is_kept = predates_default_model(self.current) or (settings.get("complete_rows") and settings.get("straight"))
+        return predates_default_model(self.reference) and not is_kept
+
     def _changes(self, name: str) -> dict[str, str]:
+        """For each key of that section whose value differs, the text "before → after"."""
         before, after = section(self.reference, name), section(self.current, name)
         keys = (key for key in before if key in after and before[key] != after[key])
-        redefined = self.comparison.set_aside.get("redefined", ())
-        return {key: f"{shown(before[key])} → {shown(after[key])}" for key in keys if f"{name}.{key}" not in redefined}
+        redefined = self.tally.set_aside.get("redefined", ())
+        return {key: f"{show(before[key])} → {show(after[key])}" for key in keys if f"{name}.{key}" not in redefined}
 
 
-def shown(value: object) -> str:
+def show(value: object) -> str:
+    """Write a value as results.json does, but a float to ten digits."""
     if isinstance(value, float):
         return f"{value:.10g}"
     return repr(value) if value is ABSENT else json.dumps(value, ensure_ascii=False)
 
 
-def gap(before: object, after: object) -> str:
+def describe_change(before: object, after: object) -> str:
     if is_number(before) and is_number(after):
         return f"{after - before:+.6g}" + (f" ({100 * (after - before) / abs(before):+.3g} %)" if before else "")
+    if type(before) is type(after) and before == after:
+        return "unchanged"
     if after is ABSENT:
         return "missing"
     if before is ABSENT:
@@ -91,22 +113,24 @@ def gap(before: object, after: object) -> str:
     return "now undefined" if after is None else "changed"
 
 
-def row(difference: Difference) -> tuple[str, str, str, str]:
-    words = gap(difference.expected, difference.obtained)
+def table_row(difference: Mismatch) -> tuple[str, str, str, str]:
+    words = describe_change(difference.expected, difference.obtained)
     if difference.broken:
         words += f", out of bounds ({difference.broken})"
-    return difference.path, shown(difference.expected), shown(difference.obtained), words
+    return difference.path, show(difference.expected), show(difference.obtained), words
 
 
-def rank(difference: Difference) -> int:
+def priority(difference: Mismatch) -> int:
+    """Broken bounds are listed first, then the headline figures, then the rest."""
     if difference.broken:
         return -1
     return next((place for place, path in enumerate(HEADLINES) if matches(path, difference.path)), len(HEADLINES))
 
 
-def table(differences: Sequence[Difference], most: int | None) -> list[str]:
-    listed = sorted(differences, key=rank)[:most]
-    rows = [("path", "expected", "obtained", "difference"), *map(row, listed)]
+def tabulate(differences: Sequence[Mismatch], most: int | None) -> list[str]:
+    """Lay out the `most` important differences in aligned columns."""
+    listed = sorted(differences, key=priority)[:most]
+    rows = [("path", "expected", "obtained", "difference"), *map(table_row, listed)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in rows]
     if hidden := len(differences) - len(listed):
@@ -114,7 +138,8 @@ def table(differences: Sequence[Difference], most: int | None) -> list[str]:
     return lines
 
 
-def paragraph(kind: str, paths: set[str], most: int | None) -> str:
+def list_set_aside(kind: str, paths: set[str], most: int | None) -> str:
+    """One wrapped paragraph such as "retired: fisher, pca", with the largest parts first."""
     listed = sorted(paths, key=lambda path: (path.count("."), path.startswith("settings"), path))[:most]
     text = f"{kind}: {', '.join(listed)}"
     if hidden := len(paths) - len(listed):
