@@ -1,4 +1,4 @@
-// Comforts only: the page reads whole without this script.
+// The page can be read in full without this script, which only makes it more comfortable.
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const overflows = (element) => element.scrollWidth > element.clientWidth;
@@ -126,42 +126,58 @@ function addToolbar(group, number) {
 
 // The slider
 
-function startSlider(slider) {
-  const { ring, texts } = JSON.parse(slider.querySelector("script").textContent);
-  const input = slider.querySelector("input");
-  const frame = slider.closest("figure")?.querySelector("[id$=frame]");
-  const cursor = document.createElementNS("http://www.w3.org/2000/svg", "circle");
-  cursor.setAttribute("class", "cursor");
-  cursor.setAttribute("r", 6);
-  frame?.ownerSVGElement.append(cursor);
-  slider.querySelector(".ring-legend").hidden = !frame;
-  const show = () => {
-    const step = input.valueAsNumber;
-    for (const cell of all("[data-shows]", slider)) cell.textContent = texts[cell.dataset.shows][step];
-    input.ariaValueText = texts.threshold[step];
-    if (!frame) return;
+// `frame` is the plotting area of the ROC curve. The function that is returned moves a ring to a point of it.
+function addRing(frame) {
+  const ring = document.createElementNS("http://www.w3.org/2000/svg", "circle");
+  ring.setAttribute("class", "cursor");
+  ring.setAttribute("r", 6);
+  frame.ownerSVGElement.append(ring);
+  return ([across, up]) => {
     const box = frame.getBBox();
-    const [across, up] = ring[step];
-    cursor.setAttribute("cx", box.x + across * box.width);
-    cursor.setAttribute("cy", box.y + (1 - up) * box.height);
+    ring.setAttribute("cx", box.x + across * box.width);
+    ring.setAttribute("cy", box.y + (1 - up) * box.height);
   };
-  input.addEventListener("input", show);
+}
+
+// Each score has its own steps, and keeps its place while the reader looks at another.
+function startSlider(slider) {
+  const scores = JSON.parse(slider.querySelector("script").textContent);
+  const input = slider.querySelector("input");
+  const menu = slider.querySelector("select");
+  const frame = slider.closest("figure")?.querySelector("[id$=frame]");
+  const moveRing = frame && addRing(frame);
+  const chosen = () => scores[menu?.selectedIndex ?? 0];
+  const show = () => {
+    const { texts, ring, step } = chosen();
+    Object.assign(input, { max: ring.length - 1, value: step, ariaValueText: texts.threshold[step] });
+    for (const cell of all("[data-shows]", slider)) cell.textContent = texts[cell.dataset.shows][step];
+    moveRing?.(ring[step]);
+  };
+  input.addEventListener("input", () => {
+    chosen().step = input.valueAsNumber;
+    show();
+  });
+  menu?.addEventListener("change", show);
   show();
+  slider.querySelector(".ring-legend").hidden = !frame;
   slider.hidden = false;
 }
 
 // Fitting the screen
 
-function wordsOf(node) {
-  return node.alt ?? node.nodeValue ?? [...node.childNodes].map(wordsOf).join("");
+const MOST_CARDS = 4; // a longer table is folded to its first two, as screen.css says
+
+function readWords(node) {
+  return node.alt ?? node.nodeValue ?? [...node.childNodes].map(readWords).join("");
 }
 
+// In a card, each value is preceded by the heading of its column.
 function labelCells(table) {
-  const headings = [...table.tHead.rows[0].cells].map(wordsOf);
+  const headings = [...table.tHead.rows[0].cells].map(readWords);
   for (const cell of all("tbody :is(th, td)", table)) cell.dataset.heading = headings[cell.cellIndex] ?? "";
 }
 
-// So that a column's name_such_as_this wraps between its words.
+// Let a name_such_as_this wrap between its words.
 function breakAtUnderscores() {
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
@@ -177,10 +193,34 @@ function fitTable(table) {
   const tooWide = () => table.offsetWidth > table.parentElement.clientWidth + 1;
   table.classList.remove("wrapped", "cards");
   table.classList.toggle("wrapped", tooWide());
-  table.classList.toggle("cards", tooWide());
+  table.classList.toggle("cards", tooWide() && canBeCards(table));
+  const isLong = table.matches(".cards") && table.tBodies[0].rows.length > MOST_CARDS;
+  table.classList.toggle("foldable-cards", isLong);
+  if (isLong && !table.nextElementSibling?.matches(".unfold")) addFoldButton(table);
 }
 
-// Tab stops only on a box that has something to scroll.
+// A card names each value by the heading above it, so cells must not be merged. Other tables scroll sideways.
+function canBeCards(table) {
+  return table.tBodies.length === 1 && table.tHead?.rows.length === 1 && !table.querySelector("[colspan], [rowspan]");
+}
+
+// Cards are tall, so a long table shows only its first ones until the reader asks for the others.
+function addFoldButton(table) {
+  const button = make("button", { className: "unfold" });
+  const fold = (folded) => {
+    table.classList.toggle("folded", folded);
+    button.ariaExpanded = !folded;
+    button.textContent = folded ? `Afficher les ${table.tBodies[0].rows.length} lignes` : "Replier le tableau";
+  };
+  button.addEventListener("click", () => {
+    fold(!table.matches(".folded"));
+    if (table.matches(".folded")) button.scrollIntoView({ block: "nearest" });
+  });
+  fold(true);
+  table.after(button);
+}
+
+// The Tab key should stop on a box only if it has something to scroll.
 function letKeysScroll() {
   for (const box of all(".scroll, figure, pre")) {
     if (overflows(box)) box.tabIndex = 0;
@@ -201,7 +241,7 @@ function keepFitted(tables) {
   });
   document.addEventListener("toggle", () => fitToWidth(tables), { capture: true });
   document.fonts.ready.then(() => fitToWidth(tables));
-  tables.forEach(labelCells);
+  tables.filter(canBeCards).forEach(labelCells);
   fitToWidth(tables);
 }
 
@@ -216,5 +256,5 @@ showLanguage(withStorage((storage) => storage.getItem(LANGUAGE_KEY)));
 all(".slider").forEach(startSlider);
 all("nav.contents").forEach(foldWhenNarrow);
 breakAtUnderscores();
-keepFitted(all("main table:has(thead tr):not(.slider table)"));
+keepFitted(all("main table:not(.slider table)"));
 all("nav.contents").forEach(markCurrentSection);

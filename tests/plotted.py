@@ -21,12 +21,12 @@ def recorded_panels():
 
     def record(name, *args, **options):
         drawing = draw(name, *args, **options)
-        axes, keys = laid_out.call_args.args[:2]
+        axes, keys = lay_out.call_args.args[:2]
         axes.keys = {label: artist for artist, label in keys}
         drawn[name].append(axes)
         return drawing
 
-    with patch.object(canvas, "laid_out", wraps=canvas.laid_out) as laid_out, patch.object(panels, "draw", record):
+    with patch.object(canvas, "lay_out", wraps=canvas.lay_out) as lay_out, patch.object(panels, "draw", record):
         yield drawn
 
 

@@ -28,7 +28,8 @@ FONT_FILE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf.woff2"
 FONTS = f"'{FONT_FAMILY}', Calibri, Carlito, sans-serif"
 PICTURE_HEIGHT, ROW_GAP = 300, 6  # points
 
-FRENCH_NUMBER = re.compile(rf"(?P<whole>−?(0|[1-9]\d{{0,2}}({NARROW}\d{{3}}){{0,3}}))(,(?P<decimals>\d+))?(?P<percent>\s%)?")
+WHOLE_PART = rf"−?(0|[1-9]\d{{0,2}}({NARROW}\d{{3}}){{0,4}})"
+FRENCH_NUMBER = re.compile(rf"(?P<whole>{WHOLE_PART})(,(?P<decimals>\d+))?(?P<percent>\s%)?")
 FIRST_ROW = 2  # under the caption and an empty row
 WIDEST_COLUMN = 50  # characters
 CREATED = datetime.datetime(2000, 1, 1)  # the clock's time would change the bytes at each build

@@ -17,7 +17,7 @@ CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # no font draws these, an
 
 
 class Typed(str):
-    """A user's own words, which the page shows as typed."""
+    """A user's own words, such as a column's name. French typography leaves their spaces and apostrophes as typed."""
 
     def __new__(cls, text: object) -> "Typed":
         return super().__new__(cls, CONTROL.sub("", str(text)))
@@ -37,7 +37,7 @@ def number(value: float, decimals: int = 3) -> str:
 
 
 def short(value: float) -> str:
-    """A setting or a round number, with the decimals that it has and no more."""
+    """Write a setting or a round number with the decimals that it has, and no more."""
     exact = Decimal(f"{value:.14g}").normalize()  # without the noise of a product such as 100 * 0.7
     if value and not 1e-6 <= abs(value) < 1e15:
         return significant(value, len(exact.as_tuple().digits))
@@ -45,7 +45,7 @@ def short(value: float) -> str:
 
 
 def aligned(values: Sequence[float]) -> list[str]:
-    """Round numbers, such as an axis's, all with the same decimals."""
+    """Write round numbers, such as an axis's ticks, all with the same decimals."""
     texts = [short(value) for value in values]
     if any("×" in text for text in texts):
         return texts
@@ -54,35 +54,45 @@ def aligned(values: Sequence[float]) -> list[str]:
 
 
 def significant(value: float, digits: int = 3) -> str:
+    """Write a number to so many significant digits, with a power of ten if it is very large or very small."""
     mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
     if -4 <= int(power) < 9:
         return number(value, max(digits - 1 - int(power), 0) if value else 0)
     return f"{mantissa.translate(SYMBOLS)}{NO_BREAK}×{NO_BREAK}10{str(int(power)).translate(SUPERSCRIPTS)}"
 
 
+def decimals_for(size: float, digits: int = 2) -> int:
+    """The number of decimals that shows a positive number with so many significant digits."""
+    return digits - 1 - math.floor(math.log10(size))
+
+
 def odds(value: float, like: float | None = None) -> str:
-    """A ratio, with the digits that tell it from 1, or that tell `like` from 1."""
-    gap = abs((like or value) - 1) or 1
-    return number(value, min(max(1 - math.floor(math.log10(gap)), 3), 8)) if 0.1 <= value < 10 else significant(value)
+    """Write an odds ratio with enough decimals to tell it from 1. A bound takes those of its estimate, `like`."""
+    if not 0.1 <= value < 10:
+        return significant(value)
+    distance = abs((like or value) - 1) or 1
+    return number(value, min(max(decimals_for(distance), 3), 8))
 
 
 def ratio(value: float, bounds: Sequence[float] | None = None) -> str:
-    """With two decimals, or more if its interval is too narrow for them or would seem to end at 1."""
+    """Write a ratio with two decimals, or more if its interval is too narrow for two or would seem to end at 1."""
     if not 0.1 <= value < 10:
         return significant(value, 2 if value < 1 else 3)
     width = math.log(bounds[1] / bounds[0]) if bounds and 0 < bounds[0] < bounds[1] < math.inf else 1
-    decimals = min(max(1 - math.floor(math.log10(width)), 2), 8)
-    return number(value, decimals + any(0 < abs(bound - 1) < 10**-decimals / 2 for bound in bounds or ()))
+    decimals = min(max(decimals_for(width), 2), 8)
+    rounds_to_one = any(0 < abs(bound - 1) < 10**-decimals / 2 for bound in bounds or ())
+    return number(value, decimals + 1 if rounds_to_one else decimals)
 
 
 def percent(value: float, decimals: int = 1) -> str:
-    # A share that is not quite none, or not quite all, must not read as such.
+    """Write a share as a percentage. It gets more decimals if it would wrongly read as 0 % or as 100 %."""
     while 0 < abs(value) < 1 and round(100 * abs(value), decimals) in (0, 100) and decimals < 6:
         decimals += 1
     return f"{number(100 * value, decimals)}{NARROW}%"
 
 
 def p_value(value: float, prefix: bool = True) -> str:
+    """Write a p-value. One that would round to 0,050 gets a fourth decimal, to show on which side it is."""
     if value < 0.001:
         return f"p{NO_BREAK}" * prefix + f"<{NO_BREAK}0,001"
     decimals = 2 if value >= 0.1 else 4 if round(value, 3) == 0.05 else 3
@@ -94,25 +104,25 @@ def interval(bounds: Sequence[str]) -> str:
 
 
 def signed(value: float, digits: int = 3) -> str:
-    """A term of a sum, after its operator."""
+    """Write a term of a sum, with its + or − before it."""
     return f"{'−' if value < 0 else '+'}{NO_BREAK}{significant(abs(value), digits)}"
 
 
 def quartiles(median: float, bounds: Sequence[float]) -> str:
-    """A median [Q1 ; Q3], all with the decimals that give three digits and tell the quartiles apart."""
+    """Write a median [Q1 ; Q3], with enough decimals to give three digits and to tell the quartiles apart."""
     values = [median, *bounds]
     largest = max(map(abs, values)) or 1
     if not 1e-4 <= largest < 1e9:
         texts = [significant(value) for value in values]
     else:
         spread = bounds[1] - bounds[0] or largest
-        decimals = min(max(2 - math.floor(math.log10(largest)), 1 - math.floor(math.log10(spread)), 0), 8)
+        decimals = min(max(decimals_for(largest, 3), decimals_for(spread), 0), 8)
         texts = [number(value, decimals if any(value % 1 for value in values) else 0) for value in values]
     return f"{texts[0]} {interval(texts[1:])}"
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
-    """French takes the singular below two."""
+    """Write a count and its noun. In French, the noun is singular below two."""
     return f"{number(count, 0)}{NO_BREAK}{singular if abs(count) < 2 else plural or singular + 's'}"
 
 
@@ -121,6 +131,7 @@ def quoted(name: object) -> Markup:
 
 
 def series(items: Iterable[object], words: Mapping[str, str]) -> Markup:
+    """Join items as in a sentence: a, b et c."""
     names = [escape(item) for item in items]
     if len(names) > 2:
         names = [Markup(", ").join(names[:-1]), names[-1]]
@@ -128,6 +139,7 @@ def series(items: Iterable[object], words: Mapping[str, str]) -> Markup:
 
 
 def long_date(day: datetime.date | str, words: Mapping[str, str]) -> str:
+    """Write a date out in French. One that the user gave as text stays as it is."""
     if isinstance(day, str):
         return Typed(day)
     return f"{words['first_day'] if day.day == 1 else day.day} {words['months'].split()[day.month - 1]} {day.year}"

@@ -1,23 +1,26 @@
-"""The way in to rendering: a document becomes a page, a PDF, scripts, or files of its figures and tables."""
+"""The way in to rendering: a document becomes a page, a PDF, scripts, notebooks, or files of its figures and tables."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from reportgen.config.settings import LAB_SECTIONS, Settings
+from reportgen.config.settings import CODE_FORMATS, LAB_SECTIONS, Settings
 from reportgen.errors import nearest
+from reportgen.render import notebooks
 from reportgen.render.document import Document
 from reportgen.render.folders import Folders, check_templates, shipped_names
 from reportgen.render.markup import finishing, fitting
-from reportgen.render.markup.assets import Assets
+from reportgen.render.markup.assets import Assets, data_url
 from reportgen.render.markup.formulas import delimit_formulas, draw_formulas, draw_picture, spell_out_formulas
 from reportgen.render.markup.outline import AUTOMATIC_ID, DeadLink, Outline, resolve_links
 from reportgen.render.markup.tree import Node, Tree, find_body, parse, serialised
 from reportgen.render.markup.typography import typeset_prose
 from reportgen.render.mistakes import NOTES, Mistake, find_in_templates, is_written_as_id
 from reportgen.render.pdf import to_pdf
-from reportgen.render.templating.context import Drawings, Templates
+from reportgen.render.templating.context import Drawings, Templates, do_nothing
 from reportgen.render.templating.jinja import environment
 from reportgen.render.templating.questions import Question
 from reportgen.snapshot import to_json
@@ -33,18 +36,16 @@ class Renderer:
     `drawings` keeps each panel under a hash of what it shows. Share it between renderers, and none is drawn twice.
     """
 
-    def __init__(
-        self, settings: Settings, drawings: Drawings | None = None, to_pdf: Callable[..., bytes] = to_pdf
-    ) -> None:
+    def __init__(self, settings: Settings, drawings: Drawings | None = None) -> None:
         if settings.templates:
             check_templates(settings.templates)
         self.drawings = {} if drawings is None else drawings
         self._settings = settings
-        self._to_pdf = to_pdf
         self._folders = Folders.of(settings)
         self._assets = Assets(self._folders)
         self._templates = Templates(self._folders, settings.logo, self.drawings)
         self._reported_links: set[DeadLink] = set()
+        self._last_cells: dict[str, tuple[Document, list[notebooks.Cell]]] = {}  # by language
 
     @property
     def looked_for(self) -> set[Path]:
@@ -67,13 +68,13 @@ class Renderer:
         return [self.finish(document, name, self.text(document, name, beside)) for name in formats]
 
     def text(self, document: Document, format: str, beside: Sequence[str]) -> str:
-        """The first half of `render`: give the page, a script, or the markup that the PDF is laid out from."""
+        """The first half of `render`: give the page, a script, a notebook, or the markup of the PDF."""
         with self._templates.located_errors():
-            if format not in ("html", "pdf"):
-                return self._templates.script(document, format)
+            if format in CODE_FORMATS:
+                return self._write_code(document, format)
             is_page = format == "html"
-            values = {"medium": "screen", "beside": beside} if is_page else {"medium": "print"}
-            tree = self._build_tree(document, draw_formulas, **values)
+            values = {"beside": beside, "script_url": partial(self._embed_script, document)} if is_page else {}
+            tree = self._build_tree(document, draw_formulas, medium="screen" if is_page else "print", **values)
             fitting.mark_long_blocks(tree)
             fitting.size_pictures(tree)
             if is_page:
@@ -88,7 +89,7 @@ class Renderer:
         if format != "pdf":
             return text.encode()
         results = to_json(document.results) if document.results else None
-        return self._to_pdf(text, self._folders, document.report.date, results)
+        return to_pdf(text, self._folders, document.report.date, results)
 
     def export(self, document: Document, format: str) -> dict[str, bytes]:
         """Give the files of the format "figures" or "tables", by name. They are taken from the PDF's markup."""
@@ -96,7 +97,7 @@ class Renderer:
 
         with self._templates.located_errors():
             if format == "tables":
-                tree = self._build_tree(document, spell_out_formulas, medium="print", draw=lambda *_, **__: None)
+                tree = self._build_tree(document, spell_out_formulas, medium="print", draw=do_nothing)
                 return export.write_tables(tree)
             tree = self._build_tree(document, spell_out_formulas, medium="print")
             self._assets.embed(tree, fonts_by_path=True)
@@ -120,6 +121,26 @@ class Renderer:
             self._assets.embed(tree)
         return serialised(find_body(tree))
 
+    def _write_code(self, document: Document, format: str) -> str:
+        """Write a script or a notebook, from the page as it reads with the code of that format's language."""
+        language = CODE_FORMATS[format]
+        in_language = replace(document, report=replace(document.report, listings=language))
+        # A script, its copy in the page and a notebook are all made from the same cells.
+        last_document, cells = self._last_cells.get(language, (None, []))
+        if last_document is not document:
+            tree = self._build_tree(in_language, lambda body: None, medium="notebook", draw=do_nothing)
+            self._assets.embed(tree)
+            cells = notebooks.cut_into_cells(tree, language, self._templates.words)
+            self._last_cells[language] = document, cells
+        if format == "ipynb":
+            return notebooks.write_ipynb(cells)
+        if format == "qmd":
+            return notebooks.write_qmd(cells, has_gaps=document.results is None)
+        return self._templates.code(in_language, "listings/script.jinja", cells=cells)
+
+    def _embed_script(self, document: Document, format: str) -> str:
+        return data_url(self._write_code(document, format).encode(), "application/octet-stream")
+
     def _build_tree(self, document: Document, replace_formulas: Callable[[Node], None], **values: object) -> Tree:
         """Run the templates, then number, link and typeset what they wrote. `values` are given to the templates."""
         context = self._templates.context(document, **values)
@@ -129,7 +150,8 @@ class Renderer:
         finishing.refuse_open_tables(markup)
         replace_formulas(find_body(tree))
         outline = Outline(tree, self._templates.words, linked=context["medium"] == "screen")
-        finishing.place_contents(tree, context["table_of_contents"](outline.contents))
+        has_contents = context["medium"] != "notebook"
+        finishing.place_contents(tree, context["table_of_contents"](outline.contents) if has_contents else "")
         for link in resolve_links(tree, outline.names):
             self._report_dead_link(link, outline.names)
         for part in tree.css("title, body"):
@@ -147,8 +169,8 @@ class Renderer:
         self._reported_links.add(link)
         if link.is_empty:
             place = find_in_templates(address, self._folders) or "a shipped template"
-            remedy = "Put its sentence under the same {% if %} as its target"
-            NOTES.warning("Note: %s: the reference %s prints nothing, as this report lacks it. %s.", place, address, remedy)
+            problem = f"the reference {address} prints nothing, since this report lacks its target"
+            NOTES.warning("Note: %s: %s. Put its sentence under the same {%% if %%} as the target.", place, problem)
 
 
 def is_likely_used(name: str, edition: str) -> bool:

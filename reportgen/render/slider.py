@@ -1,27 +1,21 @@
-"""What the page's slider shows at each threshold. page.js only looks it up."""
+"""What the page's slider shows at each threshold. It is all formatted here, and page.js only looks it up."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-from reportgen.analysis.evaluation import Cut
+from reportgen.analysis.evaluation import Cut, Evaluation
 from reportgen.render import french
 
 COUNTS = ("tn", "fn", "fp", "tp")
 RATES = ("sensitivity", "specificity", "precision", "accuracy")
 
 
-@dataclass(frozen=True)
-class Steps:
-    first: int  # the one that the slider opens on
-    last: int
-    data: dict[str, object]
+def slider_steps(model: Evaluation, start: float | None, edition: str, undefined: str) -> dict[str, object]:
+    """Give the text of each cell at each step, the place of the ring on the ROC curve, and the step to open on.
 
+    The slider opens nearest to `start`, or else to the working threshold. A marker may have none, and takes Youden's.
+    """
+    cuts, in_lab = model.thresholds, edition != "evaluation"
 
-def slider_steps(cuts: Sequence[Cut], start: float, edition: str, undefined: str) -> Steps:
-    """Rates read as in the edition's own text: percentages in an evaluation, decimals in the lab."""
-    in_lab = edition != "evaluation"
-
-    def rate(cut: Cut, name: str) -> str:
+    def write_rate(cut: Cut, name: str) -> str:
+        """As in the edition's own text: a percentage in an evaluation, and a decimal in the lab."""
         value = getattr(cut, name)
         if in_lab and name == "precision":
             value = value or 0  # the lab's convention when no row is predicted positive
@@ -29,9 +23,14 @@ def slider_steps(cuts: Sequence[Cut], start: float, edition: str, undefined: str
             return undefined
         return french.number(value) if in_lab else french.percent(value)
 
-    texts = {"threshold": [french.short(cut.threshold) for cut in cuts]}
+    # A marker may be bad when low, so its threshold says on which side the positives are.
+    side = "" if model.kind == "probability" else ("<" if model.direction == "low" else ">") + french.NO_BREAK
+    texts = {"threshold": [side + french.short(cut.threshold) for cut in cuts]}
     texts |= {name: [french.number(getattr(cut, name), 0) for cut in cuts] for name in COUNTS}
-    texts |= {name: [rate(cut, name) for cut in cuts] for name in RATES}
+    texts |= {name: [write_rate(cut, name) for cut in cuts] for name in RATES}
     ring = [(round(cut.false_positive_rate or 0, 4), round(cut.sensitivity or 0, 4)) for cut in cuts]
-    nearest = min(range(len(cuts)), key=lambda step: abs(cuts[step].threshold - start))
-    return Steps(nearest, len(cuts) - 1, {"texts": texts, "ring": ring})
+
+    choices = start, model.threshold, model.youden.round_threshold, cuts[len(cuts) // 2].threshold
+    opening = next(choice for choice in choices if choice is not None)
+    step = min(range(len(cuts)), key=lambda index: abs(cuts[index].threshold - opening))
+    return {"texts": texts, "ring": ring, "step": step}

@@ -10,10 +10,10 @@ from matplotlib import pyplot, ticker
 from matplotlib.font_manager import fontManager
 
 from reportgen.render.figures.canvas import HALF, WIDE, Canvas, series_style
-from reportgen.render.figures.drawing import Drawing, parse, style_of
-from reportgen.render.figures.margins import width_of
+from reportgen.render.figures.drawing import Drawing, parse_svg, read_style
 from reportgen.render.figures.own import own_figures, own_svg
 from reportgen.render.figures.style import house_style
+from reportgen.render.figures.wrapping import measure
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def canvas():
 
 def texts(svg):
     """Each text and its element. Narrow spaces are written _."""
-    return [("".join(text.itertext()).replace("\u202f", "_"), text) for text in parse(svg).iter("text")]
+    return [("".join(text.itertext()).replace("\u202f", "_"), text) for text in parse_svg(svg).iter("text")]
 
 
 def words(svg):
@@ -33,7 +33,7 @@ def words(svg):
 
 def frame_of(svg):
     """Left, top, right and bottom."""
-    path = parse(svg).find(".//*[@id='frame']/path").get("d").split()
+    path = parse_svg(svg).find(".//*[@id='frame']/path").get("d").split()
     x, y = np.array([word for word in path if not word.isalpha()], dtype=float).reshape(-1, 2).T
     return x.min(), y.min(), x.max(), y.max()
 
@@ -73,7 +73,7 @@ def test_words_stand_where_their_values_are(canvas):
     assert float(at["first"].get("y")) == pytest.approx(top, abs=4)
     assert float(at["second"].get("y")) == pytest.approx((top + bottom) / 2, abs=4)
     assert float(at["across"].get("y")) > float(at["1"].get("y")) > bottom
-    assert float(at["up"].get("x")) < left - width_of("second")
+    assert float(at["up"].get("x")) < left - measure("second")
     assert at["up"].get("transform").startswith("rotate(-90")
 
 
@@ -92,7 +92,7 @@ def test_twelve_series_differ_and_no_words_overlap_or_leave_the_panel(name, widt
         for index in range(12):
             canvas.key(canvas.axes.plot([0, 1e7], [0, index], **series_style(index))[0], f"{name}{index}")
         svg = canvas.finish(name, y_names={1: name, 5: "b"})
-    styles = [style_of(path) for path in parse(svg).iter("path") if not path.get("clip-path")]
+    styles = [read_style(path) for path in parse_svg(svg).iter("path") if not path.get("clip-path")]
     samples = [style for style in styles if style.get("stroke-width") == "1.5"]
     assert len({sample["stroke"] for sample in samples}) == 12
     assert len({sample.get("stroke-dasharray") for sample in samples}) == 6
@@ -100,8 +100,8 @@ def test_twelve_series_differ_and_no_words_overlap_or_leave_the_panel(name, widt
 
     lines = {}
     for _, text in texts(svg):
-        length = width_of(text.text)
-        start = float(text.get("x")) - length * {"start": 0, "middle": 0.5, "end": 1}[style_of(text)["text-anchor"]]
+        length = measure(text.text)
+        start = float(text.get("x")) - length * {"start": 0, "middle": 0.5, "end": 1}[read_style(text)["text-anchor"]]
         lines.setdefault(text.get("y"), []).extend([start, start + length])
     for edges in lines.values():
         assert [0, *edges, width + 0.1] == sorted([0, *edges, width + 0.1])
@@ -110,7 +110,7 @@ def test_twelve_series_differ_and_no_words_overlap_or_leave_the_panel(name, widt
 def test_in_the_page_a_panel_has_its_own_ids_and_leaves_users_words_alone(canvas):
     name = 'url(#a) id="b" #2c3e50 <g/> 1.23456'
     canvas.key(canvas.axes.plot([0, 1], "o-", color="#2c3e50")[0], name)
-    inline = Drawing.of(canvas.finish()).inline(7, Markup("a &amp; &#34;b&#34;"))
+    inline = Drawing.from_svg(canvas.finish()).inline(7, Markup("a &amp; &#34;b&#34;"))
     root = ElementTree.fromstring(inline)
     ids = {element.get("id") for element in root.iter()} - {None}
     assert root.get("aria-label") == 'a & "b"'
@@ -131,10 +131,10 @@ def test_a_teachers_pyplot_figure_gets_french_ticks_and_the_reports_font():
         names.set_xticks([0, 1], ["v1.5", "b"])
         pyplot.colorbar(names.imshow([[0, 25000]]))
         pyplot.tight_layout()
-    drawing = Drawing.of(own_svg(figure))
+    drawing = Drawing.from_svg(own_svg(figure))
     assert {"−0,4", "2010", "100,0_%", "0,1", "1_000", "25_000", "v1.5"} <= set(words(drawing.svg))
     assert [word for word in words(drawing.svg) if "." in word] == ["v1.5"]
-    assert {style_of(text)["font-family"] for _, text in texts(drawing.svg)} == {"'Source Sans 3'"}
+    assert {read_style(text)["font-family"] for _, text in texts(drawing.svg)} == {"'Source Sans 3'"}
     assert drawing.share == 100
 
 

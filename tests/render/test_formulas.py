@@ -14,13 +14,13 @@ from fontTools.ttLib import TTFont
 
 from reportgen.render.folders import SHIPPED
 from reportgen.render.markup import formulas, mathml
-from reportgen.render.markup.tree import body_of, parse, serialised
+from reportgen.render.markup.tree import find_body, parse, serialised
 from reportgen.render.markup.typography import plain_text
 from reportgen.render.mistakes import Mistake
 
 
 def drawn(html):
-    body = body_of(parse(html))
+    body = find_body(parse(html))
     formulas.draw_formulas(body)
     return body
 
@@ -85,16 +85,16 @@ def test_mathml_is_left_alone():
 def test_a_formula_goes_where_markup_cannot():
     html = r"<p>Que vaut <math>\frac{a + b}{2}</math> ?</p>"
     assert plain_text(html) == "Que vaut (a + b)/2\u202f?"
-    body = body_of(parse(html))
+    body = find_body(parse(html))
     formulas.delimit_formulas(body)
     assert body.text() == r"Que vaut \(\frac{a + b}{2}\) ?"
 
 
 @pytest.mark.parametrize("latex", [r"\frac{ {a} }{b} = 0{,}5", r"a \\ b", r"\left( \sum_{k=1}^{n} x \right)^{2}"])
 def test_taking_out_rows_keeps_fractions_commas_lines_and_brackets(latex, monkeypatch):
-    quick = formulas.picture_of.__wrapped__(latex, displayed=True)
+    quick = formulas.draw_picture.__wrapped__(latex, displayed=True)
     monkeypatch.setattr(formulas, "unnest", lambda _: None)
-    assert quick == formulas.picture_of.__wrapped__(latex, displayed=True)
+    assert quick == formulas.draw_picture.__wrapped__(latex, displayed=True)
 
 
 def ink(drawing):
@@ -117,7 +117,7 @@ def ink(drawing):
     ],
 )
 def test_a_picture_has_the_ink_of_ziamaths_own_outlines(latex, monkeypatch):
-    url = formulas.picture_of(latex, displayed=True).url
+    url = formulas.draw_picture(latex, displayed=True).url
     merged = ElementTree.fromstring(re.sub(' xmlns=".*?"', "", unquote(url.partition(",")[2])))
     draw = ziamath.Math.svgxml
 
@@ -126,5 +126,5 @@ def test_a_picture_has_the_ink_of_ziamaths_own_outlines(latex, monkeypatch):
         return draw(formula)
 
     monkeypatch.setattr(ziamath.Math, "svgxml", in_outlines)
-    expected = ink(formulas.svg_of(latex, displayed=True))
+    expected = ink(formulas.draw_svg(latex, displayed=True))
     assert ink(merged) == {colour: pytest.approx(values, rel=0.01, abs=0.3) for colour, values in expected.items()}

@@ -14,7 +14,7 @@ from support import COMMAND, awkward_patients, output_of, patients, pdf_text, pr
 
 import reportgen
 from reportgen.render.folders import SHIPPED, Folders
-from reportgen.render.pdf import file_named, to_pdf
+from reportgen.render.pdf import find_file, to_pdf
 
 MARGIN, TEXT_BOTTOM = 22 * 72 / 25.4, 841.89 - 18 * 72 / 25.4
 MARKDOWN = """
@@ -164,13 +164,13 @@ def test_a_full_temporary_folder_is_a_clear_error(pango, monkeypatch):
 
 def test_files_on_a_network_drive_are_found_and_other_servers_are_not():
     root = PureWindowsPath("//server/share/mes modèles")
-    assert file_named((root / "fonts" / "é.ttf").as_uri(), [root]) == root / "fonts" / "é.ttf"
+    assert find_file((root / "fonts" / "é.ttf").as_uri(), [root]) == root / "fonts" / "é.ttf"
     for url in (
         "file://other/share/mes%20mod%C3%A8les/a",
         root.as_uri() + "2/a",
         root.as_uri() + "/%5C%5Cother%5Cs%5Ca",
     ):
-        assert file_named(url, [root]) is None
+        assert find_file(url, [root]) is None
 
 
 def test_a_setting_picks_the_language_of_the_listings(pdfs):

@@ -12,13 +12,11 @@ from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from reportgen.render import french
 from reportgen.render.figures.drawing import COLOURS
-from reportgen.render.figures.drawing import ORANGE as ORANGE
-from reportgen.render.figures.drawing import RED as RED
-from reportgen.render.figures.margins import NAMES_SHARE, laid_out, width_of
-from reportgen.render.figures.margins import shortened as shortened
+from reportgen.render.figures.margins import NAMES_SHARE, lay_out
 from reportgen.render.figures.ticks import MOST_STEPS, linear_ticks, logarithmic_ticks, tick_labels
+from reportgen.render.figures.wrapping import measure
 
-HALF = 230  # points: two halves fill a line
+THIRD, HALF = 153, 230  # points: three or two such panels fill a line
 WIDE = 290  # the widest panel whose text is still 10 pixels high on a phone
 DASHES: tuple[Any, ...] = (
     "-",
@@ -29,7 +27,7 @@ DASHES: tuple[Any, ...] = (
     (0, (4, 1.2, 1, 1.2, 1, 1.2)),
 )
 
-Names = Mapping[float, str]
+Names = Mapping[float, str]  # the words to write at each position of an axis
 
 
 def series_style(index: int) -> dict[str, Any]:
@@ -37,23 +35,26 @@ def series_style(index: int) -> dict[str, Any]:
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
-def numbered(axis: Axis, whole: bool, percent: bool, room: float = math.inf) -> Names:
-    """Round ticks, fewer if their labels would not stand side by side in that room."""
+def choose_ticks(axis: Axis, whole: bool, percent: bool, room: float = math.inf) -> Names:
+    """Choose round ticks and their labels. There are fewer if the labels would not fit side by side in `room`."""
     low, high = sorted(axis.get_view_interval())
     logarithmic = axis.get_scale() == "log"
     for most in range(MOST_STEPS, 1, -1):
         ticks = logarithmic_ticks(low, high, most) if logarithmic else linear_ticks(low, high, most, whole)
         labels = tick_labels(ticks, logarithmic, percent)
-        if len(labels) * (max(map(width_of, labels), default=0) + 5) <= room:
+        if len(labels) * (max(map(measure, labels), default=0) + 5) <= room:
             break
     return dict(zip(ticks, labels, strict=True))
+
+
+numbered = choose_ticks  # its former name, which figures/evaluation.py still imports
 
 
 class Canvas:
     """A panel plots on `axes`, whose limits, scales and aspect it sets as usual, and returns `finish(…)`."""
 
-    def __init__(self, words: Mapping[str, str], width: int = HALF, height: int = 125) -> None:
-        """`height` is that of the plotting area."""
+    def __init__(self, words: Mapping[str, str], width: int = HALF, height: float = 125) -> None:
+        """Sizes are in points. `width` is that of the whole panel, and `height` that of its plotting area."""
         self._words, self._width, self._height = words, width, height
         figure = Figure(dpi=72, frameon=False)
         FigureCanvasSVG(figure)
@@ -62,9 +63,11 @@ class Canvas:
         self._keys: list[tuple[Artist, str]] = []
 
     def say(self, key: str, **values: object) -> str:
+        """Give a text of words.toml, with its {fields} filled in."""
         return french.typeset(self._words[key]).format(**values)
 
     def key(self, artist: Artist, label: str) -> None:
+        """Add an entry to the legend."""
         self._keys.append((artist, label))
 
     def title(self, text: str) -> None:
@@ -82,14 +85,18 @@ class Canvas:
         whole: str = "",
         percent: str = "",
     ) -> str:
-        """Label the axes and return the SVG. `whole` names the axes that count things, `percent` those of shares."""
+        """Label the axes with `x` and `y`, and return the SVG.
+
+        An axis gets round numbers unless `x_names` or `y_names` gives its ticks. `whole` names the axes ("x", "y")
+        that count things, and `percent` those that show shares.
+        """
         axes = self.axes
-        y_ticks = numbered(axes.yaxis, "y" in whole, "y" in percent) if y_names is None else y_names
-        names_width = min(max(map(width_of, y_ticks.values()), default=0), NAMES_SHARE * self._width)
+        y_ticks = choose_ticks(axes.yaxis, "y" in whole, "y" in percent) if y_names is None else y_names
+        names_width = min(max(map(measure, y_ticks.values()), default=0), NAMES_SHARE * self._width)
         room = self._width - names_width - 20
-        x_ticks = numbered(axes.xaxis, "x" in whole, "x" in percent, room) if x_names is None else x_names
+        x_ticks = choose_ticks(axes.xaxis, "x" in whole, "x" in percent, room) if x_names is None else x_names
         for axis, label, ticks in ((axes.xaxis, x, x_ticks), (axes.yaxis, y, y_ticks)):
             axis.set_label_text(label)
             axis.set_major_locator(FixedLocator(list(ticks)))
             axis.set_major_formatter(FixedFormatter(list(ticks.values())))
-        return laid_out(axes, self._keys, self._width, self._height, ruled=y_names is None)
+        return lay_out(axes, self._keys, self._width, self._height, ruled=y_names is None)

@@ -11,17 +11,17 @@ from matplotlib.patches import Polygon
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.lesson import Boundary, Cloud, Projections
 from reportgen.render import french
-from reportgen.render.figures.canvas import ORANGE, RED, WIDE, Canvas, series_style
-from reportgen.render.figures.drawing import BLUE, INK, MUTED
+from reportgen.render.figures.canvas import WIDE, Canvas, series_style
+from reportgen.render.figures.drawing import BLUE, INK, MUTED, ORANGE, RED
 from reportgen.render.figures.shared import SQUARE, Pair, Words
 
 MOST_FOLD_DOTS = 60
-DOT_SIZES = {1: 2.8, 3: 4, 10: 5.4}  # in points, from each number of rows
+DOT_SIZES = {1: 2.8, 3: 4, 10: 5.4}  # from this number of rows at one place, a dot has this size in points
 CLASS_SHIFT = 1.7  # points
 
 
 def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
-    """Both classes get the same dots, one a little below its true place and one above, so that neither is hidden."""
+    """Start a panel with the rows as dots. One class is drawn a little low and one high, so that neither is hidden."""
     canvas = Canvas(words, height=height)
     x, y = np.array(cloud.x), np.array(cloud.y)
     shift = CLASS_SHIFT / height * np.ptp(y)
@@ -39,7 +39,7 @@ def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
 
 
 def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[float], **style: Any) -> Line2D:
-    """A line that crosses the whole frame, in the frame's own coordinates."""
+    """Draw a line across the whole frame. It is plotted in the frame's coordinates, so the limits do not move."""
     corner, span = np.array(canvas.axes.viewLim.min), np.array(canvas.axes.viewLim.size)
     start, step = (np.array(point) - corner) / span, np.array(direction) / span
     step /= np.hypot(*step)
@@ -48,6 +48,7 @@ def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[floa
 
 
 def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
+    """The rows, the decision boundary at one threshold, and the side that is predicted positive, shaded."""
     canvas = plane(words, cloud, classes, height=125)
     canvas.title(canvas.say("threshold_at", value=french.short(line.threshold)))
     start, end = np.array(line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
@@ -64,7 +65,10 @@ def in_standard_units(cloud: Cloud) -> Cloud:
 
 
 def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair, standardised: bool = False) -> str:
-    """To scale, so that projecting on a line is dropping a perpendicular, and its slope shows its weights."""
+    """The rows, with Fisher's axis and the first principal axis.
+
+    Both variables have one scale, so that a projection is a perpendicular and the slope of an axis shows its weights.
+    """
     assert projections.cloud
     cloud = in_standard_units(projections.cloud) if standardised else projections.cloud
     canvas = plane(words, cloud, classes, height=SQUARE + 20)
@@ -79,6 +83,7 @@ def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair,
 
 
 def folds(words: Words, validation: CrossValidation) -> str:
+    """Each fold's accuracy beside that of the majority rule. With many folds, a histogram replaces the dots."""
     canvas = Canvas(words, WIDE, height=100)
     axes, mean = canvas.axes, canvas.say("mean", value=french.number(validation.accuracy))
     accuracy, majority = np.array([validation.fold_accuracy, validation.fold_majority_accuracy], dtype=float)
@@ -97,7 +102,7 @@ def folds(words: Words, validation: CrossValidation) -> str:
 
 
 def seeds(words: Words, study: SeedStudy) -> str:
-    """A strip of dots for each method: seeds have no order."""
+    """The accuracy under each seed, as a strip of dots for each method, since seeds have no order."""
     canvas = Canvas(words, WIDE, height=70)
     methods = {"cross_validation": study.cross_validation, "holdout": study.holdout}
     for row, estimates in enumerate(methods.values()):

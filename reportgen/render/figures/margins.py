@@ -1,48 +1,50 @@
-"""A panel's margins and the words in them, worked out from the font's widths.
+"""A panel's margins and the words in them: ticks, axes' labels, legend and title. All lengths are in points.
 
-This is a speed trick: with matplotlib's own ticks and layout engine, the lab's figures take four times as long.
+matplotlib could lay these out, but with its own ticks and layout engine the lab's figures take four times as long.
+So it draws only the plotting area and the legend's samples, and the words are added here to its SVG.
 """
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import DrawingArea
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
-from reportgen.render import french
 from reportgen.render.figures.drawing import FONT_FAMILY, GRID, INK, MUTED, parse_svg
-from reportgen.render.figures.style import FONT_FILE, FONT_SIZE, svg_of
+from reportgen.render.figures.style import FONT_SIZE, save_svg
+from reportgen.render.figures.wrapping import measure, wrap_apart
 
-LINE = 1.35 * FONT_SIZE  # every length is in points
+LINE = 1.35 * FONT_SIZE  # from one entry of a legend to the next
+TIGHT_LINE = 1.1 * FONT_SIZE  # from one line of a wrapped name to the next
 TITLE_ZOOM = 1.1
 GAP = 4
-MOST_OVERHANG = 20  # of the first and last ticks' words, beyond the frame
-NAMES_SHARE = 0.48  # of a panel's width, the most that rows' names may take
+MOST_OVERHANG = 20  # how far the words of the first and last ticks may reach beyond the frame
+NAMES_SHARE = 0.48  # the most that the rows' names may take of a panel's width
+MOST_LINES = 3  # of a name
 
-Keys = Sequence[tuple[Artist, str]]
+Keys = Sequence[tuple[Artist, str]]  # a legend's entries
 
 
 @dataclass(frozen=True)
 class Label:
+    """One line of text. `y` is the height of its baseline above the panel's bottom."""
+
     text: str
     x: float
-    y: float  # of the baseline, from the bottom
+    y: float
     anchor: str = "middle"
     colour: str = INK
     size: float = FONT_SIZE
     upright: bool = False
 
-    def element(self, height: float) -> ElementTree.Element:
-        x, y = f"{self.x:.2f}", f"{height - self.y:.2f}"
+    def element(self, panel_height: float) -> ElementTree.Element:
+        x, y = f"{self.x:.2f}", f"{panel_height - self.y:.2f}"
         font = f"font-size: {self.size:g}px; font-family: '{FONT_FAMILY}'"
         element = ElementTree.Element(
             "text", x=x, y=y, style=f"{font}; text-anchor: {self.anchor}; fill: {self.colour}"
@@ -53,64 +55,66 @@ class Label:
         return element
 
 
-@lru_cache(maxsize=1024)
-def width_of(text: str) -> float:
-    font = FontProperties(fname=FONT_FILE, size=FONT_SIZE)
-    return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] if text else 0
+def stack_lines(lines: Sequence[str], last: Label) -> list[Label]:
+    """Make a label for each line of a wrapped text. The last takes the place of `last`, and the others go above."""
+    labels = []
+    for number, text in enumerate(lines, 1):
+        rise = (len(lines) - number) * TIGHT_LINE * last.size / FONT_SIZE
+        x, y = (last.x - rise, last.y) if last.upright else (last.x, last.y + rise)
+        labels.append(replace(last, text=text, x=x, y=y))
+    return labels
 
 
-def shortened(text: str, most: int) -> str:
-    """On one line, and cut in the middle, since names often differ by their ends."""
-    text = french.Typed(text).replace("\n", " ")
-    return text if len(text) <= most else text[: most // 2] + "…" + text[len(text) - (most - 1) // 2 :]
+def extra_height(lines: Sequence[str]) -> float:
+    """How much higher a wrapped text is than a single line."""
+    return TIGHT_LINE * max(len(lines) - 1, 0)
 
 
-def fitted(text: str, room: float) -> str:
-    longest = min(len(text), int(room / 2))  # hardly a letter is narrower than 2 points
-    versions = (shortened(text, most) for most in range(longest, 0, -1))
-    return next((version for version in versions if width_of(version) <= room), "")
+def widest(lines: Sequence[str]) -> float:
+    return max(map(measure, lines), default=0)
 
 
-def ticks_of(axis: Axis) -> dict[float, str]:
+def read_ticks(axis: Axis) -> dict[float, str]:
     ticks = list(axis.get_majorticklocs())
     return dict(zip(ticks, axis.get_major_formatter().format_ticks(ticks), strict=True))
 
 
-def span_of(columns: Sequence[Sequence[float]]) -> float:
-    return sum(max(column) + FONT_SIZE for column in columns) - FONT_SIZE
-
-
-def legend_columns(widths: Sequence[float], room: float) -> list[Sequence[float]]:
-    """The entries' widths, column by column, in as few rows as fit."""
+def share_into_columns(widths: Sequence[float], room: float) -> tuple[list[range], list[float]]:
+    """Arrange a legend's entries in as few rows as fit. Return the entries of each column, and each one's width."""
     for rows in range(1, len(widths) + 1):
-        columns = [widths[first : first + rows] for first in range(0, len(widths), rows)]
-        if span_of(columns) <= room:
-            return columns
-    return [widths]
+        columns = [range(first, min(first + rows, len(widths))) for first in range(0, len(widths), rows)]
+        column_widths = [max(widths[entry] for entry in column) + FONT_SIZE for column in columns]
+        if sum(column_widths) - FONT_SIZE <= room:
+            break
+    return columns, column_widths
 
 
 def add_legend(axes: Axes, keys: Keys, frame: Bbox, room: float) -> list[Label]:
-    """Above the frame, or further left if it needs. matplotlib draws the samples; their words are returned."""
+    """Draw the legend's samples above the frame, and return its words. It starts further left if it is too wide."""
     sample = 1.7 if len(keys) <= 4 else 2.8  # in ems: the later dashes need more room to be told apart
     indent = (sample + 0.5) * FONT_SIZE
-    texts = [fitted(text, room - indent) for _, text in keys]
-    legend = axes.legend([artist for artist, _ in keys], texts, handlelength=sample)
+    entries = wrap_apart([text for _, text in keys], room - indent, MOST_LINES)
+    legend = axes.legend([artist for artist, _ in keys], [""] * len(keys), handlelength=sample)
     legend.set_visible(False)
+    samples = legend.findobj(DrawingArea)
 
-    columns = legend_columns([indent + width_of(text) for text in texts], room)
-    left = min(frame.x0, GAP + room - span_of(columns))
-    bottom = frame.y1 + 2 * GAP + 1
-    places = []
-    for column in columns:
-        places += [(left, bottom + LINE * (len(columns[0]) - 1 - row)) for row in range(len(column))]
-        left += max(column) + FONT_SIZE
-    for box, place in zip(legend.findobj(DrawingArea), places, strict=True):
-        box.set_offset(place)
-        axes.figure.add_artist(box)
-    return [Label(text, x + indent, y, "start") for text, (x, y) in zip(texts, places, strict=True)]
+    columns, column_widths = share_into_columns([indent + widest(lines) for lines in entries], room)
+    height = max(sum(LINE + extra_height(entries[entry]) for entry in column) for column in columns)
+    x = min(frame.x0, GAP + room - sum(column_widths) + FONT_SIZE)
+    labels = []
+    for column, width in zip(columns, column_widths, strict=True):
+        y = frame.y1 + 2 * GAP + 1 + height
+        for entry in column:
+            samples[entry].set_offset((x, y - LINE))
+            axes.figure.add_artist(samples[entry])
+            y -= LINE + extra_height(entries[entry])
+            labels += stack_lines(entries[entry], Label("", x + indent, y, "start"))
+        x += width
+    return labels
 
 
 def add_rules(axes: Axes) -> None:
+    """Draw a light horizontal line at each tick, all as one path."""
     ticks = axes.yaxis.get_majorticklocs()
     heights = [height for tick in ticks for height in (tick, tick, math.nan)]
     rules = Line2D([0, 1, math.nan] * len(ticks), heights, color=GRID, linewidth=0.5, zorder=0.6)
@@ -118,54 +122,62 @@ def add_rules(axes: Axes) -> None:
     axes.add_artist(rules)
 
 
-def frame_of(axes: Axes, names_width: float, width: float, height: float) -> Bbox:
-    """The plotting area, with room left for the axes' words."""
-    overhang = min(max(map(width_of, ticks_of(axes.xaxis).values()), default=0) / 2, MOST_OVERHANG)
-    left = max(names_width + 2 * GAP + (LINE if axes.get_ylabel() else 0), overhang)
-    bottom = GAP + LINE * (2.1 if axes.get_xlabel() else 1)
-    frame = Bbox.from_extents(left, bottom, width - max(2 * GAP, overhang), bottom + height)
+def place_frame(axes: Axes, left: float, bottom: float, width: float, height: float) -> Bbox:
+    """Place the plotting area beyond these margins. A fixed aspect may make it smaller than asked."""
+    overhang = min(widest(list(read_ticks(axes.xaxis).values())) / 2, MOST_OVERHANG)
+    frame = Bbox.from_extents(max(left, overhang), bottom, width - max(2 * GAP, overhang), bottom + height)
     if (aspect := axes.get_aspect()) == "auto":
         return frame
     return frame.shrunk_to_aspect(aspect * axes.get_data_ratio()).anchored("S", frame)
 
 
-def tick_words(axes: Axes, frame: Bbox, y_ticks: Mapping[float, str]) -> Iterator[Label]:
-    for tick, text in ticks_of(axes.xaxis).items():
+def label_ticks(axes: Axes, frame: Bbox, row_names: Mapping[float, list[str]]) -> Iterator[Label]:
+    for tick, text in read_ticks(axes.xaxis).items():
         x, _ = axes.get_xaxis_transform().transform((tick, 0))
         yield Label(text, x, frame.y0 - LINE, colour=MUTED)
-    for tick, text in y_ticks.items():
-        _, y = axes.get_yaxis_transform().transform((0, tick))
-        yield Label(text, frame.x0 - GAP, y - FONT_SIZE / 3, "end", MUTED)
+    for tick, lines in row_names.items():
+        _, middle = axes.get_yaxis_transform().transform((0, tick))
+        baseline = middle - FONT_SIZE / 3 - extra_height(lines) / 2
+        yield from stack_lines(lines, Label("", frame.x0 - GAP, baseline, "end", MUTED))
 
 
-def laid_out(axes: Axes, keys: Keys, width: float, height: float, ruled: bool) -> str:
-    """The SVG of a panel of this width, whose plotting area has this height, or less if its aspect is fixed."""
-    y_ticks = {tick: fitted(text, NAMES_SHARE * width) for tick, text in ticks_of(axes.yaxis).items()}
-    names_width = max(map(width_of, y_ticks.values()), default=0)
-    frame = frame_of(axes, names_width, width, height)
+def wrap_row_names(names: Sequence[str], panel_width: float) -> list[list[str]]:
+    return wrap_apart(names, NAMES_SHARE * panel_width, MOST_LINES)
+
+
+def lay_out(axes: Axes, keys: Keys, width: float, height: float, ruled: bool) -> str:
+    """Give the SVG of a panel of this `width`, whose plotting area has this `height`. `ruled` adds horizontal lines."""
+    y_ticks = read_ticks(axes.yaxis)
+    row_names = dict(zip(y_ticks, wrap_row_names(list(y_ticks.values()), width), strict=True))
+    names_width = max(map(widest, row_names.values()), default=0)
+    axis_labels = [axes.get_xlabel(), axes.get_ylabel()]  # shortened together, so that they stay distinct
+    y_label = wrap_apart(axis_labels, height + 3 * GAP, MOST_LINES)[1]
+    left = names_width + 2 * GAP + (LINE + extra_height(y_label) if y_label else 0)
+    x_label = wrap_apart(axis_labels, width - left, MOST_LINES)[0]
+    bottom = GAP + LINE + (1.1 * LINE + extra_height(x_label) if x_label else 0)
+    frame = place_frame(axes, left, bottom, width, height)
 
     room = width - 2 * GAP
     labels = add_legend(axes, keys, frame, room) if keys else []
     top = max((label.y + FONT_SIZE for label in labels), default=frame.y1 + GAP + 2)
-    if title := fitted(axes.get_title(), room / TITLE_ZOOM):
-        left = min(frame.x0, GAP + room - width_of(title) * TITLE_ZOOM)
-        labels.append(Label(title, left, top + GAP, "start", size=FONT_SIZE * TITLE_ZOOM))
-        top += LINE + GAP
+    if title := wrap_apart([axes.get_title()], room / TITLE_ZOOM, MOST_LINES)[0]:
+        start = min(frame.x0, GAP + room - widest(title) * TITLE_ZOOM)
+        labels += stack_lines(title, Label("", start, top + GAP, "start", size=FONT_SIZE * TITLE_ZOOM))
+        top += LINE + GAP + extra_height(title) * TITLE_ZOOM
 
     figure = axes.get_figure(root=True)
     assert figure
     figure.set_size_inches(width / 72, top / 72)
     axes.set_position(frame.transformed(figure.transFigure.inverted()))
-    x, y = frame.x0 + frame.width / 2, frame.y0 + frame.height / 2
-    labels += [
-        *tick_words(axes, frame, y_ticks),
-        Label(fitted(axes.get_xlabel(), 2 * min(x, width - x)), x, GAP),
-        Label(fitted(axes.get_ylabel(), 2 * min(y, top - y)), frame.x0 - names_width - 2.5 * GAP, y, upright=True),
-    ]
+    x_middle = min(frame.x0 + frame.width / 2, width - widest(x_label) / 2)
+    y_middle = frame.y0 + frame.height / 2
+    labels += label_ticks(axes, frame, row_names)
+    labels += stack_lines(x_label, Label("", x_middle, GAP))
+    labels += stack_lines(y_label, Label("", frame.x0 - names_width - 2.5 * GAP, y_middle, upright=True))
     if ruled:
         add_rules(axes)
     for part in (axes.xaxis, axes.yaxis, axes.title):
         part.set_visible(False)
-    svg = parse_svg(svg_of(figure))
+    svg = parse_svg(save_svg(figure))
     svg.extend(label.element(top) for label in labels if label.text)
     return ElementTree.tostring(svg, encoding="unicode")

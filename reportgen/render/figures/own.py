@@ -15,10 +15,10 @@ from matplotlib.text import Text
 from reportgen.render import french
 from reportgen.render.figures.canvas import WIDE
 from reportgen.render.figures.drawing import BLUE, COLOURS, INK, LINE_POINTS, MUTED, PAPER, RED
-from reportgen.render.figures.style import FONT_SIZE, house_style, svg_of
+from reportgen.render.figures.style import FONT_SIZE, house_style, save_svg
 from reportgen.render.figures.ticks import logarithmic_ticks, tick_labels, without_noise
 
-# What Canvas does for the report's panels, and matplotlib's own habits where a teacher would count on them.
+# These give a teacher's figure the look that Canvas gives to ours, and restore the defaults that one expects of pyplot.
 OWN_STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.grid": True,
@@ -39,11 +39,14 @@ OWN_STYLE: dict[Any, Any] = {
     "xtick.color": MUTED,
     "ytick.color": MUTED,
 }
-YEARS = range(1700, 2200)  # which take no space after the thousands
-MOST_DOTS = 5000  # beyond which a cloud becomes a picture, lest it weigh down the page and the PDF
+MOST_HEIGHT = 600  # points, which leaves room on the sheet for a caption
+YEARS = range(1700, 2200)  # years take no space after the thousands
+MOST_DOTS = 5000  # a larger cloud becomes a bitmap, which keeps the page and the PDF light
 
 
 class FrenchNumbers(ticker.Formatter):
+    """Takes the place of matplotlib's default format for ticks."""
+
     def __call__(self, x: float, pos: int | None = None) -> str:
         return french.short(x)
 
@@ -65,7 +68,7 @@ class Translated(ticker.Formatter):
 
 
 def put_in_french(axis: Axis) -> None:
-    """Names and dates on an axis stay as they are."""
+    """Write the numbers of an axis in French. Names and dates stay as they are."""
     formatter = axis.get_major_formatter()
     if isinstance(formatter, ticker.ScalarFormatter):
         axis.set_major_formatter(FrenchNumbers())
@@ -99,10 +102,10 @@ def own_figures() -> Iterator[None]:
 
 
 def own_svg(figure: Figure) -> str:
-    """For `Drawing.from_svg`. A figure wider than the report's line is narrowed, while its text keeps its size."""
+    """Write a teacher's figure as SVG. One that is larger than the sheet is shrunk, while its text keeps its size."""
     with house_style(), matplotlib.rc_context(OWN_STYLE):
         size = figure.get_size_inches()
-        figure.set_size_inches(*size * min(1, LINE_POINTS / 72 / size[0]))
+        figure.set_size_inches(*size * min(1, LINE_POINTS / 72 / size[0], MOST_HEIGHT / 72 / size[1]))
         for axis in figure.findobj(Axis):
             put_in_french(axis)
         for axes in figure.axes:
@@ -112,4 +115,4 @@ def own_svg(figure: Figure) -> str:
             text.set_text(french.Typed(text.get_text()))
         for dots in figure.findobj(PathCollection):
             dots.set_rasterized(len(np.asarray(dots.get_offsets())) > MOST_DOTS)
-        return svg_of(figure)
+        return save_svg(figure)

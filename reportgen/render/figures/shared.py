@@ -12,13 +12,15 @@ from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.render import french
-from reportgen.render.figures.canvas import DASHES, ORANGE, RED, Canvas, series_style, shortened
-from reportgen.render.figures.drawing import INK, MUTED, PAPER
+from reportgen.render.figures.canvas import DASHES, Canvas, series_style
+from reportgen.render.figures.drawing import INK, MUTED, ORANGE, PAPER, RED
+from reportgen.render.names import shorten_apart
 
-Words = Mapping[str, str]
+Words = Mapping[str, str]  # the content of words.toml
 Pair = Sequence[str]  # the negative class then the positive one, or x then y
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}
-SQUARE = 170
+SQUARE = 170  # points: the height of a plotting area that is about square
+MOST_NAMED_LEVELS = 8
 
 
 def histogram(
@@ -31,6 +33,7 @@ def histogram(
     cuts: Sequence[float] = (),
     height: int = 95,
 ) -> str:
+    """The two classes' histograms, one over the other. `levels` names the bars, and `cuts` marks thresholds."""
     canvas = Canvas(words, height=height)
     axes = canvas.axes
     canvas.title(title)
@@ -39,13 +42,15 @@ def histogram(
     for index, cut in enumerate(cuts):
         line = axes.axvline(cut, linewidth=1.1, color=MUTED, linestyle=DASHES[index + 1])
         canvas.key(line, canvas.say("threshold_at", value=french.short(cut)))
-    names = {float(index): shortened(level, 42 // len(levels)) for index, level in enumerate(levels[:8])}
-    ticks = None if not levels else names if len(levels) <= 8 else {}
+    ticks: dict[float, str] | None = None
+    if levels:
+        names = shorten_apart(levels, 42 // len(levels)) if len(levels) <= MOST_NAMED_LEVELS else []
+        ticks = dict(enumerate(names))
     return canvas.finish(x, canvas.say("count"), x_names=ticks, whole="y")
 
 
 def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
-    """Laid out as caret prints it: predictions in rows."""
+    """The confusion matrix, laid out as caret prints it: predictions are in rows."""
     canvas = Canvas(words, height=96)
     axes = canvas.axes
     cells = {"tn": (0, 0), "fn": (1, 0), "fp": (0, 1), "tp": (1, 1)}
@@ -59,7 +64,7 @@ def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
             axes.text(x, y + offset, text, ha="center", color=PAPER if dark else INK, fontsize=size)
     axes.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5))
     axes.spines[:].set_visible(False)
-    names = {float(index): shortened(name, 14) for index, name in enumerate(classes)}
+    names: dict[float, str] = dict(enumerate(shorten_apart(classes, 14)))
     return canvas.finish(canvas.say("actual"), canvas.say("predicted"), names, names)
 
 
@@ -69,16 +74,17 @@ def roc(
     marked: Mapping[str, Confusion] = {},
     threshold: float | None = None,
 ) -> str:
-    """`marked` gives the counts at the threshold, for the curves that have them."""
+    """Named ROC curves. `marked` gives, by name, the counts at `threshold`, where a diamond is drawn."""
     canvas = Canvas(words, height=SQUARE)
     axes = canvas.axes
     axes.plot((0, 1), (0, 1), **GUIDE)
+    short_names = shorten_apart([name for name, _ in curves], 60)
     for index, (name, curve) in enumerate(curves):
         assert curve.auc is not None
         line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[0]
         area = canvas.say("auc_value", value=french.number(curve.auc))
         if len(curves) > 1:
-            canvas.key(line, canvas.say("named", name=shortened(name, 24), value=area))
+            canvas.key(line, canvas.say("named", name=short_names[index], value=area))
         else:
             canvas.key(line, name)
             interval = telling(curve.auc_ci)

@@ -42,8 +42,8 @@ STYLE: dict[Any, Any] = {
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Neither the caller's matplotlib settings and fonts nor ours leak into the other's figures."""
-    # dict.items skips the choice of a backend, which reading every setting would trigger.
+    """Under this, matplotlib has the report's settings and font. A calling program gets its own back afterwards."""
+    # Reading every setting through rcParams would make matplotlib choose a backend, which dict.items avoids.
     wanted = dict(dict.items(matplotlib.rcParamsDefault)) | STYLE
     changes = {key: wanted[key] for key, now in dict.items(matplotlib.rcParams) if now != wanted.get(key, now)}
     changes.pop("backend", None)
@@ -56,7 +56,8 @@ def house_style() -> Iterator[None]:
         fontManager.ttflist = callers_fonts
 
 
-def svg_of(figure: Figure) -> str:
+def save_svg(figure: Figure) -> str:
+    """Write a figure without its date and other metadata, so that the bytes repeat."""
     buffer = io.StringIO()
     figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return buffer.getvalue()

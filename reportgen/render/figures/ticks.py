@@ -12,7 +12,7 @@ MOST_STEPS = 6
 
 
 def without_noise(ticks: Sequence[float]) -> list[float]:
-    """The round numbers that they stand for."""
+    """Remove the rounding error from computed ticks, so that 0.30000000000000004 is 0.3 and 1e-17 is 0."""
     noise = 1e-9 * (max(ticks, default=0) - min(ticks, default=0))
     return [float(f"{tick:.14g}") if abs(tick) > noise else 0.0 for tick in ticks]
 
@@ -24,7 +24,7 @@ def linear_ticks(low: float, high: float, most: int = MOST_STEPS, whole: bool = 
 
 
 def logarithmic_ticks(low: float, high: float, most: int = MOST_STEPS) -> list[float]:
-    """They include 1 wherever the axis does, since a ratio is read against it."""
+    """Choose the ticks of a logarithmic axis. They include 1 if the axis does, since a ratio is read against it."""
     decades = math.log10(high) - math.log10(low)
     if decades < 0.8:  # too short to hold three of 1, 2, 5, 10…
         return linear_ticks(low, high, most - 1)

@@ -150,7 +150,7 @@ def draw_picture(latex: str, displayed: bool) -> Picture:
 
 
 def unnest(element: Element) -> None:
-    """Take out the MathML rows that change nothing. This saves time, since ziamath lays out a row's content twice."""
+    """Take out the MathML rows that change nothing, to save time: ziamath lays out a row's content twice."""
     if element.tag == "math" and len(element) == 1 and element.find("mrow/mspace[@linebreak]") is None:
         element[:] = element.findall("mrow/*") or element[:]
     for index, child in enumerate(element):
@@ -174,7 +174,9 @@ def draw_svg(latex: str, displayed: bool) -> Element:
     """Draw a formula with ziamath, whose settings are global and are put back afterwards."""
     import ziamath
 
-    source = mathml.parse_latex(latex, lambda tex: ElementTree.fromstring(ziamath.tex.tex2mml(tex, inline=not displayed)))
+    source = mathml.parse_latex(
+        latex, lambda tex: ElementTree.fromstring(ziamath.tex.tex2mml(tex, inline=not displayed))
+    )
     source.set("mathcolor", INK)
     unnest(source)
     scale_lengths(source)

@@ -6,7 +6,7 @@ from markupsafe import Markup, escape
 
 from reportgen.render.french import CONTROL, typeset
 from reportgen.render.markup.formulas import spell_out_formulas
-from reportgen.render.markup.tree import Node, as_typed, attribute, find_body, children, parse
+from reportgen.render.markup.tree import Node, as_typed, attribute, children, find_body, parse
 
 CODE = {"pre", "code", "kbd", "samp", "textarea"}
 NOT_PROSE = {"script", "style", "svg", "math"}

@@ -4,7 +4,6 @@ import hashlib
 import itertools
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,11 +11,10 @@ from typing import Any
 from jinja2 import TemplateRuntimeError
 from markupsafe import Markup
 
-from reportgen.config.settings import FILE_NAMES
 from reportgen.render.document import Document
 from reportgen.render.figures.drawing import Drawing
 from reportgen.render.folders import Folders
-from reportgen.render.markup.assets import data_url, embed_logo
+from reportgen.render.markup.assets import embed_logo
 from reportgen.render.mistakes import located_errors, suggestion
 from reportgen.render.templating.jinja import environment
 from reportgen.render.templating.listings import listing_files
@@ -25,7 +23,6 @@ from reportgen.render.templating.sandbox import as_plain_function
 from reportgen.snapshot import BLOCK_ID, to_json, versions
 
 Drawings = dict[bytes, Drawing]  # by a hash of what each one shows
-Collected = list[tuple[str, dict[str, Any]]]
 
 # These fields of a document hold answers even in a statement. `ask` and `draw` use them on a template's behalf.
 WITHHELD = ("marking", "figures")
@@ -48,16 +45,16 @@ class Templates:
         """Run a template that gives HTML."""
         return environment(self._folders, code=False).get_template(name).render(context)
 
-    def script(self, document: Document, format: str) -> str:
-        """Write the lab's script, in R if `format` is "r" and otherwise in Python."""
-        in_language = replace(document.report, listings="r" if format == "r" else "python")
-        suffix = Path(FILE_NAMES[format]).suffix
-        return self._code(replace(document, report=in_language), "listings/script.jinja", suffix=suffix)
+    def code(self, document: Document, name: str, /, **values: object) -> str:
+        """Run a template that gives code: a listing or a script."""
+        return environment(self._folders, code=True).get_template(name).render(self._variables(document), **values)
 
     def questions(self, document: Document, medium: str) -> list[Question]:
         """List the questions that the edition asks, with their answers."""
         questions = start_questions(document)
-        self._dry_run(document, ask=questions.ask, medium=medium, listing=lambda *_, **__: "")
+        stand_ins = with_plain_functions({"ask": questions.ask, "draw": do_nothing, "listing": do_nothing})
+        context = self.context(document, medium=medium, **stand_ins)
+        self.markup(context["edition_template"], context | stand_ins)  # `listing` takes the place of a macro
         return questions.asked
 
     def context(self, document: Document, **values: object) -> dict[str, Any]:
@@ -93,37 +90,12 @@ class Templates:
         return {
             "results_block": partial(results_block, document),
             "verbatim": lambda name: Markup(self._folders.source(name)),
-            "code": partial(self._code, document),
+            "code": partial(self.code, document),
             "listing_files": partial(listing_files, self._folders, document.report.listings),
-            "script_url": lambda format: data_url(self.script(document, format).encode(), "application/octet-stream"),
             "draw": partial(self._draw, document),
             "ask": start_questions(document).ask,
-            "collect": lambda kind, **values: "",
             "next_id": itertools.count(1).__next__,
         }
-
-    def _code(self, document: Document, name: str, **values: object) -> str:
-        """Run a template that gives code."""
-        template = environment(self._folders, code=True).get_template(name)
-        collected = as_plain_function(partial(self._collect, document))
-        return template.render(self._variables(document), collected=collected, **values)
-
-    def _collect(self, document: Document) -> Collected:
-        """List the calls to `collect(kind, name=value, …)` in the edition, in order. A script is made from them."""
-        collected: Collected = []
-
-        def collect(kind: str, **values: object) -> str:
-            collected.append((kind, values))
-            return ""
-
-        self._dry_run(document, collect=collect)
-        return collected
-
-    def _dry_run(self, document: Document, **values: object) -> None:
-        """Run the edition only for the calls that it makes to `values`. Nothing is drawn, and no markup is kept."""
-        context = self.context(document, draw=lambda *_, **__: None, **values)
-        # A value may stand in for a macro, so the values are laid over the macros too.
-        self.markup(context["edition_template"], context | with_plain_functions(values))
 
     def _draw(self, document: Document, name: str, /, *args: object, **options: object) -> Drawing:
         """Give the teacher's own figure of that name, or else draw one of the report's panels."""
@@ -138,6 +110,11 @@ class Templates:
                 raise TemplateRuntimeError(f"there is no figure {name!r}.{suggestion(name, known)}")
             self._drawings[key] = panels.draw(name, self.words, *args, **options)
         return self._drawings[key]
+
+
+def do_nothing(*args: object, **options: object) -> str:
+    """Stands in for `draw` or for a macro, in a rendering that has no use for what it gives."""
+    return ""
 
 
 def with_plain_functions(values: Mapping[str, object]) -> dict[str, object]:

@@ -87,7 +87,8 @@ class Undefined(jinja2.StrictUndefined):
             return super()._undefined_message
         if owner is None:
             return f"there is no {name!r} in a value that is none for this report. Test it with {{% if %}} first."
-        known = owner if isinstance(owner, Mapping) else sorted(readable_attributes(type(owner)))
+        kind: type = type(owner)
+        known = owner if isinstance(owner, Mapping) else sorted(readable_attributes(kind))
         return f"there is no {name!r} here.{suggestion(name, known)}"
 
 
@@ -109,6 +110,7 @@ class Sandbox(SandboxedEnvironment):
     code_generator_class = CheckedAssignments
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
-        if type(obj) in FILLED_BY_TEMPLATES:
+        kind: type = type(obj)
+        if kind in FILLED_BY_TEMPLATES:
             return not attr.startswith("_")
-        return attr in readable_attributes(type(obj))
+        return attr in readable_attributes(kind)

@@ -1,0 +1,99 @@
+"""The panels that show a fitted model."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.analysis.models.final import Effect
+from reportgen.render import french
+from reportgen.render.figures.canvas import THIRD, WIDE, Canvas
+from reportgen.render.figures.drawing import INK
+from reportgen.render.figures.margins import extra_height, wrap_row_names
+from reportgen.render.figures.shared import GUIDE, Words
+from reportgen.render.names import shorten_apart
+
+ROW_HEIGHT = 12  # points, for a name of one line
+LONGEST_NAME = 70  # characters
+ALWAYS_SHOWN = math.log(20)  # the axis never stops short of an interval that lies between 1/20 and 20
+
+
+def scale_to_spread(effect: Effect, spread: float | None) -> Effect:
+    """Restate an odds ratio for ten, a hundred… times its unit, as long as that stays within two standard deviations.
+
+    For one year of age or one euro, the ratio is so near 1 that it would vanish beside the ratio between two levels.
+    """
+    if not (spread and effect.odds_ratio and effect.odds_ratio_ci):
+        return effect
+    times = 10 ** max(math.floor(math.log10(2 * spread / effect.unit)), 0)
+    low, high = effect.odds_ratio_ci
+    if times * max(-math.log(low), math.log(high)) > 100:  # it is far from 1 already
+        return effect
+    return Effect(effect.unit * times, effect.odds_ratio**times, (low**times, high**times))
+
+
+def choose_limits(effects: Sequence[Effect]) -> tuple[float, float]:
+    """The ends of the axis of odds ratios. An interval that reaches far beyond the others is cut, not to crush them."""
+    bounds = np.log([effect.odds_ratio_ci for effect in effects if effect.odds_ratio_ci])
+    farthest = max(3 * float(np.quantile(np.abs(bounds).max(axis=1), 0.5, method="lower")), ALWAYS_SHOWN)
+    shown = [0, *bounds.clip(-farthest, farthest).flat]
+    margin = max(0.04 * np.ptp(shown), 0.01)
+    return math.exp(min(shown) - margin), math.exp(max(shown) + margin)
+
+
+def odds_ratios(
+    words: Words,
+    terms: Sequence[str],
+    effects: Mapping[str, Effect],
+    labels: Mapping[str, str],
+    spreads: Mapping[str, float | None] = {},
+) -> str:
+    """The forest plot of these `terms`. `spreads` gives the standard deviation of each term that may change its unit.
+
+    The axis and the names are worked out from all the `effects`, so that a model drawn in several panels has one scale.
+    """
+    effects = {term: scale_to_spread(effect, spreads.get(term)) for term, effect in effects.items()}
+    names = dict(zip(effects, shorten_apart([labels[term] for term in effects], LONGEST_NAME), strict=True))
+    for term in terms:
+        if effects[term].unit != 1 or spreads.get(term):
+            change = "+" + french.short(effects[term].unit)
+            names[term] = french.typeset(words["named"]).format(name=names[term], value=change)
+
+    # A name of several lines makes its row higher. Positions are in points, from the top.
+    heights = np.array([ROW_HEIGHT + extra_height(lines) for lines in wrap_row_names([names[t] for t in terms], WIDE)])
+    rows = heights.cumsum() - heights / 2
+    canvas = Canvas(words, WIDE, height=heights.sum() + 4)
+    axes = canvas.axes
+    left, right = choose_limits(list(effects.values()))
+    lows, highs = np.array([effects[term].odds_ratio_ci for term in terms]).T
+    axes.set(xscale="log", xlim=(left, right), ylim=(heights.sum() + 2, -2))
+    axes.axvline(1, **GUIDE)
+    axes.hlines(rows, lows.clip(left, right), highs.clip(left, right), color=INK, linewidth=1)
+    axes.plot([effects[term].odds_ratio or np.nan for term in terms], rows, "s", color=INK, markersize=4)
+    for end, is_cut, arrow in ((left, lows < left, "<"), (right, highs > right, ">")):
+        if is_cut.any():
+            axes.plot([end] * is_cut.sum(), rows[is_cut], arrow, color=INK, markersize=5, clip_on=False)
+    row_names = {float(row): names[term] for row, term in zip(rows, terms, strict=True)}
+    return canvas.finish(canvas.say("odds_ratio"), y_names=row_names)
+
+
+def odds_curve(words: Words, name: str, curve: Any) -> str:
+    """A curved quantity's odds ratio against its median, with the 95 % band. Three such panels fill a line."""
+    canvas = Canvas(words, THIRD, height=78)
+    canvas.title(name)
+    axes = canvas.axes
+    values, ratios = [point.value for point in curve.points], [point.odds_ratio for point in curve.points]
+    lows, highs = np.array([point.odds_ratio_ci for point in curve.points]).T
+    axes.set_yscale("log")
+    axes.axhline(1, **GUIDE)
+    axes.fill_between(values, lows, highs, color=INK, alpha=0.18, linewidth=0)
+    axes.plot(values, ratios, color=INK)
+    axes.plot([curve.median], [1], "o", color=INK, markersize=3.5)
+    # A wide band is cut by the frame, so that it does not flatten the curve.
+    bottom, top = max(lows.min(), min(ratios) / 3), min(highs.max(), max(ratios) * 3)
+    axes.set(xlim=(values[0], values[-1]), ylim=(min(bottom, 1) / 1.1, max(top, 1) * 1.1))
+    return canvas.finish("", canvas.say("odds_ratio"))
+
+
+PANELS = (odds_ratios, odds_curve)
