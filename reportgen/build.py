@@ -18,6 +18,7 @@ from reportgen import speed
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings, Source
+from reportgen.analysis.preparation import prepare
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
 from reportgen.analysis.sampling.subsample import subsample
@@ -64,7 +65,9 @@ def compute(
 ) -> "Build":
     """Run the analysis, then the project's own code. Without `draw`, the figures that this code returns are skipped."""
     dataset = subsample(dataset, settings.sample, settings.seed)
-    build = Build(settings, dataset, run_analysis(dataset, resolve(settings, dataset), source, progress))
+    resolved = resolve(settings, dataset)
+    dataset = prepare(dataset, resolved)
+    build = Build(settings, dataset, run_analysis(dataset, resolved, source, progress))
     if not settings.code:
         return build
     with threadpool_limits(1, user_api="blas"):

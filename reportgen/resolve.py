@@ -38,7 +38,7 @@ def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
     if settings.threshold is None and not settings.scores:
         found["threshold"] = DEFAULT_THRESHOLD
     if settings.seeds is None:
-        is_small_lab = settings.edition != "evaluation" and dataset.x.size <= SMALL_TABLE_CELLS
+        is_small_lab = settings.edition != "evaluation" and dataset.cells <= SMALL_TABLE_CELLS
         found["seeds"] = STUDY_SEEDS if is_small_lab and settings.folds <= STUDY_SEEDS else 0
     given = {each.name: getattr(settings, each.name) for each in fields(AnalysisSettings)}
     return AnalysisSettings(**given | found)

@@ -6,11 +6,12 @@ from statistics import fmean
 
 import numpy as np
 
+from reportgen import limits
 from reportgen.analysis.common import Ints, Progress, ratio
-from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.dataset import INTERCEPT, Dataset
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.models.logistic import Fit, Model, Prediction
+from reportgen.analysis.models.logistic import Fit, Model, Prediction, noteworthy
 from reportgen.analysis.models.refit import Refitter
 from reportgen.analysis.sampling.partition import Partition
 from reportgen.notices import Notice
@@ -32,6 +33,8 @@ RATES = (
 
 @dataclass(frozen=True)
 class Fold:
+    """Some rows, as judged by the model that was fitted without them."""
+
     rows: Ints
     prediction: Prediction
     confusion: Confusion
@@ -42,7 +45,7 @@ class Fold:
 
 @dataclass(frozen=True)
 class Spread:
-    """Of the `count` values that are defined."""
+    """How a metric varies across folds or seeds. `count` is the number of them for which it is defined."""
 
     count: int
     mean: float | None = None
@@ -75,7 +78,7 @@ class SeedStudy:
     cross_validation: Estimates
 
 
-def spread_of(values: Sequence[float | None]) -> Spread:
+def summarise_values(values: Sequence[float | None]) -> Spread:
     defined = [value for value in values if value is not None]
     if not defined:
         return Spread(count=0)
@@ -87,27 +90,29 @@ class Validator:
     """Judges the model on rows that it was not fitted on."""
 
     def __init__(self, dataset: Dataset, whole: Fit, threshold: float) -> None:
-        self._dataset, self._threshold = dataset, threshold
+        self._dataset, self._term_values, self.threshold = dataset, dataset.term_values, threshold
         self._refitter = Refitter(dataset, whole)
 
     def hold_out(self, rows: Ints) -> Fold:
+        """Fit the model without these rows, and judge it on them."""
         if not len(rows):  # caret leaves a fold empty when both classes are smaller than k
             return Fold(rows, Prediction(np.empty(0), np.empty(0, dtype=bool)), Confusion(0, 0, 0, 0), None, [], [])
         model = self._refitter.without(rows)
-        prediction = model.predict(self._dataset.x, rows)
+        prediction = model.predict(self._term_values, rows)
         ranking = Ranking(self._dataset.truth[rows], prediction.probabilities)
-        return Fold(
-            rows, prediction, ranking.confusion_at(self._threshold), ranking.auc, model.aliased, model.separated
-        )
+        return Fold(rows, prediction, ranking.confusion_at(self.threshold), ranking.auc, model.aliased, model.separated)
 
-    def closest(self, folds: Sequence[Fold]) -> float:
-        return min(float(np.abs(fold.prediction.probabilities - self._threshold).min(initial=1)) for fold in folds)
+    def hold_out_each(self, fold_rows: Sequence[Ints], progress: Progress) -> list[Fold]:
+        each_fold = in_threads if self._dataset.cells > THREADED_CELLS else map
+        folds = []
+        for fold in each_fold(self.hold_out, fold_rows):
+            folds.append(fold)
+            progress(f"Cross-validating: fold {len(folds)} of {len(fold_rows)}")
+        return folds
 
-    def folds(self, partition: Partition, progress: Progress) -> Iterator[Fold]:
-        each_fold = in_threads if self._dataset.x.size > THREADED_CELLS else map
-        for number, fold in enumerate(each_fold(self.hold_out, partition.fold_rows()), 1):
-            progress(f"Cross-validating: fold {number} of {partition.folds}")
-            yield fold
+
+def limit_refits(dataset: Dataset, fits: int) -> None:
+    limits.REFIT_CELLS.enforce(dataset.cells * fits, "The cross-validation")
 
 
 def out_of_fold(folds: Sequence[Fold]) -> Prediction:
@@ -120,44 +125,55 @@ def out_of_fold(folds: Sequence[Fold]) -> Prediction:
     return joined
 
 
-def cross_validation_of(folds: Sequence[Fold]) -> CrossValidation:
+def mean_accuracy(folds: Sequence[Fold]) -> float:
+    return fmean(fold.confusion.accuracy for fold in folds if fold.confusion.accuracy is not None)
+
+
+def summarise_folds(folds: Sequence[Fold], threshold: float) -> CrossValidation:
     """The plain mean of each rate over the folds. Stone (1974). R: `caret::train` with `method = "cv"`."""
-    matrices = [fold.confusion for fold in folds]
+    matrices, probabilities = [fold.confusion for fold in folds], [fold.prediction.probabilities for fold in folds]
     mostly_positive = sum(counts.positives - counts.negatives for counts in matrices) > 0
     majority = [ratio(counts.positives if mostly_positive else counts.negatives, counts.rows) for counts in matrices]
     accuracy = [counts.accuracy for counts in matrices]
     pairs = [
         (ours, naive) for ours, naive in zip(accuracy, majority, strict=True) if ours is not None and naive is not None
     ]
-    metrics = {name: spread_of([getattr(counts, name) for counts in matrices]) for name in RATES}
+    metrics = {name: summarise_values([getattr(counts, name) for counts in matrices]) for name in RATES}
     return CrossValidation(
-        accuracy=fmean(ours for ours, _ in pairs),
+        accuracy=mean_accuracy(folds),
         fold_accuracy=accuracy,
         majority_accuracy=fmean(naive for _, naive in pairs),
         fold_majority_accuracy=majority,
         folds_above_majority=sum(ours > naive for ours, naive in pairs),
-        metrics=metrics | {"auc": spread_of([fold.auc for fold in folds])},
+        metrics=metrics | {"auc": summarise_values([fold.auc for fold in folds])},
+        closest_to_threshold=min(float(np.abs(each - threshold).min(initial=1)) for each in probabilities),
     )
 
 
 def fold_notices(folds: Sequence[Fold], terms: Sequence[str], shown: Model) -> Iterator[Notice]:
+    """What went wrong in some folds. `shown` is the model that the report shows, and `terms` are its terms."""
+
     def concerning(kind: type[SeparationInFolds | AliasedInFolds], by_fold: list[set[str]]) -> Iterator[Notice]:
         if named := set().union(*by_fold):
             numbers = [number for number, found in enumerate(by_fold, 1) if found]
-            yield kind(terms=[term for term in terms if term in named], folds=numbers)
+            in_order = dict.fromkeys([INTERCEPT, *terms, *sorted(named)])  # a fold may have curves of its own
+            yield kind(terms=[term for term in in_order if term in named], folds=numbers)
 
     yield from concerning(SeparationInFolds, [set(fold.separated) for fold in folds])
     # A term that every fit leaves out is reported once, for the model that is shown.
     everywhere = set(shown.aliased).intersection(*(fold.aliased for fold in folds))
-    yield from concerning(AliasedInFolds, [set(fold.aliased) - everywhere for fold in folds])
+    yield from concerning(AliasedInFolds, [set(noteworthy(fold.aliased)) - everywhere for fold in folds])
     if one_class := [number for number, fold in enumerate(folds, 1) if fold.auc is None]:
         yield OneClassInFold(folds=one_class)
 
 
-def seed_study(validator: Validator, partitions: Iterator[Partition], progress: Progress) -> SeedStudy:
+def study_seeds(validator: Validator, partitions: Iterator[Partition], progress: Progress) -> SeedStudy:
+    """The accuracy that the holdout and the cross-validation give with each of these other draws."""
     holdouts, validations = [], []
     for partition in partitions:
         counts = validator.hold_out(np.flatnonzero(~partition.train)).confusion
         holdouts.append(counts.correct / counts.rows)
-        validations.append(cross_validation_of(list(validator.folds(partition, progress))).accuracy)
-    return SeedStudy(Estimates(holdouts, spread_of(holdouts)), Estimates(validations, spread_of(validations)))
+        validations.append(mean_accuracy(validator.hold_out_each(partition.fold_rows(), progress)))
+    return SeedStudy(
+        Estimates(holdouts, summarise_values(holdouts)), Estimates(validations, summarise_values(validations))
+    )

@@ -1,21 +1,21 @@
 """The rows and the variables, as a paper's first table describes them."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from reportgen.analysis.common import Flags, Floats, Interval
+from reportgen.analysis.common import Flags, Floats, Interval, is_binary, rounded_quartiles
 from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Classes, Dataset, Variable
 from reportgen.threads import in_threads
 
 MOST_SHARES = 6
-QUARTILE_DIGITS = 5  # counted from the first digit of the interquartile range
+QUARTILE_DIGITS = 5
+DOMINANT_SHARE = 0.8  # of the variance
 
 
 @dataclass(frozen=True)
 class Profile:
-    """A variable on some of the rows. Under five rows, there is only their number."""
+    """A variable on the rows of one part of the table that have a value for it."""
 
     rows: int
     mean: float | None = None
@@ -24,6 +24,8 @@ class Profile:
     quartiles: Interval | None = None
     counts: list[int] | None = None
     shares: list[float] | None = None
+    # One far value makes nearly all the variance, so the mean and the standard deviation would give it away.
+    is_dominated: bool = field(default=False, metadata={"stored": False})
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ class Description:
 
 @dataclass(frozen=True)
 class DataSummary:
+    rows_read: int
+    rows_without_target: int
     rows_used: int
     rows_dropped: int
     positives: int
@@ -49,22 +53,38 @@ class DataSummary:
     variables: dict[str, Description]
 
 
-def profile(variable: Variable, values: Floats) -> Profile:
-    """R: `mean`, `sd`, `quantile` (type 7) and `table`."""
-    if len(values) < SMALLEST_AGGREGATE:
-        return Profile(len(values))
-    if variable.levels:
-        counts = np.bincount(values.astype(int), minlength=len(variable.levels))
-        shares = (counts / len(values)).tolist() if len(counts) <= MOST_SHARES else None
-        return Profile(len(values), counts=counts.tolist(), shares=shares)
-    # numpy sorts faster than it partitions round six places.
-    places = np.array([0.25, 0.5, 0.75]) * (len(values) - 1)
-    below, ordered = places.astype(int), np.sort(values)
-    quartiles = ordered[below] + (places - below) * (ordered[below + 1] - ordered[below])
-    if spread := quartiles[2] - quartiles[0]:  # a quartile is often one row's value, whose last digits would name it
-        quartiles = quartiles.round(QUARTILE_DIGITS - math.ceil(math.log10(spread)))
-    first, median, third = quartiles.tolist()
-    return Profile(len(values), float(values.mean()), float(values.std(ddof=1)), median, (first, third))
+def with_counts(profile: Profile, codes: Floats, levels: int) -> Profile:
+    """R: `table`."""
+    counts = np.bincount(codes.astype(int), minlength=levels)
+    return replace(
+        profile, counts=counts.tolist(), shares=(counts / len(codes)).tolist() if levels <= MOST_SHARES else None
+    )
+
+
+def quantity_profile(values: Floats) -> Profile:
+    """R: `mean`, `sd` and `quantile`."""
+    ordered = np.sort(values)
+    first, median, third = rounded_quartiles(ordered, QUARTILE_DIGITS)
+    mean, sd = float(values.mean()), float(values.std(ddof=1))
+    farthest = max(mean - ordered[0], ordered[-1] - mean)
+    is_dominated = bool(farthest**2 > DOMINANT_SHARE * (len(values) - 1) * sd**2 and ordered[0] < ordered[-1])
+    return Profile(len(values), mean, sd, median, (first, third), is_dominated=is_dominated)
+
+
+def describe_variable(variable: Variable, values: Floats, parts: dict[str, Flags], hidden_gaps: int) -> Description:
+    known = ~np.isnan(values)
+    is_counted = not variable.levels and is_binary(values)
+
+    def profile(rows: Flags) -> Profile:
+        part = values if rows.all() else values.compress(rows)
+        if len(part) < SMALLEST_AGGREGATE:
+            return Profile(len(part))
+        if variable.levels:
+            return with_counts(Profile(len(part)), part, len(variable.levels))
+        return with_counts(quantity_profile(part), part, 2) if is_counted else quantity_profile(part)
+
+    profiles = {name: profile(rows & known) for name, rows in parts.items()}
+    return Description(variable.levels, hidden_gaps + int(np.count_nonzero(~known)), profile(known), **profiles)
 
 
 def describe(dataset: Dataset) -> DataSummary:
@@ -72,23 +92,21 @@ def describe(dataset: Dataset) -> DataSummary:
     parts: dict[str, Flags] = {"negative": ~truth, "positive": truth}
     if test is not None:
         parts |= {"development": ~test, "test": test}
-    rows_of = {name: np.flatnonzero(flags) for name, flags in parts.items()}
 
-    def description(column: tuple[Variable, Floats]) -> Description:
+    def named_description(column: tuple[Variable, Floats]) -> tuple[str, Description]:
         variable, values = column
-        profiles = {name: profile(variable, values.take(rows)) for name, rows in rows_of.items()}
-        return Description(
-            variable.levels, dataset.missing.get(variable.name, 0), profile(variable, values), **profiles
-        )
+        return variable.name, describe_variable(variable, values, parts, dataset.missing.get(variable.name, 0))
 
-    positives, names = int(truth.sum()), [variable.name for variable in dataset.variables]
+    positives = int(truth.sum())
     return DataSummary(
+        rows_read=len(truth) + dataset.dropped.rows + dataset.unsampled_rows,
+        rows_without_target=dataset.dropped.without_target,
         rows_used=len(truth),
-        rows_dropped=dataset.rows_dropped,
+        rows_dropped=dataset.dropped.rows,
         positives=positives,
         negatives=len(truth) - positives,
         prevalence=positives / len(truth),
         groups=None if dataset.groups is None else int(dataset.groups.max()) + 1,
         classes=dataset.classes,
-        variables=dict(zip(names, in_threads(description, dataset.columns()), strict=True)),
+        variables=dict(in_threads(named_description, dataset.columns())),
     )

@@ -23,7 +23,8 @@ class Holdout(Evaluation):
     aic: float
 
 
-def holdout_of(inference: Inference, train: Ranking, test: Evaluation) -> Holdout:
+def as_holdout(test: Evaluation, train: Ranking, inference: Inference) -> Holdout:
+    """Add the training rows' figures to the test rows' evaluation. An undefined precision is 0, as in the lab."""
     assert test.metrics and test.confusion
     metrics = replace(test.metrics, precision=test.confusion.precision_or_zero)
     return Holdout(

@@ -1,5 +1,6 @@
 """What the lab edition draws beyond the evaluation: the data, the boundary and the projections."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 
@@ -68,9 +69,10 @@ class Illustrations:
     simulated: Projections
 
 
-def cloud_of(dataset: Dataset, rows: Ints) -> Cloud:
-    shown = rows[:: -(-len(rows) // CLOUD_ROWS)]
-    points = dataset.x[shown]
+def cloud_on_grid(dataset: Dataset, rows: Ints) -> Cloud:
+    """These rows in the plane of a model's two terms, with the points that fall in one cell counted together."""
+    plane, shown = dataset.x, rows[:: math.ceil(len(rows) / CLOUD_ROWS)]
+    points = plane[shown]
     # A few far rows would squeeze all the others into a corner.
     low, high = np.quantile(points, (0.01, 0.99), axis=0)
     near = ((np.abs(points - (low + high) / 2) <= high - low) | (low == high)).all(axis=1)
@@ -79,20 +81,24 @@ def cloud_of(dataset: Dataset, rows: Ints) -> Cloud:
     counts = np.bincount(2 * index.ravel() + dataset.truth[shown[near]], minlength=2 * len(cells))
     x, y = ([float(f"{value:.15g}") + 0.0 for value in values] for values in (cells * steps).T)
     first, second = dataset.terms
-    centre, spread = tuple(dataset.x[rows].mean(axis=0).tolist()), tuple(dataset.x[rows].std(axis=0, ddof=1).tolist())
+    centre, spread = tuple(plane[rows].mean(axis=0).tolist()), tuple(plane[rows].std(axis=0, ddof=1).tolist())
     negatives, positives = counts[0::2].tolist(), counts[1::2].tolist()
     return Cloud((first, second), centre, spread, x, y, negatives, positives, outliers=int(np.sum(~near)))
 
 
-def projections_of(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projections:
+def project(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projections:
+    """Both axes, and how each class spreads along them."""
+
     def projected(axis: Axis) -> Histogram | None:
         if axis.direction is None:
             return None
-        return histogram(scatter.projection(axis.direction)(dataset.x, rows), dataset.truth[rows])
+        return histogram(scatter.projection(axis.direction)(dataset.term_values, rows), dataset.truth[rows])
 
     fisher, pca = scatter.fisher, scatter.pca
     in_plane = len(dataset.terms) == len(pca.direction or ()) == 2
-    return Projections(fisher, pca, projected(fisher), projected(pca), cloud_of(dataset, rows) if in_plane else None)
+    return Projections(
+        fisher, pca, projected(fisher), projected(pca), cloud_on_grid(dataset, rows) if in_plane else None
+    )
 
 
 @cache
@@ -102,13 +108,13 @@ def simulated() -> Projections:
     truth = np.repeat([False, True], size)
     along, across = np.random.RandomState(0).normal(size=(2, 2 * size))  # numpy keeps this stream frozen
     along, across = 2.0 * along, 0.35 * across + np.where(truth, 0.9, -0.9)
-    x = np.array([0.8 * along - 0.6 * across, 0.6 * along + 0.8 * across]).T
+    x = 0.8 * along - 0.6 * across, 0.6 * along + 0.8 * across
     dataset = Dataset("class", Classes("A", "B"), truth, (Variable("x1"), Variable("x2")), x)
     rows = np.arange(2 * size)
-    return projections_of(dataset, rows, Scatter(dataset, rows, whiten(x, rows)[0]))
+    return project(dataset, rows, Scatter(dataset, rows, whiten(x, rows)[0]))
 
 
-def boundary_of(model: Fit, threshold: float) -> Boundary:
+def find_boundary(model: Fit, threshold: float) -> Boundary:
     line = model.log_odds
     spread = np.sum(model.basis.triangle**2, axis=0)
     # The point nearest the centre in standard deviations, so that it lies among the data whatever the units.
@@ -117,8 +123,9 @@ def boundary_of(model: Fit, threshold: float) -> Boundary:
     return Boundary(threshold, (float(point[0]), float(point[1])), (float(-line.weights[1]), float(line.weights[0])))
 
 
-def lesson_of(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter) -> Lesson:
-    observed = projections_of(dataset, train, scatter)
+def illustrate(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter) -> Lesson:
+    """What the lab's figures draw. `model` and `scatter` are those of the training rows."""
+    observed = project(dataset, train, scatter)
     has_boundary = observed.cloud and not model.separated and model.log_odds.weights.any()
     shown = zip(range(SHOWN_VARIABLES), dataset.columns(), strict=False)
     return Lesson(
@@ -126,7 +133,7 @@ def lesson_of(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter) -> Le
             variable.name: histogram(values, dataset.truth, max(30, len(variable.levels)))
             for _, (variable, values) in shown
         },
-        boundaries=[boundary_of(model, threshold) for threshold in BOUNDARY_THRESHOLDS if has_boundary],
+        boundaries=[find_boundary(model, threshold) for threshold in BOUNDARY_THRESHOLDS if has_boundary],
         observed=observed,
         simulated=simulated(),
     )

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 TOLERANCE = 1e-8
 PLAIN_STEPS = 12  # enough unless the classes are separated, or nearly so
-CAREFUL_STEPS = 200
+DAMPED_STEPS = 200
 SMALLEST_GAIN = 1e-11
 LONGEST_STRIDE = 8
 
@@ -49,13 +49,13 @@ def plain_newton(model: "Logit", start: Floats) -> tuple[Floats, Floats] | None:
 
 
 @np.errstate(all="ignore")
-def careful_newton(model: "Logit", params: Floats) -> tuple[Floats, Floats]:
+def damped_newton(model: "Logit", params: Floats) -> tuple[Floats, Floats]:
     """Steps with a line search, until the likelihood stops rising, which it does even where it has no maximum.
 
     Returns the estimates and the information matrix.
     """
     reached = log_likelihood(model, params)
-    for _ in range(CAREFUL_STEPS):
+    for _ in range(DAMPED_STEPS):
         gradient, information = model.score(params), -model.hessian(params)
         ridge = 1e-14 * information.diagonal().max() + 1e-300
         step = np.linalg.solve(information + ridge * np.eye(len(params)), gradient)
@@ -95,3 +95,6 @@ def cluster_covariance(model: "Logit", params: Floats, covariance: Floats, group
 
     with np.errstate(all="ignore"):
         return np.asarray(cov_cluster((model.score_obs(params), covariance), groups))
+
+
+careful_newton = damped_newton

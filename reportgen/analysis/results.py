@@ -17,9 +17,8 @@ from reportgen.notices import Notice
 
 @dataclass(frozen=True)
 class Results:
-    """A fitted model fills `holdout` to `pca` and, in an evaluation, `model` and `validation`.
-
-    Score columns fill `scores` and `score_comparisons`."""
+    """A lab fills `holdout` to `lesson`. An evaluation fills `model`, `validation` and `cross_validation` or, for score
+    columns, `scores` and `score_comparisons`."""
 
     source: Source
     settings: AnalysisSettings

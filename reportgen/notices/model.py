@@ -14,6 +14,12 @@ class RowsDropped(Notice, code="rows_dropped", place="data"):
         return {**self, "missing": ", ".join(f"{count} in {name!r}" for name, count in self["missing"].items())}
 
 
+class LevelsLost(Notice, code="levels_lost", place="data", gravity=32):
+    column: str
+    levels: list[str]
+    text = "every row of {column!r} with the level(s) {levels} was dropped, so the results say nothing of them."
+
+
 class ManyRowsDropped(Notice, code="many_rows_dropped", place="data", gravity=30):
     share: float
     text = "{share:.0%} of the rows were dropped, so the rest may not be representative."
@@ -29,13 +35,18 @@ class DroppedRowsDiffer(Notice, code="dropped_rows_differ", place="data", gravit
 
 class LevelsPooled(Notice, code="levels_pooled", place="data"):
     columns: list[str]
-    text = "levels of under five rows were pooled as '(other)' in {columns}."
+    text = "levels of under five people were pooled as '(other)' in {columns}."
 
 
 class RareLevels(Notice, code="rare_levels", place="terminal"):
     column: str
     levels: list[str]
     text = "the rare levels of {column!r}, which the report does not name: {levels}."
+
+
+class NearlyConstant(Notice, code="nearly_constant", place="data"):
+    column: str
+    text = "{column!r} has one value for all but four people at most, so it is taken as constant."
 
 
 class ReferencePassedOver(Notice, code="reference_passed_over", place="data"):
@@ -89,6 +100,11 @@ class NothingPredictedPositive(Notice, code="nothing_predicted_positive", place=
 
 class FisherUndefined(Notice, code="fisher_undefined", place="fisher"):
     text = "Fisher's axis is undefined: a term is constant within each class, or the means are equal."
+
+
+class NotStraight(Notice, code="not_straight", place="model", gravity=57):
+    columns: list[str]
+    text = "the effect of {columns} is clearly not a straight line, though the settings make it one."
 
 
 class FewEvents(Notice, code="few_events", place="model", gravity=40):

@@ -1,18 +1,18 @@
 """What templates are given. It holds no path and no row."""
 
-import datetime
 import os
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 
-from reportgen.analysis.dataset import OTHER, Dataset, Subgroups, Variable
+from reportgen.analysis.dataset import AND_OTHER, BLANK, OTHER, Dataset, Subgroups, Variable
 from reportgen.analysis.findings.evaluation import evaluation_findings
 from reportgen.analysis.findings.lab import lab_findings
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
-from reportgen.config.settings import Settings
+from reportgen.config.settings import CoverOptions, Settings
 from reportgen.notices import Notice, Place, by_place
 from reportgen.render.french import NO_BREAK, Typed
 from reportgen.render.program import Program, program_of
@@ -24,18 +24,9 @@ LONGEST_WHOLE_NAME = 20
 
 
 @dataclass(frozen=True)
-class Cover:
-    """The report's own words and look."""
+class Cover(CoverOptions):
+    """The options that give the report its words and look, and the name on a handout."""
 
-    title: str
-    subtitle: str
-    author: str
-    date: datetime.date | str
-    description: str
-    provenance: str
-    accent: str
-    listings: str
-    sections: tuple[str, ...]
     student: str = ""
 
 
@@ -85,14 +76,22 @@ class Document:
         return replace(self, settings=settings, table=table, results=None, findings=None)
 
 
-def level_names(settings: Settings, column: Variable | Subgroups, other: str) -> dict[str, Typed]:
-    given = settings.column(column.name).levels
+def level_names(settings: Settings, column: Variable | Subgroups, words: Mapping[str, str]) -> dict[str, Typed]:
+    """The name to show for each level: the one that the settings give, else its own."""
+    given = {OTHER: words["other"], BLANK: words["blank"]} | settings.column(column.name).levels
     loosely = {class_key(level): name for level, name in given.items()}
-    names = {level: given.get(level) or loosely.get(class_key(level)) for level in column.levels}
-    return {level: Typed(name or (other if level == OTHER else level)) for level, name in names.items()}
+
+    def shown(level: str) -> str:
+        if level.endswith(AND_OTHER):
+            return words["or_other"].format(level=shown(level.removesuffix(AND_OTHER)))
+        return given.get(level) or loosely.get(class_key(level)) or level
+
+    return {level: Typed(shown(level)) for level in column.levels}
 
 
-def labels_of(settings: Settings, dataset: Dataset, levels: dict[str, dict[str, Typed]]) -> dict[str, Typed]:
+def make_labels(
+    settings: Settings, dataset: Dataset, levels: dict[str, dict[str, Typed]], missing: str
+) -> dict[str, Typed]:
     """A label for each column and each term. Predictors or scores that would share one show their own name too."""
     given = {caseless(name): label for name, label in settings.labels.items()} | settings.labels
     columns = [dataset.target, *filter(None, [dataset.group]), *levels]
@@ -105,7 +104,11 @@ def labels_of(settings: Settings, dataset: Dataset, levels: dict[str, dict[str, 
             labels[name] += f" ({name})"
         for term, level in zip(variable.terms, variable.levels[1:], strict=False):
             terms[term] = f"{labels[name]} = {levels[name][level]}"
-    return {name: Typed(text) for name, text in (labels | terms).items()}
+        if variable.has_gap_term:
+            terms[variable.gap_term] = f"{labels[name]} = {missing}"
+        if variable.knots:
+            terms |= {f"{name}'": f"{labels[name]}′", f"{name}''": f"{labels[name]}″"}
+    return {name: Typed(text) for name, text in (terms | labels).items()}
 
 
 def series_names(names: list[Typed]) -> list[Typed]:
@@ -129,13 +132,13 @@ def findings_of(settings: Settings, results: Results) -> object | None:
 def document_of(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
     given = {class_key(value): label for value, label in settings.classes.items()}
     negative, positive = values = dataset.classes.negative, dataset.classes.positive
-    cover = {each.name: getattr(settings, each.name) for each in fields(Cover) if each.name != "student"}
+    cover = {each.name: getattr(settings, each.name) for each in fields(CoverOptions)}
     words = Folders.of(settings).words()
     levels: dict[str, dict[str, Typed]] = {}
     columns: list[Variable | Subgroups] = [*dataset.variables, *dataset.subgroups]
     for column in columns:  # a predictor may give subgroups too, and pool other levels there
-        levels.setdefault(column.name, {}).update(level_names(settings, column, words["other"]))
-    labels = labels_of(settings, dataset, levels)
+        levels.setdefault(column.name, {}).update(level_names(settings, column, words))
+    labels = make_labels(settings, dataset, levels, words["missing"])
     table = TableFacts(
         results.source,
         len(dataset.truth),

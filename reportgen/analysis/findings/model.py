@@ -1,34 +1,41 @@
-"""What an evaluation concludes about its fitted model."""
+"""What an evaluation concludes about its fitted model: how each predictor bears on the outcome."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
-from reportgen.analysis.dataset import Variable
-from reportgen.analysis.findings import verdicts
+from reportgen.analysis.common import SIGNIFICANCE
+from reportgen.analysis.dataset import MISSING, Variable
+from reportgen.analysis.models.curve import Shape
 from reportgen.analysis.models.final import FinalModel
+from reportgen.analysis.models.linearity import MOST_TESTED_ROWS
 from reportgen.analysis.results import Results
 
 MOST_PLOTTED_TERMS = 60
+MOST_PLOTTED_CURVES = 24
 
 
 @dataclass(frozen=True)
 class Associations:
-    """The predictors, by what the test of each shows."""
+    """The predictors, sorted by what the test of each shows."""
 
-    raising: list[str] = field(default_factory=list)  # quantities
+    raising: list[str] = field(default_factory=list)  # straight quantities
     lowering: list[str] = field(default_factory=list)
-    higher: list[str] = field(default_factory=list)  # the term of a variable of two levels
+    curved: dict[Shape, list[str]] = field(default_factory=dict)
+    higher: list[str] = field(default_factory=list)  # the terms of variables that have two levels
     lower: list[str] = field(default_factory=list)
-    varying: dict[str, tuple[str, str]] = field(default_factory=dict)  # of more levels: the lowest and the highest
+    varying: dict[str, tuple[str, str]] = field(default_factory=dict)  # with more levels: the lowest and the highest
     not_shown: list[str] = field(default_factory=list)
+    higher_if_missing: list[str] = field(default_factory=list)
+    lower_if_missing: list[str] = field(default_factory=list)
 
     @property
     def any_shown(self) -> bool:
-        return any((self.raising, self.lowering, self.higher, self.lower, self.varying))
+        of_values = self.raising, self.lowering, self.curved, self.higher, self.lower, self.varying
+        return any((*of_values, self.higher_if_missing, self.lower_if_missing))
 
 
 def extreme_levels(model: FinalModel, variable: Variable) -> tuple[str, str]:
+    """The levels of lowest and of highest odds."""
     log_odds = {variable.levels[0]: 0.0}
     for level, term in zip(variable.levels[1:], variable.terms, strict=True):
         if term in model.coefficients:
@@ -36,17 +43,23 @@ def extreme_levels(model: FinalModel, variable: Variable) -> tuple[str, str]:
     return min(log_odds, key=log_odds.__getitem__), max(log_odds, key=log_odds.__getitem__)
 
 
-def associations_of(model: FinalModel, variables: Iterable[Variable]) -> Associations:
+def find_associations(model: FinalModel, variables: Iterable[Variable]) -> Associations:
     found = Associations()
     for variable in variables:
-        p_value, term = model.variables[variable.name].p_value, variable.terms[0]
-        if p_value is None:
+        name, fitted = variable.name, model.variables[variable.name]
+        gap = model.coefficients.get(variable.gap_term)
+        if gap and gap.z and gap.p_value is not None and gap.p_value < SIGNIFICANCE:
+            (found.higher_if_missing if gap.z > 0 else found.lower_if_missing).append(name)
+        if fitted.p_value is None:
             continue
-        if not verdicts.is_significant(p_value):
-            found.not_shown.append(variable.name)
+        if fitted.p_value >= SIGNIFICANCE:
+            found.not_shown.append(name)
+        elif fitted.curve:
+            found.curved.setdefault(fitted.curve.shape, []).append(name)
         elif len(variable.terms) > 1:
-            found.varying[variable.name] = extreme_levels(model, variable)
+            found.varying[name] = extreme_levels(model, variable)
         else:
+            (term,) = variable.terms
             up, down = (found.higher, found.lower) if variable.levels else (found.raising, found.lowering)
             (up if (model.coefficients[term].estimate or 0) > 0 else down).append(term)
     return found
@@ -56,31 +69,52 @@ def associations_of(model: FinalModel, variables: Iterable[Variable]) -> Associa
 class ModelFindings:
     associations: Associations
     plotted_terms: list[str]
+    plotted_curves: list[str]
     has_equation: bool
-    has_levels: bool
-    fisher: Literal["better", "worse", "not_shown", "untested"]
-
-
-def fisher_verdict(
-    fisher_auc: float | None, logistic_auc: float | None, p_value: float | None
-) -> Literal["better", "worse", "not_shown", "untested"]:
-    """Fisher's axis against the holdout's logistic model, by DeLong's paired test."""
-    if fisher_auc is None or logistic_auc is None or p_value is None:
-        return "untested"
-    if not verdicts.is_significant(p_value):
-        return "not_shown"
-    return "better" if fisher_auc > logistic_auc else "worse"
+    conditions: list[str]  # the terms that are 1 for a level or a gap, else 0
+    tested_for_curves: bool
+    tested_on_a_sample: bool
+    # These list variables by name.
+    fixed_shapes: list[str]
+    curved: list[str]
+    filled: list[str]  # those that have gaps on the rows that are used
+    replaced: list[str]  # those among them for which a value stands in
+    with_gap_term: list[str]
+    unused: list[str]  # those that have no term in the fit
+    constant: list[str]
+    left_out: list[str]  # the file's other columns that could have been predictors, and the unused ones
 
 
 def model_findings(results: Results) -> ModelFindings:
-    model, fisher, holdout = results.model, results.fisher, results.holdout
-    assert model and fisher and holdout
-    variables = [Variable(name, each.levels) for name, each in results.data.variables.items()]
+    model, described = results.model, results.data.variables
+    assert model
+    variables = [Variable(name, each.levels) for name, each in described.items()]
     finite = [term for term, effect in model.effects.items() if effect.odds_ratio_ci]
+    curves = [name for name, each in model.variables.items() if each.curve]
+    with_gap_term = [name for name in described if f"{name}={MISSING}" in model.coefficients]
+    unused = [name for name, each in model.variables.items() if not (each.degrees_of_freedom or name in with_gap_term)]
+    filled = [] if results.settings.complete_rows else [name for name, each in described.items() if each.missing]
+    not_read = [notice for notice in results.notices if notice.code == "columns_left_out"]
+    usable = [notice["columns"] for notice in not_read if notice["reason"] not in ("identifier", "unnamed")]
     return ModelFindings(
-        associations=associations_of(model, variables),
+        associations=find_associations(model, variables),
         plotted_terms=finite if len(finite) <= MOST_PLOTTED_TERMS else [],
+        plotted_curves=curves[:MOST_PLOTTED_CURVES],
         has_equation=all(each.estimate is not None for each in model.coefficients.values()),
-        has_levels=any(variable.levels for variable in variables),
-        fisher=fisher_verdict(fisher.auc, holdout.roc.auc, fisher.delong_p_value),
+        conditions=[
+            term
+            for each in variables
+            for term in (*(each.terms if each.levels else ()), each.gap_term)
+            if term in model.coefficients
+        ],
+        tested_for_curves=any(each.linearity_p_value is not None for each in model.variables.values()),
+        tested_on_a_sample=model.rows > MOST_TESTED_ROWS,
+        fixed_shapes=[name for name in described if results.settings.column(name).shape],
+        curved=[name for name, each in model.variables.items() if each.knots],
+        filled=filled,
+        replaced=[name for name in filled if model.variables[name].filled_with is not None],
+        with_gap_term=with_gap_term,
+        unused=unused,
+        constant=[name for name in unused if len(described[name].levels) == 1 or described[name].overall.sd == 0],
+        left_out=[name for columns in usable for name in columns] + unused,
     )

@@ -12,6 +12,7 @@ from reportgen.analysis.common import Ints
 from reportgen.analysis.dataset import SMALLEST_AGGREGATE
 from reportgen.analysis.metrics.histogram import round_step
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.people import People
 
 HUNDREDTHS = [step / 100 for step in range(101)]
 CURVE_POINTS = 200
@@ -43,33 +44,44 @@ def along_the_curve(ranking: Ranking) -> Ints:
 
 
 class Spacer:
-    """Takes steps in order of preference, if each is the same as a taken one or five rows away from all of them.
+    """Chooses the steps at which every curve and table of an evaluation is read.
 
-    Every curve and table of an evaluation is read at these steps, so that no two of them single out a row.
+    Steps are offered in order of preference. One is taken if five people or more lie between it and each of its
+    neighbours, so that the difference between two published points never describes fewer.
     """
 
     def __init__(self, ranking: Ranking, working: float | None) -> None:
-        self._ranking = ranking
+        self._ranking, self._people = ranking, People.in_groups(ranking.groups)
+        # A curve would tell where each member of a tiny class lies, so it then keeps only its ends.
+        self._is_closed = any(map(self._people.are_exposed, (ranking.truth, ~ranking.truth)))
         self._taken = [0, ranking.rows]  # as numbers of rows predicted positive
-        self._barred: set[int] = set()
+        self._barred: set[int] = set()  # the ends that tables leave out
+        self._crowding: set[int] = set()  # the step that curves leave out
         self.thresholds: set[float] = set()
-        if working is not None:
-            # It is published whatever its place, so the end of the curve that it crowds gives way in tables.
-            self.thresholds.add(working)
-            rows = self.rows_at(working)
-            if rows not in self._taken:
-                self._barred = {end for end in self._taken if abs(end - rows) < SMALLEST_AGGREGATE}
-                insort(self._taken, rows)
-        self._crowding = set(self._taken[1:-1]) if self._barred else set()
+        if working is None:
+            return
+        # The working threshold is always published. If it is within five people of an end, the tables leave that end
+        # out, and the curves, which need their ends, leave out the working threshold.
+        self.thresholds.add(working)
+        rows = self.rows_at(working)
+        if rows not in self._taken:
+            self._barred = {end for end in self._taken if not self._are_apart(*sorted((end, rows)))}
+            self._crowding = {rows} if self._barred else set()
+            insort(self._taken, rows)
+
+    def _are_apart(self, first: int, last: int) -> bool:
+        return self._people.rows_to_reach_enough(self._ranking.order[first:last]) <= last - first
 
     def rows_at(self, threshold: float) -> int:
         return int(self._ranking.flagged[self._ranking.step_at(threshold)])
 
     def take(self, rows: int) -> bool:
+        """Take the step at which this many rows are predicted positive, if there is room for it."""
         place = bisect_left(self._taken, rows)
         if self._taken[place] == rows:
             return True
-        if min(self._taken[place] - rows, rows - self._taken[place - 1]) < SMALLEST_AGGREGATE:
+        has_room = self._are_apart(self._taken[place - 1], rows) and self._are_apart(rows, self._taken[place])
+        if self._is_closed or not has_room:
             return False
         self._taken.insert(place, rows)
         return True
@@ -81,6 +93,7 @@ class Spacer:
                 self.thresholds.add(threshold)
 
     def is_edge(self, threshold: float) -> bool:
+        """Whether a histogram's bins may meet at this threshold."""
         rows = self.rows_at(threshold)
         return rows in self._taken and rows not in self._crowding
 
@@ -104,22 +117,27 @@ def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
 
 
 def fill_jumps(ranking: Ranking, spacer: Spacer, quoted: float | None) -> None:
+    """Add thresholds wherever sensitivity or specificity would otherwise jump between two neighbours."""
     gaps = list(pairwise(sorted({0, len(ranking.scores), *map(ranking.step_at, spacer.thresholds)})))
     while gaps:
         first, last = gaps.pop()
         if (threshold := threshold_between(ranking, first, last)) is None:
             continue
         if quoted is not None and not spacer.take(spacer.rows_at(threshold)):
-            threshold = quoted  # the only step within a gap that can crowd another
+            threshold = quoted  # its step is already taken, and may be the one in the way
         spacer.offer([threshold])
-        middle = ranking.step_at(threshold)
-        gaps += [(first, middle), (middle, last)]
+        if threshold in spacer.thresholds and first < (middle := ranking.step_at(threshold)) < last:
+            gaps += [(first, middle), (middle, last)]
 
 
 def round_edges(ranking: Ranking) -> list[float]:
-    """Equal bins over 98 % of the scores, and a wider one at either end if others lie beyond."""
+    """Equal bins over 98 % of the scores, and a wider one at either end if others lie beyond.
+
+    The outer edges come from the fifth person from each end. The few who lie further out count in the end bins.
+    """
+    whole = np.array(People.in_groups(ranking.groups).inner_range(ranking.row_scores, ranking.order[::-1]))
     usual = ranking.scores[np.searchsorted(ranking.flagged, [0.99 * ranking.rows, 0.01 * ranking.rows]) - 1]
-    whole = ranking.scores[[-1, 0]]
+    usual = np.clip(usual, *whole)
     width = round_step(usual if np.ptp(usual) else whole, HISTOGRAM_BINS)
     (low, high), (lowest, highest) = usual / width, whole / width
     inner = range(math.floor(low), math.ceil(high) + 1)
@@ -134,9 +152,10 @@ def steps_of(
     neutral: float | None = None,
     quoted: float | None = None,
 ) -> Steps:
-    """The lab stores every hundredth. `spaced` steps disclose no row, and follow the scores wherever they lie.
+    """The lab stores every hundredth. `spaced` steps lie five people apart, and follow the scores wherever they lie.
 
-    Only probabilities have a `neutral` threshold. The rates at `quoted` are published apart.
+    `working` is the threshold of the confusion matrix, and `neutral` the one near the prevalence, which only
+    probabilities have. `quoted` is Youden's, whose rates are published outside the tables.
     """
     if not spaced:
         thresholds = sorted({*HUNDREDTHS, working or 0.0})

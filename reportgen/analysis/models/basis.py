@@ -7,10 +7,9 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Floats, Ints
-from reportgen.analysis.dataset import take_rows
+from reportgen.analysis.dataset import TermValues
 
 ALIAS_TOLERANCE = 1e-4  # that of MASS::lda, on the part of a column that earlier ones leave unexplained
-BLOCK_CELLS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -21,25 +20,24 @@ class Linear:
     weights: Floats
     offset: float = 0.0
 
-    def __call__(self, x: Floats, rows: Ints) -> Floats:
-        # Not a matrix product: BLAS can give identical rows results that differ in the last bit.
-        values, size = np.empty(len(rows)), max(BLOCK_CELLS // x.shape[1], 2)
-        for start in range(0, len(rows), size):
-            chosen = rows[start : start + size]
-            block = take_rows(x, chosen if len(chosen) > 1 else chosen.repeat(2))  # one row is summed otherwise
-            block -= self.centre
-            block *= self.weights
-            values[start : start + size] = block.sum(axis=1)[: len(chosen)]
+    def __call__(self, x: TermValues, rows: Ints) -> Floats:
+        # A matrix product would be shorter, but BLAS can give identical rows results that differ in the last bit.
+        values = np.zeros(len(rows))
+        for term, centre, weight in zip(x, self.centre, self.weights, strict=True):
+            values += (term.take(rows) - centre) * weight
         return values + self.offset
 
-    def rounded(self, x: Floats, rows: Ints) -> Floats:
-        """For log-odds: noise must not decide a true tie, or a probability of exactly one half."""
+    def rounded(self, x: TermValues, rows: Ints) -> Floats:
+        """Log-odds are rounded, so that noise in their last bits cannot break a tie or move an exact one half."""
         return np.round(self(x, rows), 9)
 
 
 @dataclass(frozen=True)
 class Basis:
-    """`triangle.T @ triangle` is the covariance matrix (over n) of the `kept` terms; others are aliased."""
+    """The change from the terms to uncorrelated coordinates.
+
+    `kept` has the indices of the terms that are not aliased. `triangle.T @ triangle` is their covariance matrix.
+    """
 
     centre: Floats
     kept: Ints
@@ -50,7 +48,7 @@ class Basis:
         return np.asarray(np.linalg.norm(self.triangle, axis=0))
 
     def linear(self, params: Floats) -> Linear:
-        """The function of the terms that has these coordinates, the constant first."""
+        """Turn coefficients in this basis, the intercept first, into a function of the terms."""
         weights = np.zeros(len(self.centre))
         weights[self.kept] = (
             scipy.linalg.solve_triangular(self.triangle, params[1:], check_finite=False) if len(self.kept) else 0
@@ -58,6 +56,7 @@ class Basis:
         return Linear(self.centre, weights, float(params[0]))
 
     def params(self, linear: Linear) -> Floats:
+        """The reverse of `linear`."""
         offset = linear.offset + linear.weights @ (self.centre - linear.centre)
         return np.append(offset, self.triangle @ linear.weights[self.kept])
 
@@ -69,7 +68,8 @@ class Basis:
         return matrix
 
 
-def triangle_of(matrix: Floats) -> Floats:
+def triangular_factor(matrix: Floats) -> Floats:
+    """The R of the QR decomposition."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
@@ -84,8 +84,9 @@ def independent_columns(centred: Floats, allowed: Ints | None) -> tuple[Ints, Fl
         triangle = np.linalg.cholesky(products[np.ix_(varying, varying)]).T
         if (triangle.diagonal() ** 2 > 1e-5 * products.diagonal()[varying]).all():
             return varying.astype(np.int64), np.asarray(triangle, dtype=float)
+    # Go through the columns in order, and keep each if enough of it lies outside the span of those already kept.
     blocks = np.array_split(centred, len(centred) // 20_000 + 1)
-    factor = triangle_of(np.vstack([triangle_of(block) for block in blocks]))
+    factor = triangular_factor(np.vstack([triangular_factor(block) for block in blocks]))
     kept: list[int] = []
     span = np.zeros((len(varying), len(factor)))
     for index in varying.tolist():
@@ -95,15 +96,18 @@ def independent_columns(centred: Floats, allowed: Ints | None) -> tuple[Ints, Fl
         if np.linalg.norm(rest) > ALIAS_TOLERANCE * np.linalg.norm(factor[:, index]):
             span[len(kept)] = rest / np.linalg.norm(rest)
             kept.append(index)
-    return np.array(kept), triangle_of(factor[:, kept])
+    return np.array(kept), triangular_factor(factor[:, kept])
 
 
-def whiten(x: Floats, rows: Ints, allowed: Ints | None = None) -> tuple[Basis, Floats]:
-    """The basis of these rows, and their coordinates after a column of ones. Only `allowed` terms may be kept."""
-    design = np.ones((len(rows), x.shape[1] + 1), order="F")
-    centre = np.empty(x.shape[1])
-    for index, (source, column) in enumerate(zip(x.T, design.T[1:], strict=True)):
-        first = source[rows[0]]  # taken off first, it makes a constant exactly 0
+def whiten(x: TermValues, rows: Ints, allowed: Ints | None = None) -> tuple[Basis, Floats]:
+    """The basis of these rows, and their design matrix: a column of ones, then their coordinates in that basis.
+
+    Only the `allowed` terms may be kept.
+    """
+    design = np.ones((len(rows), len(x) + 1), order="F")
+    centre = np.empty(len(x))
+    for index, (source, column) in enumerate(zip(x, design.T[1:], strict=True)):
+        first = float(source[rows[0]])  # subtracting it before the mean makes a constant term exactly 0
         np.subtract(source.take(rows), first, out=column)
         column -= (shift := column.mean())
         centre[index] = first + shift

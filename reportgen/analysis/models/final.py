@@ -1,22 +1,30 @@
-"""The model that an evaluation shows: fitted on all rows, with one test for each variable."""
+"""The model that an evaluation shows: fitted on all the development rows, with one test for each variable."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Interval
+from reportgen.analysis.common import Interval, is_binary
 from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.inputs import AnalysisSettings
+from reportgen.analysis.models.curve import Curve, describe_curve
+from reportgen.analysis.models.linearity import PValues
 from reportgen.analysis.models.logistic import Coefficient, Fit, Inference, infer, wald
+from reportgen.analysis.people import People
 
 USUAL_SPREAD = (0.1, 50)  # between these standard deviations, an odds ratio for one unit is easy to read
 
 
 @dataclass(frozen=True)
-class VariableTest:
+class ModelVariable:
     degrees_of_freedom: int
     p_value: float | None
+    filled_with: float | str | None
+    linearity_p_value: float | None
+    knots: list[float] | None
+    curve: Curve | None
 
 
 @dataclass(frozen=True)
@@ -35,30 +43,27 @@ class FinalModel:
     aic: float
     coefficients: dict[str, Coefficient]
     effects: dict[str, Effect]
-    variables: dict[str, VariableTest]
+    variables: dict[str, ModelVariable]
 
 
-def joint_test(variable: Variable, inference: Inference) -> VariableTest:
+def joint_p_value(variable: Variable, inference: Inference) -> float | None:
     """βᵀ V⁻¹ β over a variable's terms, against the χ² law with one degree of freedom for each.
 
     Wald (1943). R: `anova` of an `rms::lrm` fit.
     """
-    names = list(inference.coefficients)
-    places = [names.index(term) for term in variable.terms if term in names]
-    tested = [inference.coefficients[names[place]] for place in places]
-    if not tested or inference.covariance is None or any(each.z is None for each in tested):
-        return VariableTest(len(places), None)
-    estimates = np.array([each.estimate for each in tested])
-    covariance = inference.covariance[np.ix_(places, places)]
-    if np.linalg.matrix_rank(covariance, hermitian=True) < len(places):  # fewer groups than terms
-        return VariableTest(len(places), None)
-    statistic = estimates @ np.linalg.solve(covariance, estimates)
-    return VariableTest(len(places), float(scipy.special.chdtrc(len(places), statistic)))
+    if not (estimated := inference.estimates_of(variable.terms)):
+        return None
+    estimates, covariance = estimated
+    errors = np.sqrt(covariance.diagonal())
+    z, correlation = estimates / errors, covariance / np.outer(errors, errors)
+    if np.linalg.matrix_rank(correlation, hermitian=True) < len(z):  # there are fewer groups than terms
+        return None
+    return float(scipy.special.chdtrc(len(z), z @ np.linalg.solve(correlation, z)))
 
 
 def readable_unit(sd: float) -> float:
     """1, or for a quantity on a far scale the power of ten nearest its standard deviation."""
-    return 1.0 if USUAL_SPREAD[0] <= sd < USUAL_SPREAD[1] else 10.0 ** round(np.log10(sd))
+    return 1.0 if USUAL_SPREAD[0] <= sd < USUAL_SPREAD[1] else 10.0 ** round(math.log10(sd))
 
 
 def effect(coefficient: Coefficient, unit: float) -> Effect:
@@ -69,15 +74,47 @@ def effect(coefficient: Coefficient, unit: float) -> Effect:
     return Effect(unit, scaled.odds_ratio, scaled.odds_ratio_ci)
 
 
-def final_model(dataset: Dataset, model: Fit, apparent_auc: float | None, settings: AnalysisSettings) -> FinalModel:
-    inference = infer(model, dataset.terms, dataset.groups)
+def term_effects(dataset: Dataset, model: Fit, inference: Inference, settings: AnalysisSettings) -> dict[str, Effect]:
+    """For each fitted term but a spline's, whose coefficients mean nothing one by one."""
     kept = [dataset.terms[index] for index in model.basis.kept]
     sd = dict(zip(kept, model.basis.standard_deviations.tolist(), strict=True))
-    effects = {}
-    for variable in dataset.variables:
-        for term in filter(sd.__contains__, variable.terms):
-            unit = 1.0 if variable.levels else settings.column(variable.name).unit or readable_unit(sd[term])
-            effects[term] = effect(inference.coefficients[term], unit)
+    units: dict[str, float] = {}
+    for variable, values in dataset.columns():
+        if variable.levels:
+            units |= dict.fromkeys(variable.terms, 1.0)
+        elif variable.name in kept and not variable.is_curved:
+            usual = readable_unit(sd[variable.name])
+            # A rare 0/1 predictor has a small standard deviation, but can only change by 1.
+            units[variable.name] = settings.column(variable.name).unit or (
+                1.0 if usual < 1 and is_binary(values) else usual
+            )
+        if variable.has_gap_term:
+            units[variable.gap_term] = 1.0
+    return {term: effect(inference.coefficients[term], unit) for term, unit in units.items() if term in kept}
+
+
+def filling(variable: Variable) -> float | str | None:
+    """The number or the level that stands in for a gap. Text whose gaps are a level of their own has none."""
+    if not variable.levels:
+        return variable.filled_with
+    return None if variable.has_gap_term else variable.levels[int(variable.filled_with)]
+
+
+def final_model(
+    dataset: Dataset, model: Fit, linearity: PValues, apparent_auc: float | None, settings: AnalysisSettings
+) -> FinalModel:
+    inference, people = infer(model, dataset.terms, dataset.groups), People.of(dataset)
+    variables = {
+        variable.name: ModelVariable(
+            degrees_of_freedom=sum(term in inference.coefficients for term in variable.terms),
+            p_value=joint_p_value(variable, inference),
+            filled_with=filling(variable),
+            linearity_p_value=linearity.get(variable.name),
+            knots=list(variable.knots) if variable.is_curved else None,
+            curve=describe_curve(variable, values, people, inference) if variable.is_curved else None,
+        )
+        for variable, values in dataset.columns()
+    }
     return FinalModel(
         rows=len(dataset.truth),
         positives=int(dataset.truth.sum()),
@@ -85,6 +122,6 @@ def final_model(dataset: Dataset, model: Fit, apparent_auc: float | None, settin
         deviance=inference.deviance,
         aic=inference.aic,
         coefficients=inference.coefficients,
-        effects=effects,
-        variables={variable.name: joint_test(variable, inference) for variable in dataset.variables},
+        effects=term_effects(dataset, model, inference, settings),
+        variables=variables,
     )

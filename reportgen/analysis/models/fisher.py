@@ -13,7 +13,7 @@ from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import Roc, roc_of
 from reportgen.analysis.metrics.delong import auc_difference
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.steps import steps_of
+from reportgen.analysis.metrics.steps import along_the_curve
 from reportgen.analysis.models.basis import Basis, Linear
 
 NEGLIGIBLE = 1e-11
@@ -35,14 +35,18 @@ class Fisher(Axis):
 
 
 class Scatter:
-    """The total scatter is n times the basis's covariance; S_W is what the gap between classes leaves of it."""
+    """The scatter matrices of the training rows, from which both axes follow.
+
+    The total scatter is n times the covariance that `basis` holds. The within-class scatter, S_W, is the total less
+    the part due to the gap between the two classes' means, so it is never computed apart.
+    """
 
     def __init__(self, dataset: Dataset, rows: Ints, basis: Basis) -> None:
         self._basis, self._terms = basis, dataset.terms
         truth = dataset.truth[rows]
         self._size, self._share = len(rows), float(truth.mean())
         positives = rows[truth]
-        offsets = [(dataset.x[:, index].take(positives) - basis.centre[index]).mean() for index in basis.kept]
+        offsets = [(dataset.term_values[index].take(positives) - basis.centre[index]).mean() for index in basis.kept]
         self._gap = np.array(offsets) / (1 - self._share)
         self._white_gap = scipy.linalg.solve_triangular(basis.triangle, self._gap, trans="T")
 
@@ -90,19 +94,18 @@ class Scatter:
         return Linear(along.centre, slope * along.weights, scipy.special.logit(self._share) - slope * midpoint)
 
 
-def fisher_of(
-    scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ranking, threshold: float, spaced: bool
-) -> Fisher:
+def evaluate_fisher(scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ranking, threshold: float) -> Fisher:
+    """Fisher's classifier on the test rows, and its comparison with the `logistic` model's ranking of them."""
     axis = scatter.fisher
     if axis.direction is None or axis.criterion is None:
         return Fisher()
     # Ranked on log-odds, since posteriors of well separated classes all round to 0 or 1.
-    log_odds = scatter.discriminant(axis.direction, axis.criterion).rounded(dataset.x, test)
+    log_odds = scatter.discriminant(axis.direction, axis.criterion).rounded(dataset.term_values, test)
     ranking = Ranking(logistic.truth, log_odds, logistic.groups)
     return Fisher(
         **vars(axis),
         confusion=ranking.confusion_at(scipy.special.logit(threshold)),
         auc=ranking.auc,
         delong_p_value=auc_difference(logistic, ranking).p_value,
-        roc=roc_of(ranking, steps_of(ranking, spaced).points),
+        roc=roc_of(ranking, along_the_curve(ranking)),
     )

@@ -1,25 +1,28 @@
 """The logistic model: its fit, its predictions and its Wald tests."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Flags, Floats, Interval, Ints, normal_interval, normal_p_value
-from reportgen.analysis.dataset import INTERCEPT, Dataset, take_rows
+from reportgen.analysis.common import NORMAL_QUANTILE, Flags, Floats, Interval, Ints, normal_interval, normal_p_value
+from reportgen.analysis.dataset import INTERCEPT, MISSING, Dataset, TermValues
 from reportgen.analysis.likelihood import (
-    careful_newton,
     cluster_covariance,
+    damped_newton,
     log_likelihood,
     logit,
     margins,
     plain_newton,
 )
 from reportgen.analysis.models.basis import Basis, Linear, whiten
-from reportgen.analysis.models.separation import CERTAIN, ZERO, pulled_in, separating_space
-from reportgen.errors import SettingsError, flag
+from reportgen.analysis.models.separation import CERTAIN, ZERO, pull_outliers_in, separating_space
+from reportgen.errors import SettingsError, TableError, flag, listed
+from reportgen.notices import Notice
+from reportgen.notices.model import Aliased, Separation
 
 if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
@@ -36,12 +39,14 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Model:
+    """What is needed to predict. `aliased` terms were left out, and `separated` ones have no finite estimate."""
+
     log_odds: Linear
     aliased: list[str]
     separated: list[str]
     separating: list[Linear]  # they span the directions in which the estimates are infinite
 
-    def predict(self, x: Floats, rows: Ints) -> Prediction:
+    def predict(self, x: TermValues, rows: Ints) -> Prediction:
         """R: `predict(type = "response")`. Under separation, what is as good as 0 or 1 is given that limit."""
         log_odds = self.log_odds.rounded(x, rows)
         unbounded = np.zeros(len(rows), dtype=bool)
@@ -69,6 +74,8 @@ class Optimum:
 
 @dataclass(frozen=True)
 class Fit(Model):
+    """A model with the details of its fit, which its tests and the fits of its folds start from."""
+
     basis: Basis
     optimum: Optimum
 
@@ -89,26 +96,38 @@ class Inference:
     covariance: Floats | None  # of the coefficients, in their order
     deviance: float  # −2 log-likelihood. R: `deviance`
     aic: float  # the deviance plus twice the number of coefficients (Akaike, 1974). R: `AIC`
+    quantile: float = NORMAL_QUANTILE  # the number of standard errors on each side of a 95 % interval
+
+    def estimates_of(self, terms: Sequence[str]) -> tuple[Floats, Floats] | None:
+        """The estimates of those of these terms that were fitted, and their covariance. None if one has no variance."""
+        names = list(self.coefficients)
+        places = [names.index(term) for term in terms if term in self.coefficients]
+        fitted = [self.coefficients[names[place]] for place in places]
+        if not fitted or self.covariance is None or any(each.z is None for each in fitted):
+            return None
+        return np.array([each.estimate for each in fitted]), self.covariance[np.ix_(places, places)]
 
 
 def fit(dataset: Dataset, rows: Ints, whole: Fit | None = None) -> Fit:
     """Maximum likelihood on these rows. `whole` is the fit on all rows, whose aliased terms stay out of this one."""
-    model = fit_as_given(dataset, rows, whole)
+    model = fit_as_given(dataset, dataset.term_values, rows, whole)
     if not model.separated:
         return model
     # A far outlier can look like separation. Bring it nearer, and see whether that remains.
-    x, moved = pulled_in(take_rows(dataset.x, rows), margins(model.optimum.likelihood, model.optimum.params))
+    own = dataset.take(rows)
+    x, moved = pull_outliers_in(own.x, margins(model.optimum.likelihood, model.optimum.params))
     if not moved.any():
         return model
-    nearer = fit_as_given(replace(dataset.take(rows), x=x), np.arange(len(rows)), whole)
+    nearer = fit_as_given(own, list(x.T), own.all_rows, whole)
     # Outliers that are fitted with certainty even from nearer weigh nothing, wherever they are.
     weightless = (margins(nearer.optimum.likelihood, nearer.optimum.params)[moved] > 2 * CERTAIN).all()
     if weightless and nearer.aliased == model.aliased:
         return replace(nearer, basis=model.basis)
-    return model if nearer.separated else fit_as_given(dataset, rows, whole, may_separate=False)
+    return model if nearer.separated else fit_as_given(dataset, dataset.term_values, rows, whole, may_separate=False)
 
 
-def fit_as_given(dataset: Dataset, rows: Ints, whole: Fit | None, may_separate: bool = True) -> Fit:
+def fit_as_given(dataset: Dataset, x: TermValues, rows: Ints, whole: Fit | None, may_separate: bool = True) -> Fit:
+    """The fit on these values of the terms, with no second look at outliers."""
     truth, terms = dataset.truth[rows], dataset.terms
     if truth.all() or not truth.any():
         only = dataset.classes.positive if truth[0] else dataset.classes.negative
@@ -117,7 +136,7 @@ def fit_as_given(dataset: Dataset, rows: Ints, whole: Fit | None, may_separate: 
             f"fitted. Try {flag('sampling')} stratified, a larger {flag('split')}, another {flag('seed')}, "
             "or more rows of the other class."
         )
-    basis, design = whiten(dataset.x, rows, whole.basis.kept if whole else None)
+    basis, design = whiten(x, rows, whole.basis.kept if whole else None)
     optimum = maximise(basis, logit(truth, design), whole, may_separate)
 
     matrix = basis.to_coefficients()
@@ -133,16 +152,35 @@ def fit_as_given(dataset: Dataset, rows: Ints, whole: Fit | None, may_separate: 
     )
 
 
+def require_terms(model: Fit, dataset: Dataset) -> Fit:
+    if not len(model.basis.kept):
+        raise TableError(f"No predictor varies in the training rows: {listed(dataset.terms)}. Choose others.")
+    return model
+
+
+def noteworthy(aliased: Sequence[str]) -> list[str]:
+    """The aliased terms that a reader is told of. A gap's is not: the term that explains it stands for it."""
+    return [term for term in aliased if not term.endswith(f"={MISSING}")]
+
+
+def fit_notices(model: Model) -> Iterator[Notice]:
+    if model.separated:
+        yield Separation(terms=model.separated)
+    if aliased := noteworthy(model.aliased):
+        yield Aliased(terms=aliased)
+
+
 def maximise(basis: Basis, likelihood: "Logit", whole: Fit | None, may_separate: bool) -> Optimum:
+    """Try Newton's plain steps, which are quick. Where they fail, use damped ones, and look for separation."""
     design, sign = likelihood.exog, 2 * likelihood.endog - 1
     start = (math.log(3) + 4 / 3) * (sign @ design) / len(sign)  # the first step of R's glm
     no_direction = np.empty((len(start), 0))
-    # Plain steps never end under separation, and a part of separated rows is separated too.
+    # If the whole table is separated, so is any part of it, and plain steps would never end.
     if not (whole and whole.separated):
         converged = plain_newton(likelihood, basis.params(whole.log_odds) if whole else start)
         if converged:
             return Optimum(basis, likelihood, *converged, no_direction)
-    params, information = careful_newton(likelihood, start)
+    params, information = damped_newton(likelihood, start)
     separating = separating_space(design, sign, params) if may_separate else no_direction
     finite = finite_directions(separating)
     covariance = finite @ np.linalg.pinv(finite.T @ information @ finite, hermitian=True) @ finite.T
@@ -150,6 +188,7 @@ def maximise(basis: Basis, likelihood: "Logit", whole: Fit | None, may_separate:
 
 
 def finite_directions(separating: Floats) -> Floats:
+    """Orthonormal columns that span the directions in which the estimates are finite."""
     return np.asarray(scipy.linalg.null_space(separating.T)) if separating.size else np.eye(len(separating))
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Floats, Ints
-from reportgen.analysis.dataset import Dataset, take_rows
+from reportgen.analysis.common import Floats, Ints, take_rows
+from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.likelihood import TOLERANCE, logit, margins
 from reportgen.analysis.models.logistic import Fit, Model, finite_directions, fit
 from reportgen.analysis.models.separation import CERTAIN, ZERO
@@ -29,6 +29,7 @@ class Refitter:
         self._separated, self._kinds = separated_rows(whole)
 
     def without(self, rows: Ints) -> Model:
+        """The model that is fitted on all the other rows."""
         whole = self._whole
         params = self._settle(rows) if self._is_separated_alike(rows) else None
         if params is None:
@@ -42,6 +43,7 @@ class Refitter:
 
     @np.errstate(all="ignore")
     def _settle(self, rows: Ints) -> Floats | None:
+        """The estimates without these rows, or None if the steps do not converge."""
         left_out = logit(self._dataset.truth[rows], take_rows(self._table.exog, rows))
         params: Floats = self._whole.optimum.params
         finite, score, previous = self._finite, self._score, np.inf
@@ -52,13 +54,15 @@ class Refitter:
             factor = scipy.linalg.cho_factor(information, check_finite=False)
         except scipy.linalg.LinAlgError:
             return None
+        # A term that hardly varies on the remaining rows may now be aliased.
         if factor[0].diagonal().min() ** 2 < 1e-7 * len(self._dataset.truth):
             return None
         for _ in range(MOST_STEPS):
             gradient = finite.T @ (score - left_out.score(params))
             step = finite @ scipy.linalg.cho_solve(factor, gradient, check_finite=False)
             params, size = params + step, np.abs(step).max()
-            if size < 1e-13 or (size < TOLERANCE and size * size / previous < 1e-11):  # as the next step would be
+            next_size = size * size / previous  # the steps shrink by a steady factor
+            if size < 1e-13 or (size < TOLERANCE and next_size < 1e-11):
                 return params
             if not size < previous:
                 return None
@@ -67,7 +71,7 @@ class Refitter:
 
 
 def separated_rows(whole: Fit) -> tuple[Ints, Ints]:
-    """The rows that a fit separates, and a number that is the same for those that pull it the same way."""
+    """The rows that a fit separates, and the kind of each. Rows of one kind call for the same infinite estimates."""
     optimum, none = whole.optimum, np.empty(0, dtype=np.int64)
     if not whole.separated:
         return none, none

@@ -1,13 +1,13 @@
-"""The directions along which a logistic likelihood rises for ever.
+"""Separation: when a combination of terms tells some rows' classes without error, its estimate is infinite.
 
+The likelihood then rises for ever along that direction. This module finds those directions.
 Albert and Anderson (1984); the linear program is Konis's (2007). R: `detectseparation`.
 """
 
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Flags, Floats
-from reportgen.analysis.dataset import take_rows
+from reportgen.analysis.common import Flags, Floats, take_rows
 
 # Once the likelihood has stopped rising, no row with smaller log-odds of its own class can be separated.
 CERTAIN = 15
@@ -16,6 +16,7 @@ FAR = 1e4  # standard deviations
 
 
 def null_space(design: Floats, rows: Flags) -> Floats:
+    """The directions in which the coefficients can move without changing the log-odds of these rows."""
     block = take_rows(design, np.flatnonzero(rows))
     values, vectors = np.linalg.eigh(block.T @ block)
     return vectors[:, values <= 1e-13 * max(values[-1], 1)]
@@ -57,7 +58,7 @@ def separating_space(design: Floats, sign: Floats, params: Floats) -> Floats:
     return null_space(design, overlapping)
 
 
-def pulled_in(x: Floats, margin: Floats) -> tuple[Floats, Flags]:
+def pull_outliers_in(x: Floats, margin: Floats) -> tuple[Floats, Flags]:
     """The terms with their far outliers brought nearer, and the rows that moved.
 
     Beside a value such as 999999999 the other rows' differences vanish, which looks like separation.

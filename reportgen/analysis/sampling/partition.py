@@ -48,7 +48,7 @@ def stratified(truth: Flags, seed: int, split: float, folds: int) -> Partition:
 
 def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partition:
     """Draw rows or, when they are grouped, whole groups. A group is positive if any of its rows is."""
-    groups, split, folds = dataset.groups, settings.split, settings.folds
+    groups, folds = dataset.groups, settings.folds
     units = dataset.truth if groups is None else np.bincount(groups, weights=dataset.truth) > 0
     counted = f"{len(units)} {'rows' if groups is None else 'groups'}"
     if len(units) < 3:
@@ -59,14 +59,15 @@ def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partit
     limits.FOLDS.enforce(folds, flag("folds"))
 
     if settings.sampling == "stratified":
-        drawn = stratified(units, seed, split, folds)
-        low, high = 0.0, 1 - 1 / max(np.bincount(units))
+        drawn = stratified(units, seed, settings.split, folds)
+        splits = 0.0, 1 - 1 / max(np.bincount(units))
     else:
-        drawn = simple(len(units), seed, split, folds)
-        low, high = 0.5 / len(units), 1 - 0.5 / len(units)
-    if drawn.train.all() or not drawn.train.any():
+        drawn = simple(len(units), seed, settings.split, folds)
+        splits = 0.5 / len(units), 1 - 0.5 / len(units)
+    # An evaluation uses the folds alone.
+    if settings.edition != "evaluation" and (drawn.train.all() or not drawn.train.any()):
         raise SettingsError(
-            f"{flag('split')} {split} leaves the {'test' if drawn.train.any() else 'training'} set empty. "
-            f"With {counted} it must lie between {low:.6g} and {high:.6g}."
+            f"{flag('split')} {settings.split} leaves the {'test' if drawn.train.any() else 'training'} set empty. "
+            f"With {counted} it must lie between {splits[0]:.6g} and {splits[1]:.6g}."
         )
     return drawn if groups is None else Partition(drawn.train[groups], drawn.fold[groups], folds)

@@ -10,7 +10,7 @@ BATCH = 1 << 16
 
 
 @lru_cache(maxsize=4)
-def key_of(seed: int) -> tuple[int, ...]:
+def twister_state(seed: int) -> tuple[int, ...]:
     """The Mersenne Twister's 624 words, as `set.seed` fills them (R's src/main/RNG.c)."""
     state, key = seed, []
     for _ in range(50 + 625):
@@ -20,11 +20,13 @@ def key_of(seed: int) -> tuple[int, ...]:
 
 
 class Sampler:
+    """R's generator after `set.seed(seed)`. Each call goes on from where the last one stopped."""
+
     def __init__(self, seed: int) -> None:
         self._twister = np.random.MT19937(0)
         self._twister.state = {
             "bit_generator": "MT19937",
-            "state": {"key": np.array(key_of(seed), dtype=np.uint32), "pos": 624},
+            "state": {"key": np.array(twister_state(seed), dtype=np.uint32), "pos": 624},
         }
 
     def sample(self, size: int, count: int | None = None) -> Ints:
@@ -34,7 +36,8 @@ class Sampler:
         end = 0 if count is None else size - count
         while left > end:
             bits = (left - 1).bit_length()
-            # Never more candidates than draws at this width, so that the stream stops where R's does.
+            # R draws numbers of this many bits until one is small enough. Drawing no more of them than could be
+            # needed leaves the generator where R's would be.
             for index in self._candidates(bits, min(left - max(end, 2**bits // 2), BATCH)):
                 if index < left:
                     left -= 1

@@ -1,10 +1,12 @@
 """A share of the rows, so that each student has a table of their own."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.sampling.rsample import Sampler
-from reportgen.errors import SettingsError
+from reportgen.errors import SettingsError, flag
 
 
 def subsample(dataset: Dataset, share: float, seed: int) -> Dataset:
@@ -18,6 +20,7 @@ def subsample(dataset: Dataset, share: float, seed: int) -> Dataset:
     sample = dataset.take(np.flatnonzero(drawn[units]))
     if sample.truth.all() or not sample.truth.any():
         raise SettingsError(
-            f"--sample {share:g} keeps {len(sample.truth)} of the {len(units)} rows, and not both classes. Raise it."
+            f"{flag('sample')} {share:g} keeps {len(sample.truth)} of the {len(units)} rows, and not both classes. "
+            "Raise it."
         )
-    return sample
+    return replace(sample, unsampled_rows=len(units) - len(sample.truth))

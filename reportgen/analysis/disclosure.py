@@ -1,0 +1,128 @@
+"""Keeping an evaluation from describing one to four people, directly or by subtraction from a total.
+
+It acts twice, once the rows are drawn and grouped. Before the analysis, `pool_levels` and its neighbours leave no
+category that is so small. After it, `withhold` blanks the statistics that would still be. Curves need neither, since
+they are read at steps that lie five people apart.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.dataset import AND_OTHER, OTHER, SMALLEST_AGGREGATE, Dataset, Subgroups, Variable
+from reportgen.analysis.description import Description, Profile
+from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.metrics.curves import Youden
+from reportgen.analysis.people import People
+from reportgen.analysis.results import Results
+from reportgen.errors import TableError
+
+AnyEvaluation = TypeVar("AnyEvaluation", bound=Evaluation)
+
+
+def require_enough_people(dataset: Dataset, people: People) -> None:
+    test = dataset.given_test
+    sides = {"rows": np.ones_like(dataset.truth)} if test is None else {"development rows": ~test, "test rows": test}
+    for side, rows in sides.items():
+        if not people.are_enough(rows):
+            counted = "rows" if people.ids is None else "groups of rows"
+            raise TableError(
+                f"The {side} are those of {people.count(rows)} people ({counted}), whom an evaluation would describe. "
+                f"It needs {SMALLEST_AGGREGATE} or more."
+            )
+
+
+def pool_levels(levels: Sequence[str], codes: Floats, rows: Flags, people: People) -> list[str]:
+    """The levels that may be published for these rows. Those of under five people are pooled into one.
+
+    If the pool is itself too small, it joins the smallest other level, whose name then says so.
+    """
+    counts = dict(zip(levels, people.count_by_level(codes, len(levels), rows), strict=True))
+    rare = {level for level, count in counts.items() if 0 < count < SMALLEST_AGGREGATE or (count and level == OTHER)}
+    common = [level for level, count in counts.items() if count and level not in rare]
+    if not rare:
+        return common
+    if not common or people.are_enough(
+        rows & np.isin(codes, [index for index, level in enumerate(levels) if level in rare])
+    ):
+        return [*common, OTHER]
+    smallest = min(common, key=counts.__getitem__)
+    return [level + AND_OTHER if level == smallest else level for level in common]
+
+
+def pool_subgroups(column: Subgroups, evaluated: Flags, people: People) -> Subgroups:
+    """The rows with no level are the total less the subgroups. If they are few, they are pooled as a rare level is."""
+    levels, codes = list(column.levels), np.where(column.codes < 0, np.nan, column.codes)
+    if people.are_exposed(evaluated & np.isnan(codes)):
+        levels = levels if OTHER in levels else [*levels, OTHER]
+        codes = np.nan_to_num(codes, nan=levels.index(OTHER))
+    pooled = Variable(column.name, tuple(pool_levels(levels, codes, evaluated, people)))
+    return Subgroups(column.name, pooled.levels, np.nan_to_num(pooled.recode(codes, levels), nan=-1).astype(np.int64))
+
+
+def without_rare_exceptions(values: Floats, median: float, rows: Flags, people: People) -> Floats:
+    """A quantity that is the same for all but a few people is made constant, since its slope would describe them."""
+    known = ~np.isnan(values)
+    return np.where(known, median, np.nan) if people.are_exposed(rows & known & (values != median)) else values
+
+
+def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Results:
+    """`folds` has the rows of each fold, counted among the development rows."""
+    people, test = People.of(dataset), dataset.given_test
+    descriptions = {
+        variable.name: safe_description(results.data.variables[variable.name], values, dataset, people)
+        for variable, values in dataset.columns()
+    }
+    results = replace(results, data=replace(results.data, variables=descriptions))
+    if results.scores:
+        return replace(results, scores={name: safe_youden(each) for name, each in results.scores.items()})
+
+    assert results.validation and results.cross_validation
+    results = replace(results, validation=safe_youden(results.validation))
+    in_folds = people if test is None or people.ids is None else People(people.ids[~test])
+    if all(in_folds.rows_to_reach_enough(rows) <= len(rows) for rows in folds):
+        return results
+    # Anyone can draw the folds again from the seed, and so know whose outcome a small fold's figures give.
+    assert results.cross_validation
+    return replace(
+        results,
+        cross_validation=replace(results.cross_validation, fold_accuracy=[], fold_majority_accuracy=[]),
+        notices=[notice for notice in results.notices if notice.code != "one_class_in_fold"],
+    )
+
+
+def safe_description(description: Description, values: Floats, dataset: Dataset, people: People) -> Description:
+    """Two profiles that add up to the overall one are withheld together, since either would give the other."""
+    known, truth, test = ~np.isnan(values), dataset.truth, dataset.given_test
+    profiles = {name: each for name, each in vars(description).items() if isinstance(each, Profile)}
+    if any(each.is_dominated for each in profiles.values()):
+        profiles = {name: replace(each, mean=None, sd=None) for name, each in profiles.items()}
+    partitions = [{"overall": known}, {"negative": known & ~truth, "positive": known & truth}]
+    if test is not None:
+        partitions.append({"development": known & ~test, "test": known & test})
+    for parts in partitions:
+        if any(map(people.are_exposed, parts.values())):
+            profiles |= {name: Profile(profiles[name].rows) for name in parts}
+    return replace(description, **profiles)  # type: ignore[arg-type]
+
+
+def safe_youden(evaluation: AnyEvaluation) -> AnyEvaluation:
+    """If Youden's threshold is too near another to be a step of the curve, the best stored threshold stands for it."""
+    best, roc = evaluation.youden, evaluation.roc
+    if best.sensitivity is None or best.specificity is None:
+        return evaluation
+    distances = np.hypot(
+        np.subtract(roc.sensitivity, best.sensitivity), np.subtract(roc.false_positive_rate, 1 - best.specificity)
+    )
+    if distances.min() < 1e-12:
+        return evaluation
+    gains = {cut: (cut.sensitivity or 0) + (cut.specificity or 0) - 1 for cut in evaluation.thresholds}
+    if max(gains.values(), default=0) <= 0:
+        return replace(evaluation, youden=Youden())
+    cut = max(gains, key=gains.__getitem__)
+    return replace(
+        evaluation, youden=Youden(cut.threshold, cut.sensitivity, cut.specificity, cut.threshold, cut.precision)
+    )

@@ -1,0 +1,105 @@
+"""The effect of a curved quantity: its odds ratio at each value, against the median, and the shape that it draws."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from typing import Literal
+
+import numpy as np
+
+from reportgen.analysis.common import NORMAL_QUANTILE, Floats, Interval, quantiles, rounded_quartiles
+from reportgen.analysis.dataset import Variable
+from reportgen.analysis.metrics.histogram import round_step
+from reportgen.analysis.models.logistic import LARGEST_EXPONENT, Inference
+from reportgen.analysis.people import People
+
+POINTS = 60  # at most
+QUARTILE_DIGITS = 4
+
+Shape = Literal["rising", "falling", "u_shaped", "peaked", "irregular"]
+SHAPES: dict[tuple[int, ...], Shape] = {(1,): "rising", (-1,): "falling", (-1, 1): "u_shaped", (1, -1): "peaked"}
+
+
+@dataclass(frozen=True)
+class OddsRatioAt:
+    value: float
+    odds_ratio: float
+    odds_ratio_ci: Interval
+
+
+@dataclass(frozen=True)
+class Curve:
+    shape: Shape
+    turn: float | None
+    median: float
+    quartiles: list[OddsRatioAt]
+    points: list[OddsRatioAt]
+
+
+class Spline:
+    """A curved variable's share of the log-odds, with its uncertainty."""
+
+    def __init__(self, variable: Variable, inference: Inference) -> None:
+        self._variable = variable
+        self._kept = [term in inference.coefficients for term in variable.terms]
+        estimated = inference.estimates_of(variable.terms)
+        assert estimated
+        self._estimates, self._covariance = estimated
+
+    def contrast(self, values: Floats, against: Floats) -> tuple[Floats, Floats]:
+        """The log odds ratios of these values against the others, and their standard errors."""
+        change = np.subtract(self._variable.encode(values), self._variable.encode(against))[self._kept].T
+        variances = (change @ self._covariance * change).sum(axis=1)
+        return change @ self._estimates, np.sqrt(np.maximum(variances, 0))
+
+    def odds_ratios(self, values: Floats, median: float, quantile: float) -> list[OddsRatioAt]:
+        logs, errors = self.contrast(values, np.array([median]))
+        bounded = np.clip(
+            [logs, logs - quantile * errors, logs + quantile * errors], -LARGEST_EXPONENT, LARGEST_EXPONENT
+        )
+        rows = zip(values.tolist(), *np.exp(bounded).tolist(), strict=True)
+        return [OddsRatioAt(value, ratio, (low, high)) for value, ratio, low, high in rows]
+
+
+def plotted_values(values: Floats, people: People) -> Floats:
+    """Round values at equal distances, from the 1st to the 99th percentile, and short of anyone's extreme value."""
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    low, high = np.clip(quantiles(values[order], (0.01, 0.99)), *people.inner_range(values, order))
+    step = round_step(np.array([low, high]), POINTS)
+    multiples = range(math.ceil(low / step), max(math.floor(high / step), math.ceil(low / step) + 1) + 1)
+    return np.array([float(f"{multiple * step:.14g}") for multiple in multiples])
+
+
+def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None]:
+    """The shape and, if it turns once, the value at which it does.
+
+    The curve is cut wherever it changes direction. Only the stretches that rise or fall beyond chance make the shape,
+    so that a small wiggle at one end does not turn a rising curve into a U.
+    """
+    heights, _ = spline.contrast(values, values[:1])
+    rises = np.diff(heights) > 0
+    turns = [index for index, (before, after) in enumerate(pairwise(rises), 1) if before != after]
+    cuts = np.array([0, *turns, len(values) - 1])
+    changes, errors = spline.contrast(values[cuts[1:]], values[cuts[:-1]])
+    is_shown = np.abs(changes) > NORMAL_QUANTILE * errors
+    directions = [int(direction) for direction, _ in groupby(np.sign(changes[is_shown]))]
+    shape = SHAPES.get(tuple(directions), "irregular")
+    if shape not in ("u_shaped", "peaked"):
+        return shape, None
+    extreme = np.argmin if shape == "u_shaped" else np.argmax
+    return shape, float(values[turns][extreme(heights[turns])])
+
+
+def describe_curve(variable: Variable, values: Floats, people: People, inference: Inference) -> Curve | None:
+    """None if the spline's coefficients have no finite estimate."""
+    if not inference.estimates_of(variable.terms):
+        return None
+    spline, plotted = Spline(variable, inference), plotted_values(values, people)
+    first, median, third = rounded_quartiles(np.sort(values[~np.isnan(values)]), QUARTILE_DIGITS)
+    quartiles = np.array([first, third])
+    return Curve(
+        *find_shape(spline, plotted),
+        median=median,
+        quartiles=spline.odds_ratios(quartiles[quartiles != median], median, inference.quantile),
+        points=spline.odds_ratios(plotted, median, inference.quantile),
+    )
