@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	.ci/tools benchmark
-	micromamba run -p $(CURDIR)/.tools/quarto $(CURDIR)/$(BIN)/python benchmarks/run.py $(SUITES)
+	micromamba run -p $(CURDIR)/.tools/quarto $(CURDIR)/$(BIN)/python benchmarks/run.py $(SUITES) $(OPTIONS)
 
 approve: .venv/installed-dev
 	APPROVE=1 $(BIN)/pytest -q -k approved

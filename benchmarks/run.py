@@ -1,4 +1,4 @@
-"""Time reportgen beside its peers, and print Markdown tables."""
+"""Time reportgen beside its peers, and print Markdown tables. Each suite takes about two minutes."""
 
 import argparse
 import shutil
@@ -8,52 +8,64 @@ import tempfile
 import time
 from pathlib import Path
 
+import accuracy
 import tables
-from timing import ENVIRONMENT, run_once, side_by_side
+from timing import ENVIRONMENT, heading, row, run_once, side_by_side
 
 HERE = Path(__file__).resolve().parent
 REPORTGEN = Path(sys.executable).with_name("reportgen")
-API = "import sys, pandas, reportgen; reportgen.analyse(pandas.read_parquet(sys.argv[1]), target='y').results"
-API_LAB = "import reportgen; reportgen.analyse().save('{out}')"
-RELEASE = "a688546"  # 0.1.0
+PREVIOUS_COMMIT, PREVIOUS_NAME = "d42af81", "0.2.0"
+REPORT = "html,pdf,json"
+LAB = "html,pdf,json,r,py"
 SEEDED_LAB = ["--edition", "lab", "--seeds", "20"]
+OLD_MODEL = "complete_rows=True, straight=True"
 CLASS_SIZE = 30
+RATIO_COLUMNS = ("Work", "reportgen", "Peer", "Peer's cost", "Times as fast")
+NEED_QUARTO = {"lab", "evaluation", "quiz"}
+SUITES = (
+    *("lab", "evaluation", "quiz", "million", "accuracy", "api", "previous", "features"),
+    *("large", "formats", "awkward", "commands", "teaching", "tricks"),
+)
 
 
 def build(*arguments, format="json"):
     return [REPORTGEN, "build", *arguments, "--format", format, "--out", "{out}"]
 
 
+def python(code):
+    return [sys.executable, "-c", f"import reportgen; {code}"]
+
+
 def quarto(document):
     return ["quarto", "render", document, "--quiet"]
 
 
-def heading(*columns):
-    print("\n|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
-
-
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+def ratio_row(work, ours, peer, theirs):
+    row(work, ours, peer, theirs, f"{theirs.seconds / ours.seconds:.2f}")
 
 
 class Bench:
-    def __init__(self, folder, runs):
-        self.folder, self.runs = folder, runs
+    """Each suite is a method. Commands run in `folder`, which holds the peers' files and the generated tables."""
+
+    def __init__(self, folder, runs, support, previous):
+        self.folder, self.runs, self.support, self.previous_command = folder, runs, support, previous
         shutil.copytree(HERE / "peers", folder, dirs_exist_ok=True)
         shutil.copy(HERE.parent / "data" / "titanic.csv", folder)
         for header, name in (("quarto.yml", "lab.qmd"), ("rmarkdown.yml", "lab.Rmd"), ("quarto.yml", "evaluation.qmd")):
             body = (folder / name).with_suffix(".md")
             (folder / name).write_bytes((folder / header).read_bytes() + body.read_bytes())
 
-    def release(self):
-        """The command of 0.1.0, installed from this repository's history."""
+    def in_previous_release(self, command):
+        """The same command for the previous release, which is installed from this repository's history if need be."""
         venv = self.folder / "release"
-        if not venv.exists():
+        if not self.previous_command and not venv.exists():
             subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-            subprocess.run([venv / "bin" / "pip", "install", "-q", f"git+{HERE.parent.as_uri()}@{RELEASE}"], check=True)
-        return venv / "bin" / "reportgen"
+            source = f"git+{HERE.parent.as_uri()}@{PREVIOUS_COMMIT}"
+            subprocess.run([venv / "bin" / "pip", "install", "-q", source], check=True)
+        return [self.previous_command or venv / "bin" / "reportgen", *command[1:]]
 
     def table(self, name, make, *arguments):
+        """Generate a table unless the folder has it, and return its name."""
         if not (self.folder / name).exists():
             tables.save(make(*arguments), self.folder / name)
         return name
@@ -61,81 +73,123 @@ class Bench:
     def mixed(self, rows, suffix=".csv"):
         return self.table(f"{rows}{suffix}", tables.mixed, rows)
 
-    def time(self, *commands, status=0):
-        return side_by_side(commands, self.folder, self.runs, status)
+    def intensive_care(self, rows=9_105):
+        return self.table(f"care-{rows}.csv", tables.intensive_care, rows)
 
-    def reports(self):
-        heading("Report", "reportgen", "Peer", "Peer's cost", "Times as fast")
+    def time(self, *commands, status=0, runs=None):
+        return side_by_side(commands, self.folder, runs or self.runs, status)
+
+    def race(self, work, command, peer, peers_command):
+        ours, theirs = self.time(command, peers_command)
+        ratio_row(work, ours, peer, theirs)
+
+    def lab(self):
+        heading(*RATIO_COLUMNS)
         knit = ["Rscript", "-e", "rmarkdown::render('lab.Rmd', quiet = TRUE)"]
-        evaluation = build(self.mixed(5_000), "--target", "y", format="html,pdf,json")
-        quiz = [REPORTGEN, "quiz", "--variants", "200", "--out", "{out}"]
-        for work, command, name, peer in (
-            ("Lab, HTML and PDF", build(format="html,pdf,json,r,py"), "Quarto", quarto("lab.qmd")),
-            ("Lab, HTML", build(format="html"), "R Markdown", knit),
-            ("Lab, numbers only", build(), "R with caret, pROC and MASS", ["Rscript", "lab.R"]),
-            ("Evaluation of 5,000 rows", evaluation, "Quarto with rms and pROC", quarto("evaluation.qmd")),
-            ("200 quiz variants", quiz, "Quarto, one lab", quarto("lab.qmd")),
-        ):
-            ours, theirs = self.time(command, peer)
-            row(work, ours, name, theirs, f"{theirs.seconds / ours.seconds:.1f}")
+        self.race("Lab, HTML and PDF", build(format=LAB), "Quarto", quarto("lab.qmd"))
+        self.race("Lab, HTML", build(format="html"), "R Markdown", knit)
+        self.race("Lab, numbers only", build(), "R with caret, pROC and MASS", ["Rscript", "lab.R"])
+
+    def evaluation(self):
+        heading(*RATIO_COLUMNS)
+        shutil.copyfile(self.support or self.folder / self.intensive_care(), self.folder / "cohort.csv")
+        work = f"Evaluation of {self.support.name if self.support else 'a generated table like SUPPORT'}"
+        command = build("cohort.csv", "--target", "hospdead", format=REPORT)
+        self.race(work, command, "Quarto with rms and pROC", quarto("evaluation.qmd"))
+
+    def quiz(self):
+        heading(*RATIO_COLUMNS)
+        command = [REPORTGEN, "quiz", "--variants", "200", "--out", "{out}"]
+        self.race("200 quiz variants", command, "Quarto, one lab", quarto("lab.qmd"))
+
+    def million(self):
+        """scikit-learn is timed with its defaults, and with whichever of its other settings is fastest in a trial."""
+        heading(*RATIO_COLUMNS)
+        table = self.mixed(1_000_000)
+        peer = [sys.executable, "sklearn_model.py", table]
+        trials = [[solver, jobs, "pyarrow"] for solver in ("lbfgs", "newton-cholesky") for jobs in ("1", "2")]
+        fastest = min(trials, key=lambda setting: run_once(peer + setting, self.folder).seconds)
+        ours, usual, tuned = self.time(build(table, "--target", "y"), [*peer, "lbfgs", "1", "c"], peer + fastest)
+        ratio_row("1,000,000 rows, numbers", ours, "scikit-learn on one BLAS thread", usual)
+        ratio_row("The same", ours, "scikit-learn with {}, {} fold(s) at once and {}".format(*fastest), tuned)
+
+    def accuracy(self):
+        accuracy.compare(self.folder)
 
     def api(self):
         heading("Page, PDF and JSON", "Command", "Python API", "Multiple of the command's time")
-        table = self.mixed(5_000)
-        evaluation = f"import reportgen; reportgen.analyse('{table}', target='y').save('{{out}}')"
-        for work, arguments, code in (("Lab", [], API_LAB), ("Evaluation", [table, "--target", "y"], evaluation)):
-            command, api = self.time([REPORTGEN, "build", *arguments, "--out", "{out}"], [sys.executable, "-c", code])
+        table = self.intensive_care()
+        for work, arguments, given in (
+            ("Lab", [], ""),
+            ("Evaluation", [table, "--target", "hospdead"], f"'{table}', target='hospdead'"),
+        ):
+            code = f"reportgen.analyse({given}).save('{{out}}', format='{REPORT}')"
+            command, api = self.time(build(*arguments, format=REPORT), python(code))
             row(work, command, api, f"{api.seconds / command.seconds:.2f}")
+
+    def previous(self):
+        heading(*RATIO_COLUMNS)
+        for work, command in {
+            "Lab, HTML and PDF": build(format=LAB),
+            "Evaluation of 5,000 rows": build(self.mixed(5_000), "--target", "y", format=REPORT),
+            "1,000,000 rows, numbers": build(self.mixed(1_000_000), "--target", "y"),
+        }.items():
+            self.race(work, command, PREVIOUS_NAME, self.in_previous_release(command))
+
+    def features(self):
+        """Through the command and the API, at the usual size and at ten times that."""
+        heading("Work", "Rows", "Command", "Python API")
+        for rows in (9_105, 91_050):
+            table = self.intensive_care(rows)
+            for work, flags, options, format in (
+                ("Gaps and curves, numbers", [], "", "json"),
+                ("Straight lines on complete rows", ["--complete-rows", "--straight"], OLD_MODEL, "json"),
+                ("Figures and tables", [], "", "figures,tables"),
+            ):
+                command = build(table, "--target", "hospdead", *flags, format=format)
+                code = f"reportgen.analyse('{table}', target='hospdead', format='{format}', {options}).save('{{out}}')"
+                row(work, f"{rows:,}", *self.time(command, python(code), runs=1))
+            code = f"reportgen.analyse('{table}', target='hospdead', format='json').predict('{table}')"
+            row("Fitting, then predicting as many rows", f"{rows:,}", "", *self.time(python(code), runs=1))
+        code = "reportgen.analyse(edition='statement', format='ipynb,qmd').save('{out}')"
+        command = build("--edition", "statement", format="ipynb,qmd")
+        row("The statement's two notebooks", "876", *self.time(command, python(code), runs=1))
 
     def large(self):
         heading("Large tables", "reportgen", "Compared with", "Its cost", "Outcome")
-        million = (self.mixed(1_000_000), "--target", "y")
-        commands = build(*million), [sys.executable, "sklearn_model.py", million[0]], build(*million, format="html,pdf")
-        ours, theirs, whole = self.time(*commands)
-        row("1,000,000 rows, numbers", ours, "scikit-learn", theirs, f"{theirs.seconds / ours.seconds:.1f}× as fast")
-        row("The same, whole report", whole, "numbers only", ours, f"{whole.seconds - ours.seconds:.1f} s more")
+        million = self.mixed(1_000_000), "--target", "y"
+        whole, numbers = self.time(build(*million, format=REPORT), build(*million), runs=1)
+        row("1,000,000 rows, whole report", whole, "numbers only", numbers, f"{whole.seconds - numbers.seconds:+.1f} s")
 
-        ours, before = self.time(*([program, *build(*million)[1:]] for program in (REPORTGEN, self.release())))
-        row(
-            "1,000,000 rows, numbers",
-            ours,
-            "0.1.0, with no validation",
-            before,
-            f"{ours.seconds / before.seconds:.2f}× the time",
-        )
+        curved = build(self.intensive_care(1_000_000), "--target", "hospdead")
+        row("1,000,000 rows with gaps and curves, numbers", *self.time(curved, runs=1), "", "", "")
 
         scored = self.table("scores.csv", tables.scores, 1_000_000)
         commands = build(scored, "--target", "y", "--scores", "a,b"), [sys.executable, "sklearn_scores.py", scored]
-        ours, theirs = self.time(*commands)
+        ours, theirs = self.time(*commands, runs=1)
         ratio = f"{theirs.seconds / ours.seconds:.1f}× as fast"
         row("1,000,000 rows, two scores", ours, "scikit-learn, two AUCs only", theirs, ratio)
 
-        big, small = self.time(*(build(self.mixed(rows), "--target", "y") for rows in (5_000_000, 500_000)))
+        big, small = self.time(*(build(self.mixed(rows), "--target", "y") for rows in (5_000_000, 500_000)), runs=1)
         growth = f"{big.seconds / small.seconds:.1f}× the time, {big.megabytes / small.megabytes:.1f}× the memory"
         row("5,000,000 rows", big, "500,000 rows", small, growth)
 
     def formats(self):
-        sizes = (1_000, 20_000, 1_000_000)
+        sizes = (20_000, 200_000)
         heading("Numbers only, from", *(f"{rows:,} rows" for rows in sizes))
         forms = {"CSV": ".csv", "French CSV": ".fr.csv", "R's write.table": ".txt", "Parquet": ".parquet"}
         forms |= {"SPSS": ".sav", "Stata": ".dta", "SAS transport": ".xpt"}
         workbooks = {"XLSX": ".xlsx", "XLS": ".xls", "ODS": ".ods"}
         for name, suffix in (forms | workbooks).items():
-            files = [self.mixed(rows, suffix) for rows in (sizes[:2] if name in workbooks else sizes)]
-            measures = self.time(*(build(file, "--target", "y") for file in files))
+            files = [self.mixed(rows, suffix) for rows in (sizes[:1] if name in workbooks else sizes)]
+            measures = self.time(*(build(file, "--target", "y") for file in files), runs=1)
             row(name, *measures, *["not run"] * (len(sizes) - len(files)))
-        frames = ([sys.executable, "-c", API, self.mixed(rows, ".parquet")] for rows in sizes)
-        row("A DataFrame, in Python", *self.time(*frames))
-
-        heading("Reading alone", "reportgen", "0.1.0")
-        pythons = sys.executable, self.release().with_name("python")
-        row(
-            "A CSV of 1,000,000 rows",
-            *self.time(*([python, HERE / "read.py", self.mixed(sizes[-1])] for python in pythons)),
-        )
+        code = "import pandas; reportgen.analyse(pandas.read_parquet('{}'), target='y', format='json')"
+        frames = [python(code.format(self.mixed(rows, ".parquet"))) for rows in sizes]
+        row("A DataFrame, in Python", *self.time(*frames, runs=1))
 
     def awkward(self):
-        heading("Large or awkward input", "Numbers only", "Whole report")
+        heading("Large or awkward input", "Page, PDF and JSON")
         cohort = self.table("cohort.csv", tables.cohort, 200_000)
         pure = self.table("pure.csv", tables.with_pure_level, 200_000)
         twelve = self.table("twelve.csv", tables.scores, 100_000, 12), "--scores", ",".join("abcdefghijkl")
@@ -150,7 +204,7 @@ class Bench:
             "A lab of 200,000 rows with 20 seeds": [self.table("plain.csv", tables.mixed, 200_000, 2, 4), *SEEDED_LAB],
             "The same, with an all-positive level of four rows": [pure, *SEEDED_LAB],
         }.items():
-            row(work, *self.time(*(build(*arguments, "--target", "y", format=f) for f in ("json", "html,pdf,json"))))
+            row(work, *self.time(build(*arguments, "--target", "y", format=REPORT), runs=1))
 
     def commands(self):
         heading("Other commands", "Cost")
@@ -171,59 +225,58 @@ class Bench:
         row("`--watch`, from a template edit to the page, at worst", f"{self.watch_delay():.2f} s")
 
     def watch_delay(self):
+        """The longest time from an edit to the new page. Each edit is made once the last PDF is finished."""
         section, page = self.folder / "own" / "sections" / "added.html", self.folder / "watched" / "index.html"
         section.parent.mkdir(parents=True, exist_ok=True)
         command = [REPORTGEN, "build", "--watch", "--templates", "own", "--out", "watched"]
         delays = []
         with subprocess.Popen(command, cwd=self.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as watcher:
             next(line for line in watcher.stdout if line.startswith("Watching"))
-            for edit in range(self.runs):  # each but the first comes while the PDF is being made
+            for edit in range(self.runs):
                 start = time.perf_counter()
                 section.write_text(f"<p>edit {edit}</p>")
                 while f"edit {edit}".encode() not in page.read_bytes():
                     time.sleep(0.005)
                 delays.append(time.perf_counter() - start)
-                time.sleep(0.3)
+                next(line for line in watcher.stdout if line.startswith("Watching"))
             watcher.terminate()
             watcher.communicate()
         return max(delays)
 
     def teaching(self):
-        heading("For a class", "reportgen", "Compared with", "Its cost", "Outcome")
+        heading("For a class", "Cost")
         students = self.table("class.csv", tables.class_list, CLASS_SIZE)
-        handouts = ["handouts", students, "--id", "Numéro", "--out", "{out}"]
-        ours, before = side_by_side([[REPORTGEN, *handouts], [self.release(), *handouts]], self.folder, 1)
-        row(f"Handouts for {CLASS_SIZE}", ours, "0.1.0", before, f"{before.seconds / ours.seconds:.1f}× as fast")
-        quizzes = [[REPORTGEN, "quiz", "--variants", count, "--out", "{out}"] for count in (1_000, 100)]
-        many, few = side_by_side(quizzes, self.folder, 1)
-        row("1,000 quiz variants", many, "100 variants", few, f"{many.seconds / few.seconds:.1f}× the time")
+        handouts = [REPORTGEN, "handouts", students, "--id", "Numéro", "--out", "{out}"]
+        quiz = [REPORTGEN, "quiz", "--variants", "1000", "--out", "{out}"]
+        for work, command in ((f"Handouts for {CLASS_SIZE}", handouts), ("1,000 quiz variants", quiz)):
+            row(work, run_once(command, self.folder, watch_memory=True))  # They are too long to run twice.
 
     def tricks(self):
-        heading("Trick", "The lab, through", "With", "Without", "Time saved")
-        for way, (program, *arguments), tricks in (
-            ("the command", build(format="html,pdf,json,r,py"), ("SecondProcess", "exit_at_once", "relax_collector")),
-            ("the API", [sys.executable, "-c", API_LAB], ("pdf_maker",)),
-        ):
-            plain_ways = ([sys.executable, HERE / "without.py", trick, *arguments] for trick in tricks)
-            usual, *slower = (each.seconds for each in self.time([program, *arguments], *plain_ways))
-            for trick, without in zip(tricks, slower, strict=True):
-                row(f"`{trick}`", way, f"{usual:.2f} s", f"{without:.2f} s", f"{100 * (1 - usual / without):.0f} %")
+        heading("Trick", "The lab with it", "Without", "Time saved")
+        tricks = ("render_worker", "rare_garbage_collection", "exit_at_once", "one_blas_thread")
+        program, *arguments = build(format=LAB)
+        plain_ways = ([sys.executable, HERE / "without.py", trick, *arguments] for trick in tricks)
+        usual, *slower = (each.seconds for each in self.time([program, *arguments], *plain_ways))
+        for trick, without in zip(tricks, slower, strict=True):
+            row(f"`{trick}`", f"{usual:.2f} s", f"{without:.2f} s", f"{100 * (1 - usual / without):.0f} %")
 
 
 def main():
-    suites = ["reports", "api", "large", "formats", "awkward", "commands", "teaching", "tricks"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"among {', '.join(suites)} (default: all)")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each command (default: 5)")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"among {', '.join(SUITES)} (default: all)")
+    parser.add_argument("--runs", type=int, default=3, help="timed runs of each command (default: 3)")
     parser.add_argument("--folder", type=Path, help="keep the generated tables here, for the next time")
+    parser.add_argument("--support", type=Path, help="a CSV of the SUPPORT study: hospdead, and the predictors to use")
+    parser.add_argument("--previous", type=Path, help=f"the command of {PREVIOUS_NAME}, if it is already installed")
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - set(suites):
+    if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"unknown suite {unknown.pop()}")
-    chosen = arguments.suites or suites
-    if "reports" in chosen and not (shutil.which("quarto") and shutil.which("Rscript")):
-        parser.error("the reports suite needs quarto and Rscript on PATH: run `make benchmark`")
+    chosen = arguments.suites or SUITES
+    if NEED_QUARTO.intersection(chosen) and not (shutil.which("quarto") and shutil.which("Rscript")):
+        parser.error("these suites need quarto and Rscript on PATH: run `make benchmark`")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench((arguments.folder or Path(scratch)).resolve(), arguments.runs)
+        folder = (arguments.folder or Path(scratch)).resolve()
+        bench = Bench(folder, arguments.runs, arguments.support, arguments.previous and arguments.previous.absolute())
         for suite in chosen:
             getattr(bench, suite)()
 

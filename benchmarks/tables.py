@@ -28,6 +28,25 @@ def mixed(rows, columns=9, seed=0):
     return with_outcome(pd.DataFrame(table), log_odds + 0.3 * region, random)
 
 
+def intensive_care(rows=9_105):
+    """Shaped like the SUPPORT study: two factors, ten quantities, most of them bad at either end, and some gaps."""
+    random = np.random.default_rng(7)
+    table = pd.DataFrame(
+        {
+            "sex": random.choice(["female", "male"], rows),
+            "ca": random.choice(["metastatic", "no", "yes"], rows, p=[0.2, 0.65, 0.15]),
+        }
+    )
+    log_odds = -2.2 + 0.4 * (table["ca"] == "yes")
+    for index, name in enumerate(["age", "meanbp", "hrt", "resp", "temp", "wblc", "sod", "crea", "alb", "bili"]):
+        values = random.normal(size=rows)
+        table[name] = (100 + 12 * values).round(1)
+        log_odds += 0.2 * values + (0.15 * values**2 if 1 <= index <= 7 else 0)
+    for name, share in {"wblc": 0.02, "crea": 0.01, "alb": 0.37, "bili": 0.29}.items():
+        table.loc[random.random(rows) < share, name] = np.nan
+    return with_outcome(table, log_odds, random).rename(columns={"y": "hospdead"})
+
+
 def many_levels(rows, levels=100):
     """The rarest levels have a few rows, so that some are separated or missing from a fit."""
     random = np.random.default_rng(1)
@@ -86,7 +105,7 @@ def save_xls(table, path):
 
 
 def save(table, path):
-    """In the form that the file's name gives."""
+    """Write the table in the format that the file's name gives."""
     if path.suffix == ".parquet":
         table.to_parquet(path)
     elif path.suffix == ".xlsx":

@@ -1,4 +1,4 @@
-"""Whole cold processes, timed in turn."""
+"""Timing whole cold processes in turn, and printing Markdown tables."""
 
 import contextlib
 import os
@@ -28,6 +28,7 @@ class Measure:
 
 
 def resident(pid):
+    """The memory of a process and all its children, in bytes."""
     total = 0
     with contextlib.suppress(psutil.Error):
         process = psutil.Process(pid)
@@ -51,6 +52,14 @@ def run_once(command, folder, status=0, watch_memory=False):
             log.seek(0)
             raise SystemExit(f"{' '.join(arguments)} ended with status {ended}:\n{log.read()[-2000:]}")
     return Measure(seconds, peak / 1e6)
+
+
+def heading(*columns):
+    print("\n|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def side_by_side(commands, folder, runs, status=0):

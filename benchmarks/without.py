@@ -1,47 +1,21 @@
-"""Run reportgen without one of its speed tricks.
-
-Usage: without.py TRICK ARGUMENTS… for the command, or without.py TRICK -c CODE for the API.
-"""
+"""Run the command without one of its speed tricks. Usage: without.py TRICK ARGUMENTS…"""
 
 import contextlib
+import os
 import sys
 
-from reportgen import speed
+from reportgen import cli, speed
 
-
-class OneProcess:
-    def __init__(self, settings):
-        pass
-
-    def files(self, build):
-        from reportgen.render.page import Renderer
-
-        return build.all_files(Renderer(build.settings))
-
-    def close(self):
-        pass
-
-
-def pdf_in_this_process(wanted):
-    from reportgen.render.pdf import to_pdf
-
-    return contextlib.nullcontext(to_pdf)
-
-
+# For each trick: the module and the name that make it, and what to put in their place.
 PLAIN_WAYS = {
-    "SecondProcess": OneProcess,
-    "relax_collector": lambda: None,
-    "exit_at_once": sys.exit,
-    "pdf_maker": pdf_in_this_process,
+    "render_worker": (speed, "start_render_worker", lambda settings: None),
+    "rare_garbage_collection": (cli, "rare_garbage_collection", contextlib.nullcontext),
+    "exit_at_once": (os, "_exit", sys.exit),
+    "one_blas_thread": (cli, "ONE_BLAS_THREAD", {}),
 }
 
 if __name__ == "__main__":
-    trick = sys.argv.pop(1)
-    getattr(speed, trick)  # a trick that is gone must not be timed as free
-    setattr(speed, trick, PLAIN_WAYS[trick])
-    if sys.argv[1] == "-c":
-        exec(sys.argv[2])
-    else:
-        from reportgen.cli import run
-
-        run()
+    module, name, plain_way = PLAIN_WAYS[sys.argv.pop(1)]
+    getattr(module, name)  # A trick that is gone must fail here, and not be timed as saving nothing.
+    setattr(module, name, plain_way)
+    cli.run()
