@@ -22,7 +22,7 @@ from reportgen.analysis.preparation import prepare
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
 from reportgen.analysis.sampling.subsample import subsample
-from reportgen.config.settings import CODE_FORMATS, FILE_NAMES, Settings
+from reportgen.config.settings import CODE_FORMATS, EXPORT_FORMATS, FILE_NAMES, Settings
 from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, publish
 from reportgen.own_code import refuse_unrunnable, run_own_code
@@ -115,9 +115,11 @@ class Drafter:
 
         return Renderer(self.settings, self.log.drawings)
 
-    def draft(self, format: str) -> tuple[str, RenderLog]:
-        """Return the text of that format. The log is returned too, since a worker only has a copy of it."""
+    def draft(self, format: str) -> tuple[str | dict[str, bytes], RenderLog]:
+        """Return the text of a document, or the files of an export. The log too, since a worker has only a copy."""
         try:
+            if format in EXPORT_FORMATS:
+                return self.renderer.export(self.document, format), self.log
             return self.renderer.text(self.document, format, self.beside), self.log
         finally:
             self.log.pictures |= self.renderer.looked_for
@@ -155,7 +157,8 @@ class Build:
 
     @property
     def file_names(self) -> list[str]:
-        names = [FILE_NAMES[name] for name in self.formats]
+        """The files that the page may link to."""
+        names = [FILE_NAMES[name] for name in self.formats if name not in EXPORT_FORMATS]
         if self.settings.edition == "statement" or CODE_FORMATS.keys() & self.formats:
             names.append(TABLE_FILE)
         return names
@@ -178,10 +181,10 @@ class Build:
             files[FILE_NAMES["json"]] = to_json(self.results).encode()
         if TABLE_FILE in self.file_names:
             files[TABLE_FILE] = self.table_file
-        return {name: files[name] for name in self.file_names}
+        return {name: files[name] for name in self.file_names} | files  # In the order of the formats, the page first.
 
     def _render_templates(self, formats: Sequence[str], log: RenderLog, beside: Sequence[str]) -> dict[str, bytes]:
-        files = {}
+        files: dict[str, bytes] = {}
         drafter = Drafter(self.settings, self.document, beside, log)
         with closing(speed.render_worker) as worker:
             drafts = worker.map(drafter.draft, formats)
@@ -191,10 +194,13 @@ class Build:
             renderer = drafter.renderer
             if "pdf" in formats:
                 load_weasyprint()
-            for name, (text, drafters_log) in zip(formats, drafts, strict=True):
+            for name, (draft, drafters_log) in zip(formats, drafts, strict=True):
                 log.drawings |= drafters_log.drawings
                 log.pictures |= drafters_log.pictures
-                files[FILE_NAMES[name]] = renderer.finish(self.document, name, text)
+                if isinstance(draft, str):
+                    files[FILE_NAMES[name]] = renderer.finish(self.document, name, draft)
+                else:
+                    files |= draft
         return files
 
     def all_files(self, renderer: "Renderer", beside: Sequence[str]) -> dict[str, bytes]:

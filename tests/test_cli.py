@@ -56,6 +56,16 @@ def test_a_new_build_says_what_it_replaces_and_removes(cli):
     assert sorted(path.name for path in Path("output").glob("[!.]*")) == ["donnees.csv", "index.html"]
 
 
+def test_exported_figures_and_tables_belong_to_their_build(cli, table):
+    command = "build", table, "--target", "y", "--format"
+    assert cli(*command, "figures,tables").status == 0
+    exported = [Path("output/tableaux.xlsx"), Path("output/figures/figure-1.svg")]
+    assert cli(*command, "json").status == 0
+    assert all(path.exists() for path in exported)
+    assert cli(*command, "json", "--seed", 2).status == 0
+    assert [path.name for path in Path("output").glob("[!.]*")] == ["results.json"]
+
+
 def test_an_unknown_report_left_beside_a_statement_is_pointed_out(cli):
     write("output/results.json", "{}")
     assert "results.json is not from this build" in cli("build", "--format", "html", "--edition", "statement").err
@@ -165,7 +175,7 @@ def test_a_list_given_twice_adds_up_and_a_value_may_start_with_a_minus(cli):
     table = patients()
     table.loc[:2, "age"], table.loc[3:6, "dose"] = -9, -99
     table.to_csv("t.csv", index=False)
-    options = "--features age --features dose --missing -9,-5 --missing -99 --seed -7 --format json"
+    options = "--features age --features dose --missing -9,-5 --missing -99 --seed -7 --format json --complete-rows"
     outcome = cli("build", "t.csv", "--target", "y", *options.split())
     assert "293 rows" in outcome.out
     assert [settings()[key] for key in ("features", "missing", "seed")] == [["age", "dose"], ["-9", "-5", "-99"], -7]

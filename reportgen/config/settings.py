@@ -25,6 +25,8 @@ FILE_NAMES = {
     "ipynb": "tp.ipynb",
     "qmd": "tp.qmd",
 }
+# The report's figures and tables as files of their own, whose names are known only once they are rendered.
+EXPORT_FORMATS = ("figures", "tables")
 # The lab's scripts and notebooks, each with its language.
 CODE_FORMATS = {"r": "r", "py": "python", "ipynb": "python", "qmd": "r"}
 LAB_SECTIONS = ("introduction", "preparation", "regression", "holdout", "metrics", "roc", "cross-validation", "fisher")
@@ -167,9 +169,9 @@ class Settings(CoverOptions, AnalysisOptions):
         values.path, None, "a Python or R file of your own numbers; needs --trust", "FILE"
     )
     format: tuple[str, ...] = report_option(
-        values.some_of(*FILE_NAMES),
+        values.some_of(*FILE_NAMES, *EXPORT_FORMATS),
         ("html", "pdf", "json"),
-        "among html, pdf, json and, for a lab, r, py, ipynb and qmd",
+        "among html, pdf, json, figures, tables and, for a lab, r, py, ipynb and qmd",
         "A,B",
     )
     out: Path = report_option(values.path, Path("output"), "the folder to write to", "DIR")
