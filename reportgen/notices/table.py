@@ -30,11 +30,29 @@ class LevelsMerged(Notice, code="levels_merged", place="data"):
     text = "levels that differ only by letter case or a final period were merged in {columns}."
 
 
+class TickBoxes(Notice, code="tick_boxes", place="data"):
+    columns: list[str]
+    text = "one value and blanks, read as ticked or not: {columns}. If a blank means unknown, --exclude the column."
+
+
+class NaMayBeALevel(Notice, code="na_may_be_a_level", place="data"):
+    columns: list[str]
+    text = "NA was read as missing in {columns}, among codes that look like it. If it is one, give --not-missing NA."
+
+
 class CodedNumbers(Notice, code="coded_numbers", place="data", gravity=15):
     columns: list[str]
     text = (
-        "a few whole values, taken as a quantity with one slope: {columns}. If they are codes, name the column in "
+        "whole numbers that look like codes were taken as a quantity: {columns}. If they are codes, name the column in "
         '--categorical. If not, kind = "quantity" in its [columns.NAME] ends this note.'
+    )
+
+
+class ZerosApart(Notice, code="zeros_apart", place="data", gravity=42):
+    columns: list[str]
+    text = (
+        "0 lies far below the other values of {columns}, and was taken as a true value. If it means unknown, write "
+        "missing = [0] in the column's [columns.NAME]. If not, not_missing = [0] there ends this note."
     )
 
 

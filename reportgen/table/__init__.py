@@ -1,1 +1,1 @@
-"""From a file as people save it to the analysis's Dataset."""
+"""Reading a table: `formats` turns a file into cells, `columns` says what they mean, and `load` gives them roles."""

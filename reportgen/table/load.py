@@ -1,7 +1,7 @@
 """Reading the columns that the settings use: the target, the predictors, the groups and the subgroups."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,70 +12,80 @@ from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
 from reportgen.notices import Notice
+from reportgen.table import declared, doubts
 from reportgen.table.assemble import Columns, assemble
-from reportgen.table.columns import declared
 from reportgen.table.columns.kinds import Levels, Numbers
-from reportgen.table.columns.predictors import coded_numbers, read_predictors
-from reportgen.table.columns.rules import understand, words
-from reportgen.table.repeats import read_people
+from reportgen.table.columns.rules import is_tick_box, read_column, read_levels
+from reportgen.table.cross_table import check_for_counts
+from reportgen.table.formats.frames import Frame
+from reportgen.table.new_rows import add_rows
+from reportgen.table.people import read_people
+from reportgen.table.predictors import is_insisted_on, leave_out_by_rows, read_predictors, require_usable
+from reportgen.table.problems import Problems
 from reportgen.table.rows import given_test_rows
 from reportgen.table.tables import Tables, open_tables
 from reportgen.table.target import read_target
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-
-def load(
-    settings: Settings, frame: "pd.DataFrame | None" = None, test_frame: "pd.DataFrame | None" = None
-) -> tuple[Dataset, Source]:
+def load(settings: Settings, frame: "Frame | None" = None, test_frame: "Frame | None" = None) -> tuple[Dataset, Source]:
+    """Read the table that the settings name, or the `frame` that is given in its place."""
     tables = open_tables(settings, frame, test_frame)
-    dataset, source = dataset_of(tables), tables.source
+    dataset, source = read_dataset(tables, Problems()), tables.source
     del tables
     pa.default_memory_pool().release_unused()  # Arrow would keep the text's memory during the fit
     return dataset, source
 
 
-def dataset_of(tables: Tables) -> Dataset:
+def read_dataset(tables: Tables, problems: Problems) -> Dataset:
+    """Give each column its role. The problems of the target and the predictors go into `problems`, and stop once."""
     table, settings = tables.main, tables.main.settings
     is_evaluation = settings.edition == "evaluation"
-    chosen, taken = declared.roles(table)
+    chosen, taken = declared.find_roles(table)
     declared.check_names(tables)
-    target, classes = read_target(tables)
+    target_and_classes = read_target(tables, problems)
+    found = read_predictors(table, chosen, taken, problems)
+    if target_and_classes:
+        insisted = [column.name for column in found if is_insisted_on(column.name, settings)]
+        check_for_counts(table, table.grid.find(settings.target), insisted, problems)
+    problems.stop_if_any()
+    assert target_and_classes
+    target, classes = target_and_classes
     declared.check_target(table, target.name, classes)
     truth = target.codes == target.levels.index(classes.positive)
     test = given_test_rows(tables)
 
-    development = ~target.missing if test is None else ~target.missing & ~test
-    columns, notices = read_predictors(tables, chosen, taken, development, truth)
-    declared.check_columns(table, columns)
-    # A lab hands out its groups, so there a row needs one.
-    people = read_people(tables, settings.group) if settings.group and not is_evaluation else None
-    subgroups = subgroup_columns(tables)
-    return assemble(
-        tables,
-        Columns(
-            target=target,
-            classes=classes,
-            truth=truth,
-            given_test=test,
-            predictors=columns,
-            people=people,
-            subgroups=subgroups,
-            also={name: handed_out(tables, name) for name in map(table.spelling, settings.also)},
-            notices=[*file_notices(tables), *notices, *(coded_numbers(settings, columns) if is_evaluation else [])],
-        ),
+    # The test rows take no part in choosing the predictors.
+    development = (~target.missing if test is None else ~target.missing & ~test)[: table.rows]
+    notices = list(doubts.level_notices(found))
+    found = leave_out_by_rows(found, settings, development, truth[: table.rows])
+    predictors = require_usable(found, table.title)
+    declared.check_columns(table, predictors)
+    if is_evaluation:
+        notices += doubts.quantity_notices(predictors, settings, development, truth[: table.rows])
+    columns = Columns(
+        target=target,
+        classes=classes,
+        truth=truth,
+        given_test=test,
+        predictors=add_rows(predictors, tables.test, table.title) if tables.test else predictors,
+        # A lab hands out its groups, so there a row needs one.
+        people=read_people(tables, settings.group) if settings.group and not is_evaluation else None,
+        subgroups=read_subgroups(tables),
+        also={name: read_as_is(tables, name) for name in map(table.spelling, settings.also)},
+        notices=[*file_notices(tables), *doubts.left_out_notices(found), *notices],
     )
+    return assemble(tables, columns)
 
 
-def subgroup_columns(tables: Tables) -> list[Levels]:
-    """A test table may have a column of its own, such as the centre."""
+def read_subgroups(tables: Tables) -> list[Levels]:
+    """Read the columns of --by as levels. One of them may be in the test table alone, as its centre may be."""
     columns = {}
     for name in tables.main.settings.by:
         evaluated = tables.each[-1].named(name)
         if tables.main.all_named(name):
             cells = tables.main.named(name)
-            column = tables.extended_levels(cells.labels() if cells.is_categorical else words(cells))
+            column = cells.labels() if cells.is_categorical else read_levels(cells)
+            column = tables.extended_levels(column.with_blank_level() if is_tick_box(column) else column)
         else:
             column = tables.labels(evaluated.name)
         declared.check_levels(tables.main, column)
@@ -83,17 +93,19 @@ def subgroup_columns(tables: Tables) -> list[Levels]:
     return list(columns.values())
 
 
-def handed_out(tables: Tables, name: str) -> NDArray[Any]:
-    """As numbers if it plainly holds some, else as text."""
+def read_as_is(tables: Tables, name: str) -> NDArray[Any]:
+    """Read a column of --also: as numbers if it plainly holds some, and as text otherwise."""
     with suppress(TableError):
-        column = understand(tables.main.named(name))
-        if isinstance(column, Numbers) and isinstance(column := tables.extended(column), Numbers):
+        column = read_column(tables.main.named(name))
+        if tables.test and isinstance(column, Numbers):
+            [column] = add_rows([column], tables.test, tables.main.title)
+        if isinstance(column, Numbers):
             return column.values
     labels = tables.labels(name)
     return np.array([*labels.levels, None], dtype=object)[labels.codes]
 
 
 def file_notices(tables: Tables) -> list[Notice]:
-    """A test table's are marked as such."""
+    """Give the notices on the files themselves. The test table's are marked as such."""
     of_test = [each.with_values(test=True) for each in tables.test.grid.notices] if tables.test else []
     return [*tables.main.grid.notices, *of_test]

@@ -1,64 +1,94 @@
-"""The target column: two classes, one of them positive."""
+"""The target column, which has two classes, one of them positive."""
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from reportgen.analysis.dataset import Classes
 from reportgen.errors import SettingsError, TableError, listed
+from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import Levels
+from reportgen.table.problems import Problems
 from reportgen.table.tables import Tables
 from reportgen.text import class_key, without_zero_decimals
 
 KNOWN_PAIRS = (("0", "1"), ("non", "oui"), ("no", "yes"), ("faux", "vrai"), ("false", "true"), ("n", "o"), ("n", "y"))
+LISTED_VALUES = 10
 
 
-def read_target(tables: Tables) -> tuple[Levels, Classes]:
-    settings = tables.main.settings
-    cells = tables.main.named(settings.target)
-    column = two_values(cells.labels())
-    positive = positive_level(column, settings.positive, cells.codes)
+def read_target(tables: Tables, problems: Problems) -> tuple[Levels, Classes] | None:
+    """Read the target on the rows of both tables. Return None if a problem leaves its classes unknown."""
+    table = tables.main
+    cells = table.named(table.settings.target)
+    column = problems.attempt(table, cells.index, read_two_classes)
+    if not column:
+        del problems.columns[cells.name]  # leaving the target out is no remedy
+        return None
+    try:
+        positive = choose_positive(column, table.settings.positive, cells.codes)
+    except SettingsError as error:
+        rarer, commoner = (column.levels[position] for position in np.argsort(column.counts(), kind="stable"))
+        problems.errors.append(error)
+        problems.classes, positive = (rarer, commoner), rarer
     classes = Classes(negative=next(level for level in column.levels if level != positive), positive=positive)
     if tables.test:
         cells = tables.test.named(column.name)
-        more = cells.spelled_like(column)
-        for level in (level for level in more.levels if level not in column.levels):
-            raise cells.fault(
-                more.first_row(level),
-                f"is not one of the classes of {tables.main.title}: {listed(sorted(column.levels))}. "
-                "Write the target alike in both tables.",
+        tested = cells.spelled_like(column)
+        if others := [level for level in tested.levels if level not in column.levels]:
+            problem = f"is not one of the classes of {table.title}: {listed(sorted(column.levels))}."
+            problems.errors.append(
+                cells.fault(tested.first_row(others[0]), f"{problem} Write the target alike in both tables.")
             )
     return tables.extended_levels(column), classes
 
 
-def two_values(column: Levels) -> Levels:
-    """Each class under its commonest spelling."""
+def read_two_classes(cells: Cells) -> Levels:
+    """Give each class under its commonest spelling, or stop and count the values if there are not two."""
+    column = cells.labels()
     spelling: dict[str, str] = {}
-    for _, level in sorted(zip(-column.counts(), column.levels, strict=True)):
+    for level, _ in count_levels(column):
         spelling.setdefault(class_key(level), without_zero_decimals(level))
     column = column.renamed(lambda level: spelling[class_key(level)])
     if len(column.levels) == 2:
         return column
-    counted = sorted(zip(-column.counts(), column.levels, strict=True))
-    values = [f"{level!r} ({-count} {'row' if count == -1 else 'rows'})" for count, level in counted[:10]]
-    if len(counted) > 10:
+    counted = count_levels(column)
+    others = [level for level, _ in counted[2:]]
+    if len(others) == 1 and column.first_row(others[0]) == len(column.codes) - 1:
+        problem = "is a third value of the target, on the last row alone. If that row holds totals, delete it."
+        raise cells.fault(len(column.codes) - 1, problem, missing=others)
+
+    values = [f"{level!r} ({count} {'row' if count == 1 else 'rows'})" for level, count in counted[:LISTED_VALUES]]
+    if len(counted) > LISTED_VALUES:
         values.append("…")
-    unknown = ", name in --missing those that mean unknown" if 2 < len(counted) <= 10 else ""
-    raise TableError(
+    unknown = ", name in --missing those that mean unknown" if 2 < len(counted) <= LISTED_VALUES else ""
+    message = (
         f"The target {column.name!r} must have exactly two values, but has {len(counted)}: "
         f"{', '.join(values) or 'none'}. Mend or group its values{unknown}, or choose another --target."
     )
+    # Beside yes and no, another value is likely to mean unknown. Beside 0 and 1, a 2 may well be a third class.
+    is_a_yes_or_no = known_positive({class_key(level): level for level, _ in counted[:2]}) and "2" not in others
+    raise cells.error(message, missing=others) if unknown and is_a_yes_or_no else TableError(message)
 
 
-def positive_level(column: Levels, positive: str | None, codes: Mapping[str, str]) -> str:
-    """A labelled value is known by its label, then by its code."""
+def count_levels(column: Levels) -> list[tuple[str, int]]:
+    """Give each level with its rows, the commonest first."""
+    return sorted(zip(column.levels, column.counts().tolist(), strict=True), key=lambda pair: (-pair[1], pair[0]))
+
+
+def known_positive(levels: Mapping[str, str]) -> str | None:
+    """Give the positive one of two levels, if their keys are a known pair such as 0 and 1."""
+    return next((levels[positive] for negative, positive in KNOWN_PAIRS if {negative, positive} == set(levels)), None)
+
+
+def choose_positive(column: Levels, typed: str | None, codes: Mapping[str, str]) -> str:
+    """Give the level that the user `typed`, or else that of a known pair. A labelled value also answers to its code."""
     by_label = {class_key(level): level for level in column.levels}
     by_code = {class_key(codes[level]): level for level in column.levels if level in codes}
     choices = listed(sorted(column.levels))
-    if positive is not None:
-        if level := (by_code | by_label).get(class_key(positive)):
+    if typed is not None:
+        if level := (by_code | by_label).get(class_key(typed)):
             return level
-        raise SettingsError(f"--positive {positive!r} is not a value of {column.name!r}. Choose one of {choices}.")
-    for levels in (by_label, by_code):
-        for pair in KNOWN_PAIRS:
-            if set(pair) == set(levels):
-                return levels[pair[1]]
+        raise SettingsError(f"--positive {typed!r} is not a value of {column.name!r}. Choose one of {choices}.")
+    if level := known_positive(by_label) or known_positive(by_code):
+        return level
     raise SettingsError(f"Say which value of {column.name!r} is the positive class, with --positive: {choices}.")

@@ -1,5 +1,6 @@
 """Start a reportgen.toml in this folder."""
 
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ def run(table: Path | None, lab: bool, **options: Any) -> int:
 
 
 def copy_lab() -> list[Path]:
+    """Copy the built-in lab's project file and table into this folder, unless either is there already."""
     copies = {Path(original.name): original for original in (LAB_PROJECT, read_project(LAB_PROJECT)["table"])}
     for copy in copies:
         refuse_existing(copy)
@@ -41,17 +43,20 @@ def copy_lab() -> list[Path]:
     return list(copies)
 
 
-def start_project(table: Path, given: dict[str, Any]) -> list[Path]:
-    from reportgen.table.load import dataset_of
-    from reportgen.table.starter import starter
-    from reportgen.table.tables import open_tables
+def start_project(path: Path, given: dict[str, Any]) -> list[Path]:
+    """Write a project file for this table. Its problems are printed, and the file holds guesses that settle them."""
+    from reportgen.table.starter import read_in_spite_of_problems, write_starter
 
     refuse_existing(PROJECT_FILE)
-    settings = settings_for(table, given)
+    settings = settings_for(path, given)
     with progress_line() as progress:
         progress("Reading the table")
-        tables = open_tables(settings)
-        dataset = dataset_of(tables)
-    write_file(PROJECT_FILE, starter(tables.main, dataset, {key: getattr(settings, key) for key in given}).encode())
+        table, dataset, problems = read_in_spite_of_problems(settings)
+    options = {key: getattr(settings, key) for key in given}
+    write_file(PROJECT_FILE, write_starter(table, dataset, options, problems).encode())
     print_notices([*dataset.notices, *dataset.private_notices])
+    for error in problems.errors:
+        print(f"To check: {error}", file=sys.stderr)
+    if problems.errors:
+        print(f"Read the lines marked TO CHECK in {PROJECT_FILE} before you build.", file=sys.stderr)
     return [PROJECT_FILE]

@@ -1,1 +1,1 @@
-"""What a column holds: its cells become a quantity, levels, or a reason to leave it out."""
+"""From one column's cells to a quantity, a set of levels, or a reason to leave the column out."""

@@ -9,38 +9,61 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.analysis.common import Floats, Ints
-from reportgen.config.settings import Settings
+from reportgen.analysis.common import Ints
+from reportgen.config.settings import ColumnSettings, Settings
 from reportgen.errors import TableError
-from reportgen.table.columns.kinds import EXAMINED_LEVELS, Levels, Numbers, is_text, level_key, text_of
-from reportgen.table.columns.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first, matching
+from reportgen.table.columns.kinds import BLANK, EXAMINED_LEVELS, Levels, Numbers, Usable, is_text, level_key, to_text
+from reportgen.table.columns.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first_true, matching
+from reportgen.table.columns.unknown import find_unknown_codes
 from reportgen.table.formats.grid import Grid
+from reportgen.table.formats.values import cell_text
 from reportgen.text import tidy, without_zero_decimals
 
 MISSING = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "?", ".", "NULL", "null")
 LARGEST = 1e100  # its square must not overflow
 SPREADSHEET_ERROR = re.compile(r"#[A-Z/0_]+[!?]|#{3,}|Err:\d{3}")
-NINES = re.compile(r"-?9{2,}(\.9+)?")
-FAR = 1.5  # times the range of the other values
+SHOWN_CHARACTERS = 40
+MOST_MARKERS = 5  # that a remedy calls missing
+
+
+class ColumnError(TableError):
+    """A problem in one column. `remedy` holds the keys of [columns.NAME] that would settle it, if any would."""
+
+    def __init__(self, message: str, remedy: dict[str, object] | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
 
 
 class Cells:
-    def __init__(self, grid: Grid, index: int, settings: Settings, numbers: NumberReader, is_categorical: bool) -> None:
+    """One column as it was stored, with the settings that say which of its cells are missing."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        index: int,
+        settings: Settings,
+        own: ColumnSettings,
+        numbers: NumberReader,
+        is_categorical: bool,
+    ) -> None:
         self.grid, self.index, self.numbers = grid, index, numbers
         self.name = grid.names[index]
         self.raw = grid.cells(index)
         self.codes = grid.codes.get(index, {})  # of labelled values, by label
-        own = settings.column(self.name)
-        self.kind = own.kind
+        self.own, self.kind = own, own.kind
         self.is_categorical = is_categorical
         # The column's own settings prevail over the table's.
         self._true_values = {*own.not_missing, *settings.not_missing} - set(own.missing)
-        self._markers = {*MISSING, *settings.missing, *own.missing} - self._true_values
+        self._declared_markers = {*settings.missing, *own.missing}
+        self._markers = {*MISSING, *self._declared_markers} - self._true_values
         self._markers |= {label for label, code in self.codes.items() if code in self._markers}
 
     @cached_property
     def text(self) -> pa.ChunkedArray:
-        """Trimmed, and null where missing. A marker that is a true value in text is still none among numbers."""
+        """The cells as trimmed text, and null where they are missing.
+
+        A user may declare that NA is a true level. It is still missing here, since this text is read as numbers.
+        """
         return filled_text(self.raw, self._markers | set(MISSING))
 
     @cached_property
@@ -51,53 +74,73 @@ class Cells:
 
     @cached_property
     def distinct(self) -> pa.Array:
+        """The different values of the whole column."""
         return pc.unique(self.text).drop_null()
 
     def opens_with(self, pattern: str) -> bool:
-        """Whether one of the first rows matches, which is quick to tell."""
+        """Whether one of the first cells matches the pattern, which is quick to tell."""
         return is_text(self.raw) and bool(pc.any(matching(self.raw.slice(0, SAMPLE_ROWS), pattern)).as_py())
 
-    def fault(self, row: int, problem: str) -> TableError:
-        return self.grid.fault(self.index, row, f"{text_of(self.raw.slice(row, 1))[0].as_py()!r} {problem}")
+    def error(self, message: str, kind: str | None = None, missing: Sequence[str] = ()) -> ColumnError:
+        """Make an error whose remedy is to give the column this `kind`, or these further `missing` values."""
+        if missing:
+            return ColumnError(message, {"missing": (*self.own.missing, *missing)})
+        return ColumnError(message, {"kind": kind} if kind else None)
 
-    def setting(self, line: str) -> str:
-        """How to tell a user to give this column a setting."""
-        key = self.name if re.fullmatch(r"[A-Za-z0-9_-]+", self.name) else f'"{self.name}"'
-        return f"write {line} under [columns.{key}] in a project file"
+    def fault(self, row: int, problem: str, kind: str | None = None, missing: Sequence[str] = ()) -> ColumnError:
+        """Make an error that gives a cell's place and its text, followed by the `problem`."""
+        cell = to_text(self.raw.slice(row, 1))[0].as_py()
+        shown = cell if len(cell) <= SHOWN_CHARACTERS else cell[:SHOWN_CHARACTERS] + "…"
+        return self.error(f"{self.grid.locate(self.index, row)}: {shown!r} {problem}", kind, missing)
+
+    def spreadsheet_error(self, row: int, cell: str) -> ColumnError:
+        """Make the error for a cell that matches SPREADSHEET_ERROR."""
+        if cell.strip("#"):
+            problem = "is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
+            return self.fault(row, problem, missing=[cell])
+        return self.fault(
+            row,
+            "is a spreadsheet's overflow: it shows this for a value that does not fit the width or the format of its "
+            "cell. Widen the column or give it the General format, then export the table again.",
+        )
+
+    def took_na_as_missing(self) -> bool:
+        """Whether some cells say NA, and were read as missing though the user did not say that they are."""
+        is_default = "NA" in self._markers - self._declared_markers
+        return is_default and bool(pc.any(pc.equal(to_text(self.raw), "NA")).as_py())
 
     def labels(self) -> Levels:
-        """Any column as levels."""
+        """Read the cells as levels, whatever their type, and merge no spellings but those that look the same."""
         if pa.types.is_nested(self.raw.type):
             raise TableError(f"{self.grid.title}: the column {self.name!r} holds neither numbers nor text.")
         text = filled_text(self.raw, self._markers).cast(pa.large_string())
         encoded = text.combine_chunks().dictionary_encode()
-        column = Levels(self.name, codes_of(encoded), encoded.dictionary.to_pylist())
+        column = Levels(self.name, dictionary_codes(encoded), encoded.dictionary.to_pylist())
         if pa.types.is_dictionary(self.raw.type):
-            declared = text_of(pa.chunked_array([self.raw.combine_chunks().dictionary])).to_pylist()
+            declared = to_text(pa.chunked_array([self.raw.combine_chunks().dictionary])).to_pylist()
             used = set(column.levels)
-            column = replace(
-                column.recoded([level for level in dict.fromkeys(declared) if level in used]), ordered=True
-            )
+            in_declared_order = [level for level in dict.fromkeys(declared) if level in used]
+            column = replace(column.recoded(in_declared_order), ordered=True)
         if len(column.levels) <= EXAMINED_LEVELS:
             column = column.renamed(self._label)
         for level in filter(SPREADSHEET_ERROR.fullmatch, column.levels[:EXAMINED_LEVELS]):
-            problem = "is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
-            raise self.fault(column.first_row(level), problem)
+            raise self.spreadsheet_error(column.first_row(level), level)
         return column
 
     def _label(self, text: str) -> str:
+        """Tidy a level. Give "" if it then turns out to be a marker of missing values."""
         label = tidy(text)
         return "" if without_zero_decimals(label) in self._markers else label
 
     def plain_numbers(self) -> pa.ChunkedArray | None:
-        """The cells, if they are stored as numbers or written as a program writes them."""
+        """Give the cells as floats if they are stored as numbers, or are written as a program writes them."""
         kind = self.raw.type
         if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
             return self.raw.cast(pa.float64(), safe=False)
         return self.numbers.plain(self.raw) if is_text(self.raw) else None
 
     def written_numbers(self) -> pa.ChunkedArray | None:
-        """The cells, if each is missing or a number as people write it."""
+        """Give the cells as floats if each is missing, or is a number as people write it, such as 1 234,5."""
         if self.text.null_count == len(self.text):
             return self.text.cast(pa.float64())
         if (numbers := self.numbers.plain(self.text)) is not None:
@@ -107,75 +150,88 @@ class Cells:
         return None
 
     def first_word(self) -> int:
-        """The first row that is not a number."""
-        return first(pc.invert(matching(self.text, ANY_NUMBER))) or 0
+        """Give the first row that is not a number."""
+        return first_true(pc.invert(matching(self.text, ANY_NUMBER))) or 0
 
     def quantity(self, numbers: pa.ChunkedArray) -> Numbers:
+        """Make a quantity of these cells once they are floats, with the declared markers as missing."""
         values = numbers.to_numpy()
         if markers := numbers_among(self._markers):
             values = np.where(np.isin(values, markers), np.nan, values)
-        extremes = np.fmin.reduce(values), np.fmax.reduce(values)
-        if np.abs(extremes).max() > LARGEST:
-            row = int(np.argmax(np.abs(values) > LARGEST))
-            raise self.fault(row, "is infinite or too large. Mend the cell, or empty it.")
-        for extreme in extremes:
-            code = f"{extreme:.15g}"
-            if NINES.fullmatch(code) and extreme not in numbers_among(self._true_values) and is_apart(extreme, values):
-                raise self.fault(
-                    int(np.argmax(values == extreme)),
-                    f"is on {np.sum(values == extreme)} rows, far from every other value, like a code for unknown. "
-                    f"If it is one, give --missing {code} or, for this column alone, "
-                    f"{self.setting(f'missing = [{code}]')}. If it is a true value, give --not-missing {code}.",
-                )
+        if max(-np.fmin.reduce(values), np.fmax.reduce(values)) > LARGEST:
+            too_large = np.abs(values) > LARGEST
+            cells = pc.unique(to_text(self.raw.filter(too_large))).to_pylist()
+            problem = "is infinite or too large. Mend the cell, or empty it."
+            raise self.fault(int(np.argmax(too_large)), problem, missing=cells if len(cells) <= MOST_MARKERS else ())
         return Numbers(self.name, values)
 
-    def spelled_like(self, model: Levels) -> Levels:
-        """As levels, under the names that another file's column gives them."""
+    def refuse_unknown_codes(self, column: Usable) -> None:
+        """Stop if a quantity holds what looks like a code for unknown, and the user has not said what it is.
+
+        These cells are the last rows of `column`. A test table's are thus judged beside those of the main table.
+        """
+        if isinstance(column, Levels):
+            return
+        values, true_values = column.values[-len(self.raw) :], numbers_among(self._true_values)
+        codes = [code for code in find_unknown_codes(column.values) if code not in true_values and code in values]
+        if not codes:
+            return
+        texts = [str(cell_text(float(code))) for code in codes]
+        rows, others, typed = np.flatnonzero(values == codes[0]), texts[1:], ",".join(texts)
+        also = f" So {'does' if len(others) == 1 else 'do'} {', '.join(others)}." if others else ""
+        raise self.fault(
+            int(rows[0]),
+            f"is on {len(rows)} row{'s' if len(rows) > 1 else ''} and lies apart from the other values, like a code "
+            f"for unknown.{also} Give --missing {typed} for a code, or --not-missing {typed} for a true value.",
+            missing=texts,
+        )
+
+    def spelled_like(self, original: Levels) -> Levels:
+        """Read the cells as levels, spelled as the `original` column of another table spells them."""
         column = self.labels()
-        if set(model.levels) <= {"TRUE", "FALSE"}:
+        if set(original.levels) <= {"TRUE", "FALSE"}:
             column = as_booleans(column)
-        known = {level_key(level): level for level in reversed(model.levels)}
-        exact = set(model.levels)
+        known = {level_key(level): level for level in reversed(original.levels)}
+        exact = set(original.levels)
         column = column.renamed(lambda level: level if level in exact else known.setdefault(level_key(level), level))
-        return replace(column, name=model.name)
-
-
-def is_apart(code: float, values: Floats) -> bool:
-    """Whether this value repeats, and lies far from the rest. Beside 999, the likes of 998 and 888 are codes too."""
-    others = values[(np.abs(values - code) > 3) & ~np.isin(values, [code * 7 / 9, code * 8 / 9])]
-    if np.sum(values == code) < 2 or not len(others) or not np.ptp(others):
-        return False
-    return bool(code < 0 <= others.min() or np.abs(others - code).min() > FAR * np.ptp(others))
+        column = replace(column, name=original.name)
+        return column.with_blank_level() if BLANK in original.levels else column
 
 
 def as_booleans(column: Levels) -> Levels:
-    """Any spelling of true and false, as R reads it."""
+    """If the levels are spellings of true and false, rename them TRUE and FALSE, as R does."""
     if {level.lower() for level in column.levels[:9]} <= {"true", "false"} or set(column.levels) == {"T", "F"}:
         return column.renamed(lambda level: "TRUE" if level[0] in "tT" else "FALSE")
     return column
 
 
 def numbers_among(cells: set[str]) -> list[float]:
-    return [float(cell.replace(",", ".")) for cell in cells if re.fullmatch(r"-?\d+([.,]\d+)?", cell)]
+    """Give, as floats, those of these texts that are numbers."""
+    return [
+        float(cell.replace(",", "."))
+        for cell in cells
+        if re.fullmatch(r"(?i)-?(\d+([.,]\d+)?(e[-+]?\d+)?|inf(inity)?)", cell)
+    ]
 
 
-def codes_of(encoded: pa.DictionaryArray) -> Ints:
+def dictionary_codes(encoded: pa.DictionaryArray) -> Ints:
+    """Give each row's position in the dictionary, and -1 where it is missing."""
     return np.asarray(encoded.indices.cast(pa.int64()).fill_null(-1))
 
 
 def filled_text(cells: pa.ChunkedArray, markers: set[str]) -> pa.ChunkedArray:
-    """Null where a cell is empty or holds one of the markers."""
-    text = text_of(cells)
+    """Give the cells as trimmed text, and null where one is empty or holds one of the markers."""
+    text = to_text(cells)
     return pc.if_else(pc.is_in(text, pa.array(["", *markers], text.type)), None, text)
 
 
 def value_codes(values: pa.Array) -> Ints:
-    """From 0, by first appearance. Missing is a value."""
-    return codes_of(values.dictionary_encode(null_encoding="encode"))
+    """Number the different values from 0, as they appear. Missing counts as a value."""
+    return dictionary_codes(values.dictionary_encode(null_encoding="encode"))
 
 
 def row_codes(columns: Sequence[Ints]) -> Ints:
-    """Equal for rows that are equal in every column."""
+    """Number the rows from 0, so that rows with the same codes in every column get the same number."""
     codes = columns[0]
     for column in columns[1:]:
         codes = value_codes(pa.array(codes * (column.max() + 1) + column))

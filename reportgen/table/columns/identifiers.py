@@ -1,74 +1,136 @@
-"""Telling identifiers from measurements, by a column's name and by its values."""
+"""Telling identifiers from predictors. A column's values decide, and its name only breaks a tie."""
 
 import re
 import unicodedata
+from enum import Enum, auto
 
 import numpy as np
 
-from reportgen.table.columns.kinds import FEW_VALUES, Levels, Usable
+from reportgen import limits
+from reportgen.analysis.common import Flags, Floats
+from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable
+from reportgen.table.columns.outcome import MOST_ROWS_EACH, outcome_likeness
 
-IDENTIFIERS = {"id", "uuid", "identifiant", "identifier", "matricule", "ipp", "nip", "nir", "mrn", "seqn", "pid"}
-ROW_NUMBERS = {"unnamed", "rownames"}
-MAILBOXES = {"email", "mail", "courriel"}
-CONTACTS = {"nom", "prenom", "name", "surname", "firstname", "lastname", "tel", "telephone", "phone"} | MAILBOXES
-PEOPLE = {"patient", "patiente", "client", "customer", "sujet", "subject", "subj", "usubj", "participant", "individu"}
-PEOPLE |= {"user", "etudiant", "eleve", "student", "menage", "foyer", "household", "dossier", "record", "person"}
-PEOPLE |= {"personne", "respondent", "repondant"}
-SHORT_PEOPLE = {"pt", "pat", "sub", "case", "study", "row"}  # only beside "id" or the like
-BEFORE_ID = {"hh", "child", "cust", "emp", "employee", "member", "resp", "fam", "family", "mother", "animal", "donor"}
-BEFORE_ID |= {"prof", "teacher", "doctor", "physician", "therapist", "rater", "worker", "account"}
-NUMBERING = {"n", "no", "nr", "nbr", "num", "number", "numero", "code", "index", "ref"}
-FILLERS = {"d", "de", "du", "e", "famille", "first", "last", "full"}
+HANDFUL = 5
+MANY_VALUES = 20
+FEWEST_ROWS_FOR_A_LEVEL = 8  # on average, once there are many levels
+OPENING_ROWS = 1_000
+
+IDENTIFIER = re.compile(r"id|identifiant|matricule|ipp")
+PERSON = re.compile(r"patient|sujet|subject|participant|client|dossier|person|household")
+NAME = re.compile(r"(pre)?nom|(row)?names?|unnamed")
+FILLER = re.compile(r"n[or]?|num(ero|ber)?|code|d[eu]?")
 
 
-def words_of(name: str) -> set[str]:
-    """PassengerId has two words, and so have USUBJID and idpatient."""
+class Hint(Enum):
+    """What a column's name suggests."""
+
+    PERSON = auto()  # id, patient_id, Sujet or N° dossier
+    NAME = auto()  # Nom, which strangers may share, or the row names that R and pandas write
+    THING = auto()  # site_id or PTID: an identifier, but perhaps not of people
+
+
+def split_words(name: str) -> set[str]:
+    """Give a name's words, in small letters and without accents. PassengerId has two."""
     plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
-    for word in sorted(words):
-        for mark in ("id", "no", "num", "number"):
-            if (
-                rest := word.removesuffix(mark).removeprefix(mark)
-            ) != word and rest in PEOPLE | SHORT_PEOPLE | BEFORE_ID:
-                words = words - {word} | {rest, mark}
-    return words
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
 
 
-def names_an_identifier(name: str, distinct: int) -> bool:
-    """Such as PassengerId, USUBJID, Prénom or N° patient; not Nom du traitement, nor has_id with two values."""
-    words = words_of(name)
-    if words & (IDENTIFIERS | ROW_NUMBERS):
-        return distinct > 2
-    if words & CONTACTS:
-        return words <= CONTACTS | PEOPLE | NUMBERING | FILLERS and distinct > 2
-    return (names_a_person(name) or words == {"row"}) and distinct > FEW_VALUES
+def name_hint(name: str) -> Hint | None:
+    """Read a name as a whole, so that patient_age and Nom du traitement suggest nothing."""
+    words = {word for word in split_words(name) if not FILLER.fullmatch(word)}
+    identifiers, people, names = (set(filter(kind.fullmatch, words)) for kind in (IDENTIFIER, PERSON, NAME))
+    if names and words == names | people:
+        return Hint.NAME
+    if (identifiers and people) or (words and words == identifiers | people):
+        return Hint.PERSON
+    return Hint.THING if identifiers or re.search(r"[A-Z](?<![AEIOULCP])ID$", name) else None
 
 
-def names_a_person(name: str) -> bool:
-    """Such as id, patient_study_id, Sujet or N° dossier; not site_id, nor a name, which strangers share."""
-    words = words_of(name) - FILLERS
-    if words & IDENTIFIERS:
-        return bool(words <= IDENTIFIERS | NUMBERING or words & (PEOPLE | SHORT_PEOPLE - {"study", "row"}))
-    if words & BEFORE_ID and re.search(r"(?i)(no|nr|num|number)$", name):  # but num_child is a count
-        return len(words) == 2 and bool(words & NUMBERING)
-    if words & NUMBERING and words & SHORT_PEOPLE:
-        return words <= NUMBERING - {"n"} | SHORT_PEOPLE  # n_case is a count
-    return bool(words & (PEOPLE | MAILBOXES)) and words <= PEOPLE | MAILBOXES | NUMBERING
+def is_named_identifier(name: str, distinct: int) -> bool:
+    """Whether a column of text or whole numbers is an identifier by its name. A handful of values identifies nobody."""
+    hint = name_hint(name)
+    return hint is not None and distinct > (FEW_VALUES if hint is Hint.THING else HANDFUL)
 
 
-def holds_identifiers(column: Usable) -> bool:
-    filled = len(column.missing) - int(column.missing.sum())
-    if isinstance(column, Levels):
-        return len(column.levels) > max(filled / 2, FEW_VALUES) or len(column.levels) == filled > 2
+def has_many_levels(column: Levels) -> bool:
+    """Whether there are too many levels for a model, or dozens with a few rows each, which are often people."""
+    most = min(max(MANY_VALUES, column.filled / FEWEST_ROWS_FOR_A_LEVEL), limits.LEVELS.most)
+    return len(column.levels) > most
+
+
+def differs_on_most_rows(column: Levels) -> bool:
+    return len(column.levels) > max(column.filled / 2, FEW_VALUES) or len(column.levels) == column.filled > 2
+
+
+def numbers_each_row(column: Numbers) -> bool:
+    """Whether the values are whole and all different, in a way that a measurement's would not be."""
     opening = column.values[:100]
-    if filled <= FEW_VALUES or (opening % 1 > 0).any() or len(np.unique(opening)) < len(opening) * 0.9:
+    if column.filled <= FEW_VALUES or (opening % 1 > 0).any() or len(np.unique(opening)) < len(opening) * 0.9:
         return False
     values = column.values[~column.missing]
-    if (values % 1 > 0).any() or len(np.unique(values)) < filled:
+    if (values % 1 > 0).any() or values.min() < 0 or len(np.unique(values)) < len(values):
         return False
-    # All different whole numbers. A measurement spread over the same range would have about this many ties.
-    ties = filled**2 / (2 * np.ptp(values))
+    expected_ties = len(values) ** 2 / (2 * np.ptp(values))  # for a measurement spread over the same range
     is_sorted = (np.diff(values) > 0).all()
-    is_numbering = np.ptp(values) < 1.2 * filled or ties > (5 if is_sorted else 20)
-    is_named_so = words_of(column.name) & NUMBERING - {"number", "nbr"} or column.name.endswith("ID")  # those two count
-    return bool((is_numbering and values.min() >= 0) or is_named_so)
+    is_dense = np.ptp(values) < 1.2 * len(values) or expected_ties > (5 if is_sorted else 20)
+    digits = int(np.log10(values.max())) + 1
+    are_long_and_of_one_width = digits >= 8 and values.min() >= 10 ** (digits - 1)  # as telephone numbers are
+    return bool(is_dense or are_long_and_of_one_width or (is_sorted and ends_like_a_number(column.name)))
+
+
+def ends_like_a_number(name: str) -> bool:
+    """Whether a name ends as hhid and EmployeeNumber do. So does lipid, so the values must be in order too."""
+    return bool(re.search(r"(?i)(id|no|nr|num|number)$", name))
+
+
+def may_hold_units(opening: Floats, rows: int) -> bool:
+    """Tell from a column's first values, at little cost, whether it could have many values with a few rows each."""
+    values = opening[~np.isnan(opening)]
+    distinct = len(np.unique(values))
+    if distinct <= FEW_VALUES or (values % 1).any():
+        return False
+    come_in_runs = np.count_nonzero(np.diff(values)) < 2 * distinct
+    return bool(come_in_runs or distinct > min(len(values), rows / MOST_ROWS_EACH) / 3)
+
+
+def is_numbering(column: Numbers) -> bool:
+    """Whether repeated numbers look given out: they come in order, or nearly all of a range occur equally often."""
+    values = column.values[~column.missing]
+    if (np.diff(values) >= 0).all():
+        return True
+    distinct, counts = np.unique(values, return_counts=True)
+    return bool(np.mean(counts == np.median(counts)) > 0.8 and len(distinct) > np.ptp(distinct) / 2)
+
+
+def unit_likeness(column: Usable, truth: Flags) -> float:
+    """Give `outcome_likeness` if it is high enough to show that the values are people or units, and 0 otherwise.
+
+    A good predictor makes outcomes somewhat alike too. So the more the column looks like one, the more is asked.
+    """
+    if isinstance(column, Numbers) and not may_hold_units(column.values[:OPENING_ROWS], len(truth)):
+        return 0
+    if isinstance(column, Levels) and len(column.levels) < max(FEW_VALUES, column.filled / MOST_ROWS_EACH):
+        return 0
+    if not (likeness := outcome_likeness(column, truth)):
+        return 0
+    if isinstance(column, Levels):
+        distinct, looks_like_units = len(column.levels), has_many_levels(column)
+    else:
+        distinct, looks_like_units = len(np.unique(column.values)), is_numbering(column)
+    needed = 0.9 if distinct <= MANY_VALUES else 0.2 if looks_like_units else 0.5
+    return likeness if likeness >= needed else 0
+
+
+def identifies_units(column: Usable, truth: Flags) -> bool:
+    """Whether the column names people or units that have several rows, and so is no predictor.
+
+    Where people have several rows, their income is as alike as their identifier. Numbers must be a numbering too.
+    """
+    if isinstance(column, Levels):
+        return bool(unit_likeness(column, truth))
+    if not may_hold_units(column.values[:OPENING_ROWS], len(truth)):
+        return False
+    if ends_like_a_number(column.name) and (np.diff(column.values) >= 0).all():
+        return True
+    return bool(unit_likeness(column, truth)) and is_numbering(column)

@@ -14,13 +14,26 @@ from reportgen.analysis.common import Flags, Floats, Ints
 from reportgen.table.formats.values import make_column
 from reportgen.text import class_key
 
-BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+BLANK = "(blank)"  # the level of a tick box that is not ticked
+SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 FEW_VALUES = 10
 EXAMINED_LEVELS = 10 * limits.LEVELS.most  # more are identifiers, too many to go through one by one
+# Why a column is left out: the code in results.json, and the words of a message.
+REASONS = {
+    "identifier": "looks like an identifier, a name or free text",
+    "date": "holds dates, times or durations",
+    "mostly_empty": "is more than half empty",
+    "gaps": "has gaps that would drop too many rows",
+    "many_levels": "has too many different values",
+    "unnamed": "has no name",
+    "unsupported": "holds neither numbers nor text",
+}
 
 
 @dataclass(frozen=True)
 class Numbers:
+    """A quantity."""
+
     name: str
     values: Floats  # NaN where missing
     unit: str = ""  # if each cell is written with it
@@ -29,50 +42,66 @@ class Numbers:
     def missing(self) -> Flags:
         return np.isnan(self.values)
 
-    def take(self, rows: Flags) -> "Numbers":
+    @property
+    def filled(self) -> int:
+        return int(np.count_nonzero(~self.missing))
+
+    def take(self, rows: Flags | slice) -> "Numbers":
         return replace(self, values=self.values[rows])
 
 
 @dataclass(frozen=True)
 class Levels:
+    """A column of categories. Each row's code is the position of its level in `levels`."""
+
     name: str
     codes: Ints  # -1 where missing
     levels: list[str]  # by first appearance, unless `ordered`
     ordered: bool = False  # the file declares the order
-    respelled: bool = False
+    respelled: bool = False  # several spellings were merged into one level
+    na_may_be_a_level: bool = False  # cells of NA were read as missing, among codes such as EU
 
     @property
     def missing(self) -> Flags:
         return self.codes < 0
 
-    def take(self, rows: Flags) -> "Levels":
+    @property
+    def filled(self) -> int:
+        return int(np.count_nonzero(~self.missing))
+
+    def take(self, rows: Flags | slice) -> "Levels":
         return replace(self, codes=self.codes[rows])
 
     def recoded(self, levels: Sequence[str], rename: Callable[[str], str] = str) -> "Levels":
-        """With these levels, in this order. A row whose renamed level is not among them is missing."""
+        """Give the column with these levels, in this order. A row whose renamed level is not among them is missing."""
         position = {level: index for index, level in enumerate(levels)}
         moved = [position.get(rename(level), -1) for level in self.levels]
         unmoved = moved == list(range(len(moved)))
         return replace(self, codes=self.codes if unmoved else np.array([*moved, -1])[self.codes], levels=list(levels))
 
     def renamed(self, rename: Callable[[str], str]) -> "Levels":
-        """Levels that get the same name become one, and those that get none are missing."""
+        """Rename the levels. Those that get the same name become one, and those that get "" are missing."""
         names = {level: rename(level) for level in self.levels}
         return self.recoded(list(dict.fromkeys(filter(None, names.values()))), names.__getitem__)
 
+    def with_blank_level(self) -> "Levels":
+        """Make the missing cells a level of their own, which comes first."""
+        return replace(self, codes=self.codes + 1, levels=[BLANK, *self.levels], ordered=True)
+
     def counts(self) -> Ints:
+        """Count the rows of each level."""
         return np.bincount(self.codes + 1, minlength=len(self.levels) + 1)[1:]
 
     def tally(self, rows: Flags) -> dict[str, int]:
-        """The levels that these rows hold, with their counts."""
+        """Count these rows by level, leaving out the levels that they do not hold."""
         return {level: int(count) for level, count in zip(self.levels, self.take(rows).counts(), strict=True) if count}
 
     def in_order(self, levels: Sequence[str]) -> list[str]:
-        """The declared order, else that of code points."""
+        """Sort some of the levels in the order that the file declares, or else by code point."""
         return sorted(levels, key=self.levels.index if self.ordered else None)
 
     def find(self, typed: str) -> str | None:
-        """The level that a user means by this."""
+        """Give the level that a user means by this text, whatever its letter case."""
         if typed in self.levels:
             return typed
         return next((level for level in self.levels if class_key(level) == class_key(typed)), None)
@@ -83,8 +112,10 @@ class Levels:
 
 @dataclass(frozen=True)
 class Unusable:
+    """A column that is left out."""
+
     name: str
-    reason: str
+    reason: str  # a key of REASONS
 
 
 Usable = Numbers | Levels
@@ -95,20 +126,24 @@ def is_text(cells: pa.ChunkedArray) -> bool:
     return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
 
 
-def text_of(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+def to_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Write cells of any type as text, without the spaces round them."""
     if pa.types.is_boolean(cells.type):
         return pc.if_else(cells, "TRUE", "FALSE")
     try:
-        return pc.utf8_trim(cells if is_text(cells) else cells.cast(pa.string()), BLANKS)
+        return pc.utf8_trim(cells if is_text(cells) else cells.cast(pa.string()), SPACES)
     except pa.ArrowException:  # a type that Arrow does not write out
         return make_column([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
 
 
+text_of = to_text
+
+
 def plain_spelling(level: str) -> str:
-    """Without a final period, or a ligature or other variant of a letter."""
+    """Remove a final period, and replace ligatures and other variants of a letter."""
     return unicodedata.normalize("NFKC", level).removesuffix(".")
 
 
 def level_key(level: str) -> str:
-    """Male and MALE. are one level, as are 06 and 6.0, which a spreadsheet makes of it."""
+    """Give what two spellings of a level share: Male and MALE. do, as do 06 and the 6.0 of a spreadsheet."""
     return re.sub(r"^0+(?=\d+$)", "", class_key(plain_spelling(level)))

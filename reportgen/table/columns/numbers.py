@@ -1,4 +1,4 @@
-"""Numbers written as text, with either decimal mark."""
+"""Reading numbers that are written as text, with a decimal point or a decimal comma."""
 
 from functools import cached_property
 
@@ -13,6 +13,7 @@ OTHER_MARK = {".": ",", ",": "."}
 
 
 def number_pattern(mark: str) -> str:
+    """Make the pattern of a number with this decimal mark, whose thousands may be separated."""
     whole = rf"\d+|\d{{1,3}}({SPACE}\d{{3}})+|[1-9]\d{{0,2}}([{OTHER_MARK[mark]}]\d{{3}})+"
     return rf"^[-+−]?(({whole})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
 
@@ -21,20 +22,22 @@ ANY_NUMBER = f"{number_pattern('.')}|{number_pattern(',')}"
 
 
 def matching(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+    """Flag the cells in which the pattern is found. A missing cell stays missing."""
     return pc.match_substring_regex(text, pattern)
 
 
-def first(flags: pa.ChunkedArray) -> int | None:
+def first_true(flags: pa.ChunkedArray) -> int | None:
+    """Give the first flagged row, or None."""
     index: int = pc.index(flags, True).as_py()
     return index if index >= 0 else None
 
 
-def two_ways(mark: str) -> str:
-    """Such as 1,234: the mark could separate decimals or thousands."""
+def ambiguous_pattern(mark: str) -> str:
+    """Make the pattern of a number such as 1,234, in which the mark could separate decimals or thousands."""
     return rf"^[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"
 
 
-def proves(text: pa.ChunkedArray, mark: str) -> bool:
+def proves_mark(text: pa.ChunkedArray, mark: str) -> bool:
     """Whether some cell is a number only if this is the decimal mark."""
     only = pc.and_not(matching(text, number_pattern(mark)), matching(text, number_pattern(OTHER_MARK[mark])))
     return bool(pc.any(only).as_py())
@@ -43,25 +46,25 @@ def proves(text: pa.ChunkedArray, mark: str) -> bool:
 class NumberReader:
     """Reads a column's numbers, and refuses to guess a decimal mark that the table does not settle."""
 
-    def __init__(self, grid: Grid, decimal: str | None, model: "NumberReader | None" = None) -> None:
-        """A file that proves no mark has the habits of its `model`, if it has the same separator."""
+    def __init__(self, grid: Grid, decimal: str | None, main: "NumberReader | None" = None) -> None:
+        """A test table may prove no mark. It then takes that of the `main` table, if they have the same separator."""
         self._grid, self.decimal = grid, decimal
-        self._model = model if model and model._grid.separator == grid.separator else None
+        self._main = main if main and main._grid.separator == grid.separator else None
 
     @cached_property
-    def habits(self) -> set[str]:
-        """The decimal marks that the table's first rows prove."""
-        if self._grid.separator is None:  # typed files have no habits: their numbers are seldom text
+    def table_marks(self) -> set[str]:
+        """The decimal marks that the first rows of all the table's columns prove."""
+        if self._grid.separator is None:  # a workbook or a DataFrame seldom holds its numbers as text
             return set()
         columns = map(self._grid.head().cells, range(len(self._grid.names)))
         sample = pc.utf8_trim_whitespace(pa.chunked_array([part for each in columns for part in each.chunks]))
-        proven = {mark for mark in OTHER_MARK if proves(sample, mark)}
-        return self._model.habits if self._model and not proven else proven
+        proven = {mark for mark in OTHER_MARK if proves_mark(sample, mark)}
+        return self._main.table_marks if self._main and not proven else proven
 
     def plain(self, text: pa.ChunkedArray) -> pa.ChunkedArray | None:
-        """The fast way, for a column of numbers without separators, whose mark is beyond doubt."""
+        """Convert the cells in one quick cast. Return None if that fails, or if the decimal mark is in doubt."""
         sample = text.slice(0, SAMPLE_ROWS)
-        mark = self.decimal or ("," if proves(sample, ",") else ".")
+        mark = self.decimal or ("," if proves_mark(sample, ",") else ".")
 
         def cast(cells: pa.ChunkedArray) -> pa.ChunkedArray:
             if mark == ",":
@@ -73,13 +76,13 @@ class NumberReader:
             numbers = cast(text)
         except pa.ArrowInvalid:
             return None
-        settled = self.decimal or proves(sample, mark) or not pc.any(pc.match_substring(text, mark)).as_py()
+        settled = self.decimal or proves_mark(sample, mark) or not pc.any(pc.match_substring(text, mark)).as_py()
         return numbers if settled else None
 
     def read(self, index: int, text: pa.ChunkedArray) -> pa.ChunkedArray:
-        """`text` is trimmed, and each of its cells is a number under one mark or the other."""
-        mark = self.decimal or self._mark_of(index, text)
-        row = first(pc.invert(matching(text, number_pattern(mark))))
+        """Convert the column at `index`, each of whose cells is known to be a number under one mark or the other."""
+        mark = self.decimal or self._choose_mark(index, text)
+        row = first_true(pc.invert(matching(text, number_pattern(mark))))
         if row is not None:
             problem = (
                 f"{text[row].as_py()!r} does not have the column's decimal mark {mark!r}. Use one mark throughout."
@@ -88,21 +91,24 @@ class NumberReader:
         digits = pc.replace_substring_regex(text, f"{SPACE}|[{OTHER_MARK[mark]}]", "")
         return pc.replace_substring(pc.replace_substring(digits, "−", "-"), ",", ".").cast(pa.float64())
 
-    def _mark_of(self, index: int, text: pa.ChunkedArray) -> str:
-        proven = [mark for mark in OTHER_MARK if proves(text, mark)]
+    def _choose_mark(self, index: int, text: pa.ChunkedArray) -> str:
+        """Give the mark that the column's cells prove, or else the other columns. Stop if it remains in doubt."""
+        proven = [mark for mark in OTHER_MARK if proves_mark(text, mark)]
         if len(proven) == 2:
             return max(proven, key=lambda mark: pc.sum(matching(text, number_pattern(mark))).as_py())
-        doubtful = {mark: row for mark in OTHER_MARK if (row := first(matching(text, two_ways(mark)))) is not None}
+        doubtful = {
+            mark: row for mark in OTHER_MARK if (row := first_true(matching(text, ambiguous_pattern(mark)))) is not None
+        }
         if proven:
             mark = proven[0]
             # Beside 7,25 a lone 1.234 may be a slip; beside 1.234,5 it is thousands.
             grouped = pc.any(matching(text, rf"[{OTHER_MARK[mark]}]\d{{3}}[.,]")).as_py()
             settled = grouped or OTHER_MARK[mark] not in doubtful
         else:
-            mark = "," if self.habits == {","} else "."
+            mark = "," if self.table_marks == {","} else "."
             # Unless commas separate the cells, the point is no default: 950 beside 1.200 suggests thousands.
-            unsure = self.habits == {".", ","} or (
-                self._grid.separator != "," and not self.habits and pc.any(matching(text, r"^-?\d+$")).as_py()
+            unsure = self.table_marks == {".", ","} or (
+                self._grid.separator != "," and not self.table_marks and pc.any(matching(text, r"^-?\d+$")).as_py()
             )
             settled = not doubtful or (set(doubtful) == {mark} and not unsure)
         if settled:

@@ -1,4 +1,4 @@
-"""The roles and the settings that a user gives to columns, which must exist in the table and suit them."""
+"""Checking the roles and the settings that a user gives to columns: each must exist in the table and suit it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,10 +8,10 @@ from reportgen.analysis.dataset import OTHER, Classes
 from reportgen.config.settings import ColumnSettings
 from reportgen.errors import SettingsError, listed, nearest
 from reportgen.table.columns.kinds import Levels, Usable
-from reportgen.table.tables import Table, Tables, test_column
+from reportgen.table.tables import Table, Tables, split_column
 from reportgen.text import class_key
 
-# For each role, the keys that make no sense.
+# For each role of a column, the keys of [columns.NAME] that make no sense.
 UNSUITED = {
     "a score": ("reference", "levels", "unit"),
     "a quantity": ("reference", "levels", "direction", "threshold"),
@@ -26,8 +26,8 @@ REMEDIES = {
 }
 
 
-def roles(table: Table) -> tuple[list[int], set[int]]:
-    """The predictors or scores that are named, if any, and the columns that cannot be default predictors."""
+def find_roles(table: Table) -> tuple[list[int], set[int]]:
+    """Give the positions of the predictors or scores that are named, and of the columns that have another role."""
     settings, find = table.settings, table.grid.find
     target = find(settings.target)
     excluded = {index for name in settings.exclude for index in table.all_named(name)}
@@ -42,17 +42,19 @@ def roles(table: Table) -> tuple[list[int], set[int]]:
     refuse_twice(table, [target, *chosen, *group], "the target, the predictors, the scores and the group")
     refuse_twice(table, [target, *chosen, *also], "the target, the predictors and --also")
     refuse_twice(table, [target, *set(by)], "the target and --by")
-    split = [find(name) for name in filter(None, [test_column(settings)])]
+    split = [find(name)] if (name := split_column(settings)) else []
     return chosen, {target, *group, *also, *split, *excluded}
 
 
 def refuse_twice(table: Table, indices: Sequence[int], role: str) -> None:
+    """Stop if a column is given twice among these, which a message calls `role`."""
     for index, count in Counter(indices).items():
         if count > 1:
             raise SettingsError(f"The column {table.names[index]!r} is given twice among {role}. Give it once.")
 
 
 def check_names(tables: Tables) -> None:
+    """Stop if the settings name a column that neither table has."""
     table, settings = tables.main, tables.main.settings
     known = [name for each in tables.each for name in each.names if name]
     for where, keys in (("[labels]", settings.labels), ("[columns]", settings.columns)):
@@ -65,6 +67,7 @@ def check_names(tables: Tables) -> None:
 
 
 def check_target(table: Table, name: str, classes: Classes) -> None:
+    """Stop if the target has settings that are for predictors, or if [classes] names a class that it lacks."""
     own = table.settings.column(name)
     if replace(own, kind=None, missing=(), not_missing=()) != ColumnSettings():
         raise SettingsError(
@@ -78,7 +81,7 @@ def check_target(table: Table, name: str, classes: Classes) -> None:
 
 
 def check_columns(table: Table, columns: Sequence[Usable]) -> None:
-    """`columns` are the predictors or the scores."""
+    """Stop if a predictor or a score has a key that does not suit what it turned out to be."""
     for column in columns:
         own = table.settings.column(column.name)
         role = "a column of levels" if isinstance(column, Levels) else "a quantity"
@@ -97,6 +100,7 @@ def check_columns(table: Table, columns: Sequence[Usable]) -> None:
 
 
 def check_levels(table: Table, column: Levels) -> None:
+    """Stop if the column's settings name a level that it lacks."""
     own = table.settings.column(column.name)
     for typed in filter(None, [own.reference, *own.levels]):
         if typed != OTHER and column.find(typed) is None:

@@ -1,0 +1,94 @@
+"""What the outcome shows of a column whose values repeat: they may stand for people, or be codes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from reportgen.analysis.common import Flags, Floats
+from reportgen.table.columns.kinds import FEW_VALUES, Levels, Usable
+
+FEWEST_ROWS_EACH, MOST_ROWS_EACH = 1.5, 50  # on average, for one person or unit
+UNITS_P_VALUE, CODES_P_VALUE = 1e-6, 1e-3  # the first changes the folds, and the second only gives a warning
+MOST_CODES = 200
+SAMPLED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Tally:
+    """For each different value of a column, its rows and how many of them are positive. Numbers are in order."""
+
+    values: Floats
+    rows: Floats
+    positives: Floats
+
+    @classmethod
+    def count(cls, values: Floats, truth: Flags) -> "Tally":
+        distinct, positions = np.unique(values, return_inverse=True)
+        return cls(distinct, np.bincount(positions).astype(float), np.bincount(positions, truth).astype(float))
+
+    @property
+    def rates(self) -> Floats:
+        return self.positives / self.rows
+
+    @property
+    def overall_rate(self) -> float:
+        return float(self.positives.sum() / self.rows.sum())
+
+
+def outcome_likeness(column: Usable, truth: Flags) -> float:
+    """Measure how alike the outcomes are among rows that share a value, from 0 to about 1.
+
+    This is the intraclass correlation of a one-way analysis of variance. It is given as 0 unless the column has many
+    values with a few rows each, and the likeness is far beyond chance.
+    """
+    known = ~column.missing
+    values = column.codes[known].astype(float) if isinstance(column, Levels) else column.values[known]
+    tally = Tally.count(values, truth[known])
+    rows, count = len(values), len(tally.values)
+    if count <= FEW_VALUES or not FEWEST_ROWS_EACH <= rows / count <= MOST_ROWS_EACH or tally.rows.max() > rows / 5:
+        return 0
+    # The F test is too bold for a rare class, of which two rows may share a value by chance.
+    if min(np.sum(tally.positives > 1), np.sum(tally.rows - tally.positives > 1)) < 3:
+        return 0
+    rates, overall = tally.rates, tally.overall_rate
+    within = float(np.sum(tally.rows * rates * (1 - rates))) / (rows - count)
+    between, freedom = float(np.sum(tally.rows * (rates - overall) ** 2)) / (count - 1), count - 1.0
+    # Age may predict the outcome well, but then 61 does much as 60 does. Two people with neighbouring numbers are
+    # strangers, so numbers are compared with their neighbours. The exception is units that were numbered class by
+    # class, whose rows follow one another and never differ in outcome.
+    if not isinstance(column, Levels) and (within or (np.diff(values) < 0).any()):
+        between = float(np.mean(np.diff(rates) ** 2 / (1 / tally.rows[:-1] + 1 / tally.rows[1:])))
+        freedom *= 2 / 3  # successive differences are not independent
+    if within and scipy.special.fdtrc(freedom, rows - count, between / within) > UNITS_P_VALUE:
+        return 0
+    return float((between - within) / (rows / count) / (overall * (1 - overall)))
+
+
+def fits_better_as_levels(values: Floats, truth: Flags) -> bool:
+    """Whether whole numbers predict the outcome far better as levels than as a quantity.
+
+    The quantity is given what a model would give it: a straight line or, from ten values up, a smooth curve.
+    """
+    step = len(values) // SAMPLED_ROWS + 1
+    values, truth = values[::step], truth[::step]
+    known = ~np.isnan(values)
+    if (values[known] % 1).any():
+        return False
+    tally = Tally.count(values[known], truth[known])
+    common = tally.rows >= 5  # the chi-squared test needs a few rows for each value
+    if common.sum() < 3 or len(tally.values) > MOST_CODES:
+        return False
+    tally = Tally(tally.values[common], tally.rows[common], tally.positives[common])
+    overall, count = tally.overall_rate, len(tally.values)
+    if overall in (0, 1):
+        return False
+    # The curve is a cubic in the values' ranks, which a long tail cannot bend.
+    positions, degree = (np.cumsum(tally.rows) - tally.rows / 2, 3) if count >= 10 else (tally.values, 1)
+    smooth = np.polynomial.Polynomial.fit(positions, tally.rates, degree, w=np.sqrt(tally.rows))(positions)
+    weights = tally.rows / (overall * (1 - overall))
+    explained, left = np.sum(weights * (smooth - overall) ** 2), np.sum(weights * (tally.rates - smooth) ** 2)
+    freedom = count - degree - 1
+    # In a large table any slight bend is significant, so the gain must also be large.
+    is_large = left - freedom > max(explained / 2, 0.01 * tally.rows.sum())
+    return bool(is_large and scipy.special.chdtrc(freedom, left) < CODES_P_VALUE)

@@ -1,0 +1,86 @@
+"""Numbers that stand for an unknown value, such as 999 among ages or -1 on a scale from 0 to 10."""
+
+import re
+
+import numpy as np
+
+from reportgen.analysis.common import Floats, Ints
+
+MOST_CODES = 4  # at one end of a column, as in 96, 97, 98 and 99
+TYPED_AS_A_CODE = re.compile(r"-?(9+[6-8]?|([6-8])\2+)(\.9+)?")  # 9, 98, 999, 77, 888 or 99.9
+FEWEST_OTHER_VALUES = 5  # with fewer, a column is a set of doses or dates whose spacing tells nothing
+FEWEST_ROWS = 30  # with fewer, a column may well have just one negative value
+SAMPLED_ROWS = 20_000
+
+
+def find_unknown_codes(values: Floats) -> list[float]:
+    """Give the values that repeat and lie far from all the others, in order.
+
+    0 is never among them, since many amounts are truly 0. `has_zeros_apart` looks at it.
+    """
+    extremes = np.fmin.reduce(values), np.fmax.reduce(values)
+    if not any(each and (each.is_integer() or is_typed_as_a_code(each)) for each in extremes):
+        return []  # this spares most measurements the sort below
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    end = len(distinct) - count_far_codes(distinct, counts)
+    below, counts = distinct[:end], counts[:end]
+    start = max(count_far_codes(-below[::-1], counts[::-1]), count_negative_codes(below, counts))
+    return [code for code in (*distinct[:start], *distinct[end:]) if code]
+
+
+def is_typed_as_a_code(value: float) -> bool:
+    return bool(TYPED_AS_A_CODE.fullmatch(f"{value:.15g}"))
+
+
+def count_far_codes(distinct: Floats, counts: Ints) -> int:
+    """Count the codes at the top of the sorted `distinct` values, each of which is on `counts` rows.
+
+    The gap under them is compared with the range of the other values, and with the widest step between two of those.
+    The step protects a skewed amount, whose largest values are all far apart. Digits such as 99 need a smaller gap.
+    """
+    for count in range(min(MOST_CODES, len(distinct) - 2), 0, -1):
+        others, codes = distinct[:-count], distinct[-count:]
+        repeated = codes[(counts[-count:] > 1) & (np.abs(codes) > 1)]
+        if len(repeated) < count / 2:
+            continue
+        gap, spread, step = codes[0] - others[-1], np.ptp(others), np.diff(others).max()
+        if all(map(is_typed_as_a_code, repeated)) and np.abs(codes).min() > np.abs(np.median(others)):
+            is_far = gap > spread / 2 and gap >= 3 * step
+        else:
+            are_whole = not (codes % 1).any()
+            is_far = are_whole and len(others) >= FEWEST_OTHER_VALUES and gap > 3 * spread and gap >= 20 * step
+        if is_far:
+            return count
+    return 0
+
+
+def count_negative_codes(distinct: Floats, counts: Ints) -> int:
+    """Count the negative values of a column that has only a few, each of them whole and repeated.
+
+    They are true values if they continue the column below 0, as in a scale from -3 to 3 or the thin end of a bell.
+    """
+    count = int(np.sum(distinct < 0))
+    codes, others = distinct[:count], distinct[count:]
+    if not 0 < count <= MOST_CODES or (codes % 1).any() or counts[:count].min() < 2 or counts.sum() < FEWEST_ROWS:
+        return 0
+    if len(others) < FEWEST_OTHER_VALUES:
+        return count if all(map(is_typed_as_a_code, codes)) and others.max(initial=np.inf) < -codes[-1] else 0
+    if codes[0] == -others[-1]:
+        return 0  # a scale that is centred on 0
+    leads_up_to_zero = codes[0] == -count and others[0] == 0
+    below_zero, at_zero = counts[count - 1], counts[count]
+    thins_out = below_zero <= at_zero + 2 and at_zero < 0.8 * counts.max() and counts[-1] <= below_zero
+    return 0 if leads_up_to_zero and (count > 2 or thins_out) else count
+
+
+def has_zeros_apart(values: Floats) -> bool:
+    """Whether 0 repeats in a measurement that never comes near it, such as cholesterol.
+
+    An amount that is often truly 0 has small values too, or spreads widely compared with its usual size.
+    """
+    sample = values[:: len(values) // SAMPLED_ROWS + 1]
+    if np.sum(sample == 0) < 2 or (sample < 0).any() or len(np.unique(others := sample[sample > 0])) <= 10:
+        return False
+    lowest, first_quartile, third_quartile = np.quantile(others, [0, 0.25, 0.75])
+    spread = third_quartile - first_quartile
+    return bool(first_quartile > 2 * spread > 0 and lowest > first_quartile / 5)

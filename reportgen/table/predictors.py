@@ -1,0 +1,175 @@
+"""Choosing and reading the columns that serve as predictors, or as scores."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import partial
+
+import numpy as np
+
+from reportgen import limits
+from reportgen.analysis.common import Flags
+from reportgen.config.settings import Settings
+from reportgen.errors import TableError
+from reportgen.table.columns import identifiers
+from reportgen.table.columns.cells import Cells
+from reportgen.table.columns.kinds import REASONS, Column, Levels, Unusable, Usable
+from reportgen.table.columns.rules import lists_or_bytes, read_quantity, read_with_ticks, stored_dates
+from reportgen.table.problems import Problems
+from reportgen.table.tables import Table
+from reportgen.threads import in_threads
+
+KEPT_SHARE = 2 / 3  # of the rows, where incomplete ones are dropped
+FEWEST_FILLED = 20
+DECIMAL_NUMBER = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
+
+
+def read_predictors(table: Table, chosen: Sequence[int], taken: Collection[int], problems: Problems) -> list[Column]:
+    """Read the `chosen` columns or, if there are none, all the columns that another role has not `taken`."""
+    if chosen:
+        limits.CELLS.enforce(len(chosen) * table.rows, table.title)
+        return read_columns(table, chosen, table.rows, problems)
+    head = table.head()
+    others = [index for index in range(len(table.names)) if index not in taken]
+    indices = [index for index in others if table.names[index] or head.grid.cells(index).null_count < head.rows]
+    if head.rows < table.rows and (len(indices) > limits.TERMS.most or len(indices) * table.rows > limits.CELLS.most):
+        read_columns(head, indices, table.rows, Problems())  # to refuse a huge table before it is parsed whole
+    return read_columns(table, indices, table.rows, problems)
+
+
+def read_columns(table: Table, indices: Sequence[int], rows: int, problems: Problems) -> list[Column]:
+    """Read these columns, and stop as soon as the usable ones would be past a limit on this many rows."""
+
+    def attempt(index: int) -> tuple[Column | None, Problems]:
+        own = Problems()  # each thread has its own, so that problems are listed in the order of the columns
+        return own.attempt(table, index, partial(read_predictor, table)), own
+
+    columns, terms = [], 0
+    table.grid.preload(indices)
+    for column, own in in_threads(attempt, indices):
+        problems.add(own)
+        if column:
+            columns.append(column)
+        if isinstance(column, Usable):
+            terms += max(len(column.levels) - 1, 1) if isinstance(column, Levels) else 1
+            limits.TERMS.enforce(terms, table.title)
+            limits.CELLS.enforce(terms * rows, table.title)
+    return columns
+
+
+def read_predictor(table: Table, cells: Cells) -> Column | None:
+    """Read one column. Return None if it only repeats an earlier column of the same name."""
+    if not cells.name:
+        return Unusable(str(cells.index + 1), "unnamed")
+    is_chosen = is_insisted_on(cells.name, table.settings)
+    column = read_chosen(cells, table) if is_chosen else read_optional(cells, table.settings)
+    if isinstance(column, Unusable):
+        return column
+    cells.refuse_unknown_codes(column)
+    return column if table.grid.find(cells.name) == cells.index else None
+
+
+def is_insisted_on(name: str, settings: Settings) -> bool:
+    """Whether the user asked for this predictor, by listing the predictors or by giving it a kind."""
+    return bool(settings.features or settings.scores or settings.column(name).kind)
+
+
+def read_chosen(cells: Cells, table: Table) -> Usable:
+    """Read a column that the user asked for, and stop if it cannot serve."""
+    are_scores = bool(table.settings.scores)
+    if are_scores:
+        allow_unit = cells.kind == "marker"  # 12 % may or may not be a probability, so the user must say
+        column = lists_or_bytes(cells) or stored_dates(cells) or read_quantity(cells, "a score must be one", allow_unit)
+    else:
+        column = read_with_ticks(cells)
+    subject = f"{table.title}: the column {column.name!r}"
+    if isinstance(column, Unusable):
+        can_be_levels = column.reason == "date" and not are_scores
+        as_levels = ", name it in --categorical if it has few values" if can_be_levels else ""
+        raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number{as_levels}, or leave it out.")
+    if isinstance(column, Levels):
+        limits.LEVELS.enforce(len(column.levels), subject)
+        if identifiers.differs_on_most_rows(column):
+            raise TableError(f"{subject} is text that differs on most rows, like an identifier. Leave it out.")
+    return column
+
+
+def read_optional(cells: Cells, settings: Settings) -> Column:
+    """Read a column that nobody asked for, or give the reason to leave it out."""
+    rows = len(cells.raw)
+    if has_identifier_name(cells):
+        return Unusable(cells.name, "identifier")
+    try:
+        column = read_with_ticks(cells)
+    except TableError:  # a column that is left out anyway need not be mended
+        if is_mostly_empty(rows - cells.text.null_count, rows, settings):
+            return Unusable(cells.name, "mostly_empty")
+        raise
+    if isinstance(column, Unusable):
+        return column
+    if is_mostly_empty(column.filled, rows, settings):
+        return Unusable(cells.name, "mostly_empty")
+    if not isinstance(column, Levels):
+        return Unusable(cells.name, "identifier") if identifiers.numbers_each_row(column) else column
+    are_many = identifiers.has_many_levels(column)
+    are_codes = are_many and all(level[0].isdigit() for level in column.levels[:100])  # of communes, for instance
+    if identifiers.differs_on_most_rows(column) and not are_codes:
+        return Unusable(cells.name, "identifier")
+    return Unusable(cells.name, "many_levels") if are_many else column
+
+
+def has_identifier_name(cells: Cells) -> bool:
+    """Whether the name suggests an identifier, and the values allow it: they are many, and are not measurements."""
+    if not identifiers.name_hint(cells.name) or lists_or_bytes(cells):
+        return False
+    values = cells.sample.to_pylist()
+    are_measured = sum(bool(DECIMAL_NUMBER.fullmatch(value)) for value in values) > len(values) / 2
+    return identifiers.is_named_identifier(cells.name, len(values)) and not are_measured
+
+
+def is_mostly_empty(filled: int, rows: int, settings: Settings) -> bool:
+    """Where gaps are filled they cost no row, so a sparse column is kept unless it has too few values to learn from."""
+    return filled < rows / 2 and (settings.drops_incomplete_rows or filled < FEWEST_FILLED)
+
+
+def leave_out_by_rows(columns: Sequence[Column], settings: Settings, rows: Flags, truth: Flags) -> list[Column]:
+    """Leave out the optional columns that identify people, or whose gaps would cost too many of these `rows`."""
+    optional = [each for each in columns if isinstance(each, Usable) and not is_insisted_on(each.name, settings)]
+    used = slice(None) if rows.all() else rows  # a slice copies nothing
+    reasons = {
+        each.name: "identifier" for each in optional if identifiers.identifies_units(each.take(used), truth[used])
+    }
+    if settings.drops_incomplete_rows and optional:
+        usable = [each for each in columns if isinstance(each, Usable) and each.name not in reasons]
+        reasons |= dict.fromkeys(find_costly_gaps(usable, [each.name for each in optional], rows, truth), "gaps")
+    return [Unusable(each.name, reasons[each.name]) if each.name in reasons else each for each in columns]
+
+
+def find_costly_gaps(columns: Sequence[Usable], optional: Collection[str], rows: Flags, truth: Flags) -> list[str]:
+    """Name the `optional` columns to leave out, emptiest first, until two thirds of the rows and both classes remain.
+
+    Rows that lack a column that is not optional are lost in any case, and do not count.
+    """
+    for column in columns:
+        if column.name not in optional:
+            rows = rows & ~column.missing
+    gaps = {column.name: column.missing[rows] for column in columns if column.name in optional}
+    truth, gaps_by_row = truth[rows], np.zeros(rows.sum(), dtype=np.int16)
+    for flags in gaps.values():
+        gaps_by_row += flags
+    left_out: list[str] = []
+    for name in sorted(gaps, key=lambda name: -gaps[name].sum()):
+        kept = truth[gaps_by_row == 0]
+        is_enough = len(kept) >= KEPT_SHARE * len(truth) and kept.any() and not kept.all()
+        if is_enough or len(left_out) == len(columns) - 1 or not gaps[name].any():
+            break
+        gaps_by_row -= gaps[name]
+        left_out.append(name)
+    return left_out
+
+
+def require_usable(columns: Sequence[Column], title: str) -> list[Usable]:
+    """Give the columns that were not left out. If there are none, stop and say why."""
+    if kept := [column for column in columns if isinstance(column, Usable)]:
+        return kept
+    why = "".join(f" {each.name!r} {REASONS[each.reason]}." for each in columns[:12] if isinstance(each, Unusable))
+    raise TableError(f"{title} has no usable predictor.{why} Name the predictors with --features.")
