@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from reportgen import ReportgenError
+from reportgen.analysis.preparation import prepare
 from reportgen.config.settings import Settings, parse_options
+from reportgen.resolve import resolve
 from reportgen.table.load import load
 
 ROWS = np.arange(300)
@@ -16,10 +18,11 @@ def cycle(*values):
 
 
 def dataset_of(table, test_frame=None, **options):
-    """Of a DataFrame or a file."""
+    """Read a DataFrame or a file as a build does."""
     is_file = isinstance(table, str)
     settings = Settings(**parse_options({"target": "y", "table": table if is_file else None} | options))
-    return load(settings, None if is_file else table, test_frame)[0]
+    dataset = load(settings, None if is_file else table, test_frame)[0]
+    return prepare(dataset, resolve(settings, dataset))
 
 
 def stop(table, test_frame=None, **options):

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reportgen.analysis.common import Flags
+from reportgen.analysis.dataset import BLANK
 from reportgen.config.settings import Settings
 from reportgen.notices import Notice
 from reportgen.notices.table import CodedNumbers, ColumnsLeftOut, LevelsMerged, NaMayBeALevel, TickBoxes, ZerosApart
 from reportgen.table.columns.cells import numbers_among
 from reportgen.table.columns.identifiers import Hint, name_hint, split_words
-from reportgen.table.columns.kinds import BLANK, Column, Levels, Numbers, Unusable, Usable
+from reportgen.table.columns.kinds import Column, Levels, Numbers, Unusable, Usable
 from reportgen.table.columns.outcome import fits_better_as_levels
 from reportgen.table.columns.unknown import has_zeros_apart
 
@@ -30,7 +31,7 @@ def level_notices(columns: Sequence[Column]) -> Iterator[Notice]:
     levelled = [column for column in columns if isinstance(column, Levels)]
     if names := [column.name for column in levelled if column.respelled]:
         yield LevelsMerged(columns=names)
-    if names := [column.name for column in levelled if BLANK in column.levels]:
+    if names := [column.name for column in levelled if column.levels[:-1] == [BLANK]]:
         yield TickBoxes(columns=names)
     if names := [column.name for column in levelled if column.na_may_be_a_level]:
         yield NaMayBeALevel(columns=names)

@@ -80,8 +80,10 @@ def test_a_chosen_column_that_cannot_serve_is_an_error(values, message):
 
 
 def terms(values, **options):
-    found = results_of(patients().assign(x=values), target="y", features=["x"], **options)
-    return list(found["holdout"]["coefficients"])[1:], found["data"]["rows_dropped"]
+    found = results_of(
+        patients().assign(x=values), target="y", features=["x"], complete_rows=True, straight=True, **options
+    )
+    return list(found["model"]["coefficients"])[1:], found["data"]["rows_dropped"]
 
 
 def test_levels_and_missing_values():

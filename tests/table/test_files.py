@@ -23,7 +23,7 @@ from reportgen.table.formats.source import open_file
 from reportgen.table.load import load
 from reportgen.text import tidy
 
-OPTIONS = {"target": "Décès", "features": ["Tarif", "Sexe", "Âge", "Fam"], "folds": 3}
+OPTIONS = {"target": "Décès", "features": ["Tarif", "Sexe", "Âge", "Fam"], "folds": 3, "edition": "lab", "seeds": 0}
 TABLE = (
     pd.read_csv(LAB_TABLE)
     .rename(columns={"Survived": "Décès", "Fare": "Tarif", "Sex": "Sexe", "Age": "Âge"})
@@ -330,7 +330,7 @@ def test_a_dictionary_or_a_hidden_sheet_is_not_taken_for_the_table():
         TABLE.to_excel(book, sheet_name="Données", index=False)
         book.sheets["Ancien"].sheet_state = "hidden"
     assert results_of("t.xlsx", target="Décès")["source"]["sheet"] == "Données"
-    assert results_of("t.xlsx", target="Décès", sheet="Ancien")["data"]["rows_used"] < 100
+    assert results_of("t.xlsx", target="Décès", sheet="Ancien")["data"]["rows_used"] == 100
     assert results_of(saved("Cible;Décès\n" + FRENCH), target="Décès")["data"]["rows_used"] > 600
 
 

@@ -73,9 +73,9 @@ def test_a_small_random_table_reads_back(suffix, seed):
         }
     ).iloc[:, random.permutation(3)]
     frame.loc[random.integers(size), "dose"] = np.nan
-    dataset, _ = load(Settings(table=written(frame, suffix), target="Y", features=("dose", "site")))
+    dataset, _ = load(Settings(table=written(frame, suffix), target="Y", features=("dose", "site"), complete_rows=True))
     complete = frame.dropna()
-    assert (dataset.terms, dataset.rows_dropped) == (["dose", "site=Île; l’été"], 1)
+    assert (dataset.terms, dataset.dropped.rows) == (["dose", "site=Île; l’été"], 1)
     assert dataset.truth.tolist() == complete["y"].astype(bool).tolist()
     assert dataset.x.tolist() == np.column_stack([complete["dose"], complete["site"] != "Centre"]).tolist()
 
@@ -311,7 +311,7 @@ def test_a_dataframe_and_its_parquet_give_the_same_report():
     ).set_index(pd.Index(np.arange(120) % 7 * 1.5, name="séjour"))
     from_frame, from_file = results_of(frame, target="y"), results_of(written(frame, "parquet"), target="y")
     assert from_frame["data"] == from_file["data"]
-    assert from_frame["holdout"] == from_file["holdout"]
+    assert from_frame["model"] == from_file["model"]
     assert list(from_file["data"]["variables"]) == ["age", "dose", "ward"]
     assert opened("t.parquet").cells(2).chunk(0).dictionary.to_pylist() == ["cardio", "Urgences", "Gériatrie"]
     assert "séjour" in opened("t.parquet", "y", "séjour").names

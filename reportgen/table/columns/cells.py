@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.analysis.common import Ints
+from reportgen.analysis.dataset import BLANK
 from reportgen.config.settings import ColumnSettings, Settings
 from reportgen.errors import TableError
-from reportgen.table.columns.kinds import BLANK, EXAMINED_LEVELS, Levels, Numbers, Usable, is_text, level_key, to_text
+from reportgen.table.columns.kinds import EXAMINED_LEVELS, Levels, Numbers, Usable, is_text, level_key, to_text
 from reportgen.table.columns.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first_true, matching
 from reportgen.table.columns.unknown import find_unknown_codes
 from reportgen.table.formats.grid import Grid

@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.dataset import BLANK
 from reportgen.table.formats.values import make_column
 from reportgen.text import class_key
 
-BLANK = "(blank)"  # the level of a tick box that is not ticked
 SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 FEW_VALUES = 10
 EXAMINED_LEVELS = 10 * limits.LEVELS.most  # more are identifiers, too many to go through one by one
@@ -86,7 +86,8 @@ class Levels:
 
     def with_blank_level(self) -> "Levels":
         """Make the missing cells a level of their own, which comes first."""
-        return replace(self, codes=self.codes + 1, levels=[BLANK, *self.levels], ordered=True)
+        column = self.recoded([BLANK, *(level for level in self.levels if level != BLANK)])
+        return replace(column, codes=np.maximum(column.codes, 0), ordered=True)
 
     def counts(self) -> Ints:
         """Count the rows of each level."""
