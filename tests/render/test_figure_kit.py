@@ -1,5 +1,6 @@
 """What every panel is made with, and a teacher's own figures."""
 
+import re
 from xml.etree import ElementTree
 
 import matplotlib
@@ -96,7 +97,8 @@ def test_twelve_series_differ_and_no_words_overlap_or_leave_the_panel(name, widt
     samples = [style for style in styles if style.get("stroke-width") == "1.5"]
     assert len({sample["stroke"] for sample in samples}) == 12
     assert len({sample.get("stroke-dasharray") for sample in samples}) == 6
-    assert all(words(svg)[index].endswith(str(index)) for index in range(12))
+    legend = "".join(text.text for _, text in texts(svg) if read_style(text)["text-anchor"] == "start")
+    assert re.findall(r"\d+", legend) == list(map(str, range(12)))
 
     lines = {}
     for _, text in texts(svg):

@@ -78,6 +78,22 @@ def test_a_character_that_the_font_lacks_is_named():
         drawn(r"<p><math>\text{漢}</math></p>")
 
 
+@pytest.mark.parametrize(("length", "points"), [("1cm", 28.45), ("20pt", 20), ("5mm", 14.23), ("0.5in", 36.14)])
+def test_a_length_is_true_beside_text_of_ten_points(length, points):
+    wide, narrow = (formulas.draw_picture(rf"a\hspace{{{each}}}b", True).width for each in (length, "0pt"))
+    assert 10 * (wide - narrow) == pytest.approx(points, abs=0.05)
+
+
+def test_a_very_wide_formula_is_cut_between_its_terms():
+    terms = [rf"\frac{{a_{{{n}}} + 1}}{{2}} \left( x - {n} \right)^{{-1}}" for n in range(12)]
+    pictures = drawn(f'<math display="block">y = {" + ".join(terms)}</math>').css("img")
+    widths = [float(re.search(r"width: (.*?)em", each.attrs["style"])[1]) for each in pictures]
+    assert sum(widths) > 60
+    assert max(widths) < 22  # a phone's line
+    assert all(each.attrs["alt"].startswith("+") for each in pictures[1:])
+    assert re.findall(r"a_(\d+)", " ".join(each.attrs["alt"] for each in pictures)) == list(map(str, range(12)))
+
+
 def test_mathml_is_left_alone():
     assert serialised(drawn("<math><mi>x</mi></math>")) == "<math><mi>x</mi></math>"
 

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from matplotlib.image import imsave
 from support import patients, plain, write
 
 import reportgen
@@ -59,6 +60,22 @@ def test_tags_on_their_own_lines_break_no_paragraph_list_or_table(section):
     assert (len(main.css("ol")), texts(main, "li"), texts(main, "tbody tr")) == (1, ["2", "4"], ["1 x", "2 x"])
 
 
+def test_tables_and_pictures_with_a_caption_are_numbered(section):
+    imsave("a.png", [[0, 1]])
+    table = "| A | B |\n| - | - |\n| 1 | 2 |\n\n"
+    main = section(
+        f"{table}Table: Les *effectifs* de {{{{ table.rows }}}} lignes. {{#effectifs}}\n\n{table}Sans légende.\n\n"
+        f": Avant.\n\n{table}"
+        '![Le *plan*.](a.png){#plan}\n\n![Deux cases.](a.png "Le titre.")\n\n![](a.png)\n\nUne ![icône](a.png).\n\n'
+        "Voir le [](#effectifs) et la [](#plan)."
+    )
+    assert texts(main, "table > caption") == ["Tableau 1. Les effectifs de 300 lignes.", "Tableau 2. Avant."]
+    assert [bool(each.css("caption")) for each in main.css("table")] == [True, False, True]
+    assert texts(main, "figure > figcaption") == ["Figure 1. Le plan.", "Figure 2. Le titre."]
+    assert [each.attrs["alt"] for each in main.css("figure img")] == ["Le plan.", "Deux cases."]
+    assert texts(main, "p") == ["Sans légende.", "", "Une .", "Voir le tableau 1 et la figure 1."]
+
+
 def test_macros_take_markdown(section):
     main = section(
         '{% call question(answers={"AUC": "holdout.roc.auc"}) %}Que vaut *l\'aire* $A$ ?{% endcall %}\n'
@@ -81,6 +98,7 @@ def test_macros_take_markdown(section):
         "**{{ name | label }}**",
         "| A |\n| - |\n| {{ name }} |",
         "${{ name }}$",
+        "| A |\n| - |\n| 1 |\n\n: {{ name }}",
         r"$\text{ {{- name -}} }$",
         '{% call callout("") %}{{ name }}{% endcall %}',
         "{% macro again(x) %}{{ x }}{% endmacro %}{{ again(name) }}",
@@ -90,7 +108,12 @@ def test_macros_take_markdown(section):
 def test_a_name_from_the_table_is_never_markdown_or_latex(section, markdown):
     main = section("{% set name = table.terms[0] %}\n" + markdown)
     assert NAME in main.text()
-    assert not main.css("em, i, code, a, img, sub")
+    assert not main.css("em, i, code, a:not(.number), img, sub")
+
+
+@pytest.mark.parametrize("markdown", ["`{{ table.terms[0] }}`", "```\n{{ table.terms[0] }}\n```"])
+def test_a_name_is_whole_in_code_where_an_escape_would_show(section, markdown):
+    assert section(markdown).css_first("code").text().strip() == NAME
 
 
 def test_it_overrides_a_shipped_section_and_may_include_it(report):

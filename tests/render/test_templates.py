@@ -9,10 +9,10 @@ from support import Page, patients, pdf_text, write
 
 import reportgen
 from reportgen.render.colours import readable_on
-from reportgen.render.folders import Folders
+from reportgen.render.folders import SHIPPED, templates_in
 from reportgen.render.markup.tree import parse
+from reportgen.render.mistakes import NOTES
 from reportgen.render.page import Renderer
-from reportgen.render.templating.sources import KnownIds, markup_files, tree_of
 
 
 def report(**options):
@@ -56,22 +56,28 @@ def test_typography_goes_on_after_a_less_than_sign_and_spares_code_and_names(pag
     assert tree.css_first("main p").text() == expected
 
 
-def test_a_reference_to_what_this_report_lacks_prints_nothing(page):
-    tree = page(
-        '{% if not solution %}<h2 id="enonce">A</h2>{% call grid("", [], "la-table") %}{% endcall %}{% endif %}'
-        '<p>(<a href="#enonce"></a><a href="#la-table"></a><a href="#figure-roc"></a><a href="#fisher">Fisher</a>)</p>'
-    )
-    assert tree.css_first("main p").inner_html == "(Fisher)"
+def test_a_reference_to_what_this_report_lacks_prints_nothing_and_is_named(page, caplog):
+    NOTES.addHandler(caplog.handler)
+    try:
+        tree = page(
+            '{% if not solution %}<h2 id="enonce">A</h2>{% call grid("", [], "la-table") %}{% endcall %}{% endif %}\n'
+            '<p>(<a href="#enonce"></a><a href="#la-table"></a>\n'
+            '<a href="#figure-roc"></a><a href="#fisher">Fisher</a>)'
+        )
+    finally:
+        NOTES.removeHandler(caplog.handler)
+    assert tree.css_first("main p").text().split() == ["(", "Fisher)"]
+    noted = [
+        re.search(r"evaluation.html, line (\d): the reference (\S+) prints nothing", each) for each in caplog.messages
+    ]
+    assert [found.groups() for found in noted] == [("2", "#enonce"), ("2", "#la-table"), ("3", "#figure-roc")]
 
 
-def test_every_shipped_link_and_id_is_known_without_rendering(evaluation):
-    Path("own").mkdir()
-    folders = Folders(Path.cwd())
-    links = {each.attrs["href"][1:] for path in markup_files(folders) for each in tree_of(path).css('a[href^="#"]')}
-    pages = evaluation.html(), reportgen.analyse().html()
-    ids = {each.id for html in pages for each in parse(html).css("main :is(h2, h3, figure, table)[id]")}
-    known = KnownIds(folders)
-    assert [each for each in links | ids if "ANY" not in each and each not in known] == []
+def test_every_link_of_the_shipped_templates_has_a_target():
+    sources = "".join(path.read_text(encoding="utf-8") for path in templates_in(SHIPPED))
+    links = set(re.findall(r'href="#([\w-]+)"', sources))
+    assert len(links) > 3
+    assert links - set(re.findall(r'(?:\bid=|, )"([\w-]+)"', sources)) == set()
 
 
 def test_results_in_a_statement_get_their_remedy():
@@ -127,7 +133,7 @@ def test_override_extend_add_and_restyle(pango):
     ("mistake", "message"),
     [
         ("{% if %}", "Expected an expression"),
-        ("{{ results.holdout.acuracy }}", "acuracy"),
+        ("{{ results.validation.acuracy }}", "acuracy"),
         ("{{ unknown | number }}", "unknown"),
         ("{{ 1 | nombre }}", "nombre"),
         ("{{ 1 / 0 }}", "division by zero"),
@@ -149,6 +155,7 @@ def test_override_extend_add_and_restyle(pango):
         ('{% call plot("tradeof") %}a{% endcall %}', "The nearest name is 'tradeoff'"),
         ("<p><math>\\alhpa</math></p>", "unknown LaTeX macro"),
         ("<!-- à finir", "never closed"),
+        ("<table><tr><td>1</td></tr><p>Suite</p>", "<table> is never closed"),
         ('{% call formula("x") %}\\frac{a{% endcall %}', "invalid LaTeX"),
         ("<style>p { background: url(file:///secret.txt) }</style>", "loads nothing from elsewhere"),
     ],
@@ -171,14 +178,26 @@ def test_a_link_does_not_lead_out_of_the_folders(monkeypatch):
             report(**options).html()
 
 
-def test_a_picture_that_the_pdf_cannot_hold_is_an_error(pango, monkeypatch):
-    imsave("outside.png", [[0, 1]])
-    inside = f'<image href="{Path("outside.png").resolve().as_uri()}" width="1" height="1"/>'
-    write("project/logo.svg", f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{inside}</svg>')
-    monkeypatch.chdir("project")
-    with pytest.raises(reportgen.ReportgenError, match="The PDF"):
-        reportgen.analyse(edition="statement", logo="logo.svg").save("out")
+def test_a_picture_that_the_pdf_cannot_hold_is_an_error(pango):
+    write("own/sections/zz.html", '<p><img src="data:image/png;base64,AAAA" alt="Schéma"></p>')
+    with pytest.raises(reportgen.ReportgenError, match="The PDF would be incomplete"):
+        report().save("out", ["pdf"])
     assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('cout = "Patients"', "The nearest valid key is 'count'"),
+        ("count = 3", "takes text"),
+        ('count = "{n} patients"', "may hold no name between braces"),
+        ('months = "janvier"', "twelve words"),
+    ],
+)
+def test_a_mistake_in_the_words_is_reported_there(line, message):
+    write("own/words.toml", f'ideal = "Idéal"\n{line}')
+    with pytest.raises(reportgen.ReportgenError, match=rf"words\.toml, line 2: .*{message}"):
+        report().html()
 
 
 def test_a_copied_template_changes_nothing_until_it_is_edited(cli):

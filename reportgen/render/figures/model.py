@@ -36,7 +36,7 @@ def scale_to_spread(effect: Effect, spread: float | None) -> Effect:
 def choose_limits(effects: Sequence[Effect]) -> tuple[float, float]:
     """The ends of the axis of odds ratios. An interval that reaches far beyond the others is cut, not to crush them."""
     bounds = np.log([effect.odds_ratio_ci for effect in effects if effect.odds_ratio_ci])
-    farthest = max(3 * float(np.quantile(np.abs(bounds).max(axis=1), 0.5, method="lower")), ALWAYS_SHOWN)
+    farthest = max(2 * float(np.quantile(np.abs(bounds).max(axis=1), 0.5, method="lower")), ALWAYS_SHOWN)
     shown = [0, *bounds.clip(-farthest, farthest).flat]
     margin = max(0.04 * np.ptp(shown), 0.01)
     return math.exp(min(shown) - margin), math.exp(max(shown) + margin)
