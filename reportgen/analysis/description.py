@@ -65,9 +65,11 @@ def quantity_profile(values: Floats) -> Profile:
     """R: `mean`, `sd` and `quantile`."""
     ordered = np.sort(values)
     first, median, third = rounded_quartiles(ordered, QUARTILE_DIGITS)
+    if ordered[0] == ordered[-1]:  # rounding would leave a constant some spread
+        return Profile(len(values), median, 0.0, median, (first, third))
     mean, sd = float(values.mean()), float(values.std(ddof=1))
     farthest = max(mean - ordered[0], ordered[-1] - mean)
-    is_dominated = bool(farthest**2 > DOMINANT_SHARE * (len(values) - 1) * sd**2 and ordered[0] < ordered[-1])
+    is_dominated = bool(farthest**2 > DOMINANT_SHARE * (len(values) - 1) * sd**2)
     return Profile(len(values), mean, sd, median, (first, third), is_dominated=is_dominated)
 
 

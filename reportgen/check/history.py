@@ -31,6 +31,7 @@ class Change:
     replacement: str = ""  # The path that takes the place of a retired one, if any does.
 
 
+EVALUATIONS = ("validation", "scores.*")
 POINTS = (
     "roc.false_positive_rate",
     "roc.sensitivity",
@@ -62,13 +63,37 @@ CHANGES = [
         for evaluation in ("holdout", "fisher", "scores.*")
         for points in POINTS
     ),
+    # An evaluation has one estimate, and no longer runs the lab's.
+    Change(3, "retired", "holdout.coefficients", in_evaluation, "model.coefficients"),
+    Change(3, "retired", "holdout.deviance", in_evaluation, "model.deviance"),
+    Change(3, "retired", "holdout.aic", in_evaluation, "model.aic"),
+    Change(3, "retired", "holdout.train_auc", in_evaluation, "model.apparent_auc"),
+    Change(3, "retired", "holdout.train_rows", in_evaluation, "model.rows"),
+    Change(3, "retired", "holdout.train_positives", in_evaluation, "model.positives"),
+    Change(3, "retired", "holdout.test_rows", in_evaluation, "validation.rows"),
+    Change(3, "retired", "holdout", in_evaluation, "validation"),
+    *(
+        Change(3, "retired", path, in_evaluation)
+        for path in ("fisher", "pca", "seed_study", "notices.one_class_in_test", "notices.fisher_undefined")
+    ),
+    # These were also given for the holdout's fit.
+    *(Change(3, "redefined", f"notices.{code}", in_evaluation) for code in ("separation", "aliased")),
+    # Points lie five people apart, the histogram stops short of the extremes, and a rare class has finer steps.
+    *(
+        Change(3, "redefined", f"{evaluation}.{points}", in_evaluation)
+        for evaluation in EVALUATIONS
+        for points in (*POINTS, "youden", "at_prevalence", "decision", "calibration.curve")
+    ),
+    # A 0/1 predictor is counted too.
+    *(Change(3, "redefined", f"data.variables.*.{key}") for key in ("counts", "shares")),
 ]
 
 # The notice that shows a mended fault at work. The numbers that it moves are differences, and this is their cause.
 MENDED = {
     "rows_grouped": "rows that share an identifier stay together, and intervals allow for it",
     "copies_grouped": "copies of a row stay together",
-    "levels_pooled": "levels of under five rows are pooled",
+    "levels_pooled": "levels of under five people are pooled, with another level if they are still too few",
+    "nearly_constant": "a predictor that differs for under five people is taken as constant",
     "markers_turned": "a marker for which low values are bad is turned round",
     "threshold_not_applied": "a threshold is not applied to a score on another scale",
     "aliased": "a term that the others nearly explain is left out",

@@ -15,12 +15,13 @@ from reportgen.analysis.results import Results
 from reportgen.config.settings import CoverOptions, Settings
 from reportgen.notices import Notice, Place, by_place
 from reportgen.render.french import NO_BREAK, Typed
+from reportgen.render.names import shorten_apart
 from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
 from reportgen.render.templating.folders import Folders
 from reportgen.text import caseless, class_key
 
-LONGEST_WHOLE_NAME = 20
+LONGEST_SERIES_NAME = 60  # characters
 
 
 @dataclass(frozen=True)
@@ -111,18 +112,6 @@ def make_labels(
     return {name: Typed(text) for name, text in (terms | labels).items()}
 
 
-def series_names(names: list[Typed]) -> list[Typed]:
-    """Short enough for a legend. Long names are cut to where they start to differ, and numbered to tell them apart."""
-    long = [name for name in names if len(name) > LONGEST_WHOLE_NAME]
-    if len(names) == 1 or not long:
-        return names
-    start = os.path.commonprefix(long) if len(long) > 1 else ""  # noqa: RUF071, these are not paths
-    shared_words = len(re.sub(r"[^\W_]+$", "", start))
-    ends = [f"…{name[shared_words:]}" if shared_words and name in long else name for name in names]
-    cut = [end if len(end) <= LONGEST_WHOLE_NAME else f"{end[:10]}…{end[-7:]}" for end in ends]
-    return [Typed(f"{number}.{NO_BREAK}{name}") for number, name in enumerate(cut, 1)]
-
-
 def findings_of(settings: Settings, results: Results) -> object | None:
     if settings.edition == "evaluation":
         return evaluation_findings(results, threshold_given=settings.threshold is not None)
@@ -139,6 +128,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
     for column in columns:  # a predictor may give subgroups too, and pool other levels there
         levels.setdefault(column.name, {}).update(level_names(settings, column, words))
     labels = make_labels(settings, dataset, levels, words["missing"])
+    series = [labels[column] for column in results.settings.scores] or [words["model"]]
     table = TableFacts(
         results.source,
         len(dataset.truth),
@@ -154,7 +144,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         *added_columns(dataset, words),
         labels,
         levels,
-        series_names([labels[column] for column in results.settings.scores] or [Typed(words["model"])]),
+        [Typed(name) for name in shorten_apart(series, LONGEST_SERIES_NAME)],
     )
     document = Document(
         Cover(**cover, student=student),

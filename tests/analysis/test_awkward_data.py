@@ -16,7 +16,11 @@ DRAWN = simple(300, 1234, 0.8, 10)
 
 def dataset_of(x, truth):
     variables = tuple(Variable(f"x{index}") for index in range(x.shape[1]))
-    return Dataset("y", Classes("0", "1"), truth, variables, np.asfortranarray(x, dtype=float))
+    return Dataset("y", Classes("0", "1"), truth, variables, tuple(x.T.astype(float)))
+
+
+def lab_results(table):
+    return results_of(table, target="y", edition="lab", seeds=0)
 
 
 def coefficients_of(x, truth):
@@ -26,7 +30,7 @@ def coefficients_of(x, truth):
 
 def test_complete_separation_still_gives_a_report():
     table = patients().assign(y=lambda t: (t["age"] > 60).astype(int))
-    found = results_of(table, target="y")
+    found = lab_results(table)
     holdout, folds = notices(found, "separation")
     assert holdout["terms"] == list(found["holdout"]["coefficients"])
     assert folds["folds"] == list(range(1, 11))
@@ -38,7 +42,7 @@ def test_complete_separation_still_gives_a_report():
 def test_quasi_separation_spares_the_other_terms():
     table = patients()
     table["rare"] = (np.arange(300) % 9 == 0) & (table["y"] == 1)
-    found = results_of(table, target="y")
+    found = lab_results(table)
     assert notices(found, "separation")[0]["terms"] == ["rare=TRUE"]
     # In the limit, the other terms are those of a fit without the separated rows.
     rest = table[DRAWN.train & ~table["rare"]]
@@ -79,7 +83,7 @@ def test_an_outlier_is_not_separation(age):
     def with_age(value):
         table = patients()
         table.loc[np.flatnonzero(DRAWN.train & (table["y"] == 1))[0], "age"] = value
-        return results_of(table, target="y")
+        return lab_results(table)
 
     assert not notices(with_age(age), "separation")
     assert not notices(with_age(-age), "separation")
@@ -91,26 +95,29 @@ def test_an_outlier_is_not_separation(age):
     "extra", [lambda t: 0.1, lambda t: "same", lambda t: t["age"], lambda t: 2 * t["age"] - t["dose"] + 1]
 )
 def test_a_redundant_term_is_left_out_everywhere(extra):
-    clean, found = results_of(patients(), target="y"), results_of(patients().assign(extra=extra), target="y")
+    clean, found = lab_results(patients()), lab_results(patients().assign(extra=extra))
     assert notices(found, "aliased") == [{"code": "aliased", "terms": ["extra"]}]
     for part in ("holdout", "cross_validation", "fisher", "pca"):
         assert flat(found[part]) == approx(flat(clean[part]))
+    clean, found = results_of(patients(), target="y"), results_of(patients().assign(extra=extra), target="y")
+    assert notices(found, "aliased") == [{"code": "aliased", "terms": ["extra"]}]
+    assert flat(found["validation"]) == approx(flat(clean["validation"]))
 
 
 def test_a_term_constant_within_each_class_leaves_fisher_undefined():
     table = patients().assign(leak=lambda t: 3 * t["y"])
-    found = results_of(table, target="y")
+    found = lab_results(table)
     assert found["fisher"]["direction"] is None
     assert notices(found, "fisher_undefined")
-    assert notices(found, "target_leak")[0]["columns"] == ["leak"]
+    assert notices(results_of(table, target="y"), "target_leak")[0]["columns"] == ["leak"]
     assert "Axe de Fisher non défini" in page_text(table, target="y", edition="lab")
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-8, 0), (1e8, 0), (1, 1e9)])
 def test_units_change_no_prediction(scale, offset):
     table = patients().assign(age=lambda t: t["age"].round())
-    tame = results_of(table, target="y")
-    wild = results_of(table.assign(age=table["age"] * scale + offset, dose=table["dose"] / scale), target="y")
+    tame = lab_results(table)
+    wild = lab_results(table.assign(age=table["age"] * scale + offset, dose=table["dose"] / scale))
     for path in (
         "holdout.confusion",
         "holdout.metrics",
@@ -135,11 +142,11 @@ def test_a_level_seen_only_in_the_test_rows_is_aliased_there():
 def test_one_class_in_the_test_rows_or_a_fold_is_undefined_and_said():
     table = patients()
     table.loc[~DRAWN.train | (DRAWN.fold == 2), "y"] = 0
-    found = results_of(table, target="y")
+    found = lab_results(table)
     assert found["holdout"]["roc"]["auc"] is found["holdout"]["metrics"]["sensitivity"] is None
     assert notices(found, "one_class_in_fold")[0]["folds"] == [3]
     assert found["cross_validation"]["metrics"]["auc"]["count"] == 9
-    assert found["validation"]["roc"]["auc"] > 0.6
+    assert results_of(table, target="y")["validation"]["roc"]["auc"] > 0.6
     text = page_text(table, target="y", edition="lab", seeds=0)
     assert "Une seule classe dans l’ensemble de test" in text
     assert "Une classe manque dans le pli 3" in text
@@ -159,8 +166,8 @@ def test_identical_rows_get_identical_scores():
     x = random.normal(size=(40, 30))[np.arange(9001) % 40]
     dataset = dataset_of(x, random.random(9001) < 0.5)
     model = fit(dataset, np.arange(9001))
-    assert len(set(model.log_odds(dataset.x, np.arange(9001)))) == 40
-    assert model.log_odds(dataset.x, np.array([0]))[0] == model.log_odds(dataset.x, np.arange(9))[0]
+    assert len(set(model.log_odds(dataset.term_values, np.arange(9001)))) == 40
+    assert model.log_odds(dataset.term_values, np.array([0]))[0] == model.log_odds(dataset.term_values, np.arange(9))[0]
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -168,7 +175,7 @@ def test_no_direction_has_a_higher_criterion_than_fishers(seed):
     random = np.random.default_rng(seed)
     truth = random.random(300) < 0.4
     x = random.normal(size=(300, 4)) @ random.normal(size=(4, 4)) + np.outer(truth, random.normal(size=4)) / 3
-    found = results_of(pd.DataFrame(x).assign(y=truth), target="y")
+    found = lab_results(pd.DataFrame(x).assign(y=truth))
 
     def criterion(direction):
         along = x[DRAWN.train] @ direction
@@ -189,7 +196,8 @@ def test_a_term_that_rounding_alone_tells_from_another_is_aliased():
     table = patients().assign(months=lambda t: (t["age"] * 12.0037).round(3))
     found = results_of(table, target="y")
     assert notices(found, "aliased") == [{"code": "aliased", "terms": ["months"]}]
-    assert "months" not in found["model"]["coefficients"] | found["holdout"]["coefficients"] | found["pca"]["direction"]
+    assert "months" not in found["model"]["coefficients"]
+    assert "months" not in lab_results(table)["holdout"]["coefficients"] | lab_results(table)["pca"]["direction"]
     assert not notices(results_of(table.assign(months=table["months"].round()), target="y"), "aliased")
 
 
@@ -203,7 +211,7 @@ def test_a_fold_of_a_separated_table_predicts_as_a_fit_of_its_own(seed):
     for left_out in (rows[::5], rows[:4], rows[70:], rows[79:], rows[20:40]):
         quick, own = refitter.without(left_out), fit(dataset, np.delete(rows, left_out))
         assert (quick.separated, quick.aliased) == (own.separated, own.aliased)
-        predicted = [model.predict(dataset.x, left_out).probabilities for model in (quick, own)]
+        predicted = [model.predict(dataset.term_values, left_out).probabilities for model in (quick, own)]
         assert predicted[0] == approx(predicted[1], abs=1e-7)
 
 

@@ -30,7 +30,7 @@ def test_a_sound_model_gets_no_warning_at_any_sensible_threshold():
     ],
 )
 def test_a_fault_gets_its_warning(code, change):
-    assert code in codes(change(patients(1000)))
+    assert code in codes(change(patients(1000)), complete_rows=True, straight=True)
 
 
 def test_overfitting_is_told_by_both_aucs():
@@ -47,6 +47,14 @@ def test_only_a_predictor_that_all_but_gives_the_target_is_a_leak():
     table["exit"] = np.where(table["y"] == 1, np.where(table.index % 9, "b", "d"), np.where(table.index % 9, "c", "a"))
     leaks = notices(results_of(table, target="y"), "target_leak")
     assert leaks == [{"code": "target_leak", "columns": ["low", "exit"], "auc": 0.99}]
+
+
+def test_a_predictor_whose_gaps_give_the_target_is_a_leak():
+    table = patients(1000)
+    table["days"] = table["age"].where(table["y"] == 1) / 3
+    table["cause"] = table["ward"].where(table["y"] == 0)
+    table["often"] = (table["age"] * table["dose"]).where((table["y"] == 1) | (table.index % 3 == 0))
+    assert notices(results_of(table, target="y"), "target_leak")[0]["columns"] == ["days", "cause"]
 
 
 def test_a_level_is_ranked_by_its_share_of_positives():
@@ -84,10 +92,10 @@ def test_dropped_rows_are_compared_with_the_others():
     )
     # In R, fisher.test(matrix(c(18, 50, 2, 150), 2))$p.value
     expected = {"rows": 20, "dropped_share": 0.9, "kept_share": 0.25, "p_value": pytest.approx(1.271428e-08, rel=1e-5)}
-    assert notices(results_of(table, target="y"), "dropped_rows_differ") == [{"code": "dropped_rows_differ"} | expected]
-    assert "dropped_rows_differ" not in codes(table.assign(y=[1, 0, 0, 0] * 55))
-    assert "dropped_rows_differ" not in codes(table.drop(range(4, 20))), "four rows would be disclosed"
-    assert "many_rows_dropped" not in codes(table)
+    assert notices(results_of(table, target="y", complete_rows=True), "dropped_rows_differ") == [{"code": "dropped_rows_differ"} | expected]
+    assert "dropped_rows_differ" not in codes(table.assign(y=[1, 0, 0, 0] * 55), complete_rows=True)
+    assert "dropped_rows_differ" not in codes(table.drop(range(4, 20)), complete_rows=True), "four rows would be disclosed"
+    assert "many_rows_dropped" not in codes(table, complete_rows=True)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +111,7 @@ def test_dropped_rows_are_compared_with_the_others():
 def test_dropped_rows_differ_only_if_surely_and_notably(positives, negatives, kept, differ):
     dropped = pd.DataFrame({"y": [1] * positives + [0] * negatives, "x": np.nan})
     table = pd.concat([pd.DataFrame({"y": [1, 0, 0, 0] * (kept // 4), "x": np.arange(kept) % 17 / 7}), dropped])
-    found = results_of(table, target="y", features=["x"])
+    found = results_of(table, target="y", complete_rows=True, features=["x"])
     assert bool(notices(found, "dropped_rows_differ")) == differ
     shares = [each["share"] for each in notices(found, "many_rows_dropped")]
     assert shares == ([pytest.approx(1 / 6)] if kept == 20_000 else [])
@@ -157,4 +165,4 @@ def test_a_curve_that_strays_is_caught_though_slope_and_level_are_right():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"x": random.normal(size=5000)})
     table["y"] = random.logistic(size=5000) < 1.5 * table["x"] + 0.6 * table["x"] ** 2 - 0.5
-    assert notices(results_of(table, target="y"), "miscalibrated")[0]["faults"] == ["bent"]
+    assert notices(results_of(table, target="y", straight=True), "miscalibrated")[0]["faults"] == ["bent"]

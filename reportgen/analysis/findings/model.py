@@ -69,6 +69,7 @@ def find_associations(model: FinalModel, variables: Iterable[Variable]) -> Assoc
 class ModelFindings:
     associations: Associations
     plotted_terms: list[str]
+    spreads: dict[str, float | None]  # the standard deviation of each quantity that is not 0/1
     plotted_curves: list[str]
     has_equation: bool
     conditions: list[str]  # the terms that are 1 for a level or a gap, else 0
@@ -99,6 +100,7 @@ def model_findings(results: Results) -> ModelFindings:
     return ModelFindings(
         associations=find_associations(model, variables),
         plotted_terms=finite if len(finite) <= MOST_PLOTTED_TERMS else [],
+        spreads={name: each.overall.sd for name, each in described.items() if not each.overall.counts},
         plotted_curves=curves[:MOST_PLOTTED_CURVES],
         has_equation=all(each.estimate is not None for each in model.coefficients.values()),
         conditions=[

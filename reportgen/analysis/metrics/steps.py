@@ -17,7 +17,8 @@ from reportgen.analysis.people import People
 HUNDREDTHS = [step / 100 for step in range(101)]
 CURVE_POINTS = 200
 HISTOGRAM_BINS = 25
-LARGEST_JUMP = 0.05  # in sensitivity or specificity, between neighbouring thresholds
+# Between neighbouring thresholds, in sensitivity or specificity. A rare class is what a threshold is chosen for.
+LARGEST_JUMP, LARGEST_RARE_JUMP, RARE = 0.05, 0.02, 0.2
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
     latest = int(np.searchsorted(ranking.flagged, ranking.flagged[last] - SMALLEST_AGGREGATE, side="right")) - 1
     for counts in (ranking.tp, ranking.fp):
         jump = int(counts[last] - counts[first])
-        if earliest <= latest and jump > max(LARGEST_JUMP * counts[-1], 1):
+        largest = LARGEST_RARE_JUMP if counts[-1] < RARE * ranking.rows else LARGEST_JUMP
+        if earliest <= latest and jump > max(largest * counts[-1], 1):
             quarter = max(jump // 4, 1)
             start, end = np.searchsorted(counts, [counts[first] + quarter, counts[last] - quarter + 1]).tolist()
             start = min(max(start, earliest), latest)

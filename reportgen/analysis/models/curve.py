@@ -15,6 +15,7 @@ from reportgen.analysis.people import People
 
 POINTS = 60  # at most
 QUARTILE_DIGITS = 4
+ONE_SIDED_QUANTILE = 1.6448536269514722  # of the normal law, at 5 %
 
 Shape = Literal["rising", "falling", "u_shaped", "peaked", "irregular"]
 SHAPES: dict[tuple[int, ...], Shape] = {(1,): "rising", (-1,): "falling", (-1, 1): "u_shaped", (1, -1): "peaked"}
@@ -74,14 +75,15 @@ def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None]:
     """The shape and, if it turns once, the value at which it does.
 
     The curve is cut wherever it changes direction. Only the stretches that rise or fall beyond chance make the shape,
-    so that a small wiggle at one end does not turn a rising curve into a U.
+    so that a small wiggle at one end does not turn a rising curve into a U. Each has a one-sided test, as in Lind and
+    Mehlum (2010).
     """
     heights, _ = spline.contrast(values, values[:1])
     rises = np.diff(heights) > 0
     turns = [index for index, (before, after) in enumerate(pairwise(rises), 1) if before != after]
     cuts = np.array([0, *turns, len(values) - 1])
     changes, errors = spline.contrast(values[cuts[1:]], values[cuts[:-1]])
-    is_shown = np.abs(changes) > NORMAL_QUANTILE * errors
+    is_shown = np.abs(changes) > ONE_SIDED_QUANTILE * errors
     directions = [int(direction) for direction, _ in groupby(np.sign(changes[is_shown]))]
     shape = SHAPES.get(tuple(directions), "irregular")
     if shape not in ("u_shaped", "peaked"):
