@@ -88,27 +88,37 @@ CHANGES = [
     *(Change(3, "redefined", f"data.variables.*.{key}") for key in ("counts", "shares")),
 ]
 
-# The notice that shows a mended fault at work. The numbers that it moves are differences, and this is their cause.
+# By format, the notices that show a mended fault at work. The numbers that the mending moves are true differences,
+# and these words give their cause.
 MENDED = {
-    "rows_grouped": "rows that share an identifier stay together, and intervals allow for it",
-    "copies_grouped": "copies of a row stay together",
-    "levels_pooled": "levels of under five people are pooled, with another level if they are still too few",
-    "nearly_constant": "a predictor that differs for under five people is taken as constant",
-    "markers_turned": "a marker for which low values are bad is turned round",
-    "threshold_not_applied": "a threshold is not applied to a score on another scale",
-    "aliased": "a term that the others nearly explain is left out",
-    "separation": "a value that depended on where the optimiser stopped is now its limit, or undefined",
+    2: {
+        "rows_grouped": "rows that share an identifier stay together, and intervals allow for it",
+        "copies_grouped": "copies of a row stay together",
+        "levels_pooled": "levels of under five rows are pooled",
+        "markers_turned": "a marker for which low values are bad is turned round",
+        "threshold_not_applied": "a threshold is not applied to a score on another scale",
+        "aliased": "a term that the others nearly explain is left out",
+        "separation": "a value that depended on where the optimiser stopped is now its limit, or undefined",
+    },
+    3: {
+        "levels_pooled": "rare levels are counted in people, and a pool of under five joins another level",
+        "nearly_constant": "a predictor that differs for under five people is taken as constant",
+    },
 }
 OTHER_FAULTS = "the reference is from an earlier release (the changelog lists the mended faults that move numbers)"
 
 
+def formats_crossed(older: Snapshot, newer: Snapshot) -> range:
+    return range(format_of(older) + 1, format_of(newer) + 1)
+
+
 def changes_between(older: Snapshot, newer: Snapshot) -> list[Change]:
-    crossed = range(format_of(older) + 1, format_of(newer) + 1)
-    return [each for each in CHANGES if each.format_version in crossed and each.applies(section(older, "settings"))]
+    crossed, settings = formats_crossed(older, newer), section(older, "settings")
+    return [change for change in CHANGES if change.format_version in crossed and change.applies(settings)]
 
 
 def mended_faults(reference: Snapshot, current: Snapshot) -> list[str]:
-    if format_of(reference) >= format_of(current):
-        return []
-    codes = [notice.get("code") for notice in notices_of(current)]
-    return [f"a fault was mended: {cause}" for code, cause in MENDED.items() if code in codes] or [OTHER_FAULTS]
+    """The likely causes of a difference from a reference that has an older format."""
+    crossed, codes = formats_crossed(reference, current), [notice.get("code") for notice in notices_of(current)]
+    causes = [cause for version in crossed for code, cause in MENDED[version].items() if code in codes]
+    return [f"a fault was mended: {cause}" for cause in causes] or ([OTHER_FAULTS] if crossed else [])

@@ -1,7 +1,5 @@
 """What templates are given. It holds no path and no row."""
 
-import os
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -14,11 +12,11 @@ from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
 from reportgen.config.settings import CoverOptions, Settings
 from reportgen.notices import Notice, Place, by_place
-from reportgen.render.french import NO_BREAK, Typed
+from reportgen.render.folders import Folders
+from reportgen.render.french import Typed
 from reportgen.render.names import shorten_apart
 from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
-from reportgen.render.templating.folders import Folders
 from reportgen.text import caseless, class_key
 
 LONGEST_SERIES_NAME = 60  # characters

@@ -14,7 +14,8 @@ from reportgen.analysis.people import People
 from reportgen.notices import Notice
 from reportgen.notices.model import LevelsLost, RowsDropped
 from reportgen.table.columns.kinds import Levels, Usable
-from reportgen.table.repeats import Grouping, grouping, read_people
+from reportgen.table.people import read_people
+from reportgen.table.repeats import Grouping, grouping
 from reportgen.table.rows import complete_rows, require_both_classes
 from reportgen.table.tables import Tables
 from reportgen.table.variables import as_subgroups, as_variable, lost_reference

@@ -92,9 +92,13 @@ def test_dropped_rows_are_compared_with_the_others():
     )
     # In R, fisher.test(matrix(c(18, 50, 2, 150), 2))$p.value
     expected = {"rows": 20, "dropped_share": 0.9, "kept_share": 0.25, "p_value": pytest.approx(1.271428e-08, rel=1e-5)}
-    assert notices(results_of(table, target="y", complete_rows=True), "dropped_rows_differ") == [{"code": "dropped_rows_differ"} | expected]
+    assert notices(results_of(table, target="y", complete_rows=True), "dropped_rows_differ") == [
+        {"code": "dropped_rows_differ"} | expected
+    ]
     assert "dropped_rows_differ" not in codes(table.assign(y=[1, 0, 0, 0] * 55), complete_rows=True)
-    assert "dropped_rows_differ" not in codes(table.drop(range(4, 20)), complete_rows=True), "four rows would be disclosed"
+    assert "dropped_rows_differ" not in codes(table.drop(range(4, 20)), complete_rows=True), (
+        "four rows would be disclosed"
+    )
     assert "many_rows_dropped" not in codes(table, complete_rows=True)
 
 

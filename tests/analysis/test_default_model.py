@@ -18,12 +18,16 @@ FEATURES = ["age", "sodium", "dose", "ward"]
 def with_sodium(rows=900, seed=0, bend=0.035, gaps=True):
     """Risk is high at both ends of sodium, and where it was not measured."""
     random = np.random.default_rng(seed)
-    table = patients(rows, seed).assign(sodium=random.normal(139, 5, rows).round(), year=2025 + np.arange(rows) % 3 // 2)
+    table = patients(rows, seed).assign(
+        sodium=random.normal(139, 5, rows).round(), year=2025 + np.arange(rows) % 3 // 2
+    )
     unmeasured = (random.random(rows) < 0.15) & gaps
     log_odds = (table["age"] - 60) / 15 + np.where(unmeasured, 1.5, bend * (table["sodium"] - 139) ** 2) - 1.3
     table["y"] = (random.logistic(size=rows) < log_odds).astype(int)
     table["sodium"] = table["sodium"].mask(unmeasured)
-    return table.assign(age=table["age"].mask(table.index < 3 * gaps), ward=table["ward"].mask((table.index % 9 == 4) & gaps))
+    return table.assign(
+        age=table["age"].mask(table.index < 3 * gaps), ward=table["ward"].mask((table.index % 9 == 4) & gaps)
+    )
 
 
 def twice(table):
@@ -88,7 +92,9 @@ def test_the_printed_equation_gives_the_predictions():
     report = reportgen.analyse(table, target="y", features=FEATURES)
     text = re.sub(r"(?<=\d),(?=\d)", ".", plain(Page(report.html()).text)).replace("−", "-")
     a, b, c, d = map(float, re.search(r"pour « sodium » \((.*?)\)", text)[1].split(";"))
-    fillings = {name: float(value) for value, name in re.findall(r"([\d.]+) pour « (\w+) »", text.split("remplacée par")[1])}
+    fillings = {
+        name: float(value) for value, name in re.findall(r"([\d.]+) pour « (\w+) »", text.split("remplacée par")[1])
+    }
     filled = table.fillna(fillings)
 
     def s(t):

@@ -101,7 +101,10 @@ def test_a_pool_that_is_too_small_joins_the_smallest_level(cli):
     table = patients().assign(sex=["X", *["F"] * 120, *["M"] * 179])
     found = results_of(table, target="y", by=["sex"])
     assert found["data"]["variables"]["sex"]["levels"] == ["F+(other)", "M"]
-    assert {level: each["rows"] for level, each in found["validation"]["by"]["sex"].items()} == {"F+(other)": 121, "M": 179}
+    assert {level: each["rows"] for level, each in found["validation"]["by"]["sex"].items()} == {
+        "F+(other)": 121,
+        "M": 179,
+    }
     assert "M contre F ou autre" in page_text(table, target="y")
     table.to_csv("t.csv", index=False)
     assert "does not name: 'X'" in cli("build", "t.csv", "--target", "y", "--format", "json").err
@@ -109,7 +112,9 @@ def test_a_pool_that_is_too_small_joins_the_smallest_level(cli):
 
 def test_a_far_value_is_not_given_away_by_the_mean_and_the_spread():
     table = patients()
-    assert results_of(table, target="y")["data"]["variables"]["age"]["overall"]["sd"] == pytest.approx(table["age"].std())
+    assert results_of(table, target="y")["data"]["variables"]["age"]["overall"]["sd"] == pytest.approx(
+        table["age"].std()
+    )
     table.loc[0, "age"] = FAR
     age = flat(results_of(table, target="y")["data"]["variables"]["age"])
     assert {value for path, value in age.items() if path.endswith(("mean", "sd"))} == {None}

@@ -50,12 +50,12 @@ def test_a_group_stays_on_one_side_and_in_one_fold(sampling):
     ],
 )
 def test_an_impossible_draw_names_the_option(options, message):
-    assert message in refusal(patients(30), target="y", **options)
+    assert message in refusal(patients(30), target="y", edition="lab", **options)
 
 
 def test_the_study_of_seeds_repeats_whole_builds():
     table = patients()
-    study = results_of(table, target="y", seeds=3)["seed_study"]
-    builds = [results_of(table, target="y", seed=seed) for seed in (1, 2, 3)]
+    study = results_of(table, target="y", edition="lab", seeds=3)["seed_study"]
+    builds = [results_of(table, target="y", edition="lab", seed=seed, seeds=0) for seed in (1, 2, 3)]
     assert study["holdout"]["accuracy"] == [build["holdout"]["metrics"]["accuracy"] for build in builds]
     assert study["cross_validation"]["accuracy"] == [build["cross_validation"]["accuracy"] for build in builds]

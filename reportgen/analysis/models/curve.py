@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.analysis.common import NORMAL_QUANTILE, Floats, Interval, quantiles, rounded_quartiles
+from reportgen.analysis.common import Floats, Interval, quantiles, rounded_quartiles
 from reportgen.analysis.dataset import Variable
 from reportgen.analysis.metrics.histogram import round_step
 from reportgen.analysis.models.logistic import LARGEST_EXPONENT, Inference

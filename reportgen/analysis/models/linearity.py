@@ -63,6 +63,9 @@ class LinearityTests:
         is_left_out = is_left_out[self._rows]
         refitted = self._refitter.without(np.flatnonzero(is_left_out)) if is_left_out.any() else model
 
+        if refitted.separated:  # in the limit, the separated rows are fitted exactly and weigh nothing
+            is_left_out |= refitted.predict(tested.term_values, tested.all_rows).unbounded
+
         straight, splines = model.optimum.likelihood.exog, self._splines
         probabilities = scipy.special.expit(straight @ model.optimum.basis.params(refitted.log_odds))
         residuals = np.where(is_left_out, 0, tested.truth - probabilities)
@@ -71,7 +74,7 @@ class LinearityTests:
         # What counts is the part of each spline term that the straight terms do not explain.
         weighted = straight * weights[:, None]
         shared = weighted.T @ splines
-        explained = np.linalg.pinv(weighted.T @ straight, hermitian=True) @ shared
+        explained = np.linalg.pinv(weighted.T @ straight, 1e-12, hermitian=True) @ shared
         scores = residuals @ splines - residuals @ straight @ explained
 
         def p_value(place: slice) -> float | None:
