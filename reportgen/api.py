@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from reportgen.analysis.results import Results
     from reportgen.build import Build
     from reportgen.output import Saved
+    from reportgen.table.formats.frames import Frame
 
 __all__ = ["Report", "analyse", "assert_unchanged"]
 
@@ -141,11 +142,12 @@ class Report:
 
 @quietly()
 @rare_garbage_collection()
-def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False, **options: object) -> Report:
+def analyse(table: Frame | AnyPath | None = None, *, trust: bool = False, **options: object) -> Report:
     """Analyse a table. Nothing is written until the report is saved.
 
     Args:
-        table: A DataFrame, the path of a table, or the path of a project file. By default, the built-in lab.
+        table: A pandas or polars DataFrame, an Arrow table, or the path of a table or of a project file. By default,
+            the built-in lab.
         trust: Allow the file that the `code` option names to run.
         **options: Any key of a project file, such as `target`, `features`, `scores` or `seed`. They are listed by
             `reportgen build --help` and in docs/options.md. `test` may be a DataFrame too.
@@ -174,7 +176,7 @@ def analyse(table: pd.DataFrame | AnyPath | None = None, *, trust: bool = False,
 
 
 def assert_unchanged(
-    reference: AnyPath, source: Report | pd.DataFrame | AnyPath | None = None, *, trust: bool = False
+    reference: AnyPath, source: Report | Frame | AnyPath | None = None, *, trust: bool = False
 ) -> None:
     """Check that a report's numbers have not moved, as `reportgen check` does.
 

@@ -34,15 +34,14 @@ from reportgen.snapshot import to_json
 from reportgen.text import read_bytes
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from reportgen.render.page import Drawings, Renderer
+    from reportgen.table.formats.frames import Frame
 
 
 def analyse(
     settings: Settings,
-    frame: "pd.DataFrame | None" = None,
-    test_frame: "pd.DataFrame | None" = None,
+    frame: "Frame | None" = None,
+    test_frame: "Frame | None" = None,
     progress: Progress = silent,
 ) -> "Build":
     """Read the table and compute the results. A DataFrame takes the place of the file that the settings name."""
@@ -52,7 +51,7 @@ def analyse(
 
 
 def read_table(
-    settings: Settings, frame: "pd.DataFrame | None" = None, test_frame: "pd.DataFrame | None" = None
+    settings: Settings, frame: "Frame | None" = None, test_frame: "Frame | None" = None
 ) -> tuple[Dataset, Source]:
     from reportgen.table.load import load
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 from support import output_of, patients, predictions, refusal, results_of, write
 
@@ -17,6 +18,13 @@ def test_a_frame_and_its_file_give_the_same_results_and_the_frame_is_untouched()
     table.to_csv("t.csv", index=False)
     assert results_of(table, target="y")["validation"] == results_of("t.csv", target="y")["validation"]
     assert table.equals(before)
+
+
+def test_a_polars_frame_serves_as_the_table_as_the_test_set_and_as_a_checks_source():
+    table, later = patients(), patients(seed=1)
+    found = results_of(pl.from_pandas(table), target="y", test=pl.from_pandas(later))
+    assert found["validation"] == results_of(table, target="y", test=later)["validation"]
+    reportgen.assert_unchanged(write("ref.json", reportgen.analyse(table, target="y").json()), pl.from_pandas(table))
 
 
 def test_a_notebook_shows_the_page_in_a_frame():

@@ -111,7 +111,7 @@ def test_what_cannot_be_compared_exits_2(cli, lab):
     other.write("other.pdf")
     for name in ("results.json", "index.html", "rapport.pdf"):
         content = (lab / name).read_bytes()
-        Path(f"cut-{name}").write_bytes(content[: len(content) - 9000])
+        Path(f"cut-{name}").write_bytes(content[: max(content.find(b'"cross_validation"'), 9000)])
     files = {
         "other.pdf": "holds no reportgen results",
         write("other.html", "<p>1</p>"): "holds no reportgen results",

@@ -16,13 +16,12 @@ from reportgen.errors import CheckError
 from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, predates_default_model, read_snapshot, section, to_json
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from reportgen.analysis.results import Results
     from reportgen.build import Build
+    from reportgen.table.formats.frames import Frame
 
 
-def check(path: Path, source: "Path | Build | pd.DataFrame | None" = None, trust: bool = False) -> Outcome:
+def check(path: Path, source: "Path | Build | Frame | None" = None, trust: bool = False) -> Outcome:
     """Compare the reference at `path` with the results of `source`. `trust` lets the project's own code run."""
     reference = read_snapshot(path)
     require_numbers(reference, str(path))
@@ -38,9 +37,7 @@ def check(path: Path, source: "Path | Build | pd.DataFrame | None" = None, trust
     return Outcome(reference, current, compare(reference, current, rules))
 
 
-def build_source(
-    source: "Path | Build | pd.DataFrame", reference: Snapshot, path: Path, trust: bool
-) -> "tuple[Build, Rules]":
+def build_source(source: "Path | Build | Frame", reference: Snapshot, path: Path, trust: bool) -> "tuple[Build, Rules]":
     """Compute today's results, and find the rules that apply to them."""
     from reportgen.build import Build, compute, read_table  # Comparing two stored reports needs none of this.
 

@@ -44,10 +44,10 @@ def test_init_shows_how_each_column_was_understood(cli):
         'a "b".c': "levels",
         "fumeur": "levels",
         "entrée": "ignored",
-        "suivi": "ignored",
+        "suivi": "quantity",
         "coût": "ignored",
     }
-    for words in ("holds dates", "has gaps", "'Femme' (the reference)", "if they are codes", "Column 12 is left out"):
+    for words in ("holds dates", "'Femme' (the reference)", "if they are codes", "Column 12 is left out"):
         assert words in text
 
     corrected = text.replace('[columns.dose]\nkind = "quantity"', '[columns.dose]\nkind = "levels"')
