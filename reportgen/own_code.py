@@ -1,9 +1,12 @@
-"""A teacher's own numbers and figures, from the Python file that `code` names."""
+"""A teacher's own numbers and figures, from the Python or R file that `code` names."""
 
 import io
 import math
 import numbers
 import runpy
+import shutil
+import subprocess
+import tempfile
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -16,6 +19,7 @@ from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, SettingsError
 
 EXAMPLE = 'such as {"aic": 812.4, "roc": figure}'
+R_RUNNER = Path(__file__).with_name("run_compute.R")
 
 
 class CodeError(ReportgenError):
@@ -24,30 +28,68 @@ class CodeError(ReportgenError):
 
 @dataclass(frozen=True)
 class Computed:
+    """What the file's `compute` returned, by name. An int is a count, and None is undefined."""
+
     numbers: dict[str, float | None] = field(default_factory=dict)
     figures: dict[str, str] = field(default_factory=dict)  # as SVG
 
 
+def is_r_file(path: Path) -> bool:
+    return path.suffix.lower() == ".r"
+
+
 def refuse_unrunnable(settings: Settings) -> None:
-    if settings.code and not settings.trust:
+    """Stop if the project names a file of code that is not trusted, does not exist, or needs R where there is none."""
+    if not settings.code:
+        return
+    if not settings.trust:
         raise SettingsError(
-            f"This project runs the Python code in {settings.code}, which can do all that you can on this computer. "
+            f"This project runs the {'R' if is_r_file(settings.code) else 'Python'} code in {settings.code}, which "
+            "can do all that you can on this computer. "
             "Read it, then add --trust to the command (in Python, trust=True)."
         )
-    if settings.code and not settings.code.is_file():
+    if not settings.code.is_file():
         raise SettingsError(f"There is no file {settings.code}, which `code` names. Check the path.")
+    if is_r_file(settings.code) and not shutil.which("Rscript"):
+        raise SettingsError(f"{settings.code} needs Rscript, which was not found. Install R, and put it on the PATH.")
 
 
 def run_own_code(settings: Settings, table: bytes, draw: bool = True) -> Computed:
-    """Call the file's `compute` on the CSV `table`, read as a student would read it."""
+    """Call the file's `compute` on `table`, the students' CSV. Without `draw`, its figures are left out."""
+    refuse_unrunnable(settings)
+    assert settings.code
+    return run_r(settings.code, table) if is_r_file(settings.code) else run_python(settings.code, table, draw)
+
+
+def run_r(path: Path, table: bytes) -> Computed:
+    """Run an R file through run_compute.R, whose first lines describe the outcome that it writes."""
+    with tempfile.TemporaryDirectory() as folder:
+        table_path, outcome = Path(folder, "table.csv"), Path(folder, "outcome.tsv")
+        table_path.write_bytes(table)
+        command = [str(each) for each in (shutil.which("Rscript"), R_RUNNER, path.resolve(), table_path, outcome)]
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        if not outcome.exists():
+            last_words = done.stderr.decode(errors="replace").strip()[-500:]
+            raise CodeError(f"{path}: R stopped before compute(data) returned. {last_words}".strip())
+        lines = outcome.read_text(encoding="utf-8", errors="replace").removesuffix("\n").split("\n")
+    computed = Computed()
+    for kind, value, text in (line.split("\t") for line in lines):
+        if kind == "error":
+            raise CodeError(f"{path}: {text}" if value == "NA" else f"{path}, line {value}: {text}")
+        if value in ("NA", "NaN", "Inf", "-Inf"):
+            computed.numbers[text] = None
+        else:
+            computed.numbers[text] = float(value) if kind == "double" else int(value)
+    return computed
+
+
+def run_python(path: Path, table: bytes, draw: bool) -> Computed:
+    """Run a Python file in this process, where its figures take the report's style."""
     import pandas as pd
     from matplotlib.figure import Figure
 
     from reportgen.render.figures.own import own_figures, own_svg
 
-    refuse_unrunnable(settings)
-    path = settings.code
-    assert path
     data = pd.read_csv(io.BytesIO(table), keep_default_na=False, na_values=[""], float_precision="round_trip")
     computed = Computed()
     with own_figures(), located_errors(path):
@@ -73,6 +115,7 @@ def run_own_code(settings: Settings, table: bytes, draw: bool = True) -> Compute
 
 @contextmanager
 def located_errors(path: Path) -> Iterator[None]:
+    """Turn whatever a Python file raises into a CodeError that gives the file's last line in the traceback."""
     try:
         yield
     except ReportgenError:

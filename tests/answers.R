@@ -1,6 +1,7 @@
 # A student's work: every answer from one donnees.csv alone, under its heading.
 # Arguments: the target, its positive class, the predictors, the threshold, then the files.
 suppressMessages(library(pROC))
+set.seed(1)
 arguments <- commandArgs(trailingOnly = TRUE)
 target <- arguments[1]
 predictors <- strsplit(arguments[3], ",")[[1]]
@@ -54,6 +55,26 @@ answers_of <- function(file) {
     "Axe de Fisher" = fisher, "Axe de l’ACP" = pca, "Poids standardisé" = unit(fisher * apply(terms, 2, sd)),
     "Critère J de Fisher" = criterion(fisher), "Critère J de l’ACP" = criterion(pca)
   )
+
+  # The conclusions, each as the words that set its option apart.
+  wald <- coef(summary(glm(y[train] ~ terms, family = binomial)))[-1, ]
+  direction <- ifelse(wald[, 1] > 0, "probabilité croît", "probabilité décroît")
+  answers[["Conclusion"]] <- ifelse(wald[, 4] < 0.05, direction, "pas significatif")
+  gain <- sign(round(recall, 3) - round(specificity, 3))
+  answers[["Classe la mieux reconnue"]] <- c("classe négative", "aucune", "classe positive")[gain + 2]
+  answers[["Face à la règle majoritaire"]] <- if (answers[["Valeur p du test binomial"]] < 0.05) {
+    "significativement mieux"
+  } else if (right > max(sum(truth), sum(1 - truth))) "pas significatif" else "ne fait pas mieux"
+  answers[["Face au hasard"]] <- if (auc[1] > 0.5) "mieux" else if (auc[3] < 0.5) "moins bien" else "distingue pas"
+  labels <- c(Fare = "Tarif", Fam = "Famille à bord", age = "age", dose = "dose", wardb = "= b", wardc = "= c")
+  answers[["Terme qui pèse le plus"]] <- labels[colnames(terms)[which.max(abs(answers[["Poids standardisé"]]))]]
+  accuracy <- function(rows) mean((probabilities(rows) > threshold) == y[!rows])
+  redrawn <- replicate(12, {
+    fold <- sample(data$pli)
+    c(accuracy(sample(train)), mean(sapply(unique(fold), function(each) accuracy(fold != each))))
+  })
+  answers[["Estimation la plus stable"]] <- c("holdout", "validation croisée")[which.min(apply(redrawn, 1, sd))]
+
   for (cut in c(0.5, 0.3)) {
     at <- function(heading) paste(heading, "à", format(cut, decimal.mark = ","))
     answers[[at("Prédictions positives")]] <- sum(p > cut)
@@ -65,7 +86,7 @@ answers_of <- function(file) {
     with <- update(without, ~ . + Sex)
     answers[["AIC sans le sexe"]] <- AIC(without)
     answers[["AIC avec le sexe"]] <- AIC(with)
-    answers[["AUC avec le sexe"]] <- c(auc(truth, predict(with, data[!train, ]), levels = 0:1, direction = "<"))
+    answers[["Meilleur modèle"]] <- if (AIC(with) < AIC(without)) "avec" else "sans"
   }
   lapply(answers, unname)
 }

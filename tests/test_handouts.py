@@ -9,14 +9,16 @@ import time
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 import pytest
-from support import COMMAND, ROOT, Page, pdf_text, write
+from support import COMMAND, ROOT, Page, patients, pdf_text, plain, released, write
 
 from reportgen.teaching.roster import Student, read_roster
 
 LIST = "Inscrits\nL3;2027\n\nNuméro;Nom;Courriel\n00123;Lefèvre;a@example.org\n00456;=Dupont/../NA;b@example.org\n"
 ID = ("--id", "numéro,Nom", "--seeds", 0)
 ONE = "Numéro,Nom\n00123,Lefèvre\n"
+STARTERS = ["tp.R", "tp.ipynb", "tp.py", "tp.qmd"]
 RECORD = Path("handouts/.reportgen-handouts.json")
 QUESTION = '<h2>Suite</h2>{% call question(answers={"AIC": "holdout.aic"}, points=3) %}Donnez l’AIC.{% endcall %}'
 
@@ -53,10 +55,12 @@ def test_each_student_gets_a_statement_and_the_teacher_the_matching_solution(cli
     for row, other in ((first, second), (second, first)):
         name = row["folder"].value
         own = Path("handouts/students", name)
-        assert sorted(path.name for path in own.iterdir()) == ["donnees.csv", f"enonce-{name}.pdf"]
+        assert sorted(path.name for path in own.iterdir()) == ["donnees.csv", f"enonce-{name}.pdf", *STARTERS]
         text = pdf_text(own / f"enonce-{name}.pdf")
         assert all(str(row[name].value) in text and str(other[name].value) not in text for name in ("Nom", "seed"))
+        text += "".join((own / starter).read_text(encoding="utf-8") for starter in STARTERS)
         assert "example.org" not in text
+        assert row["Courriel"].value.endswith("@example.org")
         assert "Corrigé".upper() not in text.upper()
 
         cli("build", "--seed", row["seed"].value, "--sample", 0.8, "--seeds", 0, "--format", "json,r")
@@ -71,12 +75,12 @@ def test_the_key_marks_every_question_in_order_with_its_points(cli):
     cli("handouts", write("list.csv", ONE), "--id", "Numéro", "--format", "html", "--templates", "own")
     (row,) = key()
     (page,) = Path("handouts/students").glob("*/enonce-*.html")
-    asked = [int(number) for number in re.findall(r"Question\s(\d+)(?: \(3\spoints\))?\.", Page(page.read_text()).text)]
+    asked = [int(number) for number in re.findall(r"Question\s(\d+) \(\d\spoints?\)\.", Page(page.read_text()).text)]
     numbers = [int(re.match(r"Q(\d+)\. ", heading)[1]) for heading in list(row)[6:-1]]
     assert numbers == sorted(numbers)
     assert sorted(set(numbers)) == asked == list(range(1, len(asked) + 1))
     assert list(row)[-2] == f"Q{len(asked)}. AIC"
-    assert [cell.value for cell in key(1)[-1].values()] == [len(asked), 3, None, "Donnez l’AIC."]
+    assert [cell.value for cell in key(1)[-1].values()] == [len(asked), 3, None, "Donnez l’AIC.", "own-1"]
 
 
 def test_a_latecomer_is_added_and_changes_nobody_else(handouts):
@@ -105,11 +109,11 @@ def test_a_corrected_identity_keeps_the_earlier_statement_and_its_answers(handou
 
 def test_a_run_that_would_contradict_the_statements_needs_force(handouts):
     write("own/sections/more.html", QUESTION)
-    write("reworded/sections/more.html", QUESTION.replace("Donnez", "Calculez"))
+    write("other/sections/more.html", QUESTION.replace("AIC", "AUC").replace("holdout.aic", "holdout.roc.auc"))
     handouts(ONE, "--templates", "own")
     before, handed = seeds(), statements()
-    assert "--templates" in handouts(ONE).err
-    assert "the questions" in handouts(ONE, "--templates", "reworded").err
+    assert "the number of questions (2, not 3)" in handouts(ONE).err
+    assert "what question 3 asks for" in handouts(ONE, "--templates", "other").err
     assert "every student's identity" in handouts("Numéro,Nom\n123,Lefèvre\n", "--templates", "own").err
     changes = {
         "--seed": 5,
@@ -128,14 +132,78 @@ def test_a_run_that_would_contradict_the_statements_needs_force(handouts):
     assert statements() != handed
 
 
+def test_a_reworded_question_is_named_and_a_latecomer_is_still_served(handouts):
+    assert "Reworded" not in handouts(ONE).err
+    before, handed = seeds(), statements()
+    shipped = (ROOT / "templates" / "sections" / "holdout.html").read_text(encoding="utf-8")
+    write("own/sections/holdout.html", shipped.replace("Donnez les coefficients", "Relevez les coefficients"))
+    outcome = handouts(ONE + "7,Nouveau\n", "--templates", "own")
+    assert (outcome.status, "last run: question 2 (coefficients). " in plain(outcome.err)) == (0, True), outcome
+    assert before.items() < seeds().items()
+    assert handed.items() < statements().items()
+    (page,) = Path("handouts/students").glob("7-nouveau-*/*.html")
+    assert "Relevez les coefficients" in page.read_text(encoding="utf-8")
+
+
+def test_a_folder_from_the_second_release_keeps_its_solutions_and_its_count_of_questions(cli):
+    released("format-2")
+    handed = statements()
+    solutions = {path: path.read_bytes() for path in Path("handouts/teacher").glob("*/*")}
+    write("students.csv", Path("students.csv").read_text(encoding="utf-8") + "0056;Tardif\n")
+    command = "handouts", "students.csv", "course.toml", "--trust", "--id", "Numéro,Nom", "--format", "html"
+    assert "the number of questions" in cli(*command, "--sections", "preparation").err
+    first, second = cli(*command), cli(*command)
+    assert (first.status, second.status, "(coefficients)" in first.err) == (0, 0, True)
+    assert {path.parent.name[:11] for path in statements().keys() - handed} == {"0056-tardif"}
+    assert handed.items() < statements().items()
+    assert {path: path.read_bytes() for path in solutions} == solutions
+
+
+def test_a_draw_with_separation_is_drawn_again_and_that_seed_stays(cli):
+    table = patients(120).assign(rare=0)
+    table.loc[[*table.index[table["y"] == 1][:6], *table.index[table["y"] == 0][:1]], "rare"] = 1
+    table.to_csv("t.csv", index=False)
+    write("list.csv", "Numéro\n" + "".join(f"{number}\n" for number in range(6)))
+    command = "handouts", "list.csv", "t.csv", "--id", "Numéro", "--target", "y", "--features", "age,rare"
+    options = "--sections", "holdout", "--format", "html,r", "--seeds", 0, "--split", 0.6
+    assert cli(*command, *options).status == 0
+    for path in Path("handouts/students").glob("*/donnees.csv"):
+        assert set(pd.read_csv(path).query("partie == 'apprentissage' and rare == 1")["y"]) == {0, 1}
+    given = seeds()
+    assert {seed == Student((number,)).seed(1234) for number, seed in given.items()} == {True, False}
+    assert cli(*command, *options).status == 0
+    assert seeds() == given
+
+
+def test_a_table_that_no_draw_suits_gets_its_handouts_with_a_note(cli):
+    patients(60).eval("leak = y * 2 + age / 1000").to_csv("t.csv", index=False)
+    options = "--target", "y", "--features", "leak", "--folds", 2, "--format", "html", "--sections", "holdout"
+    outcome = cli("handouts", write("list.csv", ONE), "t.csv", *ID, *options)
+    assert (outcome.status, "'leak' separate the classes" in plain(outcome.err)) == (0, True), outcome
+    assert seeds() == {"00123": Student(("00123", "Lefèvre")).seed(1234)}
+
+
+def test_a_documents_name_cannot_lead_out_of_its_folder(handouts):
+    write("own/words.toml", 'solution_file = "../../students/corrige"')
+    outcome = handouts(ONE, "--templates", "own")
+    assert (outcome.status, "solution_file" in outcome.err, Path("handouts").exists()) == (2, True, False)
+
+
+def test_the_key_keeps_the_other_columns_of_the_list(handouts):
+    handouts("Groupe,Numéro,Nom,seed\nTD 01,1,Léa,x\n=B,2,Max,y\n")
+    handouts("Groupe,Numéro,Nom,seed\nTD 03,1,Léa,x\n")
+    assert [(row["Nom"].value, row["Groupe"].value) for row in key()] == [("Léa", "TD 03"), ("Max", "=B")]
+    assert (key()[0]["seed (liste)"].value, key()[1]["Groupe"].data_type) == ("x", "s")
+
+
 def test_a_folder_from_the_first_release_keeps_its_statements_and_takes_a_latecomer(cli):
-    released = ROOT / "tests" / "released" / "format-1"
-    for name in json.loads((released / "handouts-record.json").read_bytes())["files"]:
+    first_release = ROOT / "tests" / "released" / "format-1"
+    for name in json.loads((first_release / "handouts-record.json").read_bytes())["files"]:
         if not name.endswith(".xlsx"):
             write(f"handouts/{name}", "as handed out")
-    shutil.copy(released / "handouts-record.json", RECORD)
+    shutil.copy(first_release / "handouts-record.json", RECORD)
     handed = statements()
-    write("list.csv", (released / "students.csv").read_text(encoding="utf-8") + "7;Nouveau\n")
+    write("list.csv", (first_release / "students.csv").read_text(encoding="utf-8") + "7;Nouveau\n")
     assert "--sample" in cli("handouts", "list.csv", *ID, "--sample", 0.5).err
     outcome = cli("handouts", "list.csv", *ID, "--format", "html")
     assert outcome.status == 0, outcome

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import LAB_TABLE, Page, patients, predictions, refusal, results_of, rscript, write
+from support import LAB_TABLE, Page, patients, predictions, program, refusal, results_of, rscript, write
 
 import reportgen
 
@@ -93,6 +93,41 @@ def test_a_mistake_in_the_code_gives_its_line(code, message):
     assert message in refusal(code=write("q.py", code), trust=True, seeds=0)
 
 
+def test_an_r_file_gives_counts_and_numbers_and_needs_trust_and_rscript(titanic, monkeypatch):
+    program("Rscript")
+    code = """compute <- function(data) {
+      plot(data$Fare); cat("bavard")
+      list(femmes = sum(data$Sex == "female"), "âge moyen" = mean(data$Age, na.rm = TRUE), oui = TRUE, rien = NA,
+           zero = 0 / 0, entier = 2)
+    }"""
+    options = {"code": write("mes questions.R", code), "also": ["Sex", "Age"], "seeds": 0}
+    extra = results_of(**options, trust=True)["extra"]
+    mean_age = pytest.approx(titanic["Age"].mean(), rel=1e-14)
+    assert extra == {"femmes": 314, "âge moyen": mean_age, "oui": 1, "rien": None, "zero": None, "entier": 2}
+    assert [type(extra[name]) for name in ("femmes", "oui", "entier")] == [int, int, float]
+    assert [path.name for path in Path().iterdir()] == ["mes questions.R"]
+    assert "runs the R code" in refusal(**options)
+    monkeypatch.setenv("PATH", "")
+    assert "needs Rscript" in refusal(**options, trust=True)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("compute <- function(data) {\n  x <- 1\n  glm(Survived ~ absente, data = data)\n}", "q.R, line 3: "),
+        ("\nlibrary(no.such.package)", "q.R, line 2: "),
+        ("compute <- function(data) {\n  1 +* 2\n}", "q.R:2:"),
+        ("x <- 1", "must define a function compute(data)"),
+        ("compute <- function(data) c(1, 2)", "each have their own name"),
+        ("compute <- function(data) list(a = data$Fare)", "'a' must be a single number"),
+        ("quit()", "R stopped before compute(data) returned"),
+    ],
+)
+def test_a_mistake_in_an_r_file_gives_its_line(code, message):
+    program("Rscript")
+    assert message in refusal(code=write("q.R", code), trust=True, seeds=0)
+
+
 def test_an_own_figure_is_shown_in_the_reports_style():
     code = "import matplotlib.pyplot as plt\ndef compute(data):\n    plt.plot([0, 1], [0, 0.25], label='Ma droite')\n"
     write("q.py", code + "    plt.legend()\n    return {'line': plt.gcf()}")
@@ -109,10 +144,15 @@ def test_an_own_figure_is_shown_in_the_reports_style():
         ('answers={"AUC": "holdout.rocc.auc"}', "no 'rocc' there. The nearest name is 'roc'"),
         ('answers={"b": "holdout.coefficients.Far.estimate"}', "The nearest name is 'Fare'"),
         ('answers={"AUC": "holdout.roc"}', "is not a number"),
-        ('answers={"AIC": "extra.aic"}', "needs a Python file"),
+        ('answers={"AIC": "extra.aic"}', "needs a Python or R file"),
         ('answers={"b": "holdout.coefficients.*.z"}', "a heading that holds {}"),
         ('answers={"b": "holdout.__class__"}', "is not in the results"),
         ('answers=["holdout.aic"]', "answers must give each heading its path"),
+        ('choices={"b": ["findings.best_recognised", {"positive": "a", "x": "b"}]}', "can be 'negative', but has"),
+        ('choices={"b": ["holdout.roc", {0: "a", 1: "b"}]}', "is not a word or a number"),
+        ('choices={"b": ["holdout.aic", {0: "a"}]}', "two options or more"),
+        ('choices={"b": "findings.best_recognised"}', "choices must give each heading a path"),
+        ('name="holdout"', "two questions are named 'holdout'"),
         ("points=0", "points must be a number above 0"),
         ('tolerance="1 %"', "tolerance must be a number"),
     ],
@@ -131,7 +171,7 @@ def test_the_solution_restates_a_question_and_the_statement_gives_no_answer():
     for edition in ("lab", "statement"):
         page = reportgen.analyse(edition=edition, templates="own", sections=["holdout"], seeds=0).html()
         assert "(1,5 point). Combien" in " ".join(Page(page).text.split())
-        assert "Secret" not in page
+        assert ("Secret" in page) == (edition == "lab")
 
 
 def test_a_sample_is_the_one_that_r_draws(cli, titanic):

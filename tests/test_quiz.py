@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
@@ -10,9 +12,11 @@ import openpyxl
 import pandas as pd
 import pytest
 from moodle import read_quiz
-from support import ROOT, Page, patients, rscript, write
+from support import ROOT, Page, patients, plain, program, rscript, write
 
-from reportgen.teaching.moodle import accepted
+from reportgen.render.templating.answers import Answer
+from reportgen.render.templating.questions import Question
+from reportgen.teaching.moodle import accepted_number, field_weights
 
 LAB = "Survived", 1, "Fare,Fam", 0.5
 OWN = "--templates", "own", "--sections", "holdout"
@@ -30,13 +34,16 @@ def in_order(work, headings):
 
 
 def typed(work, cloze):
-    """Counts whole, the rest to three digits, with a decimal comma."""
-    values = in_order(work, [field.heading for field in cloze.fields])
-    texts = [
-        f"{value:.3g}" if field.tolerance and not field.heading.startswith("AIC") else f"{value:.1f}"
-        for field, value in zip(cloze.fields, values, strict=True)
-    ]
-    return [text.replace(".", ",") for text in texts]
+    """Counts whole, the rest to three digits with a decimal comma, and the option that holds R's words."""
+
+    def as_typed(field, value):
+        if field.options:
+            (option,) = [option for option in field.options if value in option]
+            return option
+        is_rounded = field.tolerance and not field.heading.startswith("AIC")
+        return (f"{value:.3g}" if is_rounded else f"{value:.1f}").replace(".", ",")
+
+    return list(map(as_typed, cloze.fields, in_order(work, [field.heading for field in cloze.fields])))
 
 
 def assert_marks_itself(model, clozes):
@@ -44,36 +51,78 @@ def assert_marks_itself(model, clozes):
     for work, cloze in zip(works, clozes, strict=True):
         assert cloze.grade(typed(work, cloze)) == 1, (cloze.fields, typed(work, cloze))
     copied = [cloze.grade(typed(works[number - 1], cloze)) for number, cloze in enumerate(clozes)]
-    assert fmean(copied) < 0.25
+    assert fmean(copied) < 0.35  # most variants share their conclusions, which earn a fifth of the points
 
 
-def test_the_guides_example_is_marked_by_moodles_rules(cli):
+def test_the_guide_leads_from_nothing_to_a_marked_quiz_with_a_question_in_r(cli):
+    program("Rscript")
     guide = (ROOT / "docs" / "guide-enseignant.md").read_text(encoding="utf-8")
+    assert cli("init", "--lab").status == 0
     for path, text in re.findall(r"^```\w+ file=(\S+)\n(.*?)^```", guide, re.M | re.S):
         write(path, text)
-    options = "--also", "Sex", "--code", "questions.py", "--templates", "templates", "--trust"
-    assert cli("quiz", *options, "--variants", 12).status == 0
-    category, clozes = read_quiz()
-    assert (category[:2], len(category), len(clozes)) == (["$course$", "top"], 3, 12)
-    assert len({cloze.files["donnees.csv"] for cloze in clozes}) == 12
+    (command,) = re.findall(r"^reportgen (quiz .*) --variants \d+", guide, re.M)
+    assert cli(*command.split(), "--variants", 8).status == 0
+    clozes = read_quiz()[1]
+    assert len({cloze.files["donnees.csv"] for cloze in clozes}) == 8
     assert {cloze.files["donnees.csv"].count(b"\n") - 1 for cloze in clozes} == {round(0.8 * 876)}
-    assert [(field.heading, field.weight) for field in clozes[0].fields[-3:]] == [
-        ("AIC sans le sexe", 1),
-        ("AIC avec le sexe", 1),
-        ("AUC avec le sexe", 2),
+    assert [field.heading for field in clozes[0].fields[-3:]] == [
+        "AIC sans le sexe",
+        "AIC avec le sexe",
+        "Meilleur modèle",
     ]
     assert_marks_itself(LAB, clozes)
 
     last = clozes[-1]
-    assert cli("build", *options, "--seed", last.seed, "--sample", 0.8, "--format", "html,r").status == 0
+    assert cli("build", "--trust", "--seed", last.seed, "--sample", 0.8, "--format", "html,r").status == 0
     assert Path("output/donnees.csv").read_bytes() == last.files["donnees.csv"]
     aic = f"{last.fields[-2].answer:.1f}".replace(".", ",")
-    solution = " ".join(Page.at("output").text.split())
-    assert f"à {aic} quand on ajoute le sexe" in solution
-    assert "Modèle avec le sexe" in solution
-    assert f"Question {last.fields[-1].question} (2 points). Superposez" in solution
-    feedback = " ".join(Page(last.feedback).text.split())
+    assert f"à {aic} quand on ajoute le sexe" in plain(Page.at("output").text)
+    feedback = plain(Page(last.feedback).text)
     assert f"AIC avec le sexe = {last.fields[-2].answer:.3f}".replace(".", ",") in feedback
+    assert "Meilleur modèle : avec le sexe." in feedback
+
+
+def test_the_labs_conclusions_are_marked_and_differ_between_variants(cli):
+    assert cli("quiz", "--variants", 8).status == 0
+    clozes = read_quiz()[1]
+    assert_marks_itself(LAB, clozes)
+    assert [field.question for field in clozes[0].fields if field.options] == [4, 4, 6, 7, 9, 11, 13]
+    assert len({str([field.answer for field in cloze.fields if field.options]) for cloze in clozes}) > 1
+    weights = Counter()
+    for field in clozes[0].fields:
+        weights[field.question] += field.weight
+    points = {question: weight / weights[1] for question, weight in weights.items()}
+    assert points == {1: 1, 3: 1, 4: 2, 5: 3, 6: 2, 7: 2, 8: 2, 9: 2, 10: 5, 11: 2, 12: 4, 13: 2}
+
+
+def test_a_corrected_quiz_has_a_category_of_its_own_in_the_bank_that_it_is_imported_into(cli):
+    def category(*options):
+        outcome = cli("quiz", "--sections", "preparation", "--variants", 2, *options)
+        (name,) = read_quiz()[0]
+        assert f"Category in Moodle: {name}" in outcome.out
+        return name
+
+    write("own/quiz/introduction.html", '<a href="@@PLUGINFILE@@/donnees.csv">Données</a>')
+    first = category()
+    assert first == category()
+    assert len({first, category("--variants", 3), category("--templates", "own")}) == 3
+
+
+def test_a_quiz_is_not_written_beside_a_statement(cli):
+    assert cli("build", "--edition", "statement", "--format", "r", "--out", "enonce").status == 0
+    outcome = cli("quiz", "--variants", 1, "--out", "enonce")
+    assert (outcome.status, "holds a statement" in outcome.err, Path("enonce/moodle.xml").exists()) == (2, True, False)
+
+
+def test_the_sum_of_the_weights_fits_moodles_column():
+    def question(count):
+        return Question("q", 1, "", (Answer("x", "x", 1),) * count, 1.01, None, "", True)
+
+    counts = [7, 11, 13, 17]
+    weights = iter(field_weights(list(map(question, counts))))
+    sums = [sum(islice(weights, count)) for count in counts]
+    assert sum(sums) < 100_000
+    assert sums == pytest.approx([fmean(sums)] * 4, rel=1e-3)
 
 
 def test_a_quiz_on_another_table_is_marked_too(cli):
@@ -87,15 +136,13 @@ def test_a_quiz_on_another_table_is_marked_too(cli):
 def test_each_column_of_the_key_holds_what_its_heading_says(cli):
     cli("handouts", write("list.csv", "Nom\nLéa\n"), "--id", "Nom", "--format", "html", "--seeds", 0)
     header, row = openpyxl.load_workbook("handouts/teacher/key.xlsx").active.values
-    numbers = {
-        " ".join(heading.split()): cell
-        for heading, cell in zip(header[6:], row[6:], strict=True)
-        if not isinstance(cell, str)
-    }
+    cells = {plain(heading): cell for heading, cell in zip(header[6:-1], row[6:-1], strict=True)}
+    cells = {heading: cell for heading, cell in cells.items() if "Réponse attendue" not in heading}
     (work,) = worked_in_r(LAB, [Path("handouts/students", row[-1], "donnees.csv").read_bytes()])
-    headings = [heading.partition(". ")[2] for heading in numbers]
-    assert {heading.partition(" : ")[0] for heading in headings} == set(work)
-    assert list(numbers.values()) == pytest.approx(in_order(work, headings), rel=1e-6)
+    headings = [heading.partition(". ")[2] for heading in cells]
+    assert {heading.partition(" : ")[0] for heading in headings} == set(work) - {"Estimation la plus stable"}
+    for cell, in_r in zip(cells.values(), in_order(work, headings), strict=True):
+        assert in_r in cell if isinstance(cell, str) else cell == pytest.approx(in_r, rel=1e-6)
 
 
 def test_more_variants_leave_the_first_ones_as_they_were(cli):
@@ -136,7 +183,8 @@ def test_names_stay_text(cli):
     outcome = cli("quiz", "t.csv", "--target", "y", "--variants", 1, "--title", "TP 1/2 ]]>")
     assert outcome.status == 0, outcome
     category, (cloze,) = read_quiz()
-    assert category[2].startswith("TP 1/2 ")
+    assert category[0].startswith("TP 1/2 ")
+    assert cloze.fields[-1].options[:2] == tuple(names[:2])
     assert all(name in Page(cloze.text).text for name in names[:2])
 
 
@@ -151,7 +199,7 @@ def test_names_stay_text(cli):
     ],
 )
 def test_a_number_is_accepted_to_three_digits_and_a_count_exactly(value, field):
-    assert accepted(value, None) == field
+    assert accepted_number(value, None) == field
 
 
 def test_a_draw_with_separation_is_drawn_again(cli):
@@ -183,12 +231,14 @@ def test_a_term_that_repeats_another_does_not_stop_a_quiz(cli):
 def test_a_quiz_that_cannot_be_marked_is_refused(cli):
     write("own/sections/z.html", '{% call question(answers={"x": "extra.x"}) %}x ?{% endcall %}')
     write("q.py", "def compute(data):\n    return {'x': None}")
+    write("study/sections/z.html", '{% call question(answers={"x": "seed_study.holdout.spread.sd"}) %}{% endcall %}')
     write("none/editions/lab.html", "{% call question() %}Pourquoi ?{% endcall %}")
     patients(60).eval("leak = y * 2 + age / 1000").to_csv("t.csv", index=False)
     for arguments, message in [
         ((*OWN, "--code", "q.py", "--trust", "--folds", 2), "extra.x, which question"),
         (("t.csv", "--target", "y", "--features", "leak", "--folds", 2), "'leak' separate the classes"),
         (("--templates", "none"), "nothing to mark"),
+        (("--templates", "study"), "quiz=false"),
         (("--variants", 0), "1 or more"),
         (("--variants", 10**6), "past the limit"),
     ]:

@@ -3,70 +3,101 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
-from reportgen import __version__
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
-from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import OutputError, ReportgenError
-from reportgen.output import Record, is_there
+from reportgen.output import Record
+from reportgen.render.markup.typography import plain_text
 from reportgen.render.templating.questions import Question
-from reportgen.teaching.key import ANSWERS_SHEET
-from reportgen.teaching.roster import Student, read_roster
+from reportgen.teaching.key import ANSWERS_SHEET, read_question_texts
+from reportgen.teaching.roster import Roster, Student, read_roster
 from reportgen.text import caseless
 
 RECORD = ".reportgen-handouts.json"
 STUDENTS, TEACHER = "students", "teacher"
 KEY = f"{TEACHER}/key.xlsx"
-STATEMENT_FORMATS = ("html", "pdf")
+DOCUMENT_FORMATS = ("html", "pdf")
 
 Recipe = Mapping[str, object]
 
 
-def recipe_of(
-    dataset: Dataset, settings: AnalysisSettings, id_names: Sequence[str], questions: Sequence[Question], own: bool
-) -> Recipe:
-    """All that decides what students are asked, and their answers. `own` says that the teacher has templates."""
+def make_recipe(dataset: Dataset, settings: AnalysisSettings, id_names: Sequence[str], has_templates: bool) -> Recipe:
+    """Gather all that decides the students' seeds and answers, under the names that an error message gives them."""
     rows = hashlib.sha256()
     for array in (dataset.truth, dataset.x, dataset.groups):
         rows.update(b"" if array is None else array.tobytes())
     for name, values in dataset.also.items():
         rows.update(repr((name, values.tolist())).encode())
-    asked = repr([question.text.split() for question in questions])
     options = ("seed", "split", "threshold", "folds", "sampling", "sample")
     return {f"--{name}": getattr(settings, name) for name in options} | {
         "--id": list(map(caseless, id_names)),
-        "--templates": own,
+        "--templates": has_templates,
         "the data": rows.hexdigest(),
-        # Another release words its own questions differently, and must still add a latecomer.
-        f"the questions of reportgen {__version__}": hashlib.sha256(asked.encode()).hexdigest(),
     }
 
 
 @dataclass(frozen=True)
+class RecordedQuestion:
+    """What a folder remembers of a question, to tell a new wording from another question."""
+
+    text: str
+    paths: list[str] = field(default_factory=list)  # of its answers; release 0.2.0 did not record them
+
+    def is_reworded_in(self, question: Question) -> bool:
+        return self.text.split() != plain_text(question.text).split()
+
+    def is_replaced_by(self, question: Question) -> bool:
+        """Tell whether the text has changed and an answer that was asked for is gone too."""
+        still_asked = {answer.path for answer in question.answers}
+        return self.is_reworded_in(question) and not still_asked.issuperset(self.paths)
+
+
+def record_notes(recipe: Recipe, questions: Sequence[Question], seeds: Mapping[str, int]) -> dict[str, object]:
+    """Make the notes that a run leaves in the folder's record, for `HandedOut.read` to find."""
+    asked = [RecordedQuestion(plain_text(each.text), [answer.path for answer in each.answers]) for each in questions]
+    return {**recipe, "questions": list(map(asdict, asked)), "seeds": seeds}
+
+
+@dataclass(frozen=True)
 class HandedOut:
+    """A folder as earlier runs left it. Students are known here by the names of their own folders."""
+
     folder: Path
     record: Record = field(default_factory=Record)
-    statements: frozenset[str] = frozenset()  # the folders of the students who have one
+    served: frozenset[str] = frozenset()  # the students who have a statement
+    seeds: Mapping[str, int] = field(default_factory=dict)  # lacks those whom releases 0.1.0 and 0.2.0 served
+    questions: Sequence[RecordedQuestion] = ()
 
     @classmethod
     def read(cls, folder: Path) -> "HandedOut":
         record = Record.read(folder / RECORD)
-        found = (path for name in STATEMENT_FORMATS for path in folder.glob(f"{STUDENTS}/*/*.{name}"))
-        statements = frozenset(path.parent.name for path in found)
-        if record.damaged or (statements and not record.notes):
-            raise OutputError(
-                f"{folder / RECORD} is {'damaged' if record.damaged else 'missing or unfinished'}, so this run could "
-                "contradict the statements handed out. Restore it, or use another --out, or --force."
-            )
-        return cls(folder, record, statements)
+        statements = (path for name in DOCUMENT_FORMATS for path in folder.glob(f"{STUDENTS}/*/*.{name}"))
+        served = frozenset(path.parent.name for path in statements)
+        is_missing = bool(served) and not record.notes and not record.damaged
+        if not is_missing and not record.damaged:
+            with suppress(TypeError, ValueError, AttributeError, KeyError):  # these mean that the notes are damaged
+                notes: dict[str, Any] = record.notes
+                seeds = {name: int(seed) for name, seed in notes.get("seeds", {}).items()}
+                questions = [RecordedQuestion(str(q["text"]), list(q["paths"])) for q in notes.get("questions", ())]
+                # Release 0.2.0 wrote the questions' text in the key alone.
+                questions = questions or list(map(RecordedQuestion, read_question_texts(folder / KEY)))
+                return cls(folder, record, served, seeds, questions if served else ())
+        raise OutputError(
+            f"{folder / RECORD} is {'missing or unfinished' if is_missing else 'damaged'}, so this run could "
+            "contradict the statements handed out. Restore it, or use another --out, or --force."
+        )
 
-    def refuse_changes(self, wanted: Recipe, students: Sequence[Student]) -> None:
-        held = self.record.notes and {"--sample": 1} | self.record.notes  # which release 0.1.0 did not note
-        changed = [key for key in wanted if key in held and held[key] != wanted[key]]
-        if not changed and self.statements and self.statements.isdisjoint(each.folder for each in students):
+    def refuse_changes(self, recipe: Recipe, questions: Sequence[Question], students: Sequence[Student]) -> None:
+        """Stop a run whose key and solutions would not match the statements that are out."""
+        held = self.record.notes and {"--sample": 1} | self.record.notes  # release 0.1.0 had no --sample
+        changed = [name for name in recipe if name in held and held[name] != recipe[name]]
+        if self.questions:  # they tell better than --templates whether students are asked something else
+            changed = [name for name in changed if name != "--templates"] or self.changed_questions(questions)
+        if not changed and self.served and self.served.isdisjoint(each.folder for each in students):
             changed = ["every student's identity"]
         if changed:
             raise OutputError(
@@ -74,21 +105,34 @@ class HandedOut:
                 f"by {' and '.join(changed)}. Keep the earlier choices, or use another --out, or --force."
             )
 
-    def former_students(self, id_names: Sequence[str], students: Sequence[Student]) -> list[Student]:
-        """Those who have a statement and have left the list, as the key names them."""
-        missing = self.statements - {each.folder for each in students}
+    def changed_questions(self, questions: Sequence[Question]) -> list[str]:
+        """Say how the questions differ from those that are out, beyond their wording."""
+        if len(questions) != len(self.questions):
+            return [f"the number of questions ({len(questions)}, not {len(self.questions)})"]
+        pairs = zip(self.questions, questions, strict=True)
+        return [f"what question {now.number} asks for" for earlier, now in pairs if earlier.is_replaced_by(now)]
+
+    def reworded_questions(self, questions: Sequence[Question]) -> list[Question]:
+        return [now for earlier, now in zip(self.questions, questions, strict=False) if earlier.is_reworded_in(now)]
+
+    def former_students(self, roster: Roster) -> list[Student]:
+        """Find in the key those who have a statement and have left the list."""
+        missing = self.served - {each.folder for each in roster.students}
         with suppress(ReportgenError):  # without a key, their files stay all the same
             if missing:
-                earlier = read_roster(self.folder / KEY, id_names, ANSWERS_SHEET, self.statements).students
+                earlier = read_roster(self.folder / KEY, roster.id_names, ANSWERS_SHEET, self.served).students
                 return [each for each in earlier if each.folder in missing]
         return []
 
+    def is_from_earlier_release(self, student: Student) -> bool:
+        """Tell whether release 0.1.0 or 0.2.0 wrote this student's statement. Neither ever drew a seed again."""
+        return student.folder in self.served and student.folder not in self.seeds
+
     def keeps_solution(self, student: Student) -> bool:
-        """One under a plain name is from release 0.1.0, and answers the questions of that student's statement."""
-        own = self.folder / TEACHER / student.folder
-        return student.folder in self.statements and any(is_there(own / FILE_NAMES[name]) for name in STATEMENT_FORMATS)
+        """A solution from an earlier release stays, since it follows the text and the code of its statement."""
+        return self.is_from_earlier_release(student) and any((self.folder / TEACHER / student.folder).glob("*"))
 
     def fixed_files(self, students: Sequence[Student]) -> set[str]:
-        """Every statement and its table, and the solutions that this run does not write again."""
+        """Name the files that this run leaves alone: all the students', and the solutions that it does not write."""
         solved = {each.folder for each in students if not self.keeps_solution(each)}
         return {name for name in self.record.files if name.startswith(STUDENTS) or Path(name).parent.name not in solved}

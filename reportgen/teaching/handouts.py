@@ -1,92 +1,139 @@
-"""A statement and a solution for each student of a class."""
+"""A statement and a solution for each student of a class, and the teacher's key."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
-from reportgen.build import Build, compute, read_table
-from reportgen.config.settings import FILE_NAMES, Settings
-from reportgen.errors import ReportgenError
+from reportgen.build import Build, RenderLog, compute, input_files, read_table
+from reportgen.config.settings import CODE_FORMATS, FILE_NAMES, Settings
+from reportgen.errors import RenderError, ReportgenError
 from reportgen.notices import Notice
 from reportgen.output import Saved, is_there, locked, publish
+from reportgen.render.folders import Folders
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
 from reportgen.render.students_table import TABLE_FILE
-from reportgen.render.templating.folders import Folders
-from reportgen.render.templating.sources import input_files
-from reportgen.teaching.handed_out import KEY, RECORD, STATEMENT_FORMATS, STUDENTS, TEACHER, HandedOut, recipe_of
-from reportgen.teaching.key import Marking, key_workbook
+from reportgen.render.templating.questions import Question
+from reportgen.teaching.draws import UnsoundDrawError, first_sound_draw, with_shared_study
+from reportgen.teaching.handed_out import (
+    DOCUMENT_FORMATS,
+    KEY,
+    RECORD,
+    STUDENTS,
+    TEACHER,
+    HandedOut,
+    make_recipe,
+    record_notes,
+)
+from reportgen.teaching.key import KeyRow, key_workbook
 from reportgen.teaching.roster import Student, read_roster
-from reportgen.teaching.workers import in_processes
+from reportgen.workers import Workers
 
-Handout = tuple[dict[str, bytes], Marking]
+MOST_ATTEMPTS = 20
+
+Handout = tuple[dict[str, bytes], KeyRow]  # a student's files, by their paths in the folder, and their answers
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenHandouts:
+    """What the command tells the teacher."""
+
     notices: list[Notice]  # on the class list, then on the table
     saved: Saved
-    added: int
-    kept: int  # statements that were already there
+    added: int  # the number of new statements
+    kept: int  # the number of those that were already there
     unlisted: list[str]  # the folders of statements whose student has left the list
+    reworded: list[Question]  # those that read differently in the statements that are out
+    unsound: dict[str, str]  # for each student whom no draw suited, the reason
+
+
+@dataclass(frozen=True)
+class SeedChoice:
+    student: Student
+    seed: int
+    problem: str = ""  # why no draw gave sound answers, if none did
 
 
 @dataclass(frozen=True)
 class Course:
     """What all students share: the whole table, the project's own solution, and the figures that no seed changes."""
 
-    dataset: Dataset
+    table: Dataset
     common: Build
     drawings: Drawings
     handed_out: HandedOut
 
-    def handout(self, student: Student) -> Handout:
-        seed = student.seed(self.common.settings.seed)
-        renderer = Renderer(self.common.settings, dict(self.drawings))
+    def choose_seed(self, student: Student) -> SeedChoice:
+        """Give the seed of the statement that is out or, for a new student, the first one with sound answers.
+
+        On some tables no seed has them. The student then gets the first that was tried.
+        """
+        settings = self.common.settings
+        seeds = [student.seed(settings.seed, attempt) for attempt in range(MOST_ATTEMPTS)]
+        if student.folder in self.handed_out.served:
+            return SeedChoice(student, self.handed_out.seeds.get(student.folder, seeds[0]))
         try:
-            solution = replace(self.solution(seed), student=student.name)
-            files = self.files(solution, renderer, student)
-            questions = renderer.questions(solution.document.statement(), "print")
+            draw = first_sound_draw(self.common, self.table, Renderer(settings), seeds, "print")
+        except UnsoundDrawError as reason:
+            return SeedChoice(student, seeds[0], str(reason))
+        return SeedChoice(student, draw.build.settings.seed)
+
+    def make_handout(self, choice: SeedChoice) -> Handout:
+        student, seed = choice.student, choice.seed
+        try:
+            solution = replace(self.solve(seed), student=student.name)
+            files = self.make_files(solution, student)
+            questions = Renderer(solution.settings).questions(solution.document.statement(), "print")
         except ReportgenError as error:
             raise type(error)(f"For {student.name} (seed {seed}): {error}") from error
         assert solution.results.holdout
-        return files, Marking(student, seed, solution.results.holdout.confusion, questions)
+        return files, KeyRow(student, seed, solution.results.holdout.confusion, questions)
 
-    def files(self, solution: Build, renderer: Renderer, student: Student) -> dict[str, bytes]:
+    def solve(self, seed: int) -> Build:
+        settings, source = replace(self.common.settings, seed=seed), self.common.results.source
+        if settings.sample < 1:
+            return compute(settings, self.table, source)
+        # On the same rows, the study of seeds is the same for everyone.
+        without_study = compute(replace(settings, seeds=0), self.table, source)
+        return replace(with_shared_study(without_study, self.common), settings=settings)
+
+    def make_files(self, solution: Build, student: Student) -> dict[str, bytes]:
+        """Make the files that the folder does not have to keep as they are."""
         files: dict[str, bytes] = {}
+        log = RenderLog(dict(self.drawings))
         table = f"{STUDENTS}/{student.folder}/{TABLE_FILE}"
         if not self.handed_out.keeps_solution(student):
-            files |= named_files(solution, renderer, TEACHER, student)
-        if student.folder not in self.handed_out.statements:
-            files |= named_files(statement_of(solution), renderer, STUDENTS, student)
+            files |= render_named_files(solution, log, TEACHER, student)
+        if student.folder not in self.handed_out.served:
+            files |= render_named_files(as_statement(solution), log, STUDENTS, student)
         elif not is_there(self.handed_out.folder / table):
             files[table] = solution.table_file
         return files
 
-    def solution(self, seed: int) -> Build:
-        settings, shared = replace(self.common.settings, seed=seed), self.common.results
-        if settings.sample < 1:
-            return compute(settings, self.dataset, shared.source)
-        # On the same rows, the study of seeds is the same for everyone.
-        own = compute(replace(settings, seeds=0), self.dataset, shared.source)
-        results = replace(own.results, settings=replace(shared.settings, seed=seed), seed_study=shared.seed_study)
-        return replace(own, settings=settings, results=results)
+
+def as_statement(solution: Build) -> Build:
+    """A statement has the documents and the starter files that --format names, or else a PDF and every starter."""
+    documents = [name for name in solution.settings.format if name in DOCUMENT_FORMATS] or ["pdf"]
+    starters = [name for name in solution.settings.format if name in CODE_FORMATS] or list(CODE_FORMATS)
+    return solution.with_settings(edition="statement", format=(*documents, *starters))
 
 
-def statement_of(solution: Build) -> Build:
-    formats = tuple(name for name in solution.settings.format if name in STATEMENT_FORMATS) or ("pdf",)
-    return replace(solution, settings=replace(solution.settings, edition="statement", format=formats))
+def render_named_files(build: Build, log: RenderLog, side: str, student: Student) -> dict[str, bytes]:
+    """Render a student's files under students/ or teacher/, which `side` names.
 
-
-def named_files(build: Build, renderer: Renderer, side: str, student: Student) -> dict[str, bytes]:
-    """A document's name says what it is and whose, so that a solution is never taken for a statement."""
-    kind = Folders.of(build.settings).words()["statement_file" if side == STUDENTS else "solution_file"]
+    A document's name says what it is and whose, so that a solution is never taken for a statement.
+    """
+    key = "statement_file" if side == STUDENTS else "solution_file"
+    kind = Folders.of(build.settings).words()[key]
+    if not re.fullmatch(r"\w[\w .-]*", kind):
+        raise RenderError(f"words.toml: {key} starts a file's name, so it cannot be {kind!r}. Use letters and digits.")
     names = {name: name for name in build.file_names}
-    names |= {FILE_NAMES[name]: f"{kind}-{student.folder}.{name}" for name in STATEMENT_FORMATS}
-    files = build.all_files(renderer, [names[name] for name in build.file_names])
+    names |= {FILE_NAMES[name]: f"{kind}-{student.folder}.{name}" for name in DOCUMENT_FORMATS}
+    files = build.render(log, beside=[names[name] for name in build.file_names])
     return {f"{side}/{student.folder}/{names[name]}": content for name, content in files.items()}
 
 
@@ -94,44 +141,64 @@ def write_handouts(
     settings: Settings,
     class_list: Path,
     id_columns: Sequence[str],
+    workers: Workers,
     sheet: str | None = None,
     force: bool = False,
     progress: Progress = silent,
-) -> Written:
+) -> WrittenHandouts:
+    """Serve each student of the list who has no statement yet, and write the solutions and the key again."""
     with locked(settings.out):
         handed_out = HandedOut(settings.out) if force else HandedOut.read(settings.out)
-        roster = read_roster(class_list, id_columns, sheet, handed_out.statements)
-        id_names, listed = roster.id_names, roster.students
+        roster = read_roster(class_list, id_columns, sheet, handed_out.served)
         if "pdf" in settings.format:
-            load_weasyprint()
-        dataset, source = read_table(settings)
-        common = compute(settings, dataset, source, progress)
+            load_weasyprint()  # so that a missing library is reported before any long work
+        table, source = read_table(settings)
+        common = compute(settings, table, source, progress)
 
-        renderer = Renderer(settings)
-        questions = renderer.questions(common.document.statement(), "print")
-        recipe = recipe_of(dataset, common.results.settings, id_names, questions, own=bool(settings.templates))
-        handed_out.refuse_changes(recipe, listed)
-        students = [*listed, *handed_out.former_students(id_names, listed)]
+        questions = Renderer(settings).questions(common.document.statement(), "print")
+        recipe = make_recipe(table, common.results.settings, roster.id_names, bool(settings.templates))
+        handed_out.refuse_changes(recipe, questions, roster.students)
+        students = [*roster.students, *handed_out.former_students(roster)]
         # A first page shows a template's mistakes at once, and draws the figures that no seed changes.
-        renderer.render(common.document, ["html"])
+        log = RenderLog()
+        common.with_settings(format=("html",)).render(log)
 
-        def files(handouts: Iterable[Handout]) -> Iterator[tuple[str, bytes]]:
-            markings = []
-            progress(f"Handouts: 0 of {len(students)} students")
-            for own_files, marking in handouts:
-                markings.append(marking)
-                progress(f"Handouts: {len(markings)} of {len(students)} students")
-                yield from own_files.items()
-            yield KEY, key_workbook(id_names, markings, questions, Folders.of(settings).words())
+        progress("Choosing each student's seed")
+        course = Course(table, common, log.drawings, handed_out)
+        choices = list(workers.map(course.choose_seed, students))
+        seeds = {
+            each.student.folder: each.seed for each in choices if not handed_out.is_from_earlier_release(each.student)
+        }
 
-        fixed = handed_out.fixed_files(students)
-        # A folder keeps the other files of the same build, which a forced run must not do.
-        fingerprint = hashlib.sha256(repr((common.fingerprint, students, force)).encode()).hexdigest()
-        inputs = [class_list, *input_files(settings)]
-        with in_processes(Course(dataset, common, renderer.drawings, handed_out).handout, students) as handouts:
-            saved = publish(settings.out, files(handouts), fingerprint, inputs, force, RECORD, recipe, fixed)
+        def all_files(handouts: Iterable[Handout]) -> Iterator[tuple[str, bytes]]:
+            """Give the files as they come, so that a class's PDFs are never all in memory."""
+            key_rows = []
+            for files, key_row in handouts:
+                key_rows.append(key_row)
+                progress(f"Handouts: {len(key_rows)} of {len(students)} students")
+                yield from files.items()
+            yield KEY, key_workbook(roster, key_rows, questions, Folders.of(settings).words())
 
-    folders = {each.folder for each in listed}
-    added, kept = folders - handed_out.statements, folders & handed_out.statements
-    notices = [*roster.notices, *dataset.notices, *dataset.private_notices]
-    return Written(notices, saved, len(added), len(kept), sorted(handed_out.statements - folders))
+        saved = publish(
+            settings.out,
+            all_files(workers.map(course.make_handout, choices)),
+            # A folder keeps the other files of the same build, which a forced run must not do.
+            hashlib.sha256(repr((common.fingerprint, students, force)).encode()).hexdigest(),
+            [class_list, *input_files(settings)],
+            force,
+            RECORD,
+            notes=record_notes(recipe, questions, {**handed_out.seeds, **seeds}),
+            keep=handed_out.fixed_files(students),
+            pictures=log.pictures,
+        )
+
+    listed = {each.folder for each in roster.students}
+    return WrittenHandouts(
+        notices=[*roster.notices, *table.notices, *table.private_notices],
+        saved=saved,
+        added=len(listed - handed_out.served),
+        kept=len(listed & handed_out.served),
+        unlisted=sorted(handed_out.served - listed),
+        reworded=handed_out.reworded_questions(questions),
+        unsound={each.student.name: each.problem for each in choices if each.problem},
+    )

@@ -1,32 +1,42 @@
-"""Moodle XML, as question/format/xml and question/type/multianswer read it."""
+"""Moodle XML, as Moodle's question/format/xml and question/type/multianswer read it."""
 
 import base64
 import math
+import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from xml.dom.minidom import Document, Element
 
 from reportgen.errors import RenderError
+from reportgen.render.french import CONTROL
+from reportgen.render.templating.answers import Answer
 from reportgen.render.templating.questions import Question
 
-FIELD = "<input>"  # where a template wants an answer's field
+FIELD = "<input>"  # A template writes this where it wants an answer's field.
 SIGNIFICANT_DIGITS = 3
 # Rounding moves the last digit by up to a half. The rest is for the difference between R's fit and Python's.
 SLACK = 0.6
 SMALLEST_TOLERANCE = 1e-12
+LARGEST_TOTAL_WEIGHT = 50_000  # Moodle stores the sum of the weights with five digits before the point.
+CLOZE_SYNTAX = re.compile(r"[&<>{}~#\\]|^[=%]")
 
 xml = Document()
 
 
-def weights_of(questions: Sequence[Question]) -> list[int]:
-    """Answers share their question's points. Moodle takes whole weights only, so fractions scale them all."""
+def field_weights(questions: Sequence[Question]) -> list[int]:
+    """Share each question's points equally among its answers.
+
+    Moodle takes whole weights only, so all are multiplied by one factor, which leaves the grade as it is. If the
+    factor that makes them exact is too large, they are rounded.
+    """
     shares = [Fraction(f"{each.points:.2f}") / len(each.answers) for each in questions for _ in each.answers]
-    scale = math.lcm(*(share.denominator for share in shares))
-    return [int(share * scale) for share in shares]
+    exact_factor = math.lcm(*(share.denominator for share in shares))
+    factor = min(exact_factor, LARGEST_TOTAL_WEIGHT // (sum(shares) or 1))
+    return [max(round(share * factor), 1) for share in shares]
 
 
-def accepted(value: float, tolerance: float | None) -> str:
-    """The answer and its absolute margin."""
+def accepted_number(value: float, tolerance: float | None) -> str:
+    """Write a number and its absolute margin. Without a tolerance, a count is exact and the rest has three digits."""
     if tolerance is not None:
         return f"{value:.15g}:{tolerance:g}"
     if isinstance(value, int):
@@ -35,13 +45,32 @@ def accepted(value: float, tolerance: float | None) -> str:
     return f"{value:.6g}:{max(SLACK * last_digit, SMALLEST_TOLERANCE):g}"
 
 
-def with_fields(html: str, questions: Sequence[Question]) -> str:
-    answers = [accepted(answer.value or 0, each.tolerance) for each in questions for answer in each.answers]
+def escaped_option(text: str) -> str:
+    """Write a choice's option so that it stays text.
+
+    Moodle gives some signs a meaning in a field, and then shows the option as HTML. So these signs become character
+    references, whose own # takes the backslash that Moodle removes.
+    """
+    return CLOZE_SYNTAX.sub(lambda sign: rf"&\#{ord(sign[0])};", CONTROL.sub("", text))
+
+
+def cloze_field(answer: Answer, weight: int, tolerance: float | None) -> str:
+    """Write a numerical field, or a drop-down list in which = marks the right options."""
+    if not answer.options:
+        return f"{{{weight}:NUMERICAL:={accepted_number(answer.value or 0, tolerance)}}}"
+    options = (("=" if option in answer.right else "") + escaped_option(option) for option in answer.options)
+    return f"{{{weight}:MULTICHOICE:{'~'.join(options)}}}"
+
+
+def with_fields(markup: str, questions: Sequence[Question]) -> str:
+    """Replace each <input> in a variant's text with the Cloze field of the next answer."""
+    answers = [(answer, question.tolerance) for question in questions for answer in question.answers]
     fields = [
-        f"{{{weight}:NUMERICAL:={answer}}}" for weight, answer in zip(weights_of(questions), answers, strict=True)
+        cloze_field(answer, weight, tolerance)
+        for (answer, tolerance), weight in zip(answers, field_weights(questions), strict=True)
     ]
     # Outside a field Cloze has no escape, and a name such as {1:SA:x} or {#1} would become one.
-    pieces = html.replace("{", "&#123;").split(FIELD)
+    pieces = markup.replace("{", "&#123;").split(FIELD)
     if len(pieces) != len(fields) + 1:
         raise RenderError(f"The quiz needs one {FIELD} for each answer, from quiz/question.html, and no other.")
     return "".join(piece + field for piece, field in zip(pieces, [*fields, ""], strict=True))
@@ -56,31 +85,37 @@ def element(tag: str, *children: Element, **attributes: str) -> Element:
     return made
 
 
-def text(content: str) -> Element:
+def text_element(content: str) -> Element:
     made = element("text")
     made.appendChild(xml.createCDATASection(content.replace("]]>", "]]&gt;")))
     return made
 
 
 def embedded_file(name: str, content: bytes) -> Element:
-    """A text beside it links to it as @@PLUGINFILE@@/name."""
+    """Attach a file to a question's text, which links to it as @@PLUGINFILE@@/name."""
     made = element("file", name=name, path="/", encoding="base64")
     made.appendChild(xml.createTextNode(base64.b64encode(content).decode()))
     return made
 
 
-def cloze(name: str, html: str, feedback: str, file: Element) -> bytes:
+def cloze_question(name: str, markup: str, feedback: str, file: Element) -> bytes:
+    """Write one variant as a Cloze question: a text that holds its own fields."""
     question = element(
         "question",
-        element("name", text(name)),
-        element("questiontext", text(html), file, format="html"),
-        element("generalfeedback", text(feedback), format="html"),
+        element("name", text_element(name)),
+        element("questiontext", text_element(markup), file, format="html"),
+        element("generalfeedback", text_element(feedback), format="html"),
         type="cloze",
     )
     return question.toprettyxml("  ").encode()
 
 
-def quiz(category: str, questions: Iterable[bytes]) -> bytes:
-    path = "$course$/top/" + category.replace("/", "//")
-    heading = element("question", element("category", text(path)), type="category").toprettyxml("  ").encode()
+def quiz_file(category: str, questions: Iterable[bytes]) -> bytes:
+    """Write the whole file, whose questions go into one category.
+
+    The category's path names no context, so it is made in the bank that the teacher imports into. With `$course$`,
+    Moodle 5 may move the questions to the course's system bank instead.
+    """
+    path = text_element(category.replace("/", "//"))  # a single slash would part two categories
+    heading = element("question", element("category", path), type="category").toprettyxml("  ").encode()
     return b"".join([b'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n', heading, *questions, b"</quiz>\n"])

@@ -1,85 +1,127 @@
 """A Moodle quiz: the statement's questions, in many variants that Moodle draws from and marks."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen import limits
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.inputs import Source
-from reportgen.build import read_table
+from reportgen.build import Build, compute, input_files, read_table
 from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError
 from reportgen.output import Saved, publish
+from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
 from reportgen.render.page import Renderer
 from reportgen.render.students_table import TABLE_FILE
-from reportgen.render.templating.folders import Folders
-from reportgen.render.templating.sources import input_files
+from reportgen.render.templating.questions import Question
 from reportgen.teaching import moodle
-from reportgen.teaching.variants import Variant, draw_variant
-from reportgen.teaching.workers import in_processes
+from reportgen.teaching.draws import Draw, UnsoundDrawError, first_sound_draw
+from reportgen.teaching.roster import derive_seed
+from reportgen.workers import Workers
 
 QUIZ_FILE = "moodle.xml"
-LONGEST_TITLE = 200  # a category's name has room for 255 characters
-RECORD = ".reportgen-quiz.json"  # its own, so that a quiz and a report may share a folder
+RECORD = ".reportgen-quiz.json"  # The quiz has its own record, so that it may share a folder with a solution.
+LONGEST_TITLE = 200  # A category's name has room for 255 characters.
+MOST_ATTEMPTS = 100
+
+
+@dataclass(frozen=True)
+class WrittenQuiz:
+    """What the command tells the teacher."""
+
+    table: Dataset
+    questions: Sequence[Question]  # those of the first variant
+    category: str
+    saved: Saved
 
 
 @dataclass(frozen=True)
 class Quiz:
-    settings: Settings
-    dataset: Dataset
-    source: Source
+    """Makes the variants from the whole table. `common` is the build that the project's own seed gives."""
+
+    table: Dataset
+    common: Build
 
     @cached_property
     def renderer(self) -> Renderer:
-        return Renderer(self.settings)
+        return Renderer(self.common.settings)
 
     @cached_property
     def words(self) -> dict[str, str]:
-        return Folders.of(self.settings).words()
+        return Folders.of(self.common.settings).words()
 
-    def variant(self, number: int) -> Variant:
-        return draw_variant(self.settings, self.dataset, self.source, self.renderer, number)
+    def draw(self, number: int) -> Draw:
+        """Each variant has seeds of its own to try, so that asking for more variants changes none of the first."""
+        project_seed = self.common.settings.seed
+        seeds = (derive_seed(project_seed, "variant", number, attempt) for attempt in range(MOST_ATTEMPTS))
+        try:
+            return first_sound_draw(self.common, self.table, self.renderer, seeds, "quiz")
+        except UnsoundDrawError as reason:
+            raise SettingsError(
+                f"None of {MOST_ATTEMPTS} draws gives variant {number} sound answers. In the last one: {reason}"
+            ) from None
 
-    def drawn_cloze(self, number: int) -> bytes:
-        return self.cloze(self.variant(number))
-
-    def cloze(self, variant: Variant) -> bytes:
-        build, questions = variant.build, variant.questions
+    def write_variant(self, number: int, draw: Draw | None = None) -> bytes:
+        """Write a variant's XML, with its table. It is drawn here, unless `draw` is given."""
+        draw = draw or self.draw(number)
+        build, questions = draw.build, draw.questions
         text = self.renderer.fragment(build.document, "quiz/question.html", questions=questions)
         feedback = self.renderer.fragment(build.document, "quiz/feedback.html", questions=questions)
-        name = self.words["quiz_variant"].format(number=f"{variant.number:04}", seed=build.settings.seed)
+        name = self.words["quiz_variant"].format(number=f"{number:04}", seed=build.settings.seed)
         table = moodle.embedded_file(TABLE_FILE, build.table_file)
-        return moodle.cloze(name, moodle.with_fields(text, questions), feedback, table)
+        return moodle.cloze_question(name, moodle.with_fields(text, questions), feedback, table)
 
-    @property
-    def category(self) -> str:
-        title = Typed(self.settings.title or self.words["quiz_title"])[:LONGEST_TITLE]
-        return self.words["quiz_category"].format(title=title, seed=self.settings.seed)
+    def name_category(self, variants: Sequence[bytes]) -> str:
+        """Moodle adds imported questions to any category of the same name, and students would draw from both.
+
+        So the name ends with a short hash of the variants, which any correction changes.
+        """
+        settings = self.common.settings
+        title = Typed(settings.title or self.words["quiz_title"])[:LONGEST_TITLE]
+        content = hashlib.sha256(b"".join(variants)).hexdigest()[:8]
+        return f"{self.words['quiz_category'].format(title=title, seed=settings.seed)} [{content}]"
+
+
+def refuse_unmarkable(questions: Sequence[Question]) -> None:
+    """Refuse a quiz with nothing to mark, or one that asks for a number which a variant does not compute."""
+    if not any(question.answers for question in questions):
+        raise SettingsError("No question declares an answer, so Moodle would have nothing to mark.")
+    for question in questions:
+        if any(answer.path.startswith("seed_study.") for answer in question.answers):
+            raise SettingsError(
+                f"Question {question.number} asks for a number of seed_study, which a variant does not compute for its "
+                "own rows. Give the question quiz=false."
+            )
 
 
 def write_quiz(
-    settings: Settings, variants: int, force: bool = False, progress: Progress = silent
-) -> tuple[Dataset, Variant, Saved]:
-    """Also returns the table and the first variant, which tell what the quiz holds."""
-    if variants < 1:
-        raise SettingsError(f"--variants must be 1 or more, not {variants}.")
-    limits.VARIANTS.enforce(variants, "--variants")
+    settings: Settings, count: int, workers: Workers, force: bool = False, progress: Progress = silent
+) -> WrittenQuiz:
+    """Write moodle.xml, with `count` variants, in the settings' folder."""
+    if count < 1:
+        raise SettingsError(f"--variants must be 1 or more, not {count}.")
+    limits.VARIANTS.enforce(count, "--variants")
     progress("Reading the table")
-    dataset, source = read_table(settings)
-    quiz = Quiz(settings, dataset, source)
+    table, source = read_table(settings)
+    # The common build only lends its study of seeds, so the teacher's code is not run on it.
+    common = replace(compute(replace(settings, code=None), table, source), settings=settings)
+    quiz = Quiz(table, common)
 
     # The first variant shows a template's mistakes at once, and what the others will weigh.
-    first = quiz.variant(1)
-    if not any(question.answers for question in first.questions):
-        raise SettingsError("No question declares a numerical answer, so Moodle would have nothing to mark.")
-    questions = [quiz.cloze(first)]
-    limits.QUIZ_BYTES.enforce(len(questions[0]) * variants, f"A quiz of {variants} variants")
-    with in_processes(Quiz(settings, dataset, source).drawn_cloze, range(2, variants + 1)) as others:
-        for question in others:
-            questions.append(question)
-            progress(f"Quiz: {len(questions)} of {variants} variants")
+    first = quiz.draw(1)
+    refuse_unmarkable(first.questions)
+    variants = [quiz.write_variant(1, first)]
+    limits.QUIZ_BYTES.enforce(len(variants[0]) * count, f"A quiz of {count} variants")
+    # Workers get another Quiz, since one that holds a renderer cannot be pickled.
+    for variant in workers.map(Quiz(table, common).write_variant, range(2, count + 1)):
+        variants.append(variant)
+        progress(f"Quiz: {len(variants)} of {count} variants")
 
-    files = [(QUIZ_FILE, moodle.quiz(quiz.category, questions))]
-    return dataset, first, publish(settings.out, files, first.build.fingerprint, input_files(settings), force, RECORD)
+    category = quiz.name_category(variants)
+    files = [(QUIZ_FILE, moodle.quiz_file(category, variants))]
+    inputs, pictures = input_files(settings), quiz.renderer.looked_for
+    saved = publish(settings.out, files, first.build.fingerprint, inputs, force, RECORD, pictures=pictures)
+    return WrittenQuiz(table, first.questions, category, saved)

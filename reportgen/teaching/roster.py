@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,26 +14,31 @@ from reportgen import limits
 from reportgen.config.settings import LARGEST_SEED
 from reportgen.errors import SettingsError, TableError, listed
 from reportgen.notices import Notice
-from reportgen.table.columns.kinds import text_of
+from reportgen.table.columns.kinds import to_text
 from reportgen.table.formats.source import open_file
 from reportgen.text import caseless, tidy
 
 LONGEST_SLUG = 48
+# An exported list often ends with a row such as « Total : 42 étudiants ».
 FOOTER = re.compile(r"(total|effectif|nombre d.*)\W*(\d|$)|\d+ (étudiant|inscrit|élève|student)s$")
 
 
-def hash_of(*parts: int | str) -> bytes:
-    # Handouts already given out depend on this recipe, and on the next: they must never change.
+def hash_parts(*parts: int | str) -> bytes:
+    """Handouts that are already given out depend on this hash and on `derive_seed`, so neither may ever change."""
     return hashlib.sha256(json.dumps(parts).encode()).digest()
 
 
-def seed_of(project_seed: int, *identity: int | str) -> int:
-    return int.from_bytes(hash_of(project_seed, *identity)[:8]) % LARGEST_SEED + 1
+def derive_seed(project_seed: int, *identity: int | str) -> int:
+    """Make a seed that R accepts, from the project's seed and whatever identifies a student or a variant."""
+    return int.from_bytes(hash_parts(project_seed, *identity)[:8]) % LARGEST_SEED + 1
 
 
 @dataclass(frozen=True)
 class Student:
+    """A row of the class list. `cells` are those of the --id columns, and `other_cells` only go into the key."""
+
     cells: tuple[str, ...]
+    other_cells: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
@@ -41,42 +46,52 @@ class Student:
 
     @property
     def identity(self) -> tuple[str, ...]:
+        """The cells in a form that neither letter case nor the encoding of accents changes."""
         return tuple(unicodedata.normalize("NFC", cell.casefold()) for cell in self.cells)
 
-    def seed(self, project_seed: int) -> int:
-        return seed_of(project_seed, *self.identity)
+    def seed(self, project_seed: int, attempt: int = 0) -> int:
+        """Give the student's own seed or, for a later `attempt`, one to try if it gives no sound answers."""
+        own = derive_seed(project_seed, *self.identity)
+        return derive_seed(own, attempt) if attempt else own
 
     @property
     def folder(self) -> str:
-        """Safe on any system. The suffix keeps look-alikes apart, whoever joins the class later."""
+        """A folder name that any system accepts. Its suffix keeps look-alike names apart, whoever joins later."""
         bare = "".join(c for c in unicodedata.normalize("NFKD", self.name.casefold()) if not unicodedata.combining(c))
         slug = "-".join(re.findall(r"[^\W_]+", bare.replace("œ", "oe").replace("æ", "ae").lower()))
-        return f"{slug[:LONGEST_SLUG]}-{hash_of(*self.identity).hex()[:8]}".lstrip("-")
+        return f"{slug[:LONGEST_SLUG]}-{hash_parts(*self.identity).hex()[:8]}".lstrip("-")
 
 
 @dataclass(frozen=True)
 class Roster:
-    id_names: list[str]  # as the list spells them
+    """A class list, with its columns' names as it spells them."""
+
+    id_names: list[str]
+    other_names: list[str]
     students: list[Student]
     notices: tuple[Notice, ...]
 
 
-def as_first_read(cell: str) -> str:
-    """Release 0.1.0 left invisible characters in a cell, and wrote a workbook's long number with an exponent."""
+def as_first_release_read(cell: str) -> str:
+    """Spell a cell as release 0.1.0 did: it kept invisible characters, and gave a long number an exponent."""
     if re.fullmatch(r"\d{11,}", cell):
         return str(pa.scalar(float(cell)).cast(pa.string()))
     return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
-def student_of(cells: Sequence[str], served: Collection[str]) -> Student:
-    earlier = Student(tuple(map(as_first_read, cells)))
+def identify_student(cells: Sequence[str], served: Collection[str]) -> Student:
+    """Make the student that these cells name. One whom release 0.1.0 served keeps the spelling that it used."""
+    earlier = Student(tuple(map(as_first_release_read, cells)))
     return earlier if earlier.folder in served else Student(tuple(map(tidy, cells)))
 
 
 def read_roster(
     path: Path, id_columns: Sequence[str], sheet: str | None = None, served: Collection[str] = ()
 ) -> Roster:
-    """`served` names the folders of those who have their statement, and so keep the identity that it was made for."""
+    """Read a class list, and refuse a row that is not clearly one student.
+
+    `served` names the folders of those who have their statement, and so keep the identity that it was made for.
+    """
     grid, _ = open_file(path, id_columns, sheet)
     if not id_columns:
         raise SettingsError(
@@ -86,8 +101,12 @@ def read_roster(
     indices = list(dict.fromkeys(map(grid.find, id_columns)))
     id_names = [grid.names[index] for index in indices]
     limits.STUDENTS.enforce(len(grid.lines), str(path))
-    columns = [[cell or "" for cell in text_of(grid.cells(index)).to_pylist()] for index in indices]
-    students = [student_of(cells, served) for cells in zip(*columns, strict=True)]
+    columns = [[cell or "" for cell in to_text(grid.cells(index)).to_pylist()] for index in range(len(grid.names))]
+    others = {name: columns[index] for index, name in enumerate(grid.names) if name and index not in indices}
+    students = []
+    for row in range(len(grid.lines)):
+        student = identify_student([columns[index][row] for index in indices], served)
+        students.append(replace(student, other_cells={name: cells[row] for name, cells in others.items()}))
     seen: dict[tuple[str, ...], int] = {}
     for line, student in zip(grid.lines.tolist(), students, strict=True):
         if FOOTER.match(caseless(student.name)):
@@ -105,4 +124,4 @@ def read_roster(
             )
     if not students:
         raise TableError(f"{grid.title} lists no student.")
-    return Roster(id_names, students, grid.notices)
+    return Roster(id_names, list(others), students, grid.notices)

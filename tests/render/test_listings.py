@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from moodle import read_quiz
 from support import Page, awkward_patients, output_of, patients, plain, rscript, write
 
 import reportgen
@@ -79,10 +80,10 @@ def filled_in(starter, solution):
     return "".join(code + gap for code, gap in zip(between, [*found.groups(), ""], strict=True))
 
 
-def assert_prints_the_solution(printed, results):
-    def after(label, *expected, text=printed):
-        found = re.findall(NUMBER, text[text.index(label) + len(label) :])[: len(expected)]
-        assert list(map(float, found)) == pytest.approx(expected, rel=1e-4, abs=1e-30), label
+def assert_prints_the_solution(printed, results, language):
+    def after(label, *expected, tolerance=1e-4):
+        found = re.findall(NUMBER, printed[printed.index(label) + len(label) :])[: len(expected)]
+        assert list(map(float, found)) == pytest.approx(expected, rel=tolerance, abs=1e-30), label
 
     def in_a_row(*expected, tolerance=1e-4):
         rows = (re.findall(NUMBER, line)[-len(expected) :] for line in printed.splitlines())
@@ -114,8 +115,11 @@ def assert_prints_the_solution(printed, results):
     after("en moyenne :", validation.majority_accuracy, validation.folds_above_majority)
     if not data.groups:
         single, crossed = results.seed_study.holdout.spread, results.seed_study.cross_validation.spread
-        for name in ("min", "max", "sd"):
-            in_a_row(getattr(single, name), getattr(crossed, name), tolerance=1e-3)
+        if language == "r":
+            for name in ("min", "max", "sd"):
+                in_a_row(getattr(single, name), getattr(crossed, name), tolerance=1e-3)
+        elif single.count >= 20:  # numpy draws other rows, which must lead to the same conclusion
+            after("\nstd", single.sd, crossed.sd, tolerance=0.6)
     for term, weight in results.fisher.direction.items():
         in_a_row(weight, results.pca.direction[term])
     after("Critère J :", results.fisher.criterion, results.pca.criterion)
@@ -133,8 +137,18 @@ def test_the_starter_filled_in_from_the_solution_prints_every_stated_number(name
     assert "reportgen" not in solution
     write(Path("statement", SCRIPTS[language]), filled_in(starter, solution))
     results = reportgen.analyse(table, **options, edition="lab").results
-    assert_prints_the_solution(run(language, "statement"), results)
+    assert_prints_the_solution(run(language, "statement"), results, language)
     assert "lb" not in results.holdout.coefficients
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+def test_the_one_script_serves_a_variant_of_the_quiz(language, cli):
+    script(language, edition="lab")
+    assert cli("quiz", "--variants", 1).status == 0
+    (variant,) = read_quiz()[1]
+    Path("lab/donnees.csv").write_bytes(variant.files["donnees.csv"])
+    results = reportgen.analyse(seed=variant.seed, sample=0.8).results
+    assert_prints_the_solution(run(language, "lab"), results, language)
 
 
 def test_a_clean_table_gets_the_code_that_one_teaches():
@@ -170,7 +184,7 @@ def test_a_section_stands_alone(section):
     report = reportgen.analyse(sections=[section], seeds=2, folds=2)
     report.save(".", ["html", "r", "py"])
     headings = [tag for tag, _ in Page.at(".").tags if tag == "h2"]
-    assert len(headings) == 2  # with the methods
+    assert len(headings) == 1
     assert not re.search(r"\b([Ll][ae] +[.,)]|\(\))", Page.at(".").prose)
     assert ("AUC :" in run("py")) == (section == "roc")
 

@@ -10,6 +10,8 @@ from support import Page, flat, french, patients, pdf_text, plain
 
 import reportgen
 
+STARTERS = ("tp.R", "tp.py", "tp.ipynb", "tp.qmd")
+
 
 def searchable(folder):
     """The text, alternative text, attributes, blocks, metadata and attachments of a page, its scripts and a PDF."""
@@ -18,14 +20,14 @@ def searchable(folder):
     outlines = re.compile(r"""data:(font|image/svg)[^"]*?(?="|'\))| (d|x|y|width|height|transform|viewBox)="[^"]*.""")
     page = f"{Page(source).text} {outlines.sub('', source)}"
     attached = [file.decode() for files in reader.attachments.values() for file in files]
-    page += "".join((folder / name).read_text(encoding="utf-8") for name in ("tp.R", "tp.py"))
+    page += "".join((folder / name).read_text(encoding="utf-8") for name in STARTERS)
     return plain(page), " ".join([pdf_text(folder / "rapport.pdf"), str(reader.metadata), *attached])
 
 
 def test_no_answer_is_in_the_statement_and_all_are_in_the_solution(lab, lab_results):
     reportgen.analyse(edition="statement").save("out")
     written = {path.name for path in Path("out").glob("[!.]*")}
-    assert written == {"index.html", "rapport.pdf", "donnees.csv", "tp.R", "tp.py"}
+    assert written == {"index.html", "rapport.pdf", "donnees.csv", *STARTERS}
     asked = re.compile(
         r"holdout\.metrics\.(accuracy(_ci.*)?|sensitivity|specificity|precision|balanced_accuracy|no_information_rate)"
         r"|holdout\.roc\.auc.*|cross_validation\.(majority_)?accuracy|fisher\.(direction|standardised).*"

@@ -1,22 +1,29 @@
-"""What the lab's solution concludes. Its templates only choose the words."""
+"""What the lab's solution concludes, and what its quiz marks as the right choice. Templates only choose the words."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.analysis.common import SIGNIFICANCE
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
+from reportgen.analysis.dataset import INTERCEPT
 from reportgen.analysis.findings.verdicts import Chance, Effects, against_chance, against_majority, effects_of
 from reportgen.analysis.lesson import BOUNDARY_THRESHOLDS
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.models.fisher import Axis
+from reportgen.analysis.models.logistic import Coefficient
 from reportgen.analysis.results import Results
 
-DECIMALS = 3  # of the rates in the text, which must not call unequal two numbers that read alike
-FLATTERY = 0.03  # by which accuracy must pass balanced accuracy to be worth a remark
-NEARLY_ALL = 0.8  # of the test rows
-NEAR_PREVALENCE = 0.03
-CLEAR_ADVANTAGE = 1.25  # Fisher's criterion over PCA's
+DECIMALS = 3  # The text prints rates with this many, and must not call unequal two numbers that read alike.
+FLATTERY = 0.03  # Accuracy earns a remark when it exceeds balanced accuracy by more than this.
+NEARLY_ALL = 0.8  # A rule flags nearly all the test rows from this share of them.
+NEAR_PREVALENCE = 0.03  # A precision this close to the prevalence is what flagging at random would give.
+CLEAR_ADVANTAGE = 1.25  # Fisher's axis is clearly better when its criterion is this many times that of PCA's.
+P_VALUE_NOISE = 1e-4  # R's glm stops a step early, so a p-value near 0.05 may differ from ours by this much.
+CLEAR_SPREAD_LEVEL = 0.999  # The level of the F test that tells whether one estimate is clearly steadier.
 
-Side = Literal["positive", "negative", "neither"]
+WhichClass = Literal["positive", "negative", "neither"]
+Sign = Literal["positive", "negative", "not_shown"]
+Estimate = Literal["holdout", "cross_validation"]
 Move = Literal["rises", "falls", "stays"]
 Lowering = Literal["changes_nothing", "flags_nearly_all", "flags_more"]
 Wins = Literal["never", "sometimes", "always"]
@@ -25,13 +32,17 @@ Advantage = Literal["single_term", "slight", "clear"]
 
 @dataclass(frozen=True)
 class LabFindings:
-    """A finding is None where its numbers are undefined."""
+    """The lab's conclusions. Each is None where its numbers are undefined.
 
-    larger_class: Side
+    `signs` and `steadier_estimates` list every conclusion that a student could rightly reach, which is usually one.
+    """
+
+    larger_class: WhichClass
     effects: Effects
+    signs: dict[str, list[Sign]]
     separated: bool
     exact_rates: list[str]
-    best_recognised: Side | None
+    best_recognised: WhichClass | None
     accuracy_flatters: bool
     against_majority: str
     test_prevalence: float
@@ -44,12 +55,14 @@ class LabFindings:
     fold_wins: Wins
     estimates_coincide: bool
     steadier_by_validation: bool | None
+    steadier_estimates: list[Estimate]
     fisher_advantage: Advantage | None
     heaviest_term: str | None
     raw_weights_mislead: bool
 
 
 def move(before: float | None, after: float | None) -> Move | None:
+    """Say how a rate changes, as far as its printed decimals show."""
     if before is None or after is None:
         return None
     if round(before, DECIMALS) == round(after, DECIMALS):
@@ -57,13 +70,24 @@ def move(before: float | None, after: float | None) -> Move | None:
     return "rises" if after > before else "falls"
 
 
-def larger_class(negatives: int, positives: int) -> Side:
+def larger_class(negatives: int, positives: int) -> WhichClass:
     if negatives == positives:
         return "neither"
     return "positive" if positives > negatives else "negative"
 
 
-def best_recognised(counts: Confusion) -> Side | None:
+def defensible_signs(coefficient: Coefficient) -> list[Sign]:
+    """Read a coefficient by Wald's test. A p-value all but equal to 0.05 may fall on either side of it in R."""
+    if coefficient.estimate is None or coefficient.p_value is None:
+        return []
+    sign: Sign = "positive" if coefficient.estimate > 0 else "negative"
+    if abs(coefficient.p_value - SIGNIFICANCE) < P_VALUE_NOISE:
+        return [sign, "not_shown"]
+    return [sign] if coefficient.p_value < SIGNIFICANCE else ["not_shown"]
+
+
+def best_recognised(counts: Confusion) -> WhichClass | None:
+    """Name the class with the larger share of right predictions, by comparing sensitivity with specificity."""
     if counts.sensitivity is None or counts.specificity is None:
         return None
     if move(counts.specificity, counts.sensitivity) == "stays":
@@ -72,19 +96,23 @@ def best_recognised(counts: Confusion) -> Side | None:
 
 
 def exact_rates(counts: Confusion) -> list[str]:
-    """Those that their decimals give in full, and that therefore take = and not ≈."""
+    """Name the rates that three decimals give in full. A formula writes = before these, and ≈ before the others."""
     rates = {name: getattr(counts, name) for name in ("accuracy", "sensitivity", "precision")}
     return [name for name, rate in rates.items() if rate is not None and round(rate, DECIMALS) == rate]
 
 
 def accuracy_flatters(counts: Confusion) -> bool:
+    """Tell whether the larger class lifts accuracy well above balanced accuracy."""
     if counts.accuracy is None or counts.balanced_accuracy is None:
         return False
     return counts.accuracy - counts.balanced_accuracy > FLATTERY
 
 
 def lowering(high: Confusion, low: Confusion) -> Lowering:
-    """A rule that flags nearly every row has the prevalence for its precision: it no longer sorts anything."""
+    """Say what going from the high threshold to the low one does.
+
+    A rule that flags nearly every row has the prevalence for its precision, and no longer sorts anything.
+    """
     if low.flagged == high.flagged:
         return "changes_nothing"
     as_by_chance = abs(low.tp / low.flagged - low.positives / low.rows) < NEAR_PREVALENCE
@@ -92,18 +120,39 @@ def lowering(high: Confusion, low: Confusion) -> Lowering:
 
 
 def fold_wins(validation: CrossValidation) -> Wins:
+    """Say how often, among the folds, the model beats the majority rule."""
     if not validation.folds_above_majority:
         return "never"
     return "always" if validation.folds_above_majority == len(validation.fold_accuracy) else "sometimes"
 
 
 def steadier_by_validation(study: SeedStudy | None) -> bool | None:
+    """Tell whether cross-validation varied less than the holdout over the study's seeds."""
     if study is None or study.holdout.spread.sd is None or study.cross_validation.spread.sd is None:
         return None
     return study.cross_validation.spread.sd < study.holdout.spread.sd
 
 
+def steadier_estimates(study: SeedStudy | None) -> list[Estimate]:
+    """Name the estimate that varies less with the seed, or both if other draws could well reverse their order.
+
+    A student who works in Python draws other rows than the study did. So one estimate is named alone only when an
+    F test finds its variance clearly the smaller.
+    """
+    from scipy.special import fdtri
+
+    if study is None or study.holdout.spread.sd is None or study.cross_validation.spread.sd is None:
+        return []
+    single, crossed = study.holdout.spread.sd**2, study.cross_validation.spread.sd**2
+    degrees = study.holdout.spread.count - 1
+    clear_ratio = fdtri(degrees, degrees, CLEAR_SPREAD_LEVEL)
+    if single > clear_ratio * crossed:
+        return ["cross_validation"]
+    return ["holdout"] if crossed > clear_ratio * single else ["holdout", "cross_validation"]
+
+
 def fisher_advantage(fisher: Axis, pca: Axis) -> Advantage | None:
+    """Say how much better Fisher's axis separates the classes than PCA's does."""
     if fisher.direction is None or fisher.criterion is None or pca.criterion is None:
         return None
     if len(fisher.direction) == 1:
@@ -112,6 +161,7 @@ def fisher_advantage(fisher: Axis, pca: Axis) -> Advantage | None:
 
 
 def heaviest(weights: dict[str, float] | None) -> str | None:
+    """Name the term whose weight is the largest in absolute value."""
     return max(weights, key=lambda term: abs(weights[term])) if weights else None
 
 
@@ -124,6 +174,7 @@ def lab_findings(results: Results) -> LabFindings:
     return LabFindings(
         larger_class=larger_class(results.data.negatives, results.data.positives),
         effects=effects_of(holdout.coefficients),
+        signs={term: defensible_signs(each) for term, each in holdout.coefficients.items() if term != INTERCEPT},
         separated=any(notice["code"] == "separation" for notice in results.notices),
         exact_rates=exact_rates(counts),
         best_recognised=best_recognised(counts),
@@ -139,6 +190,7 @@ def lab_findings(results: Results) -> LabFindings:
         fold_wins=fold_wins(validation),
         estimates_coincide=move(counts.accuracy, validation.accuracy) == "stays",
         steadier_by_validation=steadier_by_validation(results.seed_study),
+        steadier_estimates=steadier_estimates(results.seed_study),
         fisher_advantage=fisher_advantage(fisher, pca),
         heaviest_term=heaviest(fisher.standardised),
         raw_weights_mislead=heaviest(fisher.direction) != heaviest(fisher.standardised),

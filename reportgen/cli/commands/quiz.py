@@ -9,10 +9,13 @@ from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
 from reportgen.cli.notices import print_notices
 from reportgen.cli.terminal import print_saved, progress_line
 from reportgen.config.project import read_project, settings_here
+from reportgen.teaching import prepare_worker
+from reportgen.workers import Workers
 
 SAMPLE = 0.8
 VARIANTS = 100
-# A quiz has no page, and no study of seeds.
+VARIANTS_PER_WORKER = 10  # Fewer do not repay the start of a worker.
+# These options of `build` shape a page or an evaluation, and a quiz has neither.
 UNUSED = (
     "edition",
     "format",
@@ -42,14 +45,15 @@ def run(source: Path | None, variants: int, force: bool, trust: bool, **options:
     settings = replace(settings_here(source, options | {"edition": "lab", "format": "html"}), trust=trust)
     if options["sample"] is None and not (settings.project and "sample" in read_project(settings.project)):
         settings = replace(settings, sample=SAMPLE)
-    from reportgen.teaching.quiz import write_quiz
+    with Workers(prepare_worker, most=1 + variants // VARIANTS_PER_WORKER) as workers, progress_line() as progress:
+        from reportgen.teaching.quiz import write_quiz  # This is slow to load, so the workers are started first.
 
-    with progress_line() as progress:
-        dataset, first, saved = write_quiz(settings, variants, force, progress)
-    print_notices([*dataset.notices, *dataset.private_notices])
-    marked = [question for question in first.questions if question.answers]
+        quiz = write_quiz(settings, variants, workers, force, progress)
+    print_notices([*quiz.table.notices, *quiz.table.private_notices])
+    marked = [question for question in quiz.questions if question.answers]
     fields = sum(len(question.answers) for question in marked)
     points = sum(question.points for question in marked)
     print(f"Variants: {variants}. Marked questions in each: {len(marked)} ({fields} answers, {points:g} points).")
-    print_saved(saved)
+    print(f"Category in Moodle: {quiz.category}")
+    print_saved(quiz.saved)
     return 0

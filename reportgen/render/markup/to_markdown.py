@@ -50,8 +50,9 @@ def to_markdown(node: Node) -> str:
 
 def inner_blocks(element: Node) -> Iterator[str]:
     """Give the Markdown of each block in an element. The loose text between two blocks is a paragraph."""
-    for is_block, nodes in groupby(children(element), key=lambda node: node.tag in BLOCKS):
-        yield from filter(None, map(to_markdown, nodes) if is_block else [line(list(nodes))])
+    for is_block, run in groupby(children(element), key=lambda node: node.tag in BLOCKS):
+        nodes = list(run)
+        yield from filter(None, map(to_markdown, nodes) if is_block else [line(nodes)])
 
 
 def line(nodes: list[Node]) -> str:

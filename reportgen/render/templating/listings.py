@@ -15,8 +15,8 @@ from pygments.lexers.python import PythonLexer
 from pygments.lexers.r import SLexer
 from pygments.token import Token
 
+from reportgen.render.folders import BUILTIN, Folders, shipped_names
 from reportgen.render.students_table import as_cell
-from reportgen.render.templating.folders import BUILTIN, Folders, shipped_names
 
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78

@@ -1,9 +1,9 @@
-"""A question, declared once in a template. The statement, the solution, the key and the quiz follow from it."""
+"""A question is declared once, in a template. The statement, the solution, the key and the quiz follow from it."""
 
 import math
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, is_dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from jinja2 import TemplateRuntimeError, pass_context
@@ -11,115 +11,120 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from reportgen.analysis.dataset import INTERCEPT
-from reportgen.analysis.evaluation import Evaluation
+from reportgen.analysis.findings.lab import lab_findings
 from reportgen.analysis.results import Results
-from reportgen.errors import nearest
+from reportgen.errors import SettingsError, listed
+from reportgen.render.templating.answers import Answer, AnswerFinder
 
-EVERY, NAME = "*", "{}"  # in a path, and in its heading
-AT_THRESHOLD = re.compile(r"at\((\d*\.?\d+)\)")  # as in holdout.at(0.3).sensitivity
-
-
-@dataclass(frozen=True)
-class Answer:
-    heading: str
-    path: str
-    value: float | None  # an int is a count; None is undefined
+# A project's [questions] table may name these even when their section is left out.
+SHIPPED_QUESTIONS = (
+    *("data", "classifier", "holdout", "coefficients", "metrics", "confusion", "majority", "thresholds"),
+    *("roc", "cross-validation", "seeds", "fisher", "weights"),
+)
 
 
 @dataclass(frozen=True)
 class Question:
+    name: str  # its key in a project's [questions] table
     number: int
     text: Markup
-    answers: tuple[Answer, ...]  # none where there are no results, as in a statement
+    answers: tuple[Answer, ...]  # the numbers, then the choices
     points: float
     tolerance: float | None
-    expected: str  # the right answer in words, for what no number marks
+    expected: str  # the right answer in words, for what is marked by hand
     in_quiz: bool
 
 
 class Questions:
-    """The questions of one rendering, in order. With results, each answer has its value."""
+    """Collects the questions that one rendering asks, and finds their answers in the results.
+
+    Templates get `ask` alone, which returns no answer, so a statement cannot show one.
+    """
 
     def __init__(self, results: Results | None) -> None:
         self.asked: list[Question] = []
         self._results = results
+        self._declared: list[str] = []  # the names of all questions, the dropped ones included
+        self._unnamed = 0
 
     @pass_context
     def ask(
         self,
         context: Context,
         text: Markup,
+        *,
+        name: str,
         answers: Mapping[str, str],
+        choices: Mapping[str, Any],
         points: float | None,
         tolerance: float | None,
         expected: str,
         quiz: bool,
-    ) -> int:
-        """Note the question, and return its number."""
+    ) -> tuple[int, float | None] | None:
+        """Note a question. Return its number and the points to print beside it, or None if the project drops it."""
+        check_arguments(answers, choices, points, tolerance)
+        if not name:
+            self._unnamed += 1
+            name = f"own-{self._unnamed}"
+        if name in self._declared:
+            raise TemplateRuntimeError(f"two questions are named {name!r}. Give this one another name.")
+        self._declared.append(name)
+        points = context["report"].questions.get(name, points)
+        if points == 0:
+            return None
+        found = tuple(self._find_answers(context, answers, choices)) if self._results else ()
+        number = len(self.asked) + 1
+        self.asked.append(Question(name, number, text, found, points or len(found) or 1, tolerance, expected, quiz))
+        return number, points
 
+    def refuse_unknown_names(self, project_points: Mapping[str, float]) -> None:
+        """Once every question is declared, check that the project's [questions] table names only those."""
+        known = dict.fromkeys([*SHIPPED_QUESTIONS, *self._declared])
+        if unknown := [name for name in project_points if name not in known]:
+            raise SettingsError(f"[questions]: there is no question {listed(unknown)}. Use {listed(known, 50)}.")
+
+    def _find_answers(
+        self, context: Context, answers: Mapping[str, str], choices: Mapping[str, Any]
+    ) -> Iterator[Answer]:
         def label(name: str) -> str:
             return str(context["words"]["intercept"] if name == INTERCEPT else context["table"].labels.get(name, name))
 
-        if not isinstance(answers, Mapping) or not all(isinstance(each, str) for each in (*answers, *answers.values())):
-            raise TemplateRuntimeError('answers must give each heading its path, as in {"AUC": "holdout.roc.auc"}.')
-        if points is not None and not (is_amount(points) and points >= 0.01):
-            raise TemplateRuntimeError(f"points must be a number above 0, not {points!r}.")
-        if tolerance is not None and not is_amount(tolerance):
-            raise TemplateRuntimeError(f"tolerance must be a number, 0 or more, not {tolerance!r}.")
-        found = tuple(answers_in(self._results, answers, label)) if self._results else ()
-        worth = points or len(found) or 1
-        self.asked.append(Question(len(self.asked) + 1, text, found, worth, tolerance, expected, quiz))
-        return len(self.asked)
+        finder = AnswerFinder(self._sources, label)
+        for heading, path in answers.items():
+            yield from finder.numbers(heading, path)
+        for heading, (path, wording) in choices.items():
+            yield from finder.choices(heading, path, wording)
+
+    @cached_property
+    def _sources(self) -> dict[str, object]:
+        """What a path may start with: a part of the results or, in a lab, the findings."""
+        assert self._results
+        is_lab = self._results.settings.edition != "evaluation"
+        return vars(self._results) | ({"findings": lab_findings(self._results)} if is_lab else {})
+
+
+def check_arguments(answers: Any, choices: Any, points: Any, tolerance: Any) -> None:
+    """Refuse a question whose arguments are not of the documented kinds."""
+    if not isinstance(answers, Mapping) or not all(isinstance(each, str) for each in (*answers, *answers.values())):
+        raise TemplateRuntimeError('answers must give each heading its path, as in {"AUC": "holdout.roc.auc"}.')
+    if not isinstance(choices, Mapping) or not all(is_choice(*each) for each in choices.items()):
+        raise TemplateRuntimeError(
+            "choices must give each heading a path and two options or more, as in "
+            '{"Meilleur modèle": ["extra.second_wins", {0: "le premier", 1: "le second"}]}.'
+        )
+    if points is not None and not (is_amount(points) and 0.01 <= points <= 100):
+        raise TemplateRuntimeError(f"points must be a number above 0 and at most 100, not {points!r}.")
+    if tolerance is not None and not is_amount(tolerance):
+        raise TemplateRuntimeError(f"tolerance must be a number, 0 or more, not {tolerance!r}.")
+
+
+def is_choice(heading: object, declared: object) -> bool:
+    match heading, declared:
+        case str(), [str(), Mapping() as wording]:
+            options = [words for words in wording.values() if words is not None]
+            return all(isinstance(words, str) and words.strip() for words in options) and len(set(options)) > 1
+    return False
 
 
 def is_amount(value: Any) -> bool:
     return type(value) in (int, float) and 0 <= value < math.inf
-
-
-def answers_in(results: Results, declared: Mapping[str, str], label: Callable[[str], str]) -> Iterator[Answer]:
-    for heading, path in declared.items():
-        if path.count(EVERY) > 1 or (EVERY in path) != (NAME in heading):
-            raise TemplateRuntimeError(f"{heading!r}: a path with one {EVERY} goes with a heading that holds {NAME}.")
-        for name, value in follow(results, path.split("."), path):
-            yield Answer(heading.replace(NAME, label(name)), path.replace(EVERY, name), value)
-
-
-def follow(part: Any, steps: Sequence[str], path: str, name: str = EVERY) -> Iterator[tuple[str, float | None]]:
-    """Each number that the steps lead to, with the name that * stood for."""
-    if part is None and steps and path.startswith("extra."):
-        raise TemplateRuntimeError(f"the answer {path!r} needs a Python file that computes it. Name it in `code`.")
-    if part is None:
-        yield name, None
-    elif not steps:
-        if type(part) is bool or not isinstance(part, int | float):
-            inside = ", ".join(list(parts_of(part))[:12])
-            raise TemplateRuntimeError(f"the answer {path!r} is not a number." + (inside and f" It holds {inside}."))
-        yield name, part
-    elif steps[0] == EVERY:
-        for key, each in parts_of(part).items():
-            yield from follow(each, steps[1:], path, key)
-    else:
-        each, rest = step_into(part, steps, path)
-        yield from follow(each, rest, path, name)
-
-
-def step_into(part: Any, steps: Sequence[str], path: str) -> tuple[Any, Sequence[str]]:
-    if is_dataclass(part) and not steps[0].startswith("_") and hasattr(part, steps[0]):
-        return getattr(part, steps[0]), steps[1:]
-    parts = parts_of(part)
-    for length in range(len(steps), 0, -1):  # a column's name or a threshold may hold dots
-        key = ".".join(steps[:length])
-        if key in parts:
-            return parts[key], steps[length:]
-        if isinstance(part, Evaluation) and (threshold := AT_THRESHOLD.fullmatch(key)):
-            return part.at(float(threshold[1])), steps[length:]
-    advice = f" The nearest name is {nearest(steps[0], parts)}." if parts else ""
-    raise TemplateRuntimeError(f"the answer {path!r} is not in the results, which have no {steps[0]!r} there.{advice}")
-
-
-def parts_of(part: Any) -> Mapping[str, Any]:
-    if isinstance(part, list | tuple):
-        return {str(index): each for index, each in enumerate(part)}
-    if is_dataclass(part):
-        return vars(part)
-    return part if isinstance(part, Mapping) else {}
