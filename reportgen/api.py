@@ -9,6 +9,7 @@ import html
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from reportgen.analysis.results import Results
     from reportgen.build import Build
     from reportgen.output import Saved
+    from reportgen.prediction import Predictor
     from reportgen.table.formats.frames import Frame
 
 __all__ = ["Report", "analyse", "assert_unchanged"]
@@ -90,6 +92,33 @@ class Report:
         from reportgen import frames
 
         return frames.comparison(self.results)
+
+    @quietly()
+    def predict(self, table: Frame | AnyPath) -> pd.Series:
+        """Return the probability of the positive class that the report's model gives to each row of another table.
+
+        Gaps are filled as they were for the fit. A model that was fitted on complete rows, as a lab's is, gives NaN
+        for a row with a gap.
+
+        Args:
+            table: A DataFrame, whose index is kept, or the path of a table. It needs the predictors, and no target.
+
+        Example:
+            >>> import pandas as pd
+            >>> report.predict(pd.DataFrame({"Fare": [10, 100], "Fam": [0, 0]})).gt(0.5).tolist()
+            [False, True]
+        """
+        return self._predictor(Path(table) if isinstance(table, str | os.PathLike) else table)
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        from reportgen.prediction import Predictor
+
+        return Predictor(self._build)
+
+    def __getstate__(self) -> dict[str, object]:
+        """The predictor cannot be pickled, and is made again when it is needed."""
+        return {name: value for name, value in vars(self).items() if name != "_predictor"}
 
     def json(self) -> str:
         """Return the text of results.json.

@@ -119,15 +119,16 @@ def section(snapshot: Snapshot, name: str) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-def format_of(snapshot: Snapshot) -> int:
+def stored_format(snapshot: Snapshot) -> int:
     return int(snapshot.get("format_version", FORMAT_VERSION))
 
 
-def version_of(snapshot: Snapshot) -> object:
+def stored_release(snapshot: Snapshot) -> object:
+    """The version of reportgen that wrote the snapshot."""
     return section(snapshot, "versions").get("reportgen")
 
 
-def notices_of(snapshot: Snapshot) -> list[dict[str, Any]]:
+def stored_notices(snapshot: Snapshot) -> list[dict[str, Any]]:
     found = snapshot.get("notices")
     return [notice for notice in found if isinstance(notice, dict)] if isinstance(found, list) else []
 

@@ -1,5 +1,6 @@
 import doctest
 import html
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -25,6 +26,12 @@ def test_a_polars_frame_serves_as_the_table_as_the_test_set_and_as_a_checks_sour
     found = results_of(pl.from_pandas(table), target="y", test=pl.from_pandas(later))
     assert found["validation"] == results_of(table, target="y", test=later)["validation"]
     reportgen.assert_unchanged(write("ref.json", reportgen.analyse(table, target="y").json()), pl.from_pandas(table))
+
+
+def test_a_report_that_has_predicted_can_be_pickled_and_predicts_the_same():
+    report, later = reportgen.analyse(patients(), target="y"), patients(20, seed=1)
+    before = report.predict(later)
+    assert pickle.loads(pickle.dumps(report)).predict(later).equals(before)
 
 
 def test_a_notebook_shows_the_page_in_a_frame():
@@ -89,10 +96,11 @@ def test_a_pdf_is_made_where_no_process_may_start(pango):
 TWICE = """
 import pickle, sys, psutil, reportgen
 print("script runs")
-report = pickle.loads(pickle.dumps(reportgen.analyse(seeds=0, sections=["introduction", "preparation"], title="Titre \\U0010fffd")))
+options = {"seeds": 0, "sections": ["preparation"], "title": "Titre \\U0010fffd"}
+report = pickle.loads(pickle.dumps(reportgen.analyse(**options)))
 report.save("first", format=["html", "pdf"])
 print("matplotlib" in sys.modules, psutil.Process().children())
-reportgen.analyse(seeds=0, sections=["introduction", "preparation"], title="Titre \\U0010fffd").save("second", format=["html", "pdf"])
+reportgen.analyse(**options).save("second", format=["html", "pdf"])
 print("matplotlib" in sys.modules)
 """
 

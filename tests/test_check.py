@@ -293,17 +293,18 @@ def test_a_notice_that_comes_does_not_shift_the_others():
 
 def test_against_format_1_what_changed_is_listed_and_all_else_is_compared(cli):
     released()
-    outcome = cli("check", "evaluation.json")
+    Path("reportgen.toml").unlink()
+    outcome = cli("check", "evaluation.json", "patients.csv")
     assert (outcome.status, len(outcome.out.splitlines()) < 15) == (0, True)
-    for words in ("added: model, validation", "retired: notices.majority_not_beaten", "holdout.thresholds"):
+    for words in ("added: model, validation", "retired: fisher, holdout, pca"):
         assert words in outcome.out
 
-    cli("build", "--format", "json")
-    assert cli("check", "output/results.json", "evaluation.json").status == 0
+    assert cli("check", shutil.copy("evaluation.json", "new.json"), "patients.csv", "--update").status == 0
+    assert cli("check", "new.json", "evaluation.json").status == 0
     old = json.loads(Path("evaluation.json").read_bytes())
-    old["holdout"]["precision_recall"]["baseline"] += 0.01
-    outcome = cli("check", write("old.json", json.dumps(old)), "output/results.json")
-    assert (outcome.status, "1 of" in outcome.out, "precision_recall.baseline" in outcome.out) == (1, True, True)
+    old["cross_validation"]["accuracy"] += 0.01
+    outcome = cli("check", write("old.json", json.dumps(old)), "new.json")
+    assert (outcome.status, "1 of" in outcome.out, "cross_validation.accuracy" in outcome.out) == (1, True, True)
 
 
 @pytest.mark.parametrize(

@@ -21,17 +21,37 @@ def format_2():
 @pytest.mark.parametrize(
     ("reference", "source"),
     [
-        ("evaluation.json", "reportgen.toml"),
         ("evaluation.json", "patients.csv"),
         ("grouped.json", "patients.csv"),
         ("scores.json", "predictions.csv"),
     ],
 )
 def test_a_reference_still_passes(reference, source, cli, format_1):
-    if reference != "evaluation.json":
-        Path("reportgen.toml").unlink()  # its rules are those of its own report
+    Path("reportgen.toml").unlink()  # Its rules are tested below.
     outcome = cli("check", reference, source)
     assert outcome.status == 0, outcome
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("holdout.roc.auc", "validation.roc.auc"), ("holdout.coefficients.age.z", "model.coefficients.age.z")],
+)
+@pytest.mark.parametrize("is_updated", [False, True])
+def test_a_bound_on_a_retired_path_names_its_replacement(old, new, is_updated, cli, format_1):
+    project = Path("reportgen.toml").read_text(encoding="utf-8")
+    cli("build", "--format", "json")
+    command = "check", "output/results.json" if is_updated else "evaluation.json", "patients.csv"
+    write("reportgen.toml", project.replace("holdout.roc.auc", old))
+    outcome = cli(*command)
+    assert (outcome.status, f"Put the bound on {new!r}" in outcome.err) == (2, True), outcome
+    write("reportgen.toml", project.replace("holdout.roc.auc", new))
+    assert cli(*command).status == 0
+
+
+def test_a_bound_with_a_star_moves_on_when_all_that_it_covered_is_retired(cli, format_1):
+    write("reportgen.toml", '[check.bounds]\n"*.roc.auc" = { min = 0.99 }')
+    outcome = cli("check", "evaluation.json", "patients.csv")
+    assert (outcome.status, "1 of" in outcome.out, "\nvalidation.roc.auc" in outcome.out) == (1, True, True), outcome
 
 
 def test_the_labs_reference_still_passes(cli, format_1):
@@ -40,14 +60,22 @@ def test_the_labs_reference_still_passes(cli, format_1):
     assert outcome.status == 0, outcome
 
 
-@pytest.mark.parametrize("edition", ["evaluation", "lab"])
-def test_templates_that_use_every_public_name_give_what_they_gave(edition, cli, format_1):
-    outcome = cli("build", "--edition", edition)
+def test_an_evaluations_templates_work_once_they_read_the_validation_in_place_of_the_holdout(cli, format_1):
+    assert "public-names.html, line 16" in cli("build").err
+    for path in Path("templates").rglob("*.html"):
+        write(path, path.read_text(encoding="utf-8").replace("results.holdout", "results.validation"))
+    outcome = cli("build")
+    assert outcome.status == 0, outcome
+    assert all(words in Page.at("output").text for words in ("Les cinq panneaux", "Ajout aux méthodes"))
+
+
+def test_templates_that_use_every_public_name_give_what_they_gave(cli, format_1):
+    outcome = cli("build", "--edition", "lab")
     assert outcome.status == 0, outcome
     text = plain(Page.at("output").text.replace("|", " "))
     for written in (
         "Mortalité hospitalière Table simulée Service de biostatistique 15 janvier 2027 Séjours simulés.",
-        f"Tirés au sort. #7a1f5c python screen {edition} 7 Patients",
+        "Tirés au sort. #7a1f5c python screen lab 7 Patients",
         "120 age, dose=1, dose=2, dose=3, ward=Urgences et ward=cardio Décès Survie Survie et Décès Âge",
         "1 234,5 0,000392 0,5 1,0031 66,9 % p < 0,001 [0,614 ; 0,790] non défini 2 faux positifs « age »",
         'print("en Python")',
@@ -88,6 +116,25 @@ def test_a_handouts_record_still_guards_its_seeds(cli, format_1):
 def test_a_format_2_reference_still_passes(arguments, cli, format_2):
     outcome = cli("check", *arguments.split())
     assert outcome.status == 0, outcome
+
+
+def test_a_format_2_project_gets_the_new_model_and_its_rules_on_retired_paths_still_hold(cli, format_2):
+    command = "check", "evaluation.json", "evaluation.toml"
+    outcome = cli(*command)
+    assert (outcome.status, "complete_rows = true and straight = true" in outcome.out) == (1, True), outcome
+    project = Path("evaluation.toml").read_text(encoding="utf-8")
+    write("evaluation.toml", "complete_rows = true\nstraight = true\n" + project)
+    outcome = cli(*command, "--update")
+    assert (outcome.status, "retired: holdout" in outcome.out) == (0, True), outcome
+    assert cli(*command).status == 0
+
+
+def test_a_format_2_reference_still_catches_a_changed_cell(cli, format_2):
+    table = pd.read_csv("patients.csv")
+    table.loc[1, "sodium"] += 1
+    table.to_csv("patients.csv", index=False)
+    outcome = cli("check", "evaluation.json", "patients.csv")
+    assert (outcome.status, "model.coefficients.sodium.estimate" in outcome.out) == (1, True)
 
 
 def test_a_format_2_project_file_still_builds(cli, format_2):

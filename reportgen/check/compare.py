@@ -9,7 +9,7 @@ from typing import Any, TypeGuard
 from reportgen.check.history import CHANGES, Change, changes_between
 from reportgen.config.rules import Bounds, Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
-from reportgen.snapshot import Snapshot, format_of, notices_of, section, version_of
+from reportgen.snapshot import Snapshot, section, stored_format, stored_notices, stored_release
 
 TOLERANCE = 1e-6
 NOISE = 1e-11  # Rounding never moves a value that is zero in theory by as much as this.
@@ -77,7 +77,7 @@ def number_notices(snapshot: Snapshot, numbers: dict[str, int]) -> dict[str, Any
     """
     numbered = {}
     seen = Counter[str]()
-    for notice in notices_of(snapshot):
+    for notice in stored_notices(snapshot):
         if notice.get("code") not in ADVICE:
             subject = repr((notice.get("code"), notice.get("column"), "folds" in notice))
             seen[subject] += 1
@@ -155,9 +155,9 @@ class ReleaseGap:
     """What differs between two snapshots only because different releases wrote them. Either may be the older."""
 
     def __init__(self, reference: FlatSnapshot, current: FlatSnapshot) -> None:
-        self._older, self._newer = sorted((reference, current), key=lambda each: format_of(each.snapshot))
+        self._older, self._newer = sorted((reference, current), key=lambda each: stored_format(each.snapshot))
         self._changes = changes_between(self._older.snapshot, self._newer.snapshot)
-        is_another_version = version_of(reference.snapshot) not in (None, version_of(current.snapshot))
+        is_another_version = stored_release(reference.snapshot) not in (None, stored_release(current.snapshot))
         self._releases_differ = bool(self._changes) or is_another_version
 
     def is_added(self, keys: Keys) -> bool:
@@ -186,7 +186,7 @@ class ReleaseGap:
 def find_retirement(pattern: str, current: Snapshot) -> Change | None:
     """The change that took this rule's path out of reports such as the current one, if there was one."""
     for change in CHANGES:
-        is_in_force = change.format_version <= format_of(current) and change.applies(section(current, "settings"))
+        is_in_force = change.format_version <= stored_format(current) and change.applies(section(current, "settings"))
         if change.kind == "retired" and is_in_force and matches(change.path, pattern):
             return change
     return None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from reportgen.snapshot import Snapshot, format_of, notices_of, section
+from reportgen.snapshot import Snapshot, section, stored_format, stored_notices
 
 
 def in_evaluation(settings: dict[str, Any]) -> bool:
@@ -16,13 +16,17 @@ def in_grouped_evaluation(settings: dict[str, Any]) -> bool:
 
 
 def off_the_hundredths(settings: dict[str, Any]) -> bool:
+    """Whether the working threshold falls between the whole hundredths that the table of thresholds lists."""
     threshold = settings.get("threshold")
     return isinstance(threshold, float) and threshold != round(threshold, 2)
 
 
 @dataclass(frozen=True)
 class Change:
-    """A path is written as in a [check] table, but a notice goes by its code."""
+    """What one format did to one path, which is written as in a [check] table, except that a notice goes by its code.
+
+    `applies` is given the settings of a report, and says whether such a report is concerned.
+    """
 
     format_version: int
     kind: Literal["retired", "redefined"]
@@ -32,6 +36,7 @@ class Change:
 
 
 EVALUATIONS = ("validation", "scores.*")
+# The parts of an evaluation that list points, whose number and places depend on the rule of disclosure.
 POINTS = (
     "roc.false_positive_rate",
     "roc.sensitivity",
@@ -64,6 +69,7 @@ CHANGES = [
         for points in POINTS
     ),
     # An evaluation has one estimate, and no longer runs the lab's.
+    # The first line that covers a path gives its replacement, so the most specific come first.
     Change(3, "retired", "holdout.coefficients", in_evaluation, "model.coefficients"),
     Change(3, "retired", "holdout.deviance", in_evaluation, "model.deviance"),
     Change(3, "retired", "holdout.aic", in_evaluation, "model.aic"),
@@ -109,16 +115,18 @@ OTHER_FAULTS = "the reference is from an earlier release (the changelog lists th
 
 
 def formats_crossed(older: Snapshot, newer: Snapshot) -> range:
-    return range(format_of(older) + 1, format_of(newer) + 1)
+    return range(stored_format(older) + 1, stored_format(newer) + 1)
 
 
 def changes_between(older: Snapshot, newer: Snapshot) -> list[Change]:
     crossed, settings = formats_crossed(older, newer), section(older, "settings")
-    return [change for change in CHANGES if change.format_version in crossed and change.applies(settings)]
+    changes = [change for change in CHANGES if change.format_version in crossed and change.applies(settings)]
+    # A path that was redefined and then retired is simply gone.
+    return sorted(changes, key=lambda change: change.kind != "retired")
 
 
 def mended_faults(reference: Snapshot, current: Snapshot) -> list[str]:
     """The likely causes of a difference from a reference that has an older format."""
-    crossed, codes = formats_crossed(reference, current), [notice.get("code") for notice in notices_of(current)]
+    crossed, codes = formats_crossed(reference, current), [notice.get("code") for notice in stored_notices(current)]
     causes = [cause for version in crossed for code, cause in MENDED[version].items() if code in codes]
     return [f"a fault was mended: {cause}" for cause in causes] or ([OTHER_FAULTS] if crossed else [])

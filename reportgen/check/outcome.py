@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reportgen.check.compare import ABSENT, Mismatch, Tally, is_number
 from reportgen.check.history import mended_faults
 from reportgen.config.rules import is_score_direction, matches
-from reportgen.snapshot import Snapshot, predates_default_model, section, version_of
+from reportgen.snapshot import Snapshot, predates_default_model, section, stored_release
 
 MOST_ROWS = 60
 MOST_SET_ASIDE = 12
@@ -55,7 +55,7 @@ class Outcome:
         else:
             lines = [f"All {compared:,} values agree." if compared > 1 else "The one value compared agrees."]
         if self.tally.set_aside:
-            versions = f"{version_of(self.reference)} and {version_of(self.current)}"
+            versions = f"{stored_release(self.reference)} and {stored_release(self.current)}"
             lines += ["", f"Not compared, since they changed between reportgen {versions}:"]
             for kind, paths in sorted(self.tally.set_aside.items()):
                 lines.append(list_set_aside(kind, paths, None if every else MOST_SET_ASIDE))
