@@ -191,15 +191,15 @@ function breakAtUnderscores() {
 // A table that is too wide first wraps its cells, then gives each row a card, so that no number is ever out of sight.
 function fitTable(table) {
   const tooWide = () => table.offsetWidth > table.parentElement.clientWidth + 1;
-  table.classList.remove("wrapped", "cards");
+  table.classList.remove("wrapped", "cards", "squeezed");
   table.classList.toggle("wrapped", tooWide());
-  table.classList.toggle("cards", tooWide() && canBeCards(table));
+  table.classList.toggle(canBeCards(table) ? "cards" : "squeezed", tooWide());
   const isLong = table.matches(".cards") && table.tBodies[0].rows.length > MOST_CARDS;
   table.classList.toggle("foldable-cards", isLong);
   if (isLong && !table.nextElementSibling?.matches(".unfold")) addFoldButton(table);
 }
 
-// A card names each value by the heading above it, so cells must not be merged. Other tables scroll sideways.
+// A card names each value by the heading above it, so cells must not be merged. Other tables are squeezed.
 function canBeCards(table) {
   return table.tBodies.length === 1 && table.tHead?.rows.length === 1 && !table.querySelector("[colspan], [rowspan]");
 }

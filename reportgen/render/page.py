@@ -69,6 +69,8 @@ class Renderer:
 
     def text(self, document: Document, format: str, beside: Sequence[str]) -> str:
         """The first half of `render`: give the page, a script, a notebook, or the markup of the PDF."""
+        if document.report.questions and document.settings.edition != "evaluation":
+            self.questions(document, "print")  # refuses a name in [questions] that no question has
         with self._templates.located_errors():
             if format in CODE_FORMATS:
                 return self._write_code(document, format)

@@ -42,6 +42,29 @@ window.faults = {
     everything("svg text").filter((text) => !inSight(text.getBoundingClientRect())).map((text) => text.textContent),
   sidewaysScroll: () => (document.documentElement.scrollWidth > innerWidth ? ["the page"] : []),
   brokenPictures: () => [...document.images].filter((image) => !image.naturalWidth).map((image) => image.alt),
+  picturesOutOfSightOrStretched: () =>
+    everything("main img, main svg")
+      .filter((picture) => {
+        const box = picture.getBoundingClientRect();
+        const isPng = picture.src?.startsWith("data:image/png");
+        const stretch = isPng ? box.width / box.height / (picture.naturalWidth / picture.naturalHeight) : 1;
+        return !inSight(box) || Math.abs(stretch - 1) > 0.01;
+      })
+      .map((picture) => picture.alt ?? picture.ariaLabel),
+  tinyFormulas: () =>
+    everything(".math img, .formula img")
+      .filter((picture) => picture.width / parseFloat(picture.style.width) < 10) // pixels to an em
+      .map((picture) => picture.alt),
+  formulasOutOfSight: () =>
+    everything(".math").filter((each) => !inSight(each.getBoundingClientRect())).map((each) => each.textContent),
+  // Nothing may come between a caption and the lowest of its panels.
+  partedCaptions: () =>
+    everything("figure:has(.panel) > figcaption")
+      .filter((caption) => {
+        const bottoms = [...caption.parentElement.querySelectorAll(".panel")].map((each) => each.getBoundingClientRect().bottom);
+        return Math.abs(caption.getBoundingClientRect().top - Math.max(...bottoms)) > 100;
+      })
+      .map((caption) => caption.textContent),
   deadLinks: () =>
     [...document.querySelectorAll("a[href^='#']")]
       .map((link) => link.getAttribute("href").slice(1))
@@ -49,4 +72,4 @@ window.faults = {
 };
 
 window.tabStops = () =>
-  everything("a[href], button, input, summary, [tabindex]").filter((each) => each.tabIndex >= 0);
+  everything("a[href], button, input, select, summary, [tabindex]").filter((each) => each.tabIndex >= 0);

@@ -8,6 +8,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
+from oversized import write_oversized_section
 from pypdf import PdfReader
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
@@ -93,7 +94,8 @@ class Browser:
 
 
 @pytest.fixture(scope="module")
-def reports():
+def reports(tmp_path_factory):
+    own = write_oversized_section(tmp_path_factory.mktemp("own"))
     long_name, long_score = {"y": "x" * 120}, "probabilite_du_gradient_boosting_apres_calibration"
     scores = predictions().rename(columns={"boosting": long_score})
     return {
@@ -101,6 +103,7 @@ def reports():
         "statement": reportgen.analyse(edition="statement", accent="#ffe066"),
         "evaluation": reportgen.analyse(awkward_patients(), target="y", positive="_non <i>", labels=long_name),
         "scores": reportgen.analyse(scores, target="y", scores=["forest", long_score, "marker"]),
+        "oversized": reportgen.analyse(edition="statement", sections=["introduction"], templates=own),
     }
 
 
@@ -126,7 +129,7 @@ def browser(launched):
     assert launched.complaints == []
 
 
-@pytest.mark.parametrize("edition", EDITIONS)
+@pytest.mark.parametrize("edition", [*EDITIONS, "oversized"])
 def test_nothing_is_cut_broken_or_tiny_at_any_width(browser, edition):
     browser.visit(edition, PHONE)
     assert browser.faults() == {}
@@ -147,6 +150,31 @@ def test_a_table_too_wide_for_a_phone_names_each_value_by_its_column(browser):
     )
     assert [heading for _, heading in shown] == headings
     assert all(heading in content or "attr(data-heading)" in content for content, heading in shown)
+
+
+def test_a_long_table_of_cards_opens_and_folds_with_the_keyboard(browser):
+    browser.visit("evaluation", PHONE)
+    rows = "#tableau-donnees tbody tr"
+    total = browser.value("document.querySelectorAll(arguments[0]).length", rows)
+    assert browser.count(rows) == 2 < total
+    browser.focus("#tableau-donnees + button")
+    browser.press(Keys.ENTER)
+    assert (browser.count(rows), browser.find("#tableau-donnees + button").get_attribute("aria-expanded")) == (
+        total,
+        "true",
+    )
+    browser.press(Keys.SPACE)
+    assert browser.count(rows) == 2
+    browser.visit("evaluation", DESKTOP)
+    assert (browser.count(rows), browser.count(".unfold")) == (total, 0)
+
+
+def test_the_owners_pictures_lie_on_white_in_a_dark_theme(browser):
+    browser.visit("oversized", PHONE)
+    grounds = "[...document.querySelectorAll('figure img, main svg')].map((e) => getComputedStyle(e).backgroundColor)"
+    assert (
+        browser.value(grounds) == ["rgb(255, 255, 255)" if browser.driver.name == "chrome" else "rgba(0, 0, 0, 0)"] * 3
+    )
 
 
 @pytest.mark.parametrize("edition", EDITIONS)
@@ -234,6 +262,21 @@ def test_the_slider_starts_at_the_working_threshold_and_shows_what_a_build_would
     down = (ring["y"] + ring["height"] / 2 - frame["y"]) / frame["height"]
     assert (across, down) == pytest.approx((1 - metrics["specificity"], 1 - metrics["sensitivity"]), abs=0.005)
     assert "anneau" in browser.find("#figure-roc .ring-legend").text
+
+
+def test_each_score_has_the_slider_and_a_marker_too(browser):
+    table = predictions()
+    browser.visit("scores", PHONE)
+    for column in ("forest", "boosting", "marker"):
+        browser.focus(".slider input")
+        browser.press(Keys.LEFT * 2)
+        shown = browser.slider()
+        threshold = float(shown["threshold"].removeprefix(">\xa0").replace(",", "."))
+        flagged = table["y"][table[column] > threshold]
+        assert (int(shown["tp"]), int(shown["fp"])) == (flagged.sum(), (1 - flagged).sum())
+        assert shown["threshold"].startswith(">") == (column == "marker")
+        browser.focus(".slider select")
+        browser.press(Keys.DOWN)
 
 
 @pytest.mark.parametrize(("edition", "precision"), [("lab", "0,000"), ("evaluation", "non défini")])

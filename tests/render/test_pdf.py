@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pdfplumber
 import pytest
+from oversized import COLUMNS, PICTURES, write_oversized_section
 from pypdf import PdfReader
 from support import COMMAND, awkward_patients, output_of, patients, pdf_text, predictions, program, write
 
@@ -43,6 +44,7 @@ def forty_long_terms():
 def pdfs(lab, tmp_path_factory):
     own = tmp_path_factory.mktemp("own")
     write(own / "sections/mine.md", MARKDOWN)
+    oversized = write_oversized_section(tmp_path_factory.mktemp("oversized"))
     wide = {"target": "y", "positive": "Décès " * 9}
     ten = patients().join(pd.DataFrame(np.random.default_rng(0).normal(size=(300, 7))).add_prefix("z"))
     reports = {
@@ -50,6 +52,7 @@ def pdfs(lab, tmp_path_factory):
         "evaluation": reportgen.analyse(ten, target="y", author="Équipe", date=datetime.date(2027, 3, 1)),
         "awkward": reportgen.analyse(awkward_patients(), target="y", positive="_non <i>"),
         "markdown": reportgen.analyse(edition="statement", sections=["introduction"], templates=own),
+        "oversized": reportgen.analyse(edition="statement", sections=["introduction"], templates=oversized),
         "scores": reportgen.analyse(predictions(), target="y", scores=["forest", "boosting", "marker"]),
         "wide evaluation": reportgen.analyse(forty_long_terms(), **wide),
         "wide lab": reportgen.analyse(forty_long_terms(), **wide, edition="lab"),
@@ -101,6 +104,23 @@ def test_pages_are_well_filled_and_nothing_is_stranded_or_overflows(pdfs, name):
             assert not re.match(r"Tableau \d+\.|Question \d+$", lines[-1]["text"])
             assert lines[-1]["chars"][-1]["size"] < 11, "a heading ends the page"
             assert page is pdf.pages[-1] or lines[-1]["bottom"] > 0.6 * page.height
+
+
+def test_pictures_tables_and_formulas_of_any_size_fit_the_sheet(pdfs):
+    with pdfplumber.open(pdfs["oversized"]) as pdf:
+        for page in pdf.pages:
+            shapes = [*page.images, *page.rects, *page.curves]
+            for mark in [*shapes, *(char for char in page.chars if char["text"].strip())]:
+                assert MARGIN - 1 < mark["x0"] <= mark["x1"] < page.width - MARGIN + 1
+            assert all(shape["bottom"] < TEXT_BOTTOM + 1 for shape in shapes)
+        proportions = [image["width"] / image["height"] for page in pdf.pages for image in page.images]
+        digits = [char for page in pdf.pages for char in page.chars if "Sans" in char["fontname"]]
+    wide, tall = (width / height for width, height in PICTURES.values())
+    assert proportions == pytest.approx([wide, tall, wide], rel=0.01)
+    assert min(char["size"] for char in digits) > 7.5
+    text = pdf_text(pdfs["oversized"])
+    assert re.findall(r"10(\d\d),25", text) == [f"{column:02}" for column in range(COLUMNS)]
+    assert text.count("Tableau 1.") == 1
 
 
 def test_the_same_inputs_give_the_same_bytes_in_another_process_and_folder(lab):

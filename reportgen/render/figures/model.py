@@ -60,8 +60,10 @@ def odds_ratios(
             change = "+" + french.short(effects[term].unit)
             names[term] = french.typeset(words["named"]).format(name=names[term], value=change)
 
-    # A name of several lines makes its row higher. Positions are in points, from the top.
-    heights = np.array([ROW_HEIGHT + extra_height(lines) for lines in wrap_row_names([names[t] for t in terms], WIDE)])
+    # A name of several lines makes its row higher, with some space round it.
+    # Positions are in points, from the top.
+    wrapped = wrap_row_names([names[term] for term in terms], WIDE)
+    heights = np.array([ROW_HEIGHT + 1.4 * extra_height(lines) for lines in wrapped])
     rows = heights.cumsum() - heights / 2
     canvas = Canvas(words, WIDE, height=heights.sum() + 4)
     axes = canvas.axes

@@ -57,12 +57,13 @@ def measure_longest_word(cell: Node) -> int:
 
 def size_pictures(tree: Tree) -> None:
     """Turn the `width` and `height` of the owner's pictures into what lets them shrink in proportion."""
-    for picture in tree.css("main img[width], main svg[width]"):
+    for picture in tree.css("main img[width], main svg[width]:not(svg svg)"):
         width, height = (PIXELS.fullmatch(attribute(picture, side)) for side in ("width", "height"))
         if picture.tag == "svg" and width and height and not attribute(picture, "viewBox"):
             picture.attrs["viewBox"] = f"0 0 {width[1]} {height[1]}"
         css_width = f"{width[1]}px" if width else attribute(picture, "width")
-        picture.attrs["style"] = f"width: {css_width}; height: auto; {attribute(picture, 'style')}"
+        picture.attrs["style"] = f"width: {css_width}; {attribute(picture, 'style')}"
+        del picture.attrs["width"], picture.attrs["height"]
 
 
 def fit_tables_to_sheet(tree: Tree) -> None:

@@ -55,6 +55,7 @@ class Templates:
         stand_ins = with_plain_functions({"ask": questions.ask, "draw": do_nothing, "listing": do_nothing})
         context = self.context(document, medium=medium, **stand_ins)
         self.markup(context["edition_template"], context | stand_ins)  # `listing` takes the place of a macro
+        questions.refuse_unknown_names(document.report.questions)
         return questions.asked
 
     def context(self, document: Document, **values: object) -> dict[str, Any]:
