@@ -202,9 +202,6 @@ class Build:
                     files |= draft
         return files
 
-    def all_files(self, renderer: "Renderer", beside: Sequence[str]) -> dict[str, bytes]:
-        return self.render(RenderLog(renderer.drawings), beside)
-
     def save(self, log: RenderLog, force: bool = False) -> Saved:
         """Render the files, and write them to the settings' folder. See `output.publish` for `force`."""
         folder = self.settings.out

@@ -6,7 +6,6 @@ out the PDF. This module imports nothing heavy, so that the worker can start fir
 """
 
 import atexit
-import gc
 import sys
 from contextlib import suppress
 from functools import partial
@@ -33,7 +32,3 @@ def prepare_to_render(settings: Settings) -> None:
 
     with suppress(ReportgenError):  # Rendering will meet the same mistake in a template, and report it.
         Renderer(settings).warm_up()
-
-
-def relax_collector() -> None:
-    gc.set_threshold(500_000, 5, 5)

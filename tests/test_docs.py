@@ -7,14 +7,14 @@ import shlex
 
 import pytest
 import yaml
-from support import ROOT, Page, flat, patients, plain, predictions, write
+from support import ROOT, Page, flat, patients, plain, predictions, program, write
 
 import reportgen
 from reportgen import limits
 from reportgen.config.settings import ColumnSettings, Settings, declared_options
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
-BLOCK = re.compile(r"^```(sh|console|python|yaml|toml|html|markdown|jinja)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
+BLOCK = re.compile(r"^```(sh|console|python|r|yaml|toml|html|markdown|jinja)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
 
 
 def page(name):
@@ -64,6 +64,8 @@ def test_the_examples_run(name, cli, pango):
     predictions().to_csv("predictions.csv", index=False)
     write("etudiants.csv", "Numéro;Nom\n0012;Lefèvre\n")
     for language, file, text in BLOCK.findall(page(name)):
+        if language == "r":
+            program("Rscript")  # The page's commands will run this file.
         if file:
             write(file, text)
         elif language == "console":
