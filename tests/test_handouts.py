@@ -72,11 +72,11 @@ def test_each_student_gets_a_statement_and_the_teacher_the_matching_solution(cli
 
 def test_the_key_marks_every_question_in_order_with_its_points(cli):
     write("own/sections/more.html", QUESTION)
-    cli("handouts", write("list.csv", ONE), "--id", "Numéro", "--format", "html", "--templates", "own")
+    cli("handouts", write("list.csv", ONE), "--id", "Numéro,Nom", "--format", "html", "--templates", "own")
     (row,) = key()
     (page,) = Path("handouts/students").glob("*/enonce-*.html")
     asked = [int(number) for number in re.findall(r"Question\s(\d+) \(\d\spoints?\)\.", Page(page.read_text()).text)]
-    numbers = [int(re.match(r"Q(\d+)\. ", heading)[1]) for heading in list(row)[6:-1]]
+    numbers = [int(re.match(r"Q(\d+)\. ", heading)[1]) for heading in list(row)[7:-1]]
     assert numbers == sorted(numbers)
     assert sorted(set(numbers)) == asked == list(range(1, len(asked) + 1))
     assert list(row)[-2] == f"Q{len(asked)}. AIC"

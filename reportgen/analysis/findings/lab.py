@@ -1,5 +1,6 @@
 """What the lab's solution concludes, and what its quiz marks as the right choice. Templates only choose the words."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,7 +20,7 @@ NEARLY_ALL = 0.8  # A rule flags nearly all the test rows from this share of the
 NEAR_PREVALENCE = 0.03  # A precision this close to the prevalence is what flagging at random would give.
 CLEAR_ADVANTAGE = 1.25  # Fisher's axis is clearly better when its criterion is this many times that of PCA's.
 P_VALUE_NOISE = 1e-4  # R's glm stops a step early, so a p-value near 0.05 may differ from ours by this much.
-CLEAR_SPREAD_LEVEL = 0.999  # The level of the F test that tells whether one estimate is clearly steadier.
+CLEAR_Z = 3.1  # A normal variable exceeds this once in a thousand times.
 
 WhichClass = Literal["positive", "negative", "neither"]
 Sign = Literal["positive", "negative", "not_shown"]
@@ -136,19 +137,20 @@ def steadier_by_validation(study: SeedStudy | None) -> bool | None:
 def steadier_estimates(study: SeedStudy | None) -> list[Estimate]:
     """Name the estimate that varies less with the seed, or both if other draws could well reverse their order.
 
-    A student who works in Python draws other rows than the study did. So one estimate is named alone only when an
-    F test finds its variance clearly the smaller.
+    A student who works in Python draws other rows than the study did. Over n seeds, the log of the ratio of two
+    standard deviations has a variance near 1 / (n - 2). One estimate is named alone only if it wins well beyond that.
     """
-    from scipy.special import fdtri
-
     if study is None or study.holdout.spread.sd is None or study.cross_validation.spread.sd is None:
         return []
-    single, crossed = study.holdout.spread.sd**2, study.cross_validation.spread.sd**2
-    degrees = study.holdout.spread.count - 1
-    clear_ratio = fdtri(degrees, degrees, CLEAR_SPREAD_LEVEL)
-    if single > clear_ratio * crossed:
-        return ["cross_validation"]
-    return ["holdout"] if crossed > clear_ratio * single else ["holdout", "cross_validation"]
+    single, crossed = study.holdout.spread.sd, study.cross_validation.spread.sd
+    seeds = study.holdout.spread.count
+    if seeds > 2:
+        clear_ratio = math.exp(CLEAR_Z / math.sqrt(seeds - 2))
+        if single > clear_ratio * crossed:
+            return ["cross_validation"]
+        if crossed > clear_ratio * single:
+            return ["holdout"]
+    return ["holdout", "cross_validation"]
 
 
 def fisher_advantage(fisher: Axis, pca: Axis) -> Advantage | None:
