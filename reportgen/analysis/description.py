@@ -1,6 +1,6 @@
 """The rows and the variables, as a paper's first table describes them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from reportgen.threads import in_threads
 
 MOST_SHARES = 6
 QUARTILE_DIGITS = 5
-DOMINANT_SHARE = 0.8  # of the variance
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,6 @@ class Profile:
     quartiles: Interval | None = None
     counts: list[int] | None = None
     shares: list[float] | None = None
-    # One far value makes nearly all the variance, so the mean and the standard deviation would give it away.
-    is_dominated: bool = field(default=False, metadata={"stored": False})
 
 
 @dataclass(frozen=True)
@@ -67,10 +64,7 @@ def quantity_profile(values: Floats) -> Profile:
     first, median, third = rounded_quartiles(ordered, QUARTILE_DIGITS)
     if ordered[0] == ordered[-1]:  # rounding would leave a constant some spread
         return Profile(len(values), median, 0.0, median, (first, third))
-    mean, sd = float(values.mean()), float(values.std(ddof=1))
-    farthest = max(mean - ordered[0], ordered[-1] - mean)
-    is_dominated = bool(farthest**2 > DOMINANT_SHARE * (len(values) - 1) * sd**2)
-    return Profile(len(values), mean, sd, median, (first, third), is_dominated=is_dominated)
+    return Profile(len(values), float(values.mean()), float(values.std(ddof=1)), median, (first, third))
 
 
 def describe_variable(variable: Variable, values: Floats, parts: dict[str, Flags], hidden_gaps: int) -> Description:

@@ -20,6 +20,8 @@ from reportgen.analysis.people import People
 from reportgen.analysis.results import Results
 from reportgen.errors import TableError
 
+DOMINANT_SHARE = 0.8
+
 AnyEvaluation = TypeVar("AnyEvaluation", bound=Evaluation)
 
 
@@ -98,15 +100,24 @@ def safe_description(description: Description, values: Floats, dataset: Dataset,
     """Two profiles that add up to the overall one are withheld together, since either would give the other."""
     known, truth, test = ~np.isnan(values), dataset.truth, dataset.given_test
     profiles = {name: each for name, each in vars(description).items() if isinstance(each, Profile)}
-    if any(each.is_dominated for each in profiles.values()):
-        profiles = {name: replace(each, mean=None, sd=None) for name, each in profiles.items()}
     partitions = [{"overall": known}, {"negative": known & ~truth, "positive": known & truth}]
     if test is not None:
         partitions.append({"development": known & ~test, "test": known & test})
+    if any(is_dominated(profiles[name], values, rows, people) for parts in partitions for name, rows in parts.items()):
+        profiles = {name: replace(each, mean=None, sd=None) for name, each in profiles.items()}
     for parts in partitions:
         if any(map(people.are_exposed, parts.values())):
             profiles |= {name: Profile(profiles[name].rows) for name in parts}
     return replace(description, **profiles)  # type: ignore[arg-type]
+
+
+def is_dominated(profile: Profile, values: Floats, rows: Flags, people: People) -> bool:
+    """Whether one person makes nearly all the variance of these rows, so that it would give their value away."""
+    if not profile.sd or profile.mean is None:
+        return False
+    squares = (values.compress(rows) - profile.mean) ** 2
+    by_person = squares if people.ids is None else np.bincount(people.ids[rows], squares)
+    return bool(by_person.max() > DOMINANT_SHARE * squares.sum())
 
 
 def safe_youden(evaluation: AnyEvaluation) -> AnyEvaluation:

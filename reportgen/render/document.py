@@ -126,7 +126,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
     for column in columns:  # a predictor may give subgroups too, and pool other levels there
         levels.setdefault(column.name, {}).update(level_names(settings, column, words))
     labels = make_labels(settings, dataset, levels, words["missing"])
-    series = [labels[column] for column in results.settings.scores] or [words["model"]]
+    series: list[str] = [labels[column] for column in results.settings.scores] or [words["model"]]
     table = TableFacts(
         results.source,
         len(dataset.truth),

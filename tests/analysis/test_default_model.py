@@ -17,7 +17,7 @@ FEATURES = ["age", "sodium", "dose", "ward"]
 
 def with_sodium(rows=900, seed=0, bend=0.035, gaps=True):
     """Risk is high at both ends of sodium, and where it was not measured."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([seed, 1])
     table = patients(rows, seed).assign(
         sodium=random.normal(139, 5, rows).round(), year=2025 + np.arange(rows) % 3 // 2
     )
@@ -91,7 +91,7 @@ def test_the_printed_equation_gives_the_predictions():
     table = with_sodium()
     report = reportgen.analyse(table, target="y", features=FEATURES)
     text = re.sub(r"(?<=\d),(?=\d)", ".", plain(Page(report.html()).text)).replace("−", "-")
-    a, b, c, d = map(float, re.search(r"pour « sodium » \((.*?)\)", text)[1].split(";"))
+    a, b, c, d = map(float, re.search(r"nœuds sont pour « sodium » \((.*?)\)", text)[1].split(";"))
     fillings = {
         name: float(value) for value, name in re.findall(r"([\d.]+) pour « (\w+) »", text.split("remplacée par")[1])
     }

@@ -31,7 +31,13 @@ def people_with_secrets(seed):
     table.loc[few(), "age"] = np.nan
     table.loc[few(), "ward"] = "secret"
     table.loc[few(), "sex"] = random.choice(["secret", None])
-    options = {"target": "y", "by": ["sex", "ward"], "no_group": True, "folds": size if seed % 7 == 1 else 5}
+    options = {
+        "target": "y",
+        "by": ["sex", "ward"],
+        "no_group": True,
+        "not_missing": [FAR],
+        "folds": size if seed % 7 == 1 else 5,
+    }
     if seed % 2:
         table = table.loc[table.index.repeat(6)].reset_index(drop=True)
         table["salary"] += random.integers(0, 30, len(table)) * (table["salary"] != FAR)
@@ -59,6 +65,8 @@ def small_sets(table, results):
             yield f"{name}: a level"
         if is_small(len(table) - variable["overall"]["rows"]):
             yield f"{name}: the classes of its gaps"
+        if name == "salary" and any(each["sd"] for each in shown.values()):
+            yield "the highest salary, by the spread"
         if name == "flag" and variable["overall"]["mean"]:
             yield "flag: the few who have it"
 
