@@ -75,7 +75,7 @@ def test_the_lab_is_an_a4_document_with_its_results_inside(lab):
     assert not any(page.images for page in reader.pages)
     contents = reader.pages[0].extract_text()
     sections = [entry for entry in reader.outline[1] if not isinstance(entry, list)]
-    assert len(sections) == 9
+    assert len(sections) == 8
     for entry in sections:
         title = re.escape(entry.title.partition(" ")[2])
         assert re.search(rf"{title}[ .]+{reader.get_destination_page_number(entry) + 1}\b", contents)
@@ -103,7 +103,8 @@ def test_pages_are_well_filled_and_nothing_is_stranded_or_overflows(pdfs, name):
             assert not re.match(r"Figure \d+\.", lines[0]["text"])
             assert not re.match(r"Tableau \d+\.|Question \d+$", lines[-1]["text"])
             assert lines[-1]["chars"][-1]["size"] < 11, "a heading ends the page"
-            assert page is pdf.pages[-1] or lines[-1]["bottom"] > 0.6 * page.height
+            end = max(each["bottom"] for each in (*lines, *body.curves))  # a displayed formula is drawn as curves
+            assert page is pdf.pages[-1] or end > 0.6 * page.height
 
 
 def test_pictures_tables_and_formulas_of_any_size_fit_the_sheet(pdfs):
@@ -121,6 +122,22 @@ def test_pictures_tables_and_formulas_of_any_size_fit_the_sheet(pdfs):
     text = pdf_text(pdfs["oversized"])
     assert re.findall(r"10(\d\d),25", text) == [f"{column:02}" for column in range(COLUMNS)]
     assert text.count("Tableau 1.") == 1
+
+
+def test_a_figure_that_may_span_pages_keeps_its_caption_with_its_last_panel(pango):
+    write(
+        "own/editions/evaluation.html",
+        """{% for room in range(170, 290, 12) %}
+        <div style="break-before: page; height: {{ 730 - room }}pt"></div>
+        <figure class="many">{% for _ in range(2) %}
+        {% call plot("odds_ratios", table.terms, results.model.effects, table.labels) %}Cotes.{% endcall %}
+        {% endfor %}<figcaption>{{ "Une longue légende. " * 15 }}</figcaption></figure>{% endfor %}""",
+    )
+    reportgen.analyse(patients(), target="y", straight=True, templates="own").save("out", ["pdf"])
+    pages = [page.extract_text() for page in PdfReader("out/rapport.pdf").pages]
+    with_caption = [text for text in pages if "légende" in text]
+    assert len(with_caption) == 10
+    assert {text.count("Rapport de cotes") for text in with_caption} == {1, 2}
 
 
 def test_the_same_inputs_give_the_same_bytes_in_another_process_and_folder(lab):

@@ -26,7 +26,7 @@ TITLE_ZOOM = 1.1
 GAP = 4
 MOST_OVERHANG = 20  # how far the words of the first and last ticks may reach beyond the frame
 NAMES_SHARE = 0.48  # the most that the rows' names may take of a panel's width
-MOST_LINES = 3  # of a name
+MOST_LINES, MOST_LEGEND_LINES = 3, 2  # of one name
 
 Keys = Sequence[tuple[Artist, str]]  # a legend's entries
 
@@ -93,7 +93,7 @@ def add_legend(axes: Axes, keys: Keys, frame: Bbox, room: float) -> list[Label]:
     """Draw the legend's samples above the frame, and return its words. It starts further left if it is too wide."""
     sample = 1.7 if len(keys) <= 4 else 2.8  # in ems: the later dashes need more room to be told apart
     indent = (sample + 0.5) * FONT_SIZE
-    entries = wrap_apart([text for _, text in keys], room - indent, MOST_LINES)
+    entries = wrap_apart([text for _, text in keys], room - indent, MOST_LEGEND_LINES)
     legend = axes.legend([artist for artist, _ in keys], [""] * len(keys), handlelength=sample)
     legend.set_visible(False)
     samples = legend.findobj(DrawingArea)

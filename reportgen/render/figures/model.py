@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
+from reportgen.analysis.models.curve import Curve
 from reportgen.analysis.models.final import Effect
 from reportgen.render import french
 from reportgen.render.figures.canvas import THIRD, WIDE, Canvas
@@ -15,7 +15,7 @@ from reportgen.render.figures.shared import GUIDE, Words
 from reportgen.render.names import shorten_apart
 
 ROW_HEIGHT = 12  # points, for a name of one line
-LONGEST_NAME = 70  # characters
+LONGEST_NAME = 60  # characters
 ALWAYS_SHOWN = math.log(20)  # the axis never stops short of an interval that lies between 1/20 and 20
 
 
@@ -80,7 +80,7 @@ def odds_ratios(
     return canvas.finish(canvas.say("odds_ratio"), y_names=row_names)
 
 
-def odds_curve(words: Words, name: str, curve: Any) -> str:
+def odds_curve(words: Words, name: str, curve: Curve) -> str:
     """A curved quantity's odds ratio against its median, with the 95 % band. Three such panels fill a line."""
     canvas = Canvas(words, THIRD, height=78)
     canvas.title(name)

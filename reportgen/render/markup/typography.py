@@ -10,7 +10,7 @@ from reportgen.render.markup.tree import Node, as_typed, attribute, children, fi
 
 CODE = {"pre", "code", "kbd", "samp", "textarea"}
 NOT_PROSE = {"script", "style", "svg", "math"}
-PARAGRAPHS = {"p", "li", "figcaption"}
+PARAGRAPHS = {"p", "li", "div", "caption", "figcaption"}
 SPACES = re.compile(r"[ \n]+")
 INDENTATION = re.compile(r"\n[ \n]+")
 
