@@ -17,12 +17,19 @@ def cycle(*values):
     return [values[row % len(values)] for row in ROWS]
 
 
+def settings_for(table, options):
+    return Settings(**parse_options({"target": "y", "table": table if isinstance(table, str) else None} | options))
+
+
+def as_read(table, test_frame=None, **options):
+    """Read a DataFrame or a file, before any level is pooled or any gap filled."""
+    return load(settings_for(table, options), None if isinstance(table, str) else table, test_frame)[0]
+
+
 def dataset_of(table, test_frame=None, **options):
-    """Read a DataFrame or a file as a build does."""
-    is_file = isinstance(table, str)
-    settings = Settings(**parse_options({"target": "y", "table": table if is_file else None} | options))
-    dataset = load(settings, None if is_file else table, test_frame)[0]
-    return prepare(dataset, resolve(settings, dataset))
+    """Read a DataFrame or a file, and prepare it as a build does."""
+    dataset = as_read(table, test_frame, **options)
+    return prepare(dataset, resolve(settings_for(table, options), dataset))
 
 
 def stop(table, test_frame=None, **options):

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reportgen.analysis.common import Flags
-from reportgen.analysis.dataset import BLANK
+from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.dataset import BLANK, Dataset
 from reportgen.config.settings import Settings
 from reportgen.notices import Notice
 from reportgen.notices.table import CodedNumbers, ColumnsLeftOut, LevelsMerged, NaMayBeALevel, TickBoxes, ZerosApart
 from reportgen.table.columns.cells import numbers_among
 from reportgen.table.columns.identifiers import Hint, name_hint, split_words
-from reportgen.table.columns.kinds import Column, Levels, Numbers, Unusable, Usable
+from reportgen.table.columns.kinds import Column, Levels, Unusable
 from reportgen.table.columns.outcome import fits_better_as_levels
-from reportgen.table.columns.unknown import has_zeros_apart
+from reportgen.table.columns.unknown import SAMPLED_ROWS, has_zeros_apart
 
-MOST_LISTED_CODES = 12
+MOST_SCATTERED_CODES = 12
 
 
 def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
@@ -37,36 +37,45 @@ def level_notices(columns: Sequence[Column]) -> Iterator[Notice]:
         yield NaMayBeALevel(columns=names)
 
 
-def quantity_notices(columns: Sequence[Usable], settings: Settings, rows: Flags, truth: Flags) -> Iterator[Notice]:
-    """Warn of numbers that may be codes, judging by these `rows`, and of zeros that may mean unknown."""
-    quantities = [column for column in columns if isinstance(column, Numbers)]
-    undeclared = [] if settings.scores else [each for each in quantities if not settings.column(each.name).kind]
-    used = slice(None) if rows.all() else rows  # a slice copies nothing
-    if names := [column.name for column in undeclared if may_be_codes(column.take(used), truth[used])]:
+def quantity_notices(dataset: Dataset, settings: Settings) -> Iterator[Notice]:
+    """Warn of numbers that may be codes, and of zeros that may mean unknown."""
+    quantities = {variable.name: values for variable, values in dataset.columns() if not variable.levels}
+    undeclared = [] if settings.scores else [name for name in quantities if not settings.column(name).kind]
+    rows = sample_independent_rows(dataset)
+    if names := [name for name in undeclared if may_be_codes(name, quantities[name][rows], dataset.truth[rows])]:
         yield CodedNumbers(columns=names)
     if names := [
-        each.name for each in quantities if not has_true_zeros(each, settings) and has_zeros_apart(each.values)
+        name for name in quantities if not has_true_zeros(name, settings) and has_zeros_apart(quantities[name])
     ]:
         yield ZerosApart(columns=names)
 
 
-def has_true_zeros(column: Numbers, settings: Settings) -> bool:
+def sample_independent_rows(dataset: Dataset) -> Ints:
+    """Choose development rows for a test of significance: one for each group, and evenly spaced in a large table."""
+    rows = np.arange(len(dataset.truth)) if dataset.given_test is None else np.flatnonzero(~dataset.given_test)
+    rows = rows[:: len(rows) // SAMPLED_ROWS + 1]
+    return rows if dataset.groups is None else rows[np.unique(dataset.groups[rows], return_index=True)[1]]
+
+
+def has_true_zeros(name: str, settings: Settings) -> bool:
     """Whether the user has said that 0 is a true value of this column."""
-    return 0 in numbers_among({*settings.not_missing, *settings.column(column.name).not_missing})
+    return 0 in numbers_among({*settings.not_missing, *settings.column(name).not_missing})
 
 
-def may_be_codes(column: Numbers, truth: Flags) -> bool:
-    """Whether whole numbers fit far better as levels.
+def may_be_codes(name: str, values: Floats, truth: Flags) -> bool:
+    """Whether these are whole numbers that fit far better as levels.
 
     A few values are suspect whatever the outcome if they are scattered, as 11, 24 and 93 are, or are named codes.
     """
-    opening = column.values[:1000]
-    distinct = np.unique(opening[~np.isnan(opening)])
-    if (distinct % 1).any():
+    known = ~np.isnan(values)
+    values, truth = values[known], truth[known]
+    if (values % 1).any():
         return False
-    if 3 <= len(distinct) <= MOST_LISTED_CODES and distinct[-1] < 2**53:
+    distinct = np.unique(values)
+    if 3 <= len(distinct) <= min(MOST_SCATTERED_CODES, len(values) / 10) and np.ptp(distinct) < 2**53:
         steps = np.diff(distinct).astype(np.int64)
+        # Doses and scores are multiples of one step, and counts start from 0 or 1.
         are_scattered = np.median(steps) > 2 and np.gcd.reduce(steps) == 1 and distinct[0] > 1
-        if are_scattered or "code" in split_words(column.name) or name_hint(column.name) is Hint.THING:
+        if are_scattered or "code" in split_words(name) or name_hint(name) is Hint.THING:
             return True
-    return fits_better_as_levels(column.values, truth)
+    return fits_better_as_levels(values, truth)

@@ -1,6 +1,7 @@
 """Reading the columns that the settings use: the target, the predictors, the groups and the subgroups."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,8 +61,6 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
     found = leave_out_by_rows(found, settings, development, truth[: table.rows])
     predictors = require_usable(found, table.title)
     declared.check_columns(table, predictors)
-    if is_evaluation:
-        notices += doubts.quantity_notices(predictors, settings, development, truth[: table.rows])
     columns = Columns(
         target=target,
         classes=classes,
@@ -74,7 +73,9 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
         also={name: read_as_is(tables, name) for name in map(table.spelling, settings.also)},
         notices=[*file_notices(tables), *doubts.left_out_notices(found), *notices],
     )
-    return assemble(tables, columns)
+    dataset = assemble(tables, columns)
+    warnings = doubts.quantity_notices(dataset, settings) if is_evaluation else ()
+    return replace(dataset, notices=(*dataset.notices, *warnings))
 
 
 def read_subgroups(tables: Tables) -> list[Levels]:

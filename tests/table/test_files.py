@@ -80,6 +80,9 @@ SAME = {
     "trailing separator on data rows": lines(CSV, lambda line: f"{line},", first=1),
     "trailing separator on some rows": lines(CSV, lambda line: line + "," * (len(line) % 2)),
     "trailing separator on the header": with_line(1, CSV.splitlines()[0] + ","),
+    "semicolons that pad each line": lines(CSV, lambda line: line + ";" * 5),
+    "commas that pad each line": lines(FRENCH, lambda line: line + "," * (4 - line.count(","))),
+    "wordy notes above spaces": "Décès Tarif Sexe Âge et Fam sont décrits dans le lexique\n\n" + SPACED,
     "spaces and quotes": lines(CSV, lambda line: ", ".join(f'"{cell}" ' for cell in line.split(","))),
     "names in another case": with_line(1, " DÉCÈS ,Pclass,sexe,ÂGE ,tarif,Embarked,Fam"),
     "an unused name twice": with_line(1, "Décès,x,Sexe,Âge,Tarif,x,Fam"),
@@ -238,6 +241,12 @@ def test_further_header_rows_are_skipped_and_named():
     twice = f"{CSV[:MIDDLE]}\ufeff{header}\n{CSV[MIDDLE:]}"
     assert grid_of(twice, "Décès").notices[0]["lines"] == [CSV[:MIDDLE].count("\n") + 1]
     assert numbers(saved(twice)) == CLEAN
+
+
+def test_a_second_header_may_hold_the_text_of_tick_boxes():
+    rows = "".join(f"{20 + row},{'Oui' if row % 2 else 'Non'},{'Vélo' * (row % 3 == 0)}\n" for row in range(30))
+    grid = grid_of("age,y,Transport\nRéponse libre,Réponse,Vélo\n" + rows, "y")
+    assert (grid.notices[0]["lines"], len(grid.lines)) == ([2], 30)
 
 
 def test_the_first_student_is_never_taken_for_a_header():

@@ -1,6 +1,7 @@
 """Each rule of what a column means, with its remedy and the ordinary columns that it must leave alone."""
 
 from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,9 @@ def with_x(values, **options):
         (("13", "06", "75"), ("06", "13", "75")),
         (("13", " 06", "75"), ("06", "13", "75")),
         (("13", "2A", "2B", "971"), ("13", "2A", "2B", "971")),
+        (("13", "2a", "75"), ("13", "2a", "75")),
+        (("13", "2A", "2A", "2a"), ("13", "2A")),
+        (("MIT Press", "MIT Press", "MIT press", "Dunod"), ("Dunod", "MIT Press")),
         (("1", "0", "3+", "2"), ("0", "1", "2", "3+")),
         (("1", "2-4", "5 ou plus"), ("1", "2-4", "5 ou plus")),
         (("1", "1,2,3", "1;3"), ("1", "1,2,3", "1;3")),
@@ -40,9 +44,9 @@ def test_these_cells_are_levels(values, levels):
         (("0", "10", "0.5"), [0, 10, 0.5]),
         (("07.5", "12.0", "03"), [7.5, 12, 3]),
         (("1,1", "2,2", "3"), [1.1, 2.2, 3]),
-        (("12\u200b", "3", "?"), [12, 3, 12]),
+        (("12\u200b", "3", "12", "?"), [12, 3, 12]),
         (("99", "60", "80"), [99, 60, 80]),
-        (("9", "0", "1"), [9, 0, 1]),
+        (("-1", "0", "1"), [-1, 0, 1]),
     ],
 )
 def test_these_cells_are_a_quantity(values, numbers):
@@ -64,7 +68,7 @@ def test_these_cells_are_a_quantity(values, numbers):
 )
 def test_a_doubtful_column_stops_and_its_remedy_works(values, cause, remedy, first):
     assert cause in stop(with_x(values))
-    assert values_of(dataset_of("t.csv", **remedy), "x")[0] == first
+    assert values_of(dataset_of("t.csv", complete_rows=True, **remedy), "x")[0] == first
     assert "x" not in levels_of(dataset_of("t.csv", exclude="x"))
 
 
@@ -81,6 +85,12 @@ def test_numbers_in_one_unit_are_a_quantity(form):
     assert values_of(dataset_of(with_x([form.format(age) for age in AGES])), "x") == list(AGES + 0.5)
     assert "a score must be one" in stop("t.csv", scores="x")
     assert "is not in the unit of t.csv" in stop("t.csv", patients().assign(x=[f"{age} lb" for age in AGES]))
+
+
+def test_a_unit_may_have_a_plural():
+    years = ROWS % 25
+    assert values_of(dataset_of(with_x([f"{n} an{'s' * (n > 1)}" for n in years.tolist()])), "x") == list(years)
+    assert "has a unit that other cells do not" in stop(with_x([f"{n} m{'s' * (n > 9)}" for n in years.tolist()]))
 
 
 def test_a_lone_large_value_is_no_code():
@@ -108,10 +118,11 @@ def test_a_point_among_decimal_commas_is_doubtful():
 
 
 def test_a_marker_can_hold_for_one_column():
-    table = patients().assign(age=ROWS % 60, children=cycle(0, 1, 2, 3, 9))
-    assert dataset_of(table, missing="9").missing == {"age": 5, "children": 60}
-    assert dataset_of(table, columns={"children": {"missing": [9]}}).missing == {"children": 60}
-    assert dataset_of(table, missing="9", columns={"age": {"not_missing": [9]}}).missing == {"children": 60}
+    table = patients().assign(age=ROWS % 60, children=cycle(0, 2, 4, 6, 9))
+    read = partial(dataset_of, table, complete_rows=True)
+    assert read(missing="9").missing == {"age": 5, "children": 60}
+    assert read(columns={"children": {"missing": [9]}}).missing == {"children": 60}
+    assert read(missing="9", columns={"age": {"not_missing": [9]}}).missing == {"children": 60}
     assert levels_of(dataset_of(table.assign(x=cycle("?", "a")), not_missing="?"))["x"] == ("?", "a")
 
 
@@ -161,9 +172,9 @@ def test_a_declared_order_gives_the_reference(edition):
     assert values_of(dataset, "x")[:3] == ["fort", "nul", "moyen"]
 
 
-def test_a_few_whole_values_get_a_notice_until_their_kind_is_given():
+def test_a_few_scattered_values_get_a_notice_until_their_kind_is_given():
     table = patients().assign(flag=ROWS % 2, region=cycle(11, 24, 93), wide=ROWS % 13, halves=ROWS % 4 / 2)
-    assert told(dataset_of(table), "coded_numbers") == [{"columns": ["dose", "region"]}]
+    assert told(dataset_of(table), "coded_numbers") == [{"columns": ["region"]}]
     declared = dataset_of(table, columns={"dose": {"kind": "quantity"}, "region": {"kind": "levels"}})
     assert not told(declared, "coded_numbers")
     assert levels_of(declared)["region"] == ("11", "24", "93")
@@ -189,23 +200,33 @@ def test_a_count_may_be_a_predictor():
 def test_the_gappiest_columns_go_until_two_thirds_of_the_rows_remain():
     gaps = {"a": ROWS < 60, "b": ROWS >= 180, "c": (ROWS >= 60) & (ROWS < 150), "d": ROWS == 170}
     table = patients().assign(**{name: np.where(rows, np.nan, np.sin(ROWS)) for name, rows in gaps.items()})
-    dataset = dataset_of(table)
+    assert not told(dataset_of(table), "columns_left_out")
+    dataset = dataset_of(table, complete_rows=True)
     assert told(dataset, "columns_left_out") == [{"reason": "gaps", "columns": ["b", "c"]}]
     assert len(dataset.truth) == 300 - 61
-    assert len(dataset_of(table, features="a,b,c").truth) == 30
-    assert "b" in levels_of(dataset_of(table, columns={"b": {"kind": "quantity"}}))
+    assert len(dataset_of(table, features="a,b,c", complete_rows=True).truth) == 30
+    assert "b" in levels_of(dataset_of(table, complete_rows=True, columns={"b": {"kind": "quantity"}}))
 
 
 def test_a_column_filled_for_one_class_is_left_out():
     table = patients().assign(y=(ROWS % 5 > 0).astype(int), sequel=np.where(ROWS % 5, AGES, np.nan))
-    assert told(dataset_of(table), "columns_left_out") == [{"reason": "gaps", "columns": ["sequel"]}]
-    assert "only one class is left" in stop(table, features="sequel")
+    assert told(dataset_of(table, edition="lab"), "columns_left_out") == [{"reason": "gaps", "columns": ["sequel"]}]
+    assert "only one class is left" in stop(table, features="sequel", edition="lab")
 
 
 def test_dropped_rows_are_counted_by_class():
     table = patients().assign(y=[np.nan, 0, 0, 1, *ROWS[4:] % 2], age=np.where(ROWS < 4, np.nan, AGES))
-    dataset = dataset_of(table)
-    assert (dataset.rows_dropped, dataset.dropped_classes, dataset.missing) == (4, (2, 1), {"y": 1, "age": 4})
+    dataset = dataset_of(table, complete_rows=True)
+    dropped = dataset.dropped
+    assert (dropped.rows, dropped.without_target, dropped.positives, dataset.missing) == (4, 1, 1, {"y": 1, "age": 4})
+
+
+def test_a_sparse_column_is_kept_where_gaps_are_filled():
+    table = patients().assign(troponin=np.where(ROWS % 5, np.nan, np.sin(ROWS)))
+    assert "troponin" in levels_of(dataset_of(table))
+    assert told(dataset_of(table, edition="lab"), "columns_left_out") == [
+        {"reason": "mostly_empty", "columns": ["troponin"]}
+    ]
 
 
 def test_columns_can_be_excluded():

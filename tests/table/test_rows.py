@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from reading import ROWS, cycle, dataset_of, levels_of, saved, stop, told, values_of
+from reading import ROWS, as_read, cycle, dataset_of, levels_of, saved, stop, told, values_of
 from support import Page, patients, plain
 
 import reportgen
@@ -22,7 +22,8 @@ def test_a_test_file_is_read_as_the_table_was():
             "age": [40.5, 70.25, 50.0],
         }
     )
-    dataset = dataset_of(saved(table), test=saved(test, "test.csv", sep=";", decimal=","))
+    test = saved(test, "test.csv", sep=";", decimal=",")
+    dataset = as_read(saved(table), test=test, complete_rows=True)
     assert list(dataset.given_test) == [False] * 300 + [True] * 2
     assert list(dataset.truth[300:]) == [True, False]
     assert {name: values_of(dataset, name)[300:] for name in levels_of(dataset)} == {
@@ -36,7 +37,7 @@ def test_a_test_file_is_read_as_the_table_was():
 
 def test_a_test_file_too_plain_to_show_its_decimal_mark_has_the_table_s():
     test = saved(pd.DataFrame({"age": ["1,234", "2,500"], "y": [0, 1]}), "test.csv", sep=";")
-    dataset = dataset_of(saved(patients(), sep=";", decimal=","), features="age", test=test)
+    dataset = as_read(saved(patients(), sep=";", decimal=","), features="age", test=test)
     assert values_of(dataset, "age")[300:] == [1.234, 2.5]
 
 
@@ -58,7 +59,7 @@ def test_test_where_flags_rows_and_its_column_is_no_predictor():
     ],
 )
 def test_a_test_table_that_cannot_serve(change, message):
-    assert message in stop(patients(), change(patients(60, seed=1)))
+    assert message in stop(patients(), change(patients(60, seed=1)), complete_rows=True)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,7 @@ def test_a_condition_that_leaves_a_side_wanting(condition, message):
     assert message in stop(patients().assign(site="A"), test_where=condition)
 
 
-@pytest.mark.parametrize(("rare", "fallback"), [([], "Gériatrie"), (["ORL"], "(other)")])
+@pytest.mark.parametrize(("rare", "fallback"), [([], "Gériatrie"), (["ORL", "ORL", "Uro", "Uro", "Uro"], "(other)")])
 def test_a_level_that_training_never_saw(rare, fallback):
     table, test = patients(), patients(60, seed=1)
     table["ward"] = [*rare, *table["ward"][len(rare) :]]
@@ -81,11 +82,11 @@ def test_a_level_that_training_never_saw(rare, fallback):
     dataset = dataset_of(table, test)
     assert values_of(dataset, "ward")[300:306] == [fallback] * 6
     assert told(dataset, "unseen_levels") == [{"column": "ward", "rows": 6, "levels": ["Réa"], "counted_as": fallback}]
-    assert told(dataset, "rare_levels") == [{"column": "ward", "levels": ["Dr Secret", *rare]}]
+    assert told(dataset, "rare_levels") == [{"column": "ward", "levels": ["Dr Secret", *sorted(set(rare))]}]
 
 
 def test_pooling_is_decided_on_the_development_rows():
-    table = patients().assign(side=ROWS // 200, x=["a"] * 4 + cycle("b", "c")[:196] + ["a"] * 100)
+    table = patients().assign(side=ROWS // 200, x=["a"] * 4 + ["z"] + cycle("b", "c")[:195] + ["a"] * 100)
     assert levels_of(dataset_of(table, test_where="side=1"))["x"] == ("b", "c", "(other)")
 
 
@@ -109,7 +110,7 @@ def test_the_reference_is_the_declared_one_else_the_first_with_both_classes():
 
 
 def test_subgroups_are_levels_and_drop_no_row():
-    table = patients().assign(stage=[np.nan, 7, *cycle(10, 2)[2:]])
+    table = patients().assign(stage=[np.nan, 7, *cycle(10, 2)[2:-8], 7, 7, 8, 8, *[np.nan] * 4])
     dataset = dataset_of(table, features="age,ward", by="stage,WARD")
     stage, ward = dataset.subgroups
     assert (len(dataset.truth), stage.levels, list(stage.codes[:4])) == (300, ("2", "10", "(other)"), [-1, 2, 1, 0])
@@ -118,9 +119,9 @@ def test_subgroups_are_levels_and_drop_no_row():
 
 
 def test_subgroups_come_from_the_test_rows():
-    test = patients(60, seed=1).assign(centre=["Lyon"] * 30 + ["Nice"] * 28 + ["Gap"] * 2)
+    test = patients(60, seed=1).assign(centre=["Lyon"] * 30 + ["Nice"] * 25 + ["Gap"] * 2 + ["Pau"] * 3)
     (centre,) = dataset_of(patients(), test, by="centre").subgroups
-    assert (centre.levels, list(np.bincount(centre.codes[300:]))) == (("Lyon", "Nice", "(other)"), [30, 28, 2])
+    assert (centre.levels, list(np.bincount(centre.codes[300:]))) == (("Lyon", "Nice", "(other)"), [30, 25, 5])
 
 
 @pytest.mark.parametrize(
@@ -222,7 +223,7 @@ def test_the_report_words_each_notice_names_no_rare_value_and_can_be_checked(cli
     built = cli("build", saved(table), "--target=y", "--test-where=side=1", "--by=remark", "--format=html,json")
     assert "'SECRET deux', 'SECRET un'" in built.err
     page = Page.at("output")
-    for words in ("Lignes groupées", "Modalités rares", "Modalité inconnue", "Identifiants communs", "ou codes"):
+    for words in ("Lignes groupées", "Modalités rares", "Modalité inconnue", "Identifiants communs"):
         assert words in plain(page.text)
     report = reportgen.analyse("t.csv", target="y", test_where="side=1", by=["remark"])
     assert "SECRET" not in report.html() + report.json()

@@ -9,20 +9,25 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pyreadstat
 import pytest
 import xlsxwriter
 import xlwt
 from odf import opendocument, table, text
+from reading import as_read, levels_of, saved, stop, told, values_of
 from support import patients, refusal, results_of
 
 from reportgen import limits
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
+from reportgen.table.columns.kinds import Levels, Numbers
 from reportgen.table.formats import survey
 from reportgen.table.formats.source import open_file, open_frame
 from reportgen.table.load import load
+from reportgen.table.new_rows import read_new_rows
 from reportgen.teaching.roster import read_roster
 
 
@@ -41,6 +46,7 @@ WRITERS = {
     "ods": lambda frame, path: frame.to_excel(path, index=False),
     "xls": write_xls,
     "sav": pyreadstat.write_sav,
+    "zsav": lambda frame, path: pyreadstat.write_sav(frame, path, compress=True),
     "dta": pyreadstat.write_dta,
     "xpt": pyreadstat.write_xport,
     "parquet": lambda frame, path: frame.to_parquet(path),
@@ -330,3 +336,123 @@ def test_a_dataframe_and_its_parquet_give_the_same_report():
 def test_an_unused_column_of_any_type_does_no_harm(column):
     variables = results_of(patients(60).assign(other=column), target="y")["data"]["variables"]
     assert list(variables) == ["age", "dose", "ward"]
+
+
+def test_a_portable_spss_file_is_read():
+    pyreadstat.write_por(patients(40).drop(columns="ward"), "t.por", variable_format={"dose": "F8.0"})
+    assert values_of(as_read("t.por"), "AGE") == pytest.approx(list(patients(40)["age"]))
+
+
+def test_a_sas_table_takes_its_labels_from_its_catalogue_whatever_the_format_s_width():
+    """pyreadstat writes neither file, so ReadStat wrote them once. The formats are SEXE8. and FRADFDE9."""
+    with zipfile.ZipFile(Path(__file__).parent / "files" / "sas.zip") as archive:
+        archive.extractall()
+    assert cells_of(opened("t.sas7bdat")) == {
+        "y": [0, 1, 1, 0],
+        "sexe": ["Homme", "Femme", "Homme", "Femme"],
+        "entree": [datetime.date(2020, month, day) for month, day in [(1, 1), (1, 2), (2, 1), (3, 1)]],
+        "dose": [1.5, 2.25, None, 4],
+        "service": ["Pédiatrie", "ORL", "ORL", "Pédiatrie"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("suffix", "display_format", "is_a_date"),
+    [
+        ("dta", "%tdDD/NN/CCYY", True),
+        ("dta", "%tm", True),
+        ("dta", "%ty", False),
+        ("dta", "%9.0g", False),
+        ("sav", "MOYR8", True),
+        ("sav", "DTIME11", True),
+        ("sav", "DOLLAR8", False),
+        ("xpt", "DDMMYYS10.", True),
+        ("xpt", "DATETIME20.", True),
+        ("xpt", "BEST12.", False),
+    ],
+)
+def test_a_column_s_format_tells_a_date(suffix, display_format, is_a_date):
+    WRITERS[suffix](
+        patients().assign(x=2000.0 + np.arange(300) % 9), f"t.{suffix}", variable_format={"x": display_format}
+    )
+    left_out = told(as_read(f"t.{suffix}"), "columns_left_out")
+    assert left_out == [{"reason": "date", "columns": ["x"]}] * is_a_date
+
+
+def test_an_impossible_date_is_missing():
+    frame = pd.DataFrame(
+        {"y": [0, 1], "day": [(datetime.date(2020, 1, 1) - datetime.date(1582, 10, 14)).days * 86400, 1e30]}
+    )
+    pyreadstat.write_sav(frame, "t.sav", variable_format={"day": "EDATE10"})
+    assert cells_of(opened("t.sav"))["day"] == [datetime.date(2020, 1, 1), None]
+
+
+def test_a_transport_file_may_be_in_windows_1252():
+    path = written(pd.DataFrame({"y": [0, 1], "x": ["PXdiatrie", "cYur"]}), "xpt")
+    path.write_bytes(path.read_bytes().replace(b"PXd", b"P\xe9d").replace(b"cYu", b"c\x9cu"))
+    assert cells_of(opened(path))["x"] == ["Pédiatrie", "cœur"]
+
+
+@pytest.mark.parametrize("form", ["dta", "parquet", "pandas", "arrow", "half"])
+def test_single_precision_gives_the_numbers_that_were_typed(form):
+    typed = [0.3, 0.1, 99.9, 0.7] * 5
+    frame = pd.DataFrame({"y": [0, 1] * 10, "p": np.array(typed, np.float16 if form == "half" else np.float32)})
+    if form == "dta":
+        frame.to_stata("t.dta", write_index=False)
+    elif form == "parquet":
+        frame.to_parquet("t.parquet")
+    table = {"pandas": frame, "half": frame, "arrow": pa.table(frame)}.get(form, f"t.{form}")
+    assert values_of(as_read(table, scores="p", missing="99.9"), "p") == [0.3, 0.1, 0.7] * 5
+
+
+def test_arrow_s_other_types_of_text_and_bytes():
+    frame = patients(60)
+    ward = pa.array(frame["ward"].tolist(), pa.string_view())
+    table = pa.table(
+        {
+            "y": pa.array(frame["y"].astype(str).tolist(), pa.string_view()),
+            "view": ward,
+            "levels": pa.DictionaryArray.from_arrays(
+                pa.array(np.arange(60) % 2, pa.uint8()), pa.array("ba", pa.string_view())
+            ),
+            "runs": pa.RunEndEncodedArray.from_arrays([30, 60], [1.5, 2.5]),
+            "bytes": pa.array([b"\xff"] * 60, pa.binary_view()),
+            "id": pa.array([bytes([row] * 16) for row in range(60)], pa.binary(16)),
+            "lists": pa.array([[1]] * 60, pa.list_view(pa.int8())),
+            "nothing": pa.nulls(60),
+        }
+    )
+    dataset = as_read(table)
+    assert levels_of(dataset) == {"view": ("Gériatrie", "Urgences", "cardio"), "levels": ("b", "a"), "runs": ()}
+    assert told(dataset, "columns_left_out")[0] == {"reason": "unsupported", "columns": ["bytes", "id", "lists"]}
+    pq.write_table(table.select(["y", "view", "bytes"]), "t.parquet")
+    assert values_of(as_read("t.parquet"), "view") == frame["ward"].tolist()
+
+
+def test_a_polars_table_is_read_as_its_csv_is():
+    frame = patients(60).assign(grade=["low", "high"] * 30)
+    table = pl.DataFrame(frame.to_dict("list")).with_columns(
+        pl.col("ward").cast(pl.Categorical),
+        pl.col("grade").cast(pl.Enum(["low", "high"])),
+        pl.col("age").cast(pl.Float32),
+    )
+    table.write_parquet("t.parquet")
+    expected = as_read(saved(frame), columns={"grade": {"reference": "low"}})
+    for dataset in (as_read(pl.concat([table[:20], table[20:]], rechunk=False)), as_read("t.parquet")):
+        assert dataset.variables == expected.variables
+        assert dataset.x.tolist() == expected.x.tolist()
+    hashes = [open_frame(each)[1].sha256 for each in (table, table.clone(), table.reverse())]
+    assert hashes[0] == hashes[1] != hashes[2]
+    assert "must be a path, a pandas or polars DataFrame or an Arrow table, not list" in stop([1, 2])
+
+
+def test_new_rows_are_read_like_the_model_s_columns():
+    like = [Numbers("dose", np.empty(0), "mg"), Levels("ward", np.empty(0, int), ["ORL"]), Numbers("age", np.empty(0))]
+    rows = pd.DataFrame({"age": [None, None], "Ward": ["orl", "Réa"], "dose": ["5 mg", None]})
+    for source in (rows, Path(saved(rows))):
+        dose, ward, age = read_new_rows(source, Settings(target="y"), like)
+        np.testing.assert_equal([dose.values, age.values], [[5, np.nan], [np.nan, np.nan]])
+        assert (ward.levels, list(ward.codes)) == (["ORL", "Réa"], [0, 1])
+    assert list(read_new_rows(rows[:1], Settings(target="y"), like)[0].values) == [5]
+    with pytest.raises(TableError, match="lacks 'dose'"):
+        read_new_rows(rows.drop(columns="dose"), Settings(target="y"), like)

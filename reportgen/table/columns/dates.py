@@ -40,5 +40,5 @@ def are_dates(column: Numbers) -> bool:
         return False
     if all(COMPACT_DAY.fullmatch(f"{day:.15g}") for day in days):
         return True
-    have_cents = (days % 1).any() and (days.round(2) == days).all()
+    have_cents = (days % 1).any() and np.abs(days.round(2) - days).max() < 1e-6
     return "date" in split_words(column.name) and not have_cents

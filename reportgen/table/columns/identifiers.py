@@ -19,6 +19,7 @@ OPENING_ROWS = 1_000
 IDENTIFIER = re.compile(r"id|identifiant|matricule|ipp")
 PERSON = re.compile(r"patient|sujet|subject|participant|client|dossier|person|household")
 NAME = re.compile(r"(pre)?nom|(row)?names?|unnamed")
+ENDS_IN_ID = re.compile(r"[B-DF-HJ-NP-TV-Z]{2}ID$")  # as in PTID and USUBJID. A vowel suggests a word, such as LIPID.
 FILLER = re.compile(r"n[or]?|num(ero|ber)?|code|d[eu]?")
 
 
@@ -44,7 +45,7 @@ def name_hint(name: str) -> Hint | None:
         return Hint.NAME
     if (identifiers and people) or (words and words == identifiers | people):
         return Hint.PERSON
-    return Hint.THING if identifiers or re.search(r"[A-Z](?<![AEIOULCP])ID$", name) else None
+    return Hint.THING if identifiers or ENDS_IN_ID.search(name) else None
 
 
 def is_named_identifier(name: str, distinct: int) -> bool:
@@ -80,7 +81,7 @@ def numbers_each_row(column: Numbers) -> bool:
 
 
 def ends_like_a_number(name: str) -> bool:
-    """Whether a name ends as hhid and EmployeeNumber do. So does lipid, so the values must be in order too."""
+    """Whether a name ends as hhid and EmployeeNumber do. So does lipid, so the values must bear it out."""
     return bool(re.search(r"(?i)(id|no|nr|num|number)$", name))
 
 
@@ -131,6 +132,11 @@ def identifies_units(column: Usable, truth: Flags) -> bool:
         return bool(unit_likeness(column, truth))
     if not may_hold_units(column.values[:OPENING_ROWS], len(truth)):
         return False
-    if ends_like_a_number(column.name) and (np.diff(column.values) >= 0).all():
+    is_named_so = ends_like_a_number(column.name)
+    if is_named_so and (np.diff(column.values) >= 0).all():
         return True
-    return bool(unit_likeness(column, truth)) and is_numbering(column)
+    if not unit_likeness(column, truth):
+        return False
+    distinct = np.unique(column.values[~column.missing])
+    counts_from_one = distinct[0] == 1 and distinct[-1] == len(distinct)
+    return bool(is_named_so or counts_from_one or is_numbering(column))

@@ -137,9 +137,6 @@ def to_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return make_column([None if value is None else str(value) for value in cells.to_pylist()]).cast(pa.string())
 
 
-text_of = to_text
-
-
 def plain_spelling(level: str) -> str:
     """Remove a final period, and replace ligatures and other variants of a letter."""
     return unicodedata.normalize("NFKC", level).removesuffix(".")

@@ -11,7 +11,6 @@ from reportgen.table.columns.kinds import FEW_VALUES, Levels, Usable
 FEWEST_ROWS_EACH, MOST_ROWS_EACH = 1.5, 50  # on average, for one person or unit
 UNITS_P_VALUE, CODES_P_VALUE = 1e-6, 1e-3  # the first changes the folds, and the second only gives a warning
 MOST_CODES = 200
-SAMPLED_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -70,12 +69,7 @@ def fits_better_as_levels(values: Floats, truth: Flags) -> bool:
 
     The quantity is given what a model would give it: a straight line or, from ten values up, a smooth curve.
     """
-    step = len(values) // SAMPLED_ROWS + 1
-    values, truth = values[::step], truth[::step]
-    known = ~np.isnan(values)
-    if (values[known] % 1).any():
-        return False
-    tally = Tally.count(values[known], truth[known])
+    tally = Tally.count(values, truth)
     common = tally.rows >= 5  # the chi-squared test needs a few rows for each value
     if common.sum() < 3 or len(tally.values) > MOST_CODES:
         return False
@@ -91,4 +85,13 @@ def fits_better_as_levels(values: Floats, truth: Flags) -> bool:
     freedom = count - degree - 1
     # In a large table any slight bend is significant, so the gain must also be large.
     is_large = left - freedom > max(explained / 2, 0.01 * tally.rows.sum())
-    return bool(is_large and scipy.special.chdtrc(freedom, left) < CODES_P_VALUE)
+    if not is_large or scipy.special.chdtrc(freedom, left) > CODES_P_VALUE:
+        return False
+    # A risk that only rises or only falls, in steps however uneven, shows that the numbers have an order.
+    steady = [scipy.optimize.isotonic_regression(tally.rates, weights=weights, increasing=up).x for up in (True, False)]
+    variances = [np.maximum(fitted * (1 - fitted), overall * (1 - overall)) for fitted in steady]
+    left = min(
+        np.sum(tally.rows * (tally.rates - fitted) ** 2 / variance)
+        for fitted, variance in zip(steady, variances, strict=True)
+    )
+    return bool(scipy.special.chdtrc(freedom, left) < 10 * CODES_P_VALUE)

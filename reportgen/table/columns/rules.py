@@ -329,5 +329,6 @@ def is_slip(level: str, usual: str) -> bool:
     """Whether a level that differs from the `usual` one only by case or a final period is surely the same level."""
     level, usual = (without_zero_decimals(plain_spelling(each)) for each in (level, usual))
     word = class_key(level)
-    is_long_enough = len(word) > 2 or word[:1].isdigit()  # 2a is 2A
-    return level == usual or (is_long_enough and level in (word, word.upper(), word.title(), word.capitalize()))
+    if level == usual or " " in word or len(word) > 6 or word[:1].isdigit():  # the last is for 2a beside 2A
+        return True
+    return len(word) > 2 and level in (word, word.upper(), word.title(), word.capitalize())

@@ -21,6 +21,8 @@ def find_unknown_codes(values: Floats) -> list[float]:
     extremes = np.fmin.reduce(values), np.fmax.reduce(values)
     if not any(each and (each.is_integer() or is_typed_as_a_code(each)) for each in extremes):
         return []  # this spares most measurements the sort below
+    if extremes[0] >= 0 and extremes[1] <= 1:
+        return []  # a probability of 1 is a true one, however far from the rest
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     end = len(distinct) - count_far_codes(distinct, counts)
     below, counts = distinct[:end], counts[:end]
@@ -40,11 +42,11 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
     """
     for count in range(min(MOST_CODES, len(distinct) - 2), 0, -1):
         others, codes = distinct[:-count], distinct[-count:]
-        repeated = codes[(counts[-count:] > 1) & (np.abs(codes) > 1)]
+        repeated = codes[(counts[-count:] > 1) & (codes != 0)]
         if len(repeated) < count / 2:
             continue
         gap, spread, step = codes[0] - others[-1], np.ptp(others), np.diff(others).max()
-        if all(map(is_typed_as_a_code, repeated)) and np.abs(codes).min() > np.abs(np.median(others)):
+        if any(map(is_typed_as_a_code, repeated)) and np.abs(codes).min() > np.abs(np.median(others)):
             is_far = gap > spread / 2 and gap >= 3 * step
         else:
             are_whole = not (codes % 1).any()
@@ -67,6 +69,9 @@ def count_negative_codes(distinct: Floats, counts: Ints) -> int:
         return count if all(map(is_typed_as_a_code, codes)) and others.max(initial=np.inf) < -codes[-1] else 0
     if codes[0] == -others[-1]:
         return 0  # a scale that is centred on 0
+    is_close = others[0] - codes[-1] < 2 * np.diff(others).max()
+    if counts[:count].max() == 2 and is_close and not any(map(is_typed_as_a_code, codes)):
+        return 0  # two rows may share the lowest value by chance
     leads_up_to_zero = codes[0] == -count and others[0] == 0
     below_zero, at_zero = counts[count - 1], counts[count]
     thins_out = below_zero <= at_zero + 2 and at_zero < 0.8 * counts.max() and counts[-1] <= below_zero

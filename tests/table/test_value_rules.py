@@ -1,0 +1,225 @@
+"""The rules that read a column by its values: what each finds, and how seldom it fires on an ordinary column."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from reading import ROWS, as_read, cycle, dataset_of, levels_of, saved, stop, told, values_of
+from support import Page, patients, plain
+
+import reportgen
+from reportgen.table.columns.identifiers import identifies_units, unit_likeness
+from reportgen.table.columns.kinds import Numbers
+from reportgen.table.columns.unknown import find_unknown_codes, has_zeros_apart
+from reportgen.table.doubts import may_be_codes
+
+RANDOM = np.random.default_rng(2)
+SCALE, AGES, AMOUNTS = RANDOM.integers(0, 11, 300), RANDOM.integers(18, 66, 300), RANDOM.lognormal(5, 1, 300).round(2)
+TEMPERATURES = RANDOM.normal(8, 9, 300).round(1)
+
+
+@pytest.mark.parametrize(
+    ("values", "codes"),
+    [
+        (SCALE, [77, 88]),
+        (SCALE, [55]),
+        (SCALE, [-1]),
+        (SCALE, [-9, -8]),
+        (SCALE, [-2, -1]),
+        (SCALE, [-1, 99]),
+        (SCALE % 5 + 1, [8, 9]),
+        (SCALE % 2, [9]),
+        (SCALE % 2 + 1, [-9]),
+        (AGES, [99]),
+        (AGES, [998]),
+        (AGES, [-1]),
+        (AGES + 1950, [1]),
+        (AGES / 2, [99.9]),
+        (AMOUNTS, [-1]),
+        (AMOUNTS, [1_000_000]),
+        (TEMPERATURES, [-99]),
+        (TEMPERATURES, [-2147483648]),
+    ],
+)
+def test_a_repeated_value_far_from_the_others_is_a_code(values, codes):
+    column = np.concatenate([np.repeat(codes, 10), values[10 * len(codes) :]])
+    table = saved(patients().assign(x=column))
+    typed = ",".join(map(str, codes))
+    assert f"--missing {typed} " in stop(table)
+    assert np.isnan(values_of(as_read(table, missing=typed), "x")).sum() == 10 * len(codes)
+    assert values_of(as_read(table, not_missing=typed), "x") == list(column)
+
+
+def test_a_test_table_s_codes_are_judged_beside_the_main_table():
+    table = patients().assign(x=TEMPERATURES.round())
+    assert len(as_read(table, table[:40].assign(x=[-7, -7, *range(5, 43)])).truth) == 340
+    assert "The test DataFrame, row 1, column 'x': '999'" in stop(table, table[:6].assign(x=[999, 999, 1, 2, 3, 4]))
+
+
+def test_zeros_in_a_measurement_get_a_warning_until_they_are_settled():
+    table = patients().assign(x=np.where(ROWS % 9, RANDOM.normal(230, 45, 300).round(), 0))
+    assert told(as_read(table), "zeros_apart") == [{"columns": ["x"]}]
+    for key in ("missing", "not_missing"):
+        assert not told(as_read(table, columns={"x": {key: [0]}}), "zeros_apart")
+
+
+def visits(units=50, each=6, agreement=1.0, seed=0):
+    """Units numbered from 1, whose outcome is the unit's own with this probability, and else a coin's."""
+    random = np.random.default_rng(seed)
+    unit = np.repeat(np.arange(units), each)
+    own, coin = random.integers(0, 2, units)[unit], random.integers(0, 2, len(unit))
+    return pd.DataFrame(
+        {
+            "cage": unit + 1,
+            "income": random.integers(15_000, 90_000, units)[unit],
+            "age": random.integers(20, 80, units)[unit],
+            "reading": random.normal(size=len(unit)).round(2),
+            "y": np.where(random.random(len(unit)) < agreement, own, coin),
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        visits(),
+        visits(agreement=0.7),
+        visits(14, 20),
+        visits(150, 2),
+        visits().sample(frac=0.8, random_state=0),
+        visits().assign(y=lambda t: (t["cage"] > 25).astype(int)),
+        visits(30, 10).assign(cage=lambda t: "Mme " + (t["cage"] * 37).astype(str)),
+    ],
+    ids=["constant", "mostly alike", "few units", "pairs", "shuffled", "numbered by class", "text"],
+)
+def test_values_whose_outcomes_are_alike_are_units_whatever_their_name(table):
+    dataset = as_read(table)
+    assert (dataset.group, dataset.groups.max() + 1) == ("cage", table["cage"].nunique())
+    assert list(levels_of(dataset)) == ["income", "age", "reading"]
+    assert as_read(table, features="reading").group == as_read(table, scores="reading").group == "cage"
+    assert as_read(table, no_group=True).groups is None
+
+
+def test_without_an_identifier_a_measurement_of_each_unit_keeps_its_rows_together():
+    dataset = as_read(visits().drop(columns="cage"))
+    assert (dataset.group, list(levels_of(dataset))) == ("income", ["income", "age", "reading"])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("id_service", cycle(*"ABCD")),
+        ("IPP", cycle(0, 1, 2)),
+        ("Nom", cycle("Alpha", "Beta", "Gamma")),
+        ("LIPID", AGES),
+    ],
+)
+def test_a_name_does_not_make_an_identifier(name, values):
+    dataset = as_read(patients().assign(**{name: values}))
+    assert (list(levels_of(dataset))[-1], dataset.groups) == (name, None)
+
+
+def test_dates_have_no_cents():
+    table = patients().assign(**{"Solde à date": 20_000 + AMOUNTS, "Date": 45_000 + AGES + ROWS / 1440})
+    assert told(as_read(table), "columns_left_out") == [{"reason": "date", "columns": ["Date"]}]
+
+
+@pytest.mark.parametrize("count", [4, 16, 30])
+def test_whole_numbers_that_fit_far_better_as_levels_get_a_warning(count):
+    random = np.random.default_rng(count)
+    district = random.integers(0, count, 600)
+    table = patients(600).assign(x=69_001 + district, y=(random.logistic(size=600) < 2 * (district % 2) - 1) * 1)
+    dataset = as_read(table)
+    assert (told(dataset, "coded_numbers"), dataset.groups) == ([{"columns": ["x"]}], None)
+    assert not told(as_read(table, categorical="x"), "coded_numbers")
+
+
+@pytest.mark.parametrize("share", [False, True])
+def test_one_row_for_each_combination_is_a_cross_table_whatever_the_count_is_called(share):
+    table = patients().groupby(["dose", "ward", "y"]).size().reset_index(name="admis")
+    assert "stand for a count, in 'admis'" in stop(table.assign(part=np.sqrt(table.index + 0.5)) if share else table)
+
+
+@pytest.mark.parametrize("tick", ["x", 1])
+@pytest.mark.parametrize("edition", ["evaluation", "lab"])
+def test_a_column_of_one_value_and_blanks_is_a_tick_box(tick, edition):
+    dataset = dataset_of(saved(patients().assign(box=pd.array(cycle(tick, None, None, None)))), edition=edition)
+    assert values_of(dataset, "box") == cycle(str(tick), "(blank)", "(blank)", "(blank)")
+    assert (levels_of(dataset)["box"][0], told(dataset, "tick_boxes")) == ("(blank)", [{"columns": ["box"]}])
+
+
+def test_a_tick_box_is_one_in_the_test_rows_and_as_a_subgroup():
+    table = patients().assign(box=cycle("x", None))
+    dataset = as_read(table, table[:20].assign(box=None), by="box")
+    assert values_of(dataset, "box")[300:] == ["(blank)"] * 20
+    assert dataset.subgroups[0].levels == ("(blank)",)
+
+
+def test_na_among_codes_like_it_is_pointed_out():
+    table = patients().assign(
+        zone=cycle("NA", "EU", "APAC"), smokes=cycle("NA", "YES", "NO"), sex=cycle("NA", "F", "M")
+    )
+    assert told(as_read(table), "na_may_be_a_level") == [{"columns": ["zone"]}]
+    assert not told(as_read(table, missing="NA"), "na_may_be_a_level")
+    assert levels_of(as_read(table, not_missing="NA"))["zone"] == ("APAC", "EU", "NA")
+
+
+def test_the_report_words_these_notices():
+    table = patients().assign(
+        box=cycle("x", None),
+        zone=cycle("NA", "EU", "APAC"),
+        area=cycle(11, 24, 93, 76, 32),
+        t=(AGES + 100) * (ROWS > 9),
+    )
+    text = plain(Page(reportgen.analyse(table, target="y").html()).text)
+    for words in ("Case à cocher", "(vide)", "Sigle ou valeur manquante", "Quantités ou codes", "Zéros suspects"):
+        assert words in text
+
+
+ORDINARY = {
+    "rare count": lambda random, n: random.poisson(0.4, n),
+    "count": lambda random, n: random.poisson(4, n),
+    "skewed count": lambda random, n: random.negative_binomial(0.5, 0.1, n),
+    "score out of 5": lambda random, n: random.integers(1, 6, n),
+    "score out of 20": lambda random, n: random.binomial(20, 0.6, n),
+    "centred score": lambda random, n: random.integers(-3, 4, n),
+    "change": lambda random, n: random.normal(4, 2, n).round(),
+    "percentage": lambda random, n: (100 * random.beta(1, 3, n)).round(),
+    "age": lambda random, n: random.integers(18, 100, n),
+    "sorted age": lambda random, n: np.sort(random.normal(55, 15, n).round()),
+    "year": lambda random, n: random.integers(1985, 2026, n),
+    "dose": lambda random, n: random.choice([0, 5, 10, 50, 100, 1000], n),
+    "amount often zero": lambda random, n: (random.random(n) < 0.4) * random.lognormal(5, 1.2, n).round(2),
+    "round amount often zero": lambda random, n: (random.random(n) < 0.3) * random.lognormal(6, 1.5, n).round(-2),
+    "temperature": lambda random, n: random.normal(12, 8, n).round(),
+}
+
+
+def false_alarms(draw, seed):
+    """Name the rules that fire on one ordinary column, whose effect on the outcome is anything from none to strong."""
+    random = np.random.default_rng(seed)
+    values = draw(random, random.choice([60, 250, 1000, 4000])).astype(float)
+    log_odds = random.choice([0, 1, 2.5]) * (values - values.mean()) / values.std() - random.choice([0, 2.5])
+    column, truth = Numbers("x", values), random.logistic(size=len(values)) < log_odds
+    verdicts = {
+        "code": find_unknown_codes(values),
+        "zeros": has_zeros_apart(values),
+        "units": identifies_units(column, truth) or unit_likeness(column, truth),
+        "levels": may_be_codes("x", values, truth),
+    }
+    return [rule for rule, fired in verdicts.items() if fired]
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_the_rules_leave_an_ordinary_column_alone(kind):
+    alarms = [rule for seed in range(100) for rule in false_alarms(ORDINARY[kind], seed)]
+    assert "units" not in alarms
+    assert len(alarms) <= 2, alarms
+
+
+def test_a_small_ordinary_table_is_seldom_taken_for_a_cross_table():
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        rows = random.integers(16, 60)
+        columns = {kind: ORDINARY[kind](random, rows) for kind in ("score out of 5", "age", "rare count")}
+        table = pd.DataFrame(columns | {"sex": random.choice(["F", "M"], rows), "y": np.arange(rows) % 2})
+        assert len(as_read(table).truth) == rows
