@@ -36,7 +36,7 @@ def twice(table):
 
 CASES = {
     "a clear curve": (with_sodium(), {}),
-    "folds that choose differently": (with_sodium(500, 3, bend=0.014), {}),
+    "folds that choose differently": (with_sodium(500, 3, bend=0.016), {}),
     "few text gaps": (with_sodium(seed=1).assign(ward=lambda t: t["ward"].bfill().mask(t.index > 892)), {}),
     "a test set": (with_sodium(seed=2), {"test_where": "year=2026"}),
     "groups": (twice(with_sodium(400, 4)), {"group": "id"}),
