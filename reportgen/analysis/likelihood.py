@@ -20,9 +20,9 @@ LONGEST_STRIDE = 8
 
 def logit(outcome: Flags | Floats, design: Floats, offset: Floats | None = None) -> "Logit":
     """The likelihood of P(y = 1) = 1 / (1 + exp(−design · params − offset)). R: `glm(family = binomial)`."""
-    from statsmodels.discrete.discrete_model import Logit  # slow to import
+    from reportgen.analysis.large_logit import LargeLogit  # slow to import
 
-    return Logit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
+    return LargeLogit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
 
 
 def margins(model: "Logit", params: Floats) -> Floats:

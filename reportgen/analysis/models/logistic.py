@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
 
 LARGEST_EXPONENT = 700
+HEAD_START_ROWS = 50_000
 EPSILON = float(np.finfo(float).eps)  # as near to 0 or 1 as R's glm predicts
 
 
@@ -177,7 +178,7 @@ def maximise(basis: Basis, likelihood: "Logit", whole: Fit | None, may_separate:
     no_direction = np.empty((len(start), 0))
     # If the whole table is separated, so is any part of it, and plain steps would never end.
     if not (whole and whole.separated):
-        converged = plain_newton(likelihood, basis.params(whole.log_odds) if whole else start)
+        converged = plain_newton(likelihood, basis.params(whole.log_odds) if whole else head_start(likelihood, start))
         if converged:
             return Optimum(basis, likelihood, *converged, no_direction)
     params, information = damped_newton(likelihood, start)
@@ -185,6 +186,15 @@ def maximise(basis: Basis, likelihood: "Logit", whole: Fit | None, may_separate:
     finite = finite_directions(separating)
     covariance = finite @ np.linalg.pinv(finite.T @ information @ finite, hermitian=True) @ finite.T
     return Optimum(basis, likelihood, params, covariance, separating)
+
+
+def head_start(likelihood: "Logit", start: Floats) -> Floats:
+    """On a large table, a fit of some of the rows gives nearly the answer, so that few steps need see them all."""
+    stride = len(likelihood.endog) // HEAD_START_ROWS
+    if stride < 4:
+        return start
+    converged = plain_newton(logit(likelihood.endog[::stride], np.asfortranarray(likelihood.exog[::stride])), start)
+    return converged[0] if converged else start
 
 
 def finite_directions(separating: Floats) -> Floats:

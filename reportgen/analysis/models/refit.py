@@ -5,7 +5,7 @@ import scipy
 
 from reportgen.analysis.common import Floats, Ints, take_rows
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.likelihood import TOLERANCE, logit, margins
+from reportgen.analysis.likelihood import logit, margins
 from reportgen.analysis.models.logistic import Fit, Model, finite_directions, fit
 from reportgen.analysis.models.separation import CERTAIN, ZERO
 
@@ -62,7 +62,7 @@ class Refitter:
             step = finite @ scipy.linalg.cho_solve(factor, gradient, check_finite=False)
             params, size = params + step, np.abs(step).max()
             next_size = size * size / previous  # the steps shrink by a steady factor
-            if size < 1e-13 or (size < TOLERANCE and next_size < 1e-11):
+            if size < 1e-13 or (previous < np.inf and next_size < 1e-11):
                 return params
             if not size < previous:
                 return None
