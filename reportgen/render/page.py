@@ -61,14 +61,13 @@ class Renderer:
                     environment(self._folders, code=name.startswith("listings/")).get_template(name)
                     for latex in DISPLAYED_FORMULA.findall(self._folders.source(name)):
                         if "{{" not in latex and "{%" not in latex:
-                            draw_picture(latex, displayed=True)
-
-    def render(self, document: Document, formats: Sequence[str], beside: Sequence[str] = ()) -> list[bytes]:
-        """Give the content of one file for each format. `beside` names the files that the page may link to."""
-        return [self.finish(document, name, self.text(document, name, beside)) for name in formats]
+                            draw_picture(latex, True)
 
     def text(self, document: Document, format: str, beside: Sequence[str]) -> str:
-        """The first half of `render`: give the page, a script, a notebook, or the markup of the PDF."""
+        """Give the page, a script, a notebook, or the markup of the PDF. `finish` then makes a file of it.
+
+        `beside` names the files that lie beside the page, which links to them.
+        """
         if document.report.questions and document.settings.edition != "evaluation":
             self.questions(document, "print")  # refuses a name in [questions] that no question has
         with self._templates.located_errors():
@@ -87,7 +86,7 @@ class Renderer:
             return serialised(tree)
 
     def finish(self, document: Document, format: str, text: str) -> bytes:
-        """The second half of `render`: lay out the PDF, or encode any other text."""
+        """Turn what `text` gave into a file's content: lay out the PDF, or encode any other text."""
         if format != "pdf":
             return text.encode()
         results = to_json(document.results) if document.results else None

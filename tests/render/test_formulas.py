@@ -12,11 +12,13 @@ from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 from fontTools.ttLib import TTFont
 
+import reportgen
 from reportgen.render.folders import SHIPPED
 from reportgen.render.markup import formulas, mathml
 from reportgen.render.markup.tree import find_body, parse, serialised
 from reportgen.render.markup.typography import plain_text
 from reportgen.render.mistakes import Mistake
+from reportgen.render.page import Renderer
 
 
 def drawn(html):
@@ -94,6 +96,16 @@ def test_a_very_wide_formula_is_cut_between_its_terms():
     assert re.findall(r"a_(\d+)", " ".join(each.attrs["alt"] for each in pictures)) == list(map(str, range(12)))
 
 
+def test_the_formulas_that_are_drawn_ahead_are_the_ones_that_the_page_needs():
+    build = reportgen.analyse(seeds=0)._build
+    formulas.draw_picture.cache_clear()
+    renderer = Renderer(build.settings)
+    renderer.warm_up()
+    ahead = formulas.draw_picture.cache_info().misses
+    renderer.text(build.document, "pdf", ())
+    assert formulas.draw_picture.cache_info().hits >= ahead > 5
+
+
 def test_mathml_is_left_alone():
     assert serialised(drawn("<math><mi>x</mi></math>")) == "<math><mi>x</mi></math>"
 
@@ -108,9 +120,9 @@ def test_a_formula_goes_where_markup_cannot():
 
 @pytest.mark.parametrize("latex", [r"\frac{ {a} }{b} = 0{,}5", r"a \\ b", r"\left( \sum_{k=1}^{n} x \right)^{2}"])
 def test_taking_out_rows_keeps_fractions_commas_lines_and_brackets(latex, monkeypatch):
-    quick = formulas.draw_picture.__wrapped__(latex, displayed=True)
+    quick = formulas.draw_picture.__wrapped__(latex, True)
     monkeypatch.setattr(formulas, "unnest", lambda _: None)
-    assert quick == formulas.draw_picture.__wrapped__(latex, displayed=True)
+    assert quick == formulas.draw_picture.__wrapped__(latex, True)
 
 
 def ink(drawing):
@@ -133,7 +145,7 @@ def ink(drawing):
     ],
 )
 def test_a_picture_has_the_ink_of_ziamaths_own_outlines(latex, monkeypatch):
-    url = formulas.draw_picture(latex, displayed=True).url
+    url = formulas.draw_picture(latex, True).url
     merged = ElementTree.fromstring(re.sub(' xmlns=".*?"', "", unquote(url.partition(",")[2])))
     draw = ziamath.Math.svgxml
 

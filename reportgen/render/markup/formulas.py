@@ -138,7 +138,8 @@ def take_punctuation(element: Node) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=256)
-def draw_picture(latex: str, displayed: bool) -> Picture:
+def draw_picture(latex: str, displayed: bool, /) -> Picture:
+    """Draw a formula. The arguments are positional, since the cache would take a named one for another call."""
     from reportgen.render.markup.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
 
     drawing = draw_svg(latex, displayed)
