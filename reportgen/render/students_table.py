@@ -1,4 +1,4 @@
-"""The plain CSV that the listings, and a teacher's own code, read."""
+"""donnees.csv: the plain CSV that students get, and that the listings and a teacher's own code read."""
 
 import re
 from collections.abc import Mapping
@@ -12,12 +12,13 @@ from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.partition import partition
 
 TABLE_FILE = "donnees.csv"
-# Not a signed number, nor signs alone. Apostrophes may come first, so that =a and '=a stay two levels.
+# Text that a spreadsheet would run as a formula. A signed number is not one, and nor are signs alone, such as ++.
+# It may start with apostrophes, so that =a and '=a each get one more, and stay two different levels.
 FORMULA = re.compile(r"""['\s]*(=.|(?![+-][\d.,]+$)[+@-].*[\w"])""", re.DOTALL)
 
 
 def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]:
-    """The names of the columns that hold a row's side and its fold, unlike any of the table's own."""
+    """Name the two columns that give a row's side of the split and its fold, unlike any of the table's own."""
     taken = {dataset.target, *(variable.name for variable in dataset.variables), *dataset.also}
     side, fold = words["side_column"], words["fold_column"]
     while {side, fold} & taken:
@@ -26,12 +27,12 @@ def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]
 
 
 def as_cell(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
     return f"'{text}" if FORMULA.match(text) else text
 
 
 def as_written(values: NDArray[Any]) -> NDArray[Any]:
-    """Whole numbers lose their decimals, and a gap stays empty."""
+    """Prepare a column for the file: text is made safe, whole numbers lose their decimals, and a gap stays empty."""
     if values.dtype.kind != "f":
         return np.array([as_cell(each) if isinstance(each, str) else each for each in values], dtype=object)
     gaps = np.isnan(values)
@@ -42,7 +43,7 @@ def as_written(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[str, str]) -> bytes:
-    """The used columns of the complete rows. numpy cannot draw R's rows, so the split and the folds come too."""
+    """Write the used columns of the complete rows, then the split and the folds, which the listings read there."""
     import pandas as pd
 
     negative, positive = as_cell(dataset.classes.negative), as_cell(dataset.classes.positive)

@@ -59,3 +59,34 @@ def test_cross_validation_is_steadier_only_with_a_smaller_spread(holdout, crosse
 def test_fishers_advantage_is_clear_from_a_quarter_up(fisher, pca, advantage):
     axes = (SimpleNamespace(direction={"a": 0.6, "b": 0.8}, criterion=criterion) for criterion in (fisher, pca))
     assert lab.fisher_advantage(*axes) == advantage
+
+
+@pytest.mark.parametrize(
+    ("estimate", "p_value", "signs"),
+    [
+        (2, 0.049, ["positive"]),
+        (-2, 0.049, ["negative"]),
+        (2, 0.051, ["not_shown"]),
+        (-2, 0.05003, ["negative", "not_shown"]),
+        (None, None, []),
+    ],
+)
+def test_a_sign_is_marked_by_walds_test_and_either_way_on_the_limit(estimate, p_value, signs):
+    assert lab.defensible_signs(SimpleNamespace(estimate=estimate, p_value=p_value)) == signs
+
+
+@pytest.mark.parametrize(
+    ("seeds", "ratio", "steadier"),
+    [
+        (20, 2.2, ["cross_validation"]),
+        (20, 2.0, ["holdout", "cross_validation"]),
+        (20, 1 / 2.2, ["holdout"]),
+        (5, 5, ["holdout", "cross_validation"]),
+        (5, 8, ["cross_validation"]),
+        (2, 100, ["holdout", "cross_validation"]),
+    ],
+)
+def test_one_estimate_is_the_steadier_only_where_other_draws_would_agree(seeds, ratio, steadier):
+    """In R, sqrt(qf(0.999, n - 1, n - 1)) is 2.12 for 20 seeds, 7.31 for 5 and 637 for 2."""
+    study = SeedStudy(Estimates([], Spread(seeds, sd=0.01 * ratio)), Estimates([], Spread(seeds, sd=0.01)))
+    assert lab.steadier_estimates(study) == steadier

@@ -14,6 +14,7 @@ from reportgen.analysis.metrics.summary import metrics_of
 from reportgen.analysis.models.logistic import Coefficient
 from reportgen.build import analyse
 from reportgen.config.project import settings_for
+from reportgen.notices.model import AliasedInFolds, SeparationInFolds
 from reportgen.render.page import Renderer
 
 DRAWINGS = {}
@@ -74,10 +75,10 @@ def test_the_effects(fare, family, sentence):
     assert sentence in said("holdout", holdout={"coefficients": {"(Intercept)": UP, "Fare": fare, "Fam": family}})
 
 
-@pytest.mark.parametrize("code", ["separation", "aliased"])
-def test_only_separation_may_give_the_code_other_numbers(code):
-    text = said("holdout", notices=[{"code": code, "terms": ["Fare"], "folds": [2]}])
-    assert ("le code peut alors donner d'autres nombres" in text) == (code == "separation")
+@pytest.mark.parametrize("kind", [SeparationInFolds, AliasedInFolds])
+def test_only_separation_may_give_the_code_other_numbers(kind):
+    text = said("holdout", notices=[kind(terms=["Fare"], folds=[2])])
+    assert ("le code peut alors donner d'autres nombres" in text) == (kind is SeparationInFolds)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from support import Page, awkward_patients, output_of, patients, plain, rscript,
 
 import reportgen
 from reportgen.config.settings import LAB_SECTIONS
-from reportgen.render.program import identifiers, needs_reading_as_text
+from reportgen.render.program import make_identifiers, needs_reading_as_text
 from reportgen.render.templating.listings import answer
 
 SCRIPTS = {"r": "tp.R", "py": "tp.py"}
@@ -222,6 +222,12 @@ def test_an_own_listing_in_one_language_reaches_that_script():
     assert "modifié" not in Page.at(".").text
 
 
+def test_a_binary_predictor_is_described_by_its_count_and_share():
+    table = patients().assign(smoker=[0, 0, 0, 1] * 75)
+    text = plain(Page(reportgen.analyse(table, **QUICK, edition="lab", sections=["preparation"]).html()).text)
+    assert "smoker|binaire (0 ou 1) ; vaut 1 pour 75 observations (25,0 %)|" in text
+
+
 def test_a_listing_that_exists_in_no_language_is_an_error():
     write("own/sections/suite.html", '{{ listing("absent") }}')
     with pytest.raises(reportgen.ReportgenError, match=r"suite\.html, line 1.*listings/absent\.R\.jinja"):
@@ -259,7 +265,7 @@ def test_a_gap_keeps_only_the_start_of_a_lone_statement(code, gap):
 
 def test_names_become_distinct_identifiers_and_valid_ones_are_kept():
     names = ["Âge (ans)", "Age_ans", "class", "2020", "é", "名", "Sepal.Length", "pli ", "Fare"]
-    found = identifiers(names, taken=["pli"])
+    found = make_identifiers(names, taken=["pli"])
     assert [found[name] for name in names] == [
         *("Age_ans_", "Age_ans", "class_", "x2020", "e", "x", "Sepal_Length", "pli_", "Fare")
     ]

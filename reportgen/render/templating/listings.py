@@ -21,8 +21,12 @@ from reportgen.render.students_table import as_cell
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78
 MOST_UNBROKEN_LINES = 28
-# The start of a lone statement, which a gap keeps so that the code around it still makes sense.
-OPENING = re.compile(r"( *+)(return |[\w, ]+ (?:<-|=) (?:function\(.*?\) )?)(?=.*\n(?:\1[ )}].*\n)*\Z)")
+# When an answer is a single statement, its gap keeps the start, so that the code around it still makes sense.
+OPENING = re.compile(
+    r"( *+)"  # the indentation
+    r"(return |[\w, ]+ (?:<-|=) (?:function\(.*?\) )?)"  # "return ", "x <- " or "f <- function(x) "
+    r"(?=.*\n(?:\1[ )}].*\n)*\Z)"  # provided that every later line continues this one
+)
 LEXERS = {"r": SLexer, "python": PythonLexer}
 # Few classes keep the page small and the PDF's layout quick.
 CLASSES = {Token.Comment: "c", Token.Literal.String: "s", Token.Literal.Number: "n", Token.Keyword: "k"}
@@ -30,24 +34,27 @@ CLASSES = {Token.Comment: "c", Token.Literal.String: "s", Token.Literal.Number: 
 
 @dataclass(frozen=True)
 class ListingFile:
+    """A listing's template in one language. `overridden` says that a teacher has changed the shipped one."""
+
     language: str
     template: str
     overridden: bool
 
 
 def is_overridden(folders: Folders, template: str) -> bool:
-    """Whether the owner has changed a shipped listing, which changes none of the report's numbers."""
+    """Tell whether a teacher's templates change this shipped listing by more than its spaces."""
     shipped = BUILTIN + template
     return folders.template(shipped) is not None and folders.source(template).split() != folders.source(shipped).split()
 
 
 def changed_listings(folders: Folders) -> list[str]:
+    """Name the shipped listings that a teacher has changed. The report's numbers do not follow such a change."""
     listings = (name for name in shipped_names() if name.endswith(tuple(SUFFIXES.values())))
     return [name for name in listings if is_overridden(folders, name)]
 
 
 def listing_files(folders: Folders, first: str, name: str) -> list[ListingFile]:
-    """A listing in each language that it is written in, starting with `first`."""
+    """Find a listing in each language that it is written in, starting with the language `first`."""
     templates = {language: f"listings/{name}{SUFFIXES[language]}" for language in (first, *SUFFIXES)}
     found = [
         ListingFile(language, template, is_overridden(folders, template))
@@ -60,18 +67,18 @@ def listing_files(folders: Folders, first: str, name: str) -> list[ListingFile]:
 
 
 def literal(value: object) -> str:
-    """JSON's strings and numbers are valid in R and in Python."""
+    """Write a string or a number as R and Python both read it: as in JSON, with unprintable characters escaped."""
     text = json.dumps(value, ensure_ascii=False)
-    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)  # R refuses some
+    return "".join(c if c.isprintable() or c > "\uffff" else f"\\u{ord(c):04x}" for c in text)
 
 
 def cell_literal(text: str) -> str:
-    """The literal for a name or a level as the students' table holds it."""
+    """Write the literal for a name or a level, spelt as the students' table holds it."""
     return literal(as_cell(text))
 
 
 def arguments(items: Iterable[str], indent: int = 2, room: int = 40) -> str:
-    """Items between brackets: on the line if they fit its `room`, else on indented lines of their own."""
+    """Join items for a pair of brackets: on the same line if they fit in `room`, else on indented lines below."""
     items = list(items)
     if len(", ".join(items)) <= room:
         return ", ".join(items)
@@ -84,13 +91,13 @@ def arguments(items: Iterable[str], indent: int = 2, room: int = 40) -> str:
 
 
 def sum_of(terms: Iterable[str], indent: int = 2) -> str:
-    """The right side of a formula. A line ends with a plus sign, after which R reads on."""
+    """Join terms into the right side of a formula. Each full line ends with a plus sign, so that R reads on."""
     lines = textwrap.wrap(" ".join(f"{term}+" for term in terms), 50, break_long_words=False)
     return f"\n{' ' * indent}".join(lines).removesuffix("+").replace("+", " +")
 
 
 def comment(text: str, indent: str = "") -> str:
-    """R and Python write comments alike. No-break spaces have served once it is wrapped, and editors flag them."""
+    """Wrap text as a comment for R or Python. Editors flag no-break spaces, so these then become ordinary ones."""
     start = f"{indent}# "
     wrapped = textwrap.fill(text, LINE_WIDTH, initial_indent=start, subsequent_indent=start, break_on_hyphens=False)
     return re.sub("[\u00a0\u202f]", " ", wrapped)
@@ -98,27 +105,29 @@ def comment(text: str, indent: str = "") -> str:
 
 @pass_context
 def answer(context: Context, code: str, hint: str) -> str:
-    """The code in the solution; in the statement, a gap with a hint."""
+    """Give the code in a solution, or where it is supplied. Otherwise give a gap, `...`, with the hint as a comment."""
     if context["solution"] or context.get("supplied"):
         return code
     indent = code[: len(code) - len(code.lstrip(" "))]
-    gap = f"{opening[0] if (opening := OPENING.match(code)) else indent}..."
-    if len(line := f"{gap}  # {hint}") <= LINE_WIDTH:
-        return f"{line}\n"
-    return f"{comment(hint, indent)}\n{gap}\n"
+    opening = OPENING.match(code)
+    gap = f"{opening[0] if opening else indent}..."
+    on_one_line = f"{gap}  # {hint}"
+    return f"{on_one_line}\n" if len(on_one_line) <= LINE_WIDTH else f"{comment(hint, indent)}\n{gap}\n"
 
 
 def is_long(code: str) -> bool:
-    """Whether it may break across pages."""
+    """Tell whether a listing is long enough to be allowed to break across pages."""
     return code.count("\n") > MOST_UNBROKEN_LINES
 
 
 @lru_cache(maxsize=256)
 def highlight(code: str, language: str) -> Markup:
-    def class_of(token: tuple[object, str]) -> str | None:
+    """Mark up code, with a <span> round each comment, string, number and keyword."""
+
+    def css_class(token: tuple[object, str]) -> str | None:
         return next((name for kind, name in CLASSES.items() if token[0] in kind), None)
 
-    runs = groupby(LEXERS[language](ensurenl=False).get_tokens(str(code).strip("\n")), key=class_of)
+    runs = groupby(LEXERS[language](ensurenl=False).get_tokens(str(code).strip("\n")), key=css_class)
     parts = ((name, escape("".join(text for _, text in tokens))) for name, tokens in runs)
     return Markup("".join(f'<span class="{name}">{text}</span>' if name else text for name, text in parts))
 
