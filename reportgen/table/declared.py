@@ -13,14 +13,15 @@ from reportgen.text import class_key
 
 # For each role of a column, the keys of [columns.NAME] that make no sense.
 UNSUITED = {
-    "a score": ("reference", "levels", "unit"),
+    "a score": ("reference", "levels", "unit", "shape"),
     "a quantity": ("reference", "levels", "direction", "threshold"),
-    "a column of levels": ("unit", "direction", "threshold"),
+    "a column of levels": ("unit", "shape", "direction", "threshold"),
 }
 REMEDIES = {
     "reference": 'Remove it, or add kind = "levels"',
     "levels": 'Remove it, or add kind = "levels"',
     "unit": "It is for a predictor that is a quantity",
+    "shape": "It is for a predictor that is a quantity",
     "direction": "It is for a column named in --scores",
     "threshold": "It is for a column named in --scores",
 }

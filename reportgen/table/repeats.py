@@ -15,8 +15,7 @@ from reportgen.notices.table import CopiesGrouped, CopiesOnBothSides, PeopleOnBo
 from reportgen.table.columns.cells import row_codes, value_codes
 from reportgen.table.columns.identifiers import MANY_VALUES, name_hint
 from reportgen.table.columns.kinds import Levels, Numbers, Usable, to_text
-from reportgen.table.people import find_people
-from reportgen.table.people import read_people as read_people
+from reportgen.table.people import find_people, read_people
 from reportgen.table.tables import Tables, split_column
 
 COPIED_SHARE = 0.1  # of the rows. Fewer copies change the estimates little.

@@ -248,6 +248,7 @@ def test_columns_can_be_excluded():
         ({"dose": {"levels": {"7": "Forte"}}}, {"by": "dose"}, "'7' is not one of its levels"),
         ({"y": {"levels": {"1": "Décès"}}}, {}, "give its French names in [classes]"),
         ({"ward": {"unit": 10}}, {}, "unit does not suit a column of levels"),
+        ({"ward": {"shape": "curve"}}, {}, "shape does not suit a column of levels"),
         ({"ward": {"kind": "quantity"}}, {}, "is not a number, and the column's kind is quantity"),
         ({"dose": {"reference": 0}}, {}, "reference does not suit a quantity"),
         ({"age": {"threshold": 0}}, {}, "It is for a column named in --scores"),

@@ -32,7 +32,7 @@ TEMPERATURES = RANDOM.normal(8, 9, 300).round(1)
         (AGES, [99]),
         (AGES, [998]),
         (AGES, [-1]),
-        (AGES + 1950, [1]),
+        (AGES + 1950, [5]),
         (AGES / 2, [99.9]),
         (AMOUNTS, [-1]),
         (AMOUNTS, [1_000_000]),

@@ -43,7 +43,8 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
     for count in range(min(MOST_CODES, len(distinct) - 2), 0, -1):
         others, codes = distinct[:-count], distinct[-count:]
         repeated = codes[(counts[-count:] > 1) & (codes != 0)]
-        if len(repeated) < count / 2:
+        outliers = [code for code in codes if code not in repeated and not is_typed_as_a_code(code)]
+        if not len(repeated) or len(outliers) > count / 2:
             continue
         gap, spread, step = codes[0] - others[-1], np.ptp(others), np.diff(others).max()
         if any(map(is_typed_as_a_code, repeated)) and np.abs(codes).min() > np.abs(np.median(others)):
