@@ -12,6 +12,7 @@ class Limit:
     remedy: str
 
     def enforce(self, amount: int, subject: str) -> None:
+        """Stop if `amount` is past the limit. `subject` names what is too large, and opens the message."""
         if amount > self.most:
             raise TableError(f"{subject} is past the limit of {self.most:,} {self.unit} ({amount:,}). {self.remedy}")
 

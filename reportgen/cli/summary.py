@@ -7,25 +7,38 @@ from reportgen.cli.notices import print_notices
 
 if TYPE_CHECKING:
     from reportgen.analysis.evaluation import Evaluation
+    from reportgen.analysis.results import Results
     from reportgen.build import Build
 
 
-def figure(value: float | None) -> str:
+def rounded(value: float | None) -> str:
     return "undefined" if value is None else f"{value:.3f}"
 
 
 def evaluation_lines(title: str, evaluation: "Evaluation") -> Iterator[str]:
     bounds = evaluation.roc.auc_ci
-    yield f"{title}: AUC {figure(evaluation.roc.auc)}" + (f" [{bounds[0]:.3f}, {bounds[1]:.3f}]" if bounds else "")
+    yield f"{title}: AUC {rounded(evaluation.roc.auc)}" + (f" [{bounds[0]:.3f}, {bounds[1]:.3f}]" if bounds else "")
     if evaluation.calibration and evaluation.decision:
-        yield f"  calibration slope {figure(evaluation.calibration.slope)}"
+        yield f"  calibration slope {rounded(evaluation.calibration.slope)}"
     if evaluation.confusion and evaluation.metrics:
         counts = ", ".join(f"{name} {count}" for name, count in vars(evaluation.confusion).items())
         yield f"  at threshold {evaluation.threshold:g}: {counts}"
         rates = ("accuracy", "sensitivity", "specificity", "balanced_accuracy")
         yield "  " + ", ".join(
-            f"{name.replace('_', ' ')} {figure(getattr(evaluation.metrics, name))}" for name in rates
+            f"{name.replace('_', ' ')} {rounded(getattr(evaluation.metrics, name))}" for name in rates
         )
+
+
+def result_lines(results: "Results") -> Iterator[str]:
+    folds = results.settings.folds
+    for name, evaluation in (results.scores or {}).items():
+        yield from evaluation_lines(name, evaluation)
+    if results.validation:
+        rows = "Given test set" if results.validation.method == "test" else f"Out of fold, {folds} folds"
+        yield from evaluation_lines(f"{rows} ({results.validation.rows:,} rows)", results.validation)
+    if results.holdout and results.cross_validation:
+        yield from evaluation_lines(f"Holdout ({results.holdout.test_rows:,} test rows)", results.holdout)
+        yield f"Cross-validated accuracy ({folds} folds): {rounded(results.cross_validation.accuracy)}"
 
 
 def print_summary(build: "Build") -> None:
@@ -38,15 +51,5 @@ def print_summary(build: "Build") -> None:
         print(f"Sheet {results.source.sheet!r}")
     print(f"{results.data.rows_used:,} rows; positive class: {results.settings.target} = {results.settings.positive}")
     if settings.edition != "statement":
-        for name, evaluation in (results.scores or {}).items():
-            print(*evaluation_lines(name, evaluation), sep="\n")
-        if results.validation:
-            rows = "Given test set" if results.validation.method == "test" else f"Out of fold, {settings.folds} folds"
-            print(*evaluation_lines(f"{rows} ({results.validation.rows:,} rows)", results.validation), sep="\n")
-        elif results.holdout and results.cross_validation:
-            print(
-                *evaluation_lines(f"Holdout ({results.holdout.test_rows:,} test rows)", results.holdout),
-                sep="\n",
-            )
-            print(f"Cross-validated accuracy ({settings.folds} folds): {figure(results.cross_validation.accuracy)}")
+        print(*result_lines(results), sep="\n")
     print_notices([*results.notices, *build.dataset.private_notices])

@@ -1,10 +1,8 @@
 """What templates are given. It holds no path and no row."""
 
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 
-from reportgen.analysis.dataset import AND_OTHER, BLANK, OTHER, Dataset, Subgroups, Variable
+from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.findings.evaluation import evaluation_findings
 from reportgen.analysis.findings.lab import lab_findings
 from reportgen.analysis.inputs import AnalysisSettings, Source
@@ -14,10 +12,10 @@ from reportgen.config.settings import CoverOptions, Settings
 from reportgen.notices import Notice, Place, by_place
 from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
+from reportgen.render.labels import LevelLabels, class_labels, column_labels, level_labels
 from reportgen.render.names import shorten_apart
 from reportgen.render.program import Program, program_of
 from reportgen.render.students_table import TABLE_FILE, added_columns
-from reportgen.text import caseless, class_key
 
 LONGEST_SERIES_NAME = 60  # characters
 
@@ -37,14 +35,14 @@ class TableFacts:
     rows: int
     variables: tuple[Variable, ...]
     terms: list[str]
-    values: tuple[str, str]
-    classes: tuple[Typed, Typed]
+    values: tuple[str, str]  # the target's, as in the file: negative, then positive
+    classes: tuple[Typed, Typed]  # their labels
     notices: dict[Place, list[Notice]]
-    file: str
+    file: str  # the table that students are given, to which the next two columns are added
     side_column: str
     fold_column: str
-    labels: dict[str, Typed]
-    levels: dict[str, dict[str, Typed]]  # by column, the name to show for each level
+    labels: dict[str, Typed]  # by column or term
+    levels: LevelLabels
     series: list[Typed]  # the name of the fitted model or of each score, beside its colour
 
     @property
@@ -58,6 +56,8 @@ class TableFacts:
 
 @dataclass(frozen=True)
 class Document:
+    """Each field is a variable of the templates, but for `figures` and `marking`."""
+
     report: Cover
     settings: AnalysisSettings
     table: TableFacts
@@ -75,81 +75,45 @@ class Document:
         return replace(self, settings=settings, table=table, results=None, findings=None)
 
 
-def level_names(settings: Settings, column: Variable | Subgroups, words: Mapping[str, str]) -> dict[str, Typed]:
-    """The name to show for each level: the one that the settings give, else its own."""
-    given = {OTHER: words["other"], BLANK: words["blank"]} | settings.column(column.name).levels
-    loosely = {class_key(level): name for level, name in given.items()}
-
-    def shown(level: str) -> str:
-        if level.endswith(AND_OTHER):
-            return words["or_other"].format(level=shown(level.removesuffix(AND_OTHER)))
-        return given.get(level) or loosely.get(class_key(level)) or level
-
-    return {level: Typed(shown(level)) for level in column.levels}
-
-
-def make_labels(
-    settings: Settings, dataset: Dataset, levels: dict[str, dict[str, Typed]], missing: str
-) -> dict[str, Typed]:
-    """A label for each column and each term. Predictors or scores that would share one show their own name too."""
-    given = {caseless(name): label for name, label in settings.labels.items()} | settings.labels
-    columns = [dataset.target, *filter(None, [dataset.group]), *levels]
-    labels = {name: given.get(name) or given.get(caseless(name)) or name for name in columns}
-    uses = Counter(labels[variable.name] for variable in dataset.variables)
-    terms = {}
-    for variable in dataset.variables:
-        name = variable.name
-        if uses[labels[name]] > 1 and labels[name] != name:
-            labels[name] += f" ({name})"
-        for term, level in zip(variable.terms, variable.levels[1:], strict=False):
-            terms[term] = f"{labels[name]} = {levels[name][level]}"
-        if variable.has_gap_term:
-            terms[variable.gap_term] = f"{labels[name]} = {missing}"
-        if variable.knots:
-            terms |= {f"{name}'": f"{labels[name]}′", f"{name}''": f"{labels[name]}″"}
-    return {name: Typed(text) for name, text in (terms | labels).items()}
-
-
-def findings_of(settings: Settings, results: Results) -> object | None:
+def draw_findings(settings: Settings, results: Results) -> object:
     if settings.edition == "evaluation":
         return evaluation_findings(results, threshold_given=settings.threshold is not None)
-    return lab_findings(results) if settings.edition == "lab" else None
+    return lab_findings(results)
+
+
+def describe_table(settings: Settings, dataset: Dataset, results: Results) -> TableFacts:
+    words = Folders.of(settings).words()
+    levels = level_labels(settings, dataset, words)
+    labels = column_labels(settings, dataset, levels, words)
+    series: list[str] = [labels[column] for column in results.settings.scores] or [words["model"]]
+    side_column, fold_column = added_columns(dataset, words)
+    return TableFacts(
+        source=results.source,
+        rows=len(dataset.truth),
+        variables=dataset.variables,
+        terms=dataset.terms,
+        values=(dataset.classes.negative, dataset.classes.positive),
+        classes=class_labels(settings, dataset),
+        notices=by_place(results.notices, warnings_first=settings.edition == "evaluation"),
+        file=TABLE_FILE,
+        side_column=side_column,
+        fold_column=fold_column,
+        labels=labels,
+        levels=levels,
+        series=[Typed(name) for name in shorten_apart(series, LONGEST_SERIES_NAME)],
+    )
 
 
 def document_of(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
-    given = {class_key(value): label for value, label in settings.classes.items()}
-    negative, positive = values = dataset.classes.negative, dataset.classes.positive
+    """Gather all that the templates of this edition may see."""
     cover = {each.name: getattr(settings, each.name) for each in fields(CoverOptions)}
-    words = Folders.of(settings).words()
-    levels: dict[str, dict[str, Typed]] = {}
-    columns: list[Variable | Subgroups] = [*dataset.variables, *dataset.subgroups]
-    for column in columns:  # a predictor may give subgroups too, and pool other levels there
-        levels.setdefault(column.name, {}).update(level_names(settings, column, words))
-    labels = make_labels(settings, dataset, levels, words["missing"])
-    series: list[str] = [labels[column] for column in results.settings.scores] or [words["model"]]
-    table = TableFacts(
-        results.source,
-        len(dataset.truth),
-        dataset.variables,
-        dataset.terms,
-        values,
-        (
-            Typed(given.get(class_key(negative)) or negative),
-            Typed(given.get(class_key(positive)) or positive),
-        ),
-        by_place(results.notices, warnings_first=settings.edition == "evaluation"),
-        TABLE_FILE,
-        *added_columns(dataset, words),
-        labels,
-        levels,
-        [Typed(name) for name in shorten_apart(series, LONGEST_SERIES_NAME)],
-    )
+    table = describe_table(settings, dataset, results)
     document = Document(
         Cover(**cover, student=student),
         results.settings,
         table,
         results,
-        findings_of(settings, results),
+        findings=None if settings.edition == "statement" else draw_findings(settings, results),
         program=program_of(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
         illustrations=Illustrations(results.lesson.variables, results.lesson.simulated) if results.lesson else None,
     )

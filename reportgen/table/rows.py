@@ -12,6 +12,7 @@ from reportgen.table.tables import Tables
 
 
 def given_test_rows(tables: Tables) -> Flags | None:
+    """The rows of the test table, or those that `test_where` picks. None if no test set is given."""
     table, condition = tables.main, tables.main.settings.test_where
     if tables.test:
         return np.arange(table.rows + tables.test.rows) >= table.rows
@@ -36,7 +37,7 @@ def given_test_rows(tables: Tables) -> Flags | None:
 
 
 def complete_rows(columns: Sequence[Usable]) -> tuple[Flags, dict[str, int]]:
-    """And each column's count of missing cells."""
+    """The rows that have a value in all these columns, and the number of gaps in each column that has some."""
     gaps = {column.name: column.missing for column in columns}
     missing = {name: int(flags.sum()) for name, flags in gaps.items() if flags.any()}
     return ~np.logical_or.reduce(list(gaps.values())), missing
@@ -45,6 +46,7 @@ def complete_rows(columns: Sequence[Usable]) -> tuple[Flags, dict[str, int]]:
 def require_both_classes(
     tables: Tables, truth: Flags, classes: Classes, complete: Flags, test: Flags | None, missing: dict[str, int]
 ) -> None:
+    """Stop unless the complete rows hold both classes, on each side if there is a test set."""
     sides = {"row": np.ones_like(truth)} if test is None else {"development row": ~test, "test row": test}
     for row, rows in sides.items():
         kept = truth[rows & complete]

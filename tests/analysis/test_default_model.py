@@ -91,7 +91,7 @@ def test_the_printed_equation_gives_the_predictions():
     table = with_sodium()
     report = reportgen.analyse(table, target="y", features=FEATURES)
     text = re.sub(r"(?<=\d),(?=\d)", ".", plain(Page(report.html()).text)).replace("−", "-")
-    a, b, c, d = map(float, re.search(r"nœuds sont pour « sodium » \((.*?)\)", text)[1].split(";"))
+    a, b, c, d = map(float, re.search(r"nœuds valent \((.*?)\) pour « sodium »", text)[1].split(";"))
     fillings = {
         name: float(value) for value, name in re.findall(r"([\d.]+) pour « (\w+) »", text.split("remplacée par")[1])
     }

@@ -1,4 +1,4 @@
-"""Distributions in bins with round edges, which show no single row."""
+"""The distribution of some values in each class, in bins with round edges."""
 
 import math
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ def round_step(values: Floats, steps: int) -> float:
 
 
 def histogram(values: Floats, truth: Flags, bins: int = 30) -> Histogram:
+    """The count of each class in about that many equal bins."""
     step, centred = round_step(values, bins), 0.0
     if step <= 1 and np.ptp(values) >= 1 and (values == np.round(values)).all():
         step, centred = 1.0, 0.5  # one bar on each whole number

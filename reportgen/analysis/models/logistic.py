@@ -57,7 +57,8 @@ class Model:
         # Further digits would tell only where the optimiser stopped.
         log_odds[unbounded] = np.round(log_odds[unbounded], 2)
         probabilities = scipy.special.expit(log_odds)
-        at_limit = unbounded & (np.abs(log_odds) > CERTAIN)
+        # A logistic model never gives exactly 0 or 1, though a float may round to them.
+        at_limit = (unbounded & (np.abs(log_odds) > CERTAIN)) | (probabilities == 0) | (probabilities == 1)
         probabilities[at_limit] = np.where(log_odds[at_limit] > 0, 1 - EPSILON, EPSILON)
         return Prediction(probabilities, unbounded)
 
