@@ -252,13 +252,17 @@ class Bench:
             row(work, run_once(command, self.folder, watch_memory=True))  # They are too long to run twice.
 
     def tricks(self):
-        heading("Trick", "The lab with it", "Without", "Time saved")
-        tricks = ("render_worker", "rare_garbage_collection", "exit_at_once", "one_blas_thread")
-        program, *arguments = build(format=LAB)
-        plain_ways = ([sys.executable, HERE / "without.py", trick, *arguments] for trick in tricks)
-        usual, *slower = (each.seconds for each in self.time([program, *arguments], *plain_ways))
-        for trick, without in zip(tricks, slower, strict=True):
-            row(f"`{trick}`", f"{usual:.2f} s", f"{without:.2f} s", f"{100 * (1 - usual / without):.0f} %")
+        heading("Trick", "Work", "With it", "Without", "Time saved")
+        on_the_lab = "render_worker", "rare_garbage_collection", "exit_at_once", "one_blas_thread"
+        million = build(self.mixed(1_000_000), "--target", "y")
+        for work, (program, *arguments), tricks in (
+            ("The lab", build(format=LAB), on_the_lab),
+            ("1,000,000 rows", million, ("importing_while_reading", "shared_allocator")),
+        ):
+            plain_ways = ([sys.executable, HERE / "without.py", trick, *arguments] for trick in tricks)
+            usual, *others = self.time([program, *arguments], *plain_ways)
+            for trick, without in zip(tricks, others, strict=True):
+                row(f"`{trick}`", work, usual, without, f"{100 * (1 - usual.seconds / without.seconds):.0f} %")
 
 
 def main():

@@ -22,7 +22,7 @@ from reportgen.analysis.preparation import prepare
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
 from reportgen.analysis.sampling.subsample import subsample
-from reportgen.config.settings import CODE_FORMATS, EXPORT_FORMATS, FILE_NAMES, Settings
+from reportgen.config.settings import CODE_FORMATS, EXPORT_FORMATS, FILE_NAMES, CoverOptions, Settings, declared_options
 from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, publish
 from reportgen.own_code import refuse_unrunnable, run_own_code
@@ -56,7 +56,8 @@ def read_table(
     from reportgen.table.load import load
 
     refuse_unrunnable(settings)  # If the project's own code may not run, say so before any long work.
-    return load(settings, frame, test_frame)
+    with speed.importing_while_reading(settings.table):
+        return load(settings, frame, test_frame)
 
 
 def compute(
@@ -164,9 +165,12 @@ class Build:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash that is equal for two builds that differ only by their formats."""
-        looks = [read_bytes(path, RenderError) for path in appearance_files(self.settings) if path.is_file()]
-        shown = to_json(self.results), self.document.report, self.document.table, self.figures, looks
+        """A hash of all that a report shows. It is equal for two builds that differ only by their formats."""
+        settings = self.settings
+        cover = [getattr(settings, key) for key in declared_options(CoverOptions)]
+        labels = settings.labels, settings.classes, settings.columns
+        looks = [read_bytes(path, RenderError) for path in appearance_files(settings) if path.is_file()]
+        shown = to_json(self.results), settings.edition, cover, labels, self.student, self.figures, looks
         return hashlib.sha256(repr(shown).encode()).hexdigest()
 
     def render(self, log: RenderLog, beside: Sequence[str] = ()) -> dict[str, bytes]:

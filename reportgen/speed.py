@@ -1,4 +1,4 @@
-"""Overlapping the start of rendering with the analysis.
+"""Loading libraries while other work goes on. Nothing here changes a result.
 
 Loading matplotlib, compiling the templates and drawing the fixed formulas take about as long as reading and analysing
 a small table. A worker does the first while the caller does the second. It then writes the page while the caller lays
@@ -7,12 +7,21 @@ out the PDF. This module imports nothing heavy, so that the worker can start fir
 
 import atexit
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
+from pathlib import Path
 
 from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError
 from reportgen.workers import Worker, core_count
+
+LARGE_FILE_BYTES = 20_000_000
+# Two threads can deadlock if they enter a package by different modules. Reading may import the first two of these, and
+# scipy.special, so each is imported by its own name before statsmodels reaches into it.
+FIT_LIBRARIES = ("pandas", "scipy.optimize", "statsmodels.discrete.discrete_model")
 
 render_worker = Worker()
 atexit.register(render_worker.close)
@@ -32,3 +41,15 @@ def prepare_to_render(settings: Settings) -> None:
 
     with suppress(ReportgenError):  # Rendering will meet the same mistake in a template, and report it.
         Renderer(settings).warm_up()
+
+
+@contextmanager
+def importing_while_reading(table: Path | None) -> Iterator[None]:
+    """Arrow reads a large table without the interpreter's lock, so let a thread load the fit's libraries meanwhile."""
+    with ThreadPoolExecutor(1) as thread:
+        with suppress(OSError):  # Reading will say what is wrong with the file.
+            if table and table.stat().st_size > LARGE_FILE_BYTES:
+                import_module("scipy.special")
+                for name in FIT_LIBRARIES:
+                    thread.submit(import_module, name)
+        yield

@@ -34,6 +34,13 @@ def test_a_report_that_has_predicted_can_be_pickled_and_predicts_the_same():
     assert pickle.loads(pickle.dumps(report)).predict(later).equals(before)
 
 
+def test_a_table_that_is_read_while_libraries_load_gives_the_same_results():
+    patients().to_csv("t.csv", index=False)
+    write("ref.json", reportgen.analyse("t.csv", target="y").json())
+    code = "import reportgen.speed as s, reportgen; s.LARGE_FILE_BYTES = 0; reportgen.assert_unchanged('ref.json', 't.csv')"
+    output_of([sys.executable, "-c", code])
+
+
 def test_a_notebook_shows_the_page_in_a_frame():
     report = reportgen.analyse(edition="statement")
     assert html.unescape(report._repr_html_().split('"')[3]) == report.html()

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import pytest
-from support import write
+from support import patients, write
 
 import reportgen
 from reportgen import lock, output
@@ -156,6 +156,21 @@ def test_a_build_is_another_one_once_a_picture_that_it_looked_for_changes():
         write(change, "two")
         assert output.kept_names(OUT, "one") == []
         assert publish("one", "b").removed == [OUT / "a"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"title": "T"},
+        {"labels": {"age": "Âge"}},
+        {"classes": {1: "Décès"}},
+        {"columns": {"ward": {"levels": {"cardio": "C"}}}},
+    ],
+)
+def test_other_wording_makes_another_build(change):
+    reportgen.analyse(patients(), target="y", edition="lab", seeds=0).save(OUT, ["r"])
+    saved = reportgen.analyse(patients(), target="y", edition="lab", seeds=0, **change).save(OUT, ["json"])
+    assert OUT / "tp.R" in saved.removed
 
 
 def test_line_endings_that_git_rewrote_are_not_an_edit():
