@@ -37,7 +37,8 @@ def test_a_report_that_has_predicted_can_be_pickled_and_predicts_the_same():
 def test_a_table_that_is_read_while_libraries_load_gives_the_same_results():
     patients().to_csv("t.csv", index=False)
     write("ref.json", reportgen.analyse("t.csv", target="y").json())
-    code = "import reportgen.speed as s, reportgen; s.LARGE_FILE_BYTES = 0; reportgen.assert_unchanged('ref.json', 't.csv')"
+    code = "import reportgen.speed; reportgen.speed.LARGE_FILE_BYTES = 0; "
+    code += "reportgen.assert_unchanged('ref.json', 't.csv')"
     output_of([sys.executable, "-c", code])
 
 
@@ -65,6 +66,7 @@ def test_the_examples_in_the_docstrings_give_what_they_show():
 CALLER = """
 import gc, logging, os, signal, sys, warnings
 import matplotlib, matplotlib.font_manager, numpy, threadpoolctl
+import polars  # statsmodels imports it where it is installed, and it sets an environment variable.
 
 def state():
     return repr((

@@ -95,7 +95,7 @@ def test_watch_follows_every_input_and_survives_mistakes(pango):
             assert "added.html, line 1" in after(SECTION, "{{ oops }}")
             assert shown("mot-un")[:2] == (True, True)
             assert "Unknown key" in after("reportgen.toml", PROJECT + "sed = 1")
-            assert "added.html, line 1" in after("reportgen.toml", PROJECT + 'seed = 4321\nformat = "html"')
+            assert "added.html, line 1" in after("reportgen.toml", PROJECT + 'title = "4321"\nformat = "html"')
             assert "late.svg" in after(SECTION, '<img src="pictures/{{ "late" }}.svg" alt="Plan">')
             after("pictures/late.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
             assert ("Plan" in Page.at("output").alts, "4321" in Page.at("output").text) == (True, True)
