@@ -29,10 +29,12 @@ def field_weights(questions: Sequence[Question]) -> list[int]:
     Moodle takes whole weights only, so all are multiplied by one factor, which leaves the grade as it is. If the
     factor that makes them exact is too large, they are rounded.
     """
-    shares = [Fraction(f"{each.points:.2f}") / len(each.answers) for each in questions for _ in each.answers]
+    marked = [question for question in questions if question.answers]
+    shares = [Fraction(round(100 * question.points), 100 * len(question.answers)) for question in marked]
     exact_factor = math.lcm(*(share.denominator for share in shares))
-    factor = min(exact_factor, LARGEST_TOTAL_WEIGHT // (sum(shares) or 1))
-    return [max(round(share * factor), 1) for share in shares]
+    factor = min(exact_factor, int(LARGEST_TOTAL_WEIGHT / sum(question.points for question in marked)))
+    weights = [max(round(share * factor), 1) for share in shares]
+    return [weight for weight, question in zip(weights, marked, strict=True) for _ in question.answers]
 
 
 def accepted_number(value: float, tolerance: float | None) -> str:
