@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.analysis.dataset import Classes
 from reportgen.errors import SettingsError, TableError, listed
 from reportgen.table.columns.cells import Cells
-from reportgen.table.columns.kinds import Levels
+from reportgen.table.columns.kinds import Levels, plain_spelling
 from reportgen.table.problems import Problems
 from reportgen.table.tables import Tables
 from reportgen.text import class_key, without_zero_decimals
@@ -47,8 +47,8 @@ def read_two_classes(cells: Cells) -> Levels:
     column = cells.labels()
     spelling: dict[str, str] = {}
     for level, _ in count_levels(column):
-        spelling.setdefault(class_key(level), without_zero_decimals(level))
-    column = column.renamed(lambda level: spelling[class_key(level)])
+        spelling.setdefault(class_key(plain_spelling(level)), without_zero_decimals(level))
+    column = column.renamed(lambda level: spelling[class_key(plain_spelling(level))])
     if len(column.levels) == 2:
         return column
     counted = count_levels(column)

@@ -86,7 +86,7 @@ SAME = {
     "spaces and quotes": lines(CSV, lambda line: ", ".join(f'"{cell}" ' for cell in line.split(","))),
     "names in another case": with_line(1, " DÉCÈS ,Pclass,sexe,ÂGE ,tarif,Embarked,Fam"),
     "an unused name twice": with_line(1, "Décès,x,Sexe,Âge,Tarif,x,Fam"),
-    "target in mixed case": CSV.replace("\nOui", "\nOUI ", 9).replace("\nNon", "\nnon", 5),
+    "target in mixed case": CSV.replace("\nOui", "\nOUI ", 9).replace("\nNon", "\nnon.", 5),
     "level in mixed case": CSV.replace("homme", "Homme", 3).replace("homme", "homme.", 1),
     "missing markers": CSV.replace(",,", ",NA,", 9).replace(",,", ",N/A,", 9).replace(",,", ",#N/A,", 9),
     "excel's macintosh csv": FRENCH.replace("\n", "\r").encode("mac-roman"),
