@@ -1,4 +1,4 @@
-"""All that is said of one set of scores, whether a model was fitted here or elsewhere."""
+"""All that is measured on one set of scores, whether a model was fitted here or elsewhere."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen.analysis.common import Flags, Interval
 from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Subgroups
-from reportgen.analysis.metrics.calibration import Calibration, calibration_of, observed_expected
+from reportgen.analysis.metrics.calibration import Calibration, measure_calibration, observed_expected
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import (
     DecisionCurve,
@@ -15,24 +15,32 @@ from reportgen.analysis.metrics.curves import (
     Roc,
     Youden,
     decision_curve,
-    precision_recall_of,
+    precision_recall_curve,
     roc_of,
     youden,
 )
 from reportgen.analysis.metrics.delong import auc_interval
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.recalibration import recalibrate
 from reportgen.analysis.metrics.steps import HUNDREDTHS, steps_of
-from reportgen.analysis.metrics.summary import Metrics, metrics_at
+from reportgen.analysis.metrics.summary import Kind, Metrics, metrics_at
+from reportgen.analysis.verdicts import Verdicts, judge
+from reportgen.analysis.verdicts.heterogeneity import Departure
+from reportgen.analysis.verdicts.reliability import CalibrationChecks
 
 
 @dataclass(frozen=True)
 class Cut(Confusion):
+    """The four counts at one threshold."""
+
     threshold: float
 
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    """The counts and every metric at one threshold."""
+
     threshold: float
     confusion: Confusion
     metrics: Metrics
@@ -40,20 +48,26 @@ class OperatingPoint:
 
 @dataclass(frozen=True)
 class Subgroup:
+    """How the scores fare on the rows of one level."""
+
     rows: int
     positives: int
     auc: float | None
     auc_ci: Interval | None
     observed_expected: float | None
     observed_expected_ci: Interval | None
+    stands_out: list[Departure] | None = None  # None if the level could not be compared with the others
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    kind: str
+    """docs/results.md gives the meaning of each field."""
+
+    kind: Kind
     direction: str = "high"
     rows: int
     positives: int
+    verdicts: Verdicts | None = None
     threshold: float | None
     confusion: Confusion | None
     metrics: Metrics | None
@@ -63,10 +77,11 @@ class Evaluation:
     thresholds: tuple[Cut, ...]
     precision_recall: PrecisionRecall | None = None
     calibration: Calibration | None = None
+    calibration_checks: CalibrationChecks | None = None
     decision: DecisionCurve | None = None
     at_prevalence: OperatingPoint | None = None
     by: dict[str, dict[str, Subgroup]] = field(default_factory=dict)
-    # For users' own templates. Published, neighbouring hundredths could single out a row.
+    # Users' own templates may ask for these. They are not stored, since two neighbours could single out a row.
     hundredths: tuple[Cut, ...] = field(default=(), repr=False, metadata={"stored": False})
 
     def at(self, threshold: float) -> Cut:
@@ -81,28 +96,27 @@ def cuts_at(ranking: Ranking, thresholds: Sequence[float]) -> tuple[Cut, ...]:
     return tuple(Cut(**vars(ranking.confusion_at(threshold)), threshold=threshold) for threshold in thresholds)
 
 
-def distribution_of(ranking: Ranking, edges: list[float]) -> Histogram:
-    """A bin holds its upper edge, and the first its lower one too."""
+def count_between(ranking: Ranking, edges: list[float]) -> Histogram:
+    """The histogram of each class's scores. A bin holds its upper edge, and the first bin its lower edge too."""
     below = [(cut.tn, cut.fn) for cut in cuts_at(ranking, edges[1:-1])]
     negatives, positives = np.diff([(0, 0), *below, (ranking.negatives, ranking.positives)], axis=0).T
     return Histogram(edges, negatives.tolist(), positives.tolist())
 
 
-def subgroups_of(ranking: Ranking, column: Subgroups, of_probabilities: bool) -> dict[str, Subgroup]:
-    found = {}
-    for code, level in enumerate(column.levels):
-        rows = np.flatnonzero(column.codes == code)
-        if len(rows) >= SMALLEST_AGGREGATE:
-            part = ranking.among(rows)
-            ratio = observed_expected(part) if of_probabilities else (None, None)
-            found[level] = Subgroup(part.rows, part.positives, part.auc, auc_interval(part), *ratio)
-    return found
+def measure_subgroup(level: Ranking, kind: Kind, stands_out: list[Departure] | None) -> Subgroup:
+    ratio = observed_expected(level) if kind == "probability" else (None, None)
+    return Subgroup(level.rows, level.positives, level.auc, auc_interval(level), *ratio, stands_out)
 
 
 def round_prevalence(ranking: Ranking) -> float:
-    """With one significant digit for the rarer class: 0.003, 0.4, 0.98."""
+    """The share of positives, with one significant digit for the rarer class: 0.003, 0.4, 0.98."""
     rarer = float(f"{min(ranking.positives, ranking.negatives) / ranking.rows:.1g}")
     return rarer if ranking.positives <= ranking.negatives else round(1 - rarer, 12)
+
+
+def has_rows_on_both_sides(cut: Cut) -> bool:
+    """Whether the calibration curve may be read at this threshold: near either end, it would follow a few rows."""
+    return 0 < cut.threshold < 1 and min(cut.flagged, cut.rows - cut.flagged) >= SMALLEST_AGGREGATE
 
 
 def evaluate(
@@ -110,46 +124,59 @@ def evaluate(
     threshold: float | None,
     tuned_on: Ranking,
     *,
-    kind: str = "probability",
+    kind: Kind = "probability",
     spaced: bool = False,
     in_full: bool = False,
     subgroups: Sequence[Subgroups] = (),
     unbounded: Flags | None = None,
+    out_of_fold: bool = False,
 ) -> Evaluation:
-    """Youden's threshold is chosen on `tuned_on`. `in_full` adds what a decision needs beyond the lab's metrics."""
-    is_probability, best = kind == "probability", youden(tuned_on, ranking)
-    prevalence = round_prevalence(ranking)
-    steps = steps_of(ranking, spaced, threshold, prevalence if is_probability else None, best.round_threshold)
+    """Measure the scores that `ranking` holds, at the working `threshold` if there is one.
+
+    Youden's threshold is chosen on the rows of `tuned_on`. `spaced` keeps the stored points far enough apart to
+    disclose no one. `in_full` adds what the lab does without: the verdicts, the subgroups, the decision curve and the
+    smooth calibration curve. `unbounded` marks the rows whose probability a separated model leaves without a limit.
+    """
+    best, prevalence = youden(tuned_on, ranking), round_prevalence(ranking)
+    steps = steps_of(ranking, spaced, threshold, None if kind == "marker" else prevalence, best.round_threshold)
+    cuts = cuts_at(ranking, steps.thresholds)
     evaluation = Evaluation(
         kind=kind,
         rows=ranking.rows,
         positives=ranking.positives,
         threshold=threshold,
         confusion=None if threshold is None else ranking.confusion_at(threshold),
-        metrics=None if threshold is None else metrics_at(ranking, threshold, is_probability),
+        metrics=None if threshold is None else metrics_at(ranking, threshold, kind),
         roc=roc_of(ranking, steps.points),
         youden=best,
-        distribution=distribution_of(ranking, steps.edges),
-        thresholds=cuts_at(ranking, steps.thresholds),
-        by={column.name: subgroups_of(ranking, column, is_probability) for column in subgroups},
+        distribution=count_between(ranking, steps.edges),
+        thresholds=cuts,
+        decision=decision_curve(ranking, steps.thresholds) if in_full and kind != "marker" else None,
+        hundredths=cuts_at(ranking, HUNDREDTHS) if spaced and kind != "marker" else (),
     )
-    if not is_probability:
-        return evaluation
 
-    among_the_scores = [cut.threshold for cut in evaluation.thresholds if in_full and is_among_the_scores(cut)]
-    evaluation = replace(
-        evaluation,
-        precision_recall=precision_recall_of(ranking, steps.points),
-        calibration=calibration_of(ranking, steps.bin_ends, among_the_scores, unbounded),
-        hundredths=cuts_at(ranking, HUNDREDTHS) if spaced else (),
-    )
+    recalibration = None
+    if kind == "probability":
+        recalibration = recalibrate(ranking, unbounded, with_spline=in_full)
+        curve_at = [cut.threshold for cut in cuts if in_full and has_rows_on_both_sides(cut)]
+        evaluation = replace(
+            evaluation,
+            precision_recall=precision_recall_curve(ranking, steps.points),
+            calibration=measure_calibration(ranking, recalibration, steps.bin_ends, curve_at),
+        )
     if not in_full:
         return evaluation
-    neutral = min(steps.thresholds, key=lambda stored: abs(stored - prevalence))
-    point = OperatingPoint(neutral, ranking.confusion_at(neutral), metrics_at(ranking, neutral, True))
-    return replace(evaluation, decision=decision_curve(ranking, steps.thresholds), at_prevalence=point)
 
-
-def is_among_the_scores(cut: Cut) -> bool:
-    """A calibration curve is drawn only where enough rows lie on both sides."""
-    return 0 < cut.threshold < 1 and min(cut.flagged, cut.rows - cut.flagged) >= SMALLEST_AGGREGATE
+    if kind == "probability":
+        nearest = min(steps.thresholds, key=lambda stored: abs(stored - prevalence))
+        point = OperatingPoint(nearest, ranking.confusion_at(nearest), metrics_at(ranking, nearest, kind))
+        evaluation = replace(evaluation, at_prevalence=point)
+    judgement = judge(ranking, kind, recalibration, subgroups, out_of_fold)
+    by = {
+        column: {
+            name: measure_subgroup(level, kind, judgement.departures[column].get(name))
+            for name, level in levels.items()
+        }
+        for column, levels in judgement.levels.items()
+    }
+    return replace(evaluation, verdicts=judgement.verdicts, calibration_checks=judgement.calibration_checks, by=by)

@@ -48,7 +48,7 @@ def with_model(results: Results, dataset: Dataset, fold_rows: Sequence[Ints], pr
         *cautions.model_cautions(development, model, validation),
         *cautions.dropped_rows_cautions(dataset),
         *warnings.sample_size_cautions(evaluated),
-        *warnings.evaluation_cautions(None, validation, out_of_fold=dataset.given_test is None),
+        *warnings.evaluation_cautions(None, validation),
     ]
     cross_validation = summarise_folds(folds, settings.working_threshold)
     return replace(results, notices=notices, model=model, validation=validation, cross_validation=cross_validation)

@@ -10,7 +10,7 @@ from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Lesson
 from reportgen.analysis.models.final import FinalModel
 from reportgen.analysis.models.fisher import Axis, Fisher
-from reportgen.analysis.scores import Comparison
+from reportgen.analysis.scores import ScoreComparison
 from reportgen.analysis.validation import Validation
 from reportgen.notices import Notice
 
@@ -33,5 +33,5 @@ class Results:
     pca: Axis | None = None
     lesson: Lesson | None = None
     scores: dict[str, Evaluation] | None = None
-    score_comparisons: list[Comparison] | None = None
+    score_comparisons: list[ScoreComparison] | None = None
     extra: dict[str, float | None] | None = None

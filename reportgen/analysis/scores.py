@@ -13,6 +13,7 @@ from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, Colum
 from reportgen.analysis.metrics.delong import auc_difference, auc_interval
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.summary import Kind
 from reportgen.errors import SettingsError
 from reportgen.notices import Notice
 from reportgen.notices.verdicts import MarkersTurned, ThresholdNotApplied
@@ -20,7 +21,9 @@ from reportgen.threads import in_threads
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ScoreComparison:
+    """The first score's AUC less the second's, with the paired test."""
+
     first: str
     second: str
     difference: float | None
@@ -29,8 +32,8 @@ class Comparison:
     holm_p_value: float | None
 
 
-def kind_of(name: str, values: Floats, chosen: ColumnChoices) -> str:
-    """A column within [0, 1] is a probability, unless it is said to be a marker or to be bad when low."""
+def kind_of(name: str, values: Floats, chosen: ColumnChoices) -> Kind:
+    """A column within [0, 1] is a probability, unless it is declared a marker or said to be bad when low."""
     could_be_probability = values.min() >= 0 and values.max() <= 1 and chosen.direction != "low"
     if chosen.kind == "probability" and not could_be_probability:
         raise SettingsError(
@@ -45,13 +48,19 @@ def kind_of(name: str, values: Floats, chosen: ColumnChoices) -> str:
     return "probability" if is_probability else "marker"
 
 
-def takers_of(threshold: float, columns: Mapping[str, Floats], kinds: Mapping[str, str]) -> list[str]:
-    """The columns that a threshold given for no column in particular is surely meant for.
+def choose_kind(name: str, values: Floats, chosen: ColumnChoices) -> Kind:
+    """A column of 0 and 1 looks like a probability, but is the result of a test, and has no calibration."""
+    kind = kind_of(name, values, chosen)
+    return "binary" if kind == "probability" and ((values == 0) | (values == 1)).all() else kind
+
+
+def columns_meant_by(threshold: float, columns: Mapping[str, Floats], kinds: Mapping[str, Kind]) -> list[str]:
+    """The columns that a threshold is surely meant for, when it was given for no column in particular.
 
     Probabilities share a scale. Markers do not, so one takes it only if no other has values on both sides of it.
     """
-    probabilities = [name for name in columns if kinds[name] == "probability"]
-    if 0 <= threshold <= 1 and "probability" in kinds.values():
+    probabilities = [name for name in columns if kinds[name] != "marker"]
+    if 0 <= threshold <= 1 and any(kind != "marker" for kind in kinds.values()):
         return probabilities
     if columns and len(probabilities) == len(columns):
         raise SettingsError(f"The scores are probabilities, so the threshold must be from 0 to 1, not {threshold:g}.")
@@ -59,18 +68,21 @@ def takers_of(threshold: float, columns: Mapping[str, Floats], kinds: Mapping[st
     return spanning if len(spanning) == 1 else []
 
 
-def opposite(value: float | None) -> float | None:
-    return None if value is None else 0.0 - value
+def negate(value: float | None) -> float | None:
+    return None if value is None else 0.0 - value  # a plain minus would turn 0 into −0
 
 
-def on_own_scale(negated: Evaluation) -> Evaluation:
-    """A marker for which low is bad is evaluated as its opposite, so it is positive strictly under a threshold."""
+def restore_scale(negated: Evaluation) -> Evaluation:
+    """A marker for which low is bad is evaluated with its sign changed. Put its thresholds back on its own scale.
+
+    A row is then positive strictly under a threshold.
+    """
     counts, best = negated.distribution, negated.youden
     return replace(
         negated,
         direction="low",
-        threshold=opposite(negated.threshold),
-        youden=replace(best, threshold=opposite(best.threshold), round_threshold=opposite(best.round_threshold)),
+        threshold=negate(negated.threshold),
+        youden=replace(best, threshold=negate(best.threshold), round_threshold=negate(best.round_threshold)),
         distribution=Histogram(
             [0.0 - edge for edge in counts.edges[::-1]], counts.negatives[::-1], counts.positives[::-1]
         ),
@@ -79,51 +91,56 @@ def on_own_scale(negated: Evaluation) -> Evaluation:
 
 
 def ranks_backwards(ranking: Ranking) -> bool:
+    """Whether the AUC's whole interval lies under 0.5."""
     interval = auc_interval(ranking)
     return interval is not None and interval[1] < 0.5
 
 
-def compare(rankings: Mapping[str, Ranking]) -> list[Comparison]:
-    """Every pair, with the p-values corrected for their number. Holm (1979). R: `p.adjust(p, "holm")`."""
-    from statsmodels.stats.multitest import multipletests
-
+def compare_pairs(rankings: Mapping[str, Ranking]) -> list[ScoreComparison]:
+    """Compare the AUCs of every pair, and correct the p-values for their number. Holm (1979). R: `p.adjust`."""
     pairs = list(combinations(rankings, 2))
     differences = [auc_difference(rankings[first], rankings[second]) for first, second in pairs]
-    p_values = [each.p_value for each in differences if each.p_value is not None]
-    corrected = iter(multipletests(p_values, method="holm")[1].tolist() if p_values else [])
+    p_values = {pair: each.p_value for pair, each in zip(pairs, differences, strict=True) if each.p_value is not None}
+    corrected = {}
+    if p_values:
+        from statsmodels.stats.multitest import multipletests  # slow to import
+
+        corrected = dict(zip(p_values, multipletests([*p_values.values()], method="holm")[1].tolist(), strict=True))
     return [
-        Comparison(*pair, each.value, each.interval, each.p_value, None if each.p_value is None else next(corrected))
+        ScoreComparison(*pair, each.value, each.interval, each.p_value, corrected.get(pair))
         for pair, each in zip(pairs, differences, strict=True)
     ]
 
 
 def evaluate_scores(
     dataset: Dataset, settings: AnalysisSettings
-) -> tuple[dict[str, Evaluation], list[Comparison], list[Notice]]:
-    columns = dict(zip(dataset.terms, dataset.x.T, strict=True))
-    kinds = {name: kind_of(name, values, settings.column(name)) for name, values in columns.items()}
-    open_columns = {name: values for name, values in columns.items() if settings.column(name).threshold is None}
-    takers = [] if settings.threshold is None else takers_of(settings.threshold, open_columns, kinds)
+) -> tuple[dict[str, Evaluation], list[ScoreComparison], list[Notice]]:
+    """Evaluate each score column and compare each pair. The notices say which direction and threshold were taken."""
+    columns = {variable.name: values for variable, values in dataset.columns()}
+    kinds = {name: choose_kind(name, values, settings.column(name)) for name, values in columns.items()}
+    without_own = {name: values for name, values in columns.items() if settings.column(name).threshold is None}
+    meant = [] if settings.threshold is None else columns_meant_by(settings.threshold, without_own, kinds)
 
-    def assess(name: str) -> tuple[Ranking, Evaluation]:
+    def evaluate_column(name: str) -> tuple[Ranking, Evaluation]:
         kind, chosen = kinds[name], settings.column(name)
-        threshold = settings.threshold if name in takers else chosen.threshold
-        if threshold is None and kind == "probability":
+        threshold = settings.threshold if name in meant else chosen.threshold
+        if threshold is None and kind != "marker":
             threshold = DEFAULT_THRESHOLD
         ranking = Ranking(dataset.truth, columns[name], dataset.groups)
         is_low = chosen.direction == "low" or (kind == "marker" and not chosen.direction and ranks_backwards(ranking))
         if is_low:
-            ranking, threshold = Ranking(dataset.truth, np.negative(columns[name]), dataset.groups), opposite(threshold)
+            ranking, threshold = Ranking(dataset.truth, np.negative(columns[name]), dataset.groups), negate(threshold)
         evaluation = evaluate(
             ranking, threshold, ranking, kind=kind, spaced=True, in_full=True, subgroups=dataset.subgroups
         )
-        return ranking, on_own_scale(evaluation) if is_low else evaluation
+        return ranking, restore_scale(evaluation) if is_low else evaluation
 
-    assessed = dict(zip(columns, in_threads(assess, columns), strict=True))
-    scores = {name: evaluation for name, (_, evaluation) in assessed.items()}
+    evaluated = dict(zip(columns, in_threads(evaluate_column, columns), strict=True))
+    rankings = {name: ranking for name, (ranking, _) in evaluated.items()}
+    scores = {name: evaluation for name, (_, evaluation) in evaluated.items()}
     notices: list[Notice] = []
     if turned := [name for name in scores if scores[name].direction == "low" and not settings.column(name).direction]:
         notices.append(MarkersTurned(columns=turned))
     if settings.threshold is not None and (spared := [name for name in scores if scores[name].threshold is None]):
         notices.append(ThresholdNotApplied(columns=spared, threshold=settings.threshold))
-    return scores, compare({name: ranking for name, (ranking, _) in assessed.items()}), notices
+    return scores, compare_pairs(rankings), notices

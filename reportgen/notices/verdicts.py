@@ -34,14 +34,20 @@ class NoNetBenefit(Notice, code="no_net_benefit", place="summary", gravity=55):
     column: str | None
     threshold: float | None
     useful: list[float] | None
-    text = "{model} does no better than treating everyone or no one {where}."
+    harmful: bool
+    text = "{model} {verdict} treating everyone or no one {where}."
 
     def shown_values(self) -> dict[str, Any]:
-        where = f"at the threshold {self['threshold']:g}" if self["useful"] else "at any threshold"
-        return subject(self) | {"where": where}
+        verdict = "does worse than" if self["harmful"] else "is not shown to do better than"
+        where = f"at the threshold {self['threshold']:g}" if self.is_on_one_threshold() else "at any threshold"
+        return subject(self) | {"verdict": verdict, "where": where}
+
+    def is_on_one_threshold(self) -> bool:
+        return bool(self["useful"] or self["harmful"])
 
     def shared_wording(self) -> Hashable | None:
-        return (self.code, self["threshold"] if self["useful"] else None) if self["column"] else None
+        threshold = self["threshold"] if self.is_on_one_threshold() else None
+        return (self.code, threshold, self["harmful"], bool(self["useful"])) if self["column"] else None
 
 
 class ProbabilityBackwards(Notice, code="probability_backwards", place="summary", gravity=65):
@@ -69,7 +75,7 @@ class ThresholdNotApplied(Notice, code="threshold_not_applied", place="summary",
 class ScoresClipped(Notice, code="scores_clipped", place="calibration"):
     column: str | None
     rows: int
-    text = "{rows} score(s) of exactly 0 or 1 from {model} were clipped for the calibration slope."
+    text = "{rows} score(s) of exactly 0 or 1 from {model} have no logit, so are left out of the calibration slope."
 
     def shown_values(self) -> dict[str, Any]:
         return subject(self)

@@ -2,17 +2,18 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
-from reportgen.analysis.metrics.calibration import calibration_of
+from reportgen.analysis.metrics.calibration import measure_calibration
 from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.recalibration import recalibrate
 
 approx = pytest.approx
 
 
-def calibrated(truth, scores, groups=None, **options):
+def calibrated(truth, scores, groups=None, unbounded=None, curve_at=()):
     ranking = Ranking(np.array(truth, dtype=bool), np.array(scores, dtype=float), groups)
-    return calibration_of(ranking, np.arange(len(ranking.flagged)), **options)
+    return measure_calibration(ranking, recalibrate(ranking, unbounded), np.arange(len(ranking.flagged)), curve_at)
 
 
 def test_bins_are_of_equal_size_each_with_its_interval():
@@ -37,23 +38,23 @@ def test_the_curves_knots_follow_the_rarer_class(rarer, knots, is_positive):
     assert calibrated(truth, np.linspace(0.01, 0.99, 400), curve_at=[0.3, 0.6]).curve.knots == knots
 
 
+def test_a_weak_score_keeps_its_knots():
+    scores = expit(np.linspace(-0.4, 0.4, 2000))
+    assert calibrated(np.arange(2000) % 2, scores, curve_at=[0.49, 0.51]).curve.knots == 5
+
+
 @pytest.mark.parametrize(
-    ("spread", "distinct", "knots"),
+    ("scores", "knots"),
     [
-        # Four knots are 0.3 of the spread apart and three are 0.4, where 0.5 is needed.
-        (1.7, 252, 4),
-        (1.6, 252, 3),
-        (1.2, 252, 0),
-        # A knot needs two steps between different scores.
-        (6, 9, 4),
-        (6, 8, 3),
-        (6, 7, 3),
-        (6, 6, 0),
+        ([0.01] * 80 + [0.02] * 8 + [0.03] * 4 + [0.05] * 4 + [0.1] * 4, 4),  # ties, as rounding makes them
+        ([0.1, 0.4, 0.8], 3),
+        ([0.1, 0.8], 0),
+        ([*np.linspace(0.2, 0.21, 10), *np.linspace(0.7, 0.71, 7)], 0),  # out of fold, from one yes/no predictor
     ],
 )
-def test_crowded_or_few_scores_get_fewer_knots(spread, distinct, knots):
-    scores = expit(np.linspace(-spread / 2, spread / 2, distinct)).repeat(504 // distinct)
-    assert calibrated(np.arange(504) % 2, scores, curve_at=[0.45, 0.55]).curve.knots == knots
+def test_knots_go_where_the_scores_differ(scores, knots):
+    scores = np.repeat(scores, 2 * (500 // len(scores)))
+    assert calibrated(np.arange(len(scores)) % 2, scores, curve_at=[0.02, 0.1, 0.3, 0.6]).curve.knots == knots
 
 
 def test_the_curve_goes_no_further_than_the_scores():
@@ -74,6 +75,18 @@ def test_classes_that_only_touch_have_no_slope_and_one_class_no_intercept(truth,
 
 # A quarter are positive at the score 0.1 and three quarters at 0.9, so the slope is logit(0.75) / logit(0.9).
 TRUTH, SCORES = [1, 0, 0, 0] * 24 + [1, 1, 1, 0] * 24, [0.1] * 96 + [0.9] * 96
+
+
+def test_the_recalibration_intercept_goes_with_the_slope():
+    # The logits are ±ln 9 + 1, and the true ones ±ln 3.
+    found = calibrated(TRUTH, expit(logit(SCORES) + 1))
+    assert (found.recalibration_intercept, found.slope, found.intercept) == approx((-0.5, 0.5, -1))
+
+
+@pytest.mark.parametrize("wrong", [0, 5])
+def test_probabilities_of_0_or_1_are_counted_and_move_no_estimate(wrong):
+    found = calibrated(TRUTH + [1] * wrong + [0] * (20 - wrong) + [1], SCORES + [0] * 20 + [1])
+    assert (found.slope, found.intercept, found.clipped) == approx((0.5, 0, 21))
 
 
 def test_one_group_gives_estimates_without_intervals():

@@ -7,8 +7,8 @@ from support import notices, predictions, refusal, results_of
 
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.curves import PrecisionRecall, Roc, Youden, precision_recall_of, roc_of, youden
-from reportgen.analysis.metrics.delong import Difference, auc_difference, auc_interval
+from reportgen.analysis.metrics.curves import PrecisionRecall, Roc, Youden, precision_recall_curve, roc_of, youden
+from reportgen.analysis.metrics.delong import AucDifference, auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.summary import metrics_at, metrics_of
@@ -52,7 +52,7 @@ def test_a_rule_that_is_never_right_is_surely_no_better_than_the_majority():
 
 def test_precision_against_recall_worked_by_hand():
     ranking = ranked([1, 0, 1, 0, 0], [5, 4, 3, 2, 2])
-    assert precision_recall_of(ranking, np.arange(5)) == PrecisionRecall(0.4, [0.5, 0.5, 1, 1], [1, 0.5, 2 / 3, 0.4])
+    assert precision_recall_curve(ranking, np.arange(5)) == PrecisionRecall(0.4, [0.5, 0.5, 1, 1], [1, 0.5, 2 / 3, 0.4])
 
 
 def test_youdens_threshold_is_chosen_on_some_rows_and_judged_on_others():
@@ -77,7 +77,7 @@ def test_what_cannot_be_computed_is_undefined():
     assert [getattr(found, name) for name in undefined] == [None] * len(undefined)
     assert found.mcnemar_p_value is None
     one_class = ranked([0, 0], [0.1, 0.3])
-    found = metrics_at(one_class, 0.5, of_probabilities=True)
+    found = metrics_at(one_class, 0.5, "probability")
     assert (found.brier, found.scaled_brier, found.average_precision) == (approx(0.05), None, None)
     assert roc_of(one_class, np.arange(3)) == Roc(None, None, [], [])
 
@@ -85,7 +85,7 @@ def test_what_cannot_be_computed_is_undefined():
 def test_net_benefit_worked_by_hand():
     counts = Confusion(tn=50, fp=10, fn=5, tp=35)
     assert (counts.net_benefit(0.2), counts.net_benefit_all(0.2)) == approx(((35 - 10 / 4) / 100, (40 - 60 / 4) / 100))
-    assert counts.net_benefit(1) is None
+    assert counts.net_benefit(1) is counts.net_benefit_all(1 - 1e-12) is None
 
 
 def test_an_aucs_interval_stops_at_one_and_at_zero():
@@ -102,7 +102,7 @@ def test_one_row_or_one_group_in_a_class_gives_no_interval():
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 1, 0])))
     assert auc_interval(Ranking(truth[:3], score[:3])) is None
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 2, 1]))) is None
-    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], score[[0, 3, 2]])) == Difference(-0.5)
+    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], score[[0, 3, 2]])) == AucDifference(-0.5)
 
 
 @pytest.mark.parametrize(
@@ -113,14 +113,36 @@ def test_one_row_or_one_group_in_a_class_gives_no_interval():
         ([1, 1, 1], [2, 2, 2], (3, 6)),  # never more than the rows
         ([0, 0], [1, 3], (0, 1.6)),
         ([1, 3], [1, 3], (1.6, 1.6)),
-        ([1, 0], [4, 0], (0.25, 1)),
         ([3, 0], [3, 1], (2, 8 / 3)),
         ([0], [0], (0, 0)),
     ],
 )
-def test_the_effective_rows_of_groups(hits, trials, expected):
-    rate = Rate.of_groups(np.array(hits), np.array(trials))
-    assert (rate.hits, rate.trials) == approx(expected)
+def test_the_effective_rows_of_a_hundred_copies_of_these_groups(hits, trials, expected):
+    rate = Rate.of_groups(np.tile(hits, 100), np.tile(trials, 100))
+    assert (rate.hits / 100, rate.trials / 100) == approx(expected)
+
+
+def test_few_groups_count_for_less_by_students_law():
+    rate = Rate.of_groups(np.array([3, 0, 3, 3]), np.array([3, 3, 3, 3]))
+    assert rate.trials == approx(4 * (1.959964 / 3.182446) ** 2)  # R: qnorm(0.975) and qt(0.975, 3)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_groups_never_narrow_an_interval(seed):
+    truth, score = np.random.default_rng(seed).random((2, 300))
+    widths = []
+    for groups in (None, np.arange(300) % (2 + seed % 4)):
+        ranking = Ranking(truth < score, score, groups)
+        found = evaluate(ranking, 0.5, ranking)
+        intervals = (
+            found.roc.auc_ci,
+            found.calibration.slope_ci,
+            found.calibration.intercept_ci,
+            found.metrics.precision_ci,
+        )
+        difference = auc_difference(ranking, Ranking(truth < score, score.round(1), groups))
+        widths.append(np.diff([*intervals, difference.interval]))
+    assert (widths[1] >= widths[0] - 1e-12).all()
 
 
 def tied_scores(seed):
@@ -198,11 +220,11 @@ def test_a_marker_gets_a_matrix_only_at_an_explicit_threshold():
     assert "from 0 to 1" in refusal(table, target="y", scores=["forest"], threshold=50)
 
 
-def test_scores_of_zero_and_one_are_clipped_with_a_notice():
-    table = pd.DataFrame({"y": [0, 0, 1, 0, 1, 1, 0, 1], "p": [0, 0.2, 0, 0.6, 0.7, 1, 1, 0.4]})
+def test_scores_of_zero_and_one_are_left_out_of_the_slope_with_a_notice():
+    table = pd.DataFrame({"y": [0, 0, 1, 0, 1, 1, 0, 1] * 3, "p": [0, 0.2, 0, 0.6, 0.7, 1, 1, 0.4] * 3})
     found = results_of(table, target="y", scores=["p"])
-    clipped = results_of(table.assign(p=table["p"].clip(1e-6, 1 - 1e-6)), target="y", scores=["p"])
-    assert notices(found, "scores_clipped")[0]["rows"] == 4
-    assert not notices(clipped, "scores_clipped")
-    assert found["scores"]["p"]["calibration"]["slope"] == approx(clipped["scores"]["p"]["calibration"]["slope"])
+    others = results_of(table.query("0 < p < 1"), target="y", scores=["p"])
+    assert notices(found, "scores_clipped")[0]["rows"] == 12
+    assert not notices(others, "scores_clipped")
+    assert found["scores"]["p"]["calibration"]["slope"] == approx(others["scores"]["p"]["calibration"]["slope"])
     assert found["scores"]["p"]["metrics"]["brier"] == approx(sk.brier_score_loss(table["y"], table["p"]), rel=1e-12)

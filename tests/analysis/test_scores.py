@@ -28,7 +28,8 @@ def test_a_marker_that_is_bad_when_low_is_turned_and_keeps_its_scale():
     ]
     assert albumin["youden"]["sensitivity"] == (ill < albumin["youden"]["round_threshold"]).mean()
     assert albumin["youden"]["threshold"] == pytest.approx(6 - marker["youden"]["threshold"] / 20)
-    assert albumin["distribution"]["positives"] == np.histogram(ill, albumin["distribution"]["edges"])[0].tolist()
+    edges = albumin["distribution"]["edges"]  # the end bins also hold the few rows beyond them
+    assert albumin["distribution"]["positives"] == np.histogram(ill.clip(edges[0], edges[-1]), edges)[0].tolist()
 
 
 def test_a_declared_direction_or_kind_holds():
@@ -95,3 +96,28 @@ def test_frames():
     assert fitted.performance().loc["model", "rows"] == len(TABLE)
     with pytest.raises(reportgen.ReportgenError, match="two score columns"):
         fitted.comparison()
+
+
+def test_a_column_of_0_and_1_is_a_test_result_with_a_net_benefit_and_no_calibration():
+    table = pd.DataFrame({"y": [1] * 100 + [0] * 200, "test": [1] * 80 + [0] * 20 + [1] * 20 + [0] * 180})
+    results = results_of(table, target="y", scores=["test"], threshold=0.2)
+    found = results["scores"]["test"]
+    assert (found["kind"], found["calibration"], found["metrics"]["brier"], results["notices"]) == (
+        "binary",
+        None,
+        None,
+        [],
+    )
+    assert (found["metrics"]["sensitivity"], found["metrics"]["net_benefit"]) == pytest.approx(
+        (0.8, (80 - 20 / 4) / 300)
+    )
+    # R: binom.test(20, 200) ends at 0.1502, and binom.test(80, 100) starts at 0.7082.
+    assert found["verdicts"] == {"discriminates": True, "calibration": "unknown", "useful": [0.16, 0.7], "unequal": []}
+
+
+def test_the_useful_range_does_not_depend_on_the_working_threshold():
+    ranges = [
+        scores_of("boosting", threshold=each)["scores"]["boosting"]["verdicts"]["useful"] for each in (0.5, 0.123, 0.99)
+    ]
+    assert ranges[0][0] < 0.3 < 0.7 < ranges[0][1]
+    assert ranges[0] == ranges[1] == ranges[2]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import flat, patients, predictions, results_of, rscript
 
-MODEL = {"features": ["age", "dose", "ward"], "columns": {"age": {"unit": 10}}}
+MODEL = {"features": ["age", "dose", "ward"], "columns": {"age": {"unit": 10}}, "straight": True}
 SCORES = {"scores": ["forest", "boosting", "marker"]}
 
 
@@ -22,7 +22,7 @@ def with_people(table):
     return repeated.assign(y=abs(repeated["y"] - (random.random(len(repeated)) < 0.15)))
 
 
-LOW_IS_BAD = predictions(400, 1).assign(marker=lambda table: 100 - table["marker"])
+LOW_IS_BAD = predictions(400, 1).assign(marker=lambda table: 150 - table["marker"])
 CASES = {
     "out of fold": (with_sites(patients(400, 1)), MODEL | {"threshold": 0.2}),
     "few events": (with_sites(patients(150, 2)), MODEL | {"threshold": 0.5}),
@@ -30,6 +30,7 @@ CASES = {
     "groups": (with_sites(with_people(patients(200, 4))), MODEL | {"threshold": 0.4, "group": "id"}),
     "scores": (with_sites(LOW_IS_BAD), SCORES | {"threshold": 0.3}),
     "grouped scores": (with_sites(with_people(LOW_IS_BAD)), SCORES | {"threshold": 0.3, "group": "id"}),
+    "few groups": (with_sites(LOW_IS_BAD.assign(id=np.arange(400) // 50)), SCORES | {"threshold": 0.3, "group": "id"}),
     "many rows": (with_sites(patients(52_000, 5)), MODEL | {"threshold": 0.5}),
 }
 

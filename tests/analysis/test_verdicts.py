@@ -1,35 +1,65 @@
-"""Each conclusion, from values worked by hand."""
+"""Each verdict's rule, on values worked by hand. test_simulation.py checks how often the rules are wrong."""
 
+import math
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from scipy.special import expit, logit
+from scipy.stats import mannwhitneyu, norm
 
+from reportgen.analysis.dataset import Subgroups
 from reportgen.analysis.findings import verdicts
-from reportgen.analysis.findings.warnings import lacks_benefit
-from reportgen.analysis.metrics.calibration import CalibrationCurve
+from reportgen.analysis.findings.thresholds import judge_benefit
+from reportgen.analysis.findings.warnings import benefit_cautions
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.curves import DecisionCurve, Roc
-from reportgen.analysis.metrics.summary import metrics_of
+from reportgen.analysis.metrics.curves import Roc
+from reportgen.analysis.metrics.delong import auc_interval
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.rates import Rate
+from reportgen.analysis.metrics.recalibration import Correction, recalibrate
+from reportgen.analysis.metrics.summary import metrics_at, metrics_of
+from reportgen.analysis.metrics.uncertainty import StandardError
 from reportgen.analysis.models.logistic import Coefficient
+from reportgen.analysis.verdicts import judge
+from reportgen.analysis.verdicts.discrimination import beats_chance, chance_std_error
+from reportgen.analysis.verdicts.reliability import CalibrationChecks, check_level, check_slope, has_enough_events
+from reportgen.analysis.verdicts.usefulness import find_useful_range, leading_rates
+
+approx = pytest.approx
+
+
+def counted(*scores):
+    """A ranking, from (score, negatives, positives)."""
+    rows = np.array([(score, y) for score, *counts in scores for y, count in enumerate(counts) for _ in range(count)])
+    return Ranking(rows[:, 1] == 1, rows[:, 0].astype(float))
+
+
+def without_luck(risks):
+    """Classes that follow these risks as closely as whole numbers can."""
+    return np.diff(np.floor(np.cumsum(risks) + 0.5), prepend=0) == 1
+
+
+def judged(truth, scores, columns=(), groups=None):
+    ranking = Ranking(truth, scores, groups)
+    return judge(ranking, "probability", recalibrate(ranking), columns)
 
 
 @pytest.mark.parametrize(
-    ("auc", "interval", "unseen", "out_of_fold"),
+    ("auc", "interval", "expected"),
     [
-        (None, None, "undefined", "undefined"),
-        (0.8, None, "unknown", "unknown"),
-        (1, (1, 1), "perfect", "perfect"),
-        (0, (0, 0), "inverse", "not_shown"),
-        (0.6, (0.501, 0.7), "better", "better"),
-        (0.6, (0.5, 0.7), "not_shown", "not_shown"),
-        (0.4, (0.3, 0.5), "not_shown", "not_shown"),
-        (0.4, (0.3, 0.499), "backwards", "not_shown"),
+        (None, None, "undefined"),
+        (0.8, None, "unknown"),
+        (1, (1, 1), "perfect"),
+        (0, (0, 0), "inverse"),
+        (0.6, (0.501, 0.7), "better"),
+        (0.6, (0.5, 0.7), "not_shown"),
+        (0.4, (0.3, 0.5), "not_shown"),
+        (0.4, (0.3, 0.499), "backwards"),
     ],
 )
-def test_against_chance(auc, interval, unseen, out_of_fold):
-    roc = Roc(auc, interval, [], [])
-    assert (verdicts.against_chance(roc), verdicts.against_chance(roc, True)) == (unseen, out_of_fold)
-    assert verdicts.is_informative(roc) == (unseen in ("perfect", "inverse", "better", "backwards"))
+def test_against_chance(auc, interval, expected):
+    assert verdicts.against_chance(Roc(auc, interval, [], [])) == expected
 
 
 @pytest.mark.parametrize(
@@ -43,115 +73,6 @@ def test_against_chance(auc, interval, unseen, out_of_fold):
 )
 def test_against_the_majority(counts, expected):
     assert verdicts.against_majority(metrics_of(Confusion(*counts))) == expected
-
-
-def calibration(slope=(1, 0.9, 1.1), intercept=(0, -0.1, 0.1), band=None):
-    return SimpleNamespace(
-        slope=slope and slope[0],
-        slope_ci=(slope and slope[1:]) or None,
-        intercept=intercept and intercept[0],
-        intercept_ci=(intercept and intercept[1:]) or None,
-        curve=band and CalibrationCurve(3, [0.1, 0.5], [0.1, sum(band) / 2], [0.05, band[0]], [0.15, band[1]]),
-    )
-
-
-@pytest.mark.parametrize(
-    ("slope", "expected"),
-    [
-        (None, "unknown"),
-        ((0.7,), "unknown"),
-        ((0.9, 0.8, 1), "consistent"),
-        ((1.2, 1, 1.5), "consistent"),
-        ((0.9, 2 / 3, 1.2), "consistent"),
-        ((0.85, 0.66, 1.04), "imprecise"),
-        ((1.2, 0.9, 1.51), "imprecise"),
-        ((0.91, 0.89, 0.93), "slight"),
-        ((1.09, 1.07, 1.11), "slight"),
-        ((0.89, 0.79, 0.99), "too_extreme"),
-        ((-0.2, -0.4, 0), "too_extreme"),
-        ((1.11, 1.01, 1.21), "too_timid"),
-        ((-1, -1.5, -0.01), "backwards"),
-    ],
-)
-def test_the_slope(slope, expected):
-    assert verdicts.slope_verdict(calibration(slope)) == expected
-    assert verdicts.slope_verdict(calibration(slope), True) == expected.replace("backwards", "too_extreme")
-
-
-@pytest.mark.parametrize(
-    ("intercept", "expected"),
-    [
-        (None, "unknown"),
-        ((0.7,), "unknown"),
-        ((-0.25, -0.5, 0), "consistent"),
-        ((0.2, 0, 0.4), "consistent"),
-        ((0.2, -0.11, 0.51), "imprecise"),
-        ((-0.2, -0.51, 0.11), "imprecise"),
-        ((-0.1, -0.12, -0.08), "slight"),
-        ((-0.11, -0.2, -0.02), "too_high"),
-        ((0.11, 0.02, 0.2), "too_low"),
-    ],
-)
-def test_the_level(intercept, expected):
-    assert verdicts.level_verdict(calibration(intercept=intercept)) == expected
-    assert verdicts.level_verdict(calibration(intercept=intercept), out_of_fold=True) == "no_evidence"
-
-
-def test_calibration_faults():
-    faults = verdicts.calibration_faults
-    assert faults(calibration()) == faults(calibration(band=(0.54, 0.7))) == faults(calibration(band=(0.3, 0.46))) == []
-    assert faults(calibration(band=(0.56, 0.7))) == faults(calibration(band=(0.3, 0.44))) == ["bent"]
-    both = calibration((0.5, 0.4, 0.6), (1, 0.8, 1.2), band=(0.6, 0.7))
-    assert (faults(both), faults(both, out_of_fold=True)) == (["too_extreme", "too_low"], ["too_extreme"])
-    backwards = calibration((-1, -1.2, -0.8))
-    assert (faults(backwards), faults(backwards, out_of_fold=True)) == (["backwards"], ["too_extreme"])
-
-
-@pytest.mark.parametrize(
-    ("ours", "everyone", "expected"),
-    [
-        (0.2, 0.19, "better"),
-        (0.01, -0.3, "better"),
-        (0.1 + 0.2, 0.3, "everyone_as_good"),
-        (0, -0.3, "no_one_as_good"),
-        (-0.1, -0.3, "no_one_as_good"),
-        (0, 0, "no_one_as_good"),
-        (None, 0.1, "unknown"),
-        (0.1, None, "unknown"),
-    ],
-)
-def test_the_benefit_at_one_threshold(ours, everyone, expected):
-    assert verdicts.benefit_verdict(ours, everyone) == expected
-
-
-THRESHOLDS, EVERYONE = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7], [0.3, 0.2, 0.1, 0, -0.2, -0.5, -1]
-
-
-def decided(ours, threshold=0.5, roc=(0.8, (0.7, 0.9))):
-    at = THRESHOLDS.index(threshold)
-    return SimpleNamespace(
-        threshold=threshold,
-        roc=Roc(*roc, [], []),
-        decision=DecisionCurve(THRESHOLDS, ours, EVERYONE),
-        metrics=SimpleNamespace(net_benefit=ours[at], net_benefit_all=EVERYONE[at]),
-    )
-
-
-def test_useful_thresholds_are_the_run_round_the_greatest_gain():
-    useful = verdicts.useful_thresholds
-    assert useful(decided([0.31, 0.2, 0.15, 0.1, 0.05, 0, 0.01])) == (0.3, 0.5)
-    assert useful(decided([0.31, 0.25, 0.2, 0.15, 0.1, 0.05, 0.01])) == (0.1, 0.7)
-    assert useful(decided([0.3, 0.2, 0.1, 0, 0, 0, 0])) is None
-    assert useful(decided([0.31, 0.25, 0.2, 0.15, 0.1, 0.05, 0.01], roc=(0.55, (0.45, 0.65)))) is None
-    assert useful(decided([0.4] * 7, roc=(1, (1, 1)))) == (0.1, 0.7)
-    assert useful(SimpleNamespace(decision=None)) is None
-
-
-def test_only_a_chosen_threshold_is_condemned():
-    ours = [0.3, 0.25, 0.15, 0, 0, 0, 0]
-    assert [lacks_benefit(decided(ours, each)) for each in (0.1, 0.2, 0.4, 0.5)] == [True, False, True, False]
-    assert lacks_benefit(decided(ours, 0.2, roc=(0.55, (0.45, 0.65))))
-    assert not lacks_benefit(decided(ours, 0.2, roc=(None, None)))
 
 
 def test_effects():
@@ -168,10 +89,254 @@ def test_effects():
     assert found == verdicts.Effects(raising=["up"], lowering=["down"], not_shown=["doubtful"])
 
 
-def test_the_ends_of_the_useful_thresholds_claim_two_digits_at_most():
-    def useful(*thresholds):
-        curve = DecisionCurve(list(thresholds), [0.1] * len(thresholds), [0] * len(thresholds))
-        return verdicts.useful_thresholds(SimpleNamespace(roc=Roc(0.8, (0.7, 0.9), [], []), decision=curve))
+def test_an_interval_is_the_wider_of_students_and_that_of_independent_rows():
+    assert StandardError(1, 2, 3).margin == approx(2 * 3.182446)  # R: qt(0.975, 3)
+    assert StandardError(1, 0.1, 3).margin == approx(1.959964)
+    assert StandardError(1, 2, 3).p_value(2 * 3.182446) == StandardError(1, 2, 3).p_value(-2 * 3.182446) == approx(0.05)
+    assert StandardError(1, 0.1, 3).p_value(1.959964) == approx(0.05)
 
-    assert useful(0.00123, 0.0013, 0.5, 0.9987, 0.99877) == (0.0013, 0.9987)
-    assert useful(0.123, 0.124) == (0.123, 0.124)
+
+def test_the_aucs_error_under_chance_is_that_of_mann_and_whitney():
+    ranking = counted((1, 30, 10), (2, 20, 15), (3, 5, 10))
+    sides = ranking.row_scores[ranking.truth], ranking.row_scores[~ranking.truth]
+    z = norm.isf(mannwhitneyu(*sides, use_continuity=False, alternative="greater").pvalue)
+    assert (ranking.auc - 0.5) / chance_std_error(ranking) == approx(z)
+
+
+def test_a_few_positives_that_score_high_by_luck_do_not_beat_chance():
+    lucky = Ranking(np.isin(np.arange(100), [70, 71, 72]), np.arange(100.0))
+    assert auc_interval(lucky)[0] > 0.6
+    assert not beats_chance(lucky)
+    assert not beats_chance(counted((1, 2, 0), (2, 0, 2)))
+    assert beats_chance(counted((1, 5, 0), (2, 0, 5)))
+
+
+def test_copies_of_a_few_people_do_not_make_a_perfect_auc_beat_chance():
+    copies = counted((1, 20, 0), (2, 0, 20))
+    assert not beats_chance(Ranking(copies.truth, copies.row_scores, np.arange(40) // 10))
+
+
+@pytest.mark.parametrize(("right", "expected"), [(56, (False, False)), (58, (True, False)), (59, (True, True))])
+def test_out_of_fold_an_auc_needs_a_wider_margin(right, expected):
+    # The standard error is 0.0354, so the margins are 0.069 and 0.082.
+    ranking = counted((0, right, 100 - right), (1, 100 - right, right))
+    assert (beats_chance(ranking), beats_chance(ranking, out_of_fold=True)) == expected
+
+
+def correction(*params, error):
+    covariance = np.eye(len(params)) * error**2
+    return Correction((), np.array(params), covariance, 0 * covariance, math.inf)
+
+
+@pytest.mark.parametrize(
+    ("slope", "error", "expected"),
+    [
+        (0.9, 0.06, "consistent"),
+        (0.85, 0.2, "imprecise"),
+        (1.5, 0.3, "imprecise"),
+        (0.91, 0.01, "slight"),
+        (1.09, 0.01, "slight"),
+        (0.8, 0.1, "doubtful"),
+        (0.72, 0.1, "doubtful"),
+        (0.71, 0.1, "too_extreme"),
+        (1.11, 0.01, "too_timid"),
+        (-0.1, 0.1, "too_extreme"),
+        (-1, 0.1, "backwards"),
+    ],
+)
+def test_the_slope(slope, error, expected):
+    line = correction(0, slope - 1, error=error)
+    assert check_slope(line, 0, out_of_fold=False) == expected
+    assert check_slope(line, 0, out_of_fold=True) == expected.replace("backwards", "too_extreme")
+
+
+@pytest.mark.parametrize(
+    ("intercept", "error", "expected"),
+    [
+        (-0.2, 0.15, "consistent"),
+        (0.2, 0.16, "imprecise"),
+        (-0.2, 0.16, "imprecise"),
+        (-0.1, 0.01, "slight"),
+        (0.25, 0.1, "doubtful"),
+        (0.26, 0.1, "too_low"),
+        (-0.11, 0.01, "too_high"),
+    ],
+)
+def test_the_level(intercept, error, expected):
+    assert check_level(correction(intercept, error=error), 0, out_of_fold=False) == expected
+    assert check_level(correction(intercept, error=error), 0, out_of_fold=True) == "no_evidence"
+
+
+@pytest.mark.parametrize(
+    ("changes", "faults", "verdict"),
+    [
+        ({}, [], "good"),
+        ({"slope": "slight", "level": "no_evidence"}, [], "good"),
+        ({"enough_events": False}, [], "unknown"),
+        *(({check: "unknown"}, [], "unknown") for check in ("slope", "level", "shape")),
+        ({"shape": "imprecise"}, [], "unknown"),
+        ({"level": "doubtful"}, [], "unknown"),
+        ({"shape": "bent"}, ["bent"], "poor"),
+        ({"shape": "bent", "slope": "too_timid", "level": "too_low"}, ["too_timid", "too_low"], "poor"),
+        ({"extremes": "too_certain", "slope": "unknown"}, ["too_certain"], "poor"),
+    ],
+)
+def test_only_checks_that_were_all_made_and_passed_vouch_for_probabilities(changes, faults, verdict):
+    passed = dict.fromkeys(["slope", "level", "shape", "extremes"], "consistent") | {"enough_events": True}
+    checks = CalibrationChecks(**passed | changes)
+    assert (checks.faults, checks.verdict) == (faults, verdict)
+
+
+@pytest.mark.parametrize(
+    ("rows", "bend", "expected"),
+    [
+        (400, 0, "imprecise"),
+        (4000, 0, "consistent"),
+        (8000, 0.07, "bent"),
+        (1000, 0.06, "doubtful"),
+        (60_000, 0.02, "consistent"),
+    ],
+)
+def test_the_shape_of_a_weak_score(rows, bend, expected):
+    ranks = np.linspace(0, 1, rows)
+    scores = 0.15 + 0.3 * ranks
+    truth = without_luck(scores + bend * np.cos(2 * np.pi * ranks))
+    assert judged(truth, scores).calibration_checks.shape == expected
+
+
+def test_a_shape_that_cannot_be_checked_is_not_vouched_for_but_two_values_have_none():
+    crowded = np.repeat([0.2, 0.201, 0.7, 0.701], [3000, 3000, 1000, 1000])
+    assert judged(without_luck(crowded), crowded).verdicts.calibration == "unknown"
+    assert judged(without_luck(crowded), crowded.round(1)).verdicts.calibration == "good"
+
+
+@pytest.mark.parametrize(
+    ("decimals", "wrong", "verdict"), [(2, 5, "good"), (2, 30, "poor"), (1, 30, "good"), (1, 90, "poor")]
+)
+def test_a_probability_of_0_may_be_wrong_as_often_as_rounding_explains(decimals, wrong, verdict):
+    scores = np.linspace(0.1**decimals, 0.8, 4000).round(decimals)
+    truth = np.append(without_luck(scores), np.arange(1000) < wrong)
+    assert judged(truth, np.append(scores, np.zeros(1000))).verdicts.calibration == verdict
+
+
+def test_rounding_a_rare_outcomes_risks_does_not_condemn_them_but_halving_does():
+    risks = expit(norm.ppf(np.linspace(0, 1, 200_002)[1:-1], -5.1))
+    truth = without_luck(risks)
+    assert judged(truth, risks.round(2)).verdicts.calibration != "poor"
+    assert judged(truth, (risks / 2).round(2)).verdicts.calibration == "poor"
+
+
+def test_events_are_counted_as_independent_ones():
+    truth = np.arange(600) < 200
+    assert has_enough_events(truth, None)
+    assert not has_enough_events(truth[101:], None)
+    assert has_enough_events(truth, np.arange(600) // 2)
+    assert not has_enough_events(truth, np.arange(600) // 4)  # 50 people
+    assert has_enough_events(truth, np.arange(600) % 10)  # centres that are alike
+
+
+def test_the_useful_range_ends_where_the_predictive_values_intervals_do():
+    # R: binom.test(5, 500) ends at 0.0232, and binom.test(98, 100) starts at 0.9296.
+    assert find_useful_range(counted((0.001, 495, 5), (0.999, 2, 98))) == (0.024, 0.929)
+    assert find_useful_range(counted((0.2, 12, 8), (0.8, 8, 12))) is None
+
+
+def test_noise_has_no_useful_range_whatever_it_gains_by_luck():
+    ranking = counted((0.1, 30, 0), (0.3, 0, 30), (0.4, 500, 500), (0.6, 30, 0), (0.9, 0, 30))
+    assert find_useful_range(ranking)
+    assert judge(ranking, "probability", None).verdicts.useful is None
+
+
+def test_the_running_rate_of_grouped_rows_is_that_of_the_rows_so_far():
+    random = np.random.default_rng(0)
+    groups = random.integers(0, 80, 600)
+    is_hit = random.random(600) < random.beta(0.5, 0.5, 80)[groups]
+    for rows, rate in leading_rates(is_hit, groups, [1, 7, 100, 600]).items():
+        assert vars(rate) == approx(vars(Rate.of_rows(is_hit[:rows], groups[:rows])))
+
+
+# 100 rows at each score. The share of positives is 0.2 [0.127, 0.292] at one, and 0.6 [0.497, 0.697] at the other.
+TWO_SCORES = counted((0.01, 80, 20), (0.99, 40, 60))
+
+
+def evaluated_at(threshold, useful=(0.3, 0.49)):
+    metrics, verdicts = metrics_at(TWO_SCORES, threshold, "probability"), SimpleNamespace(useful=useful)
+    return SimpleNamespace(kind="probability", roc=TWO_SCORES, threshold=threshold, metrics=metrics, verdicts=verdicts)
+
+
+@pytest.mark.parametrize(
+    ("threshold", "expected"),
+    [
+        (0, "unknown"),
+        (0.12, "worse_than_everyone"),
+        (0.13, "everyone_as_good"),
+        (0.2, "everyone_as_good"),
+        (0.29, "by_luck"),
+        (0.3, "better"),
+        (0.49, "better"),
+        (0.5, "by_luck"),
+        (0.69, "no_one_as_good"),
+        (0.7, "worse_than_no_one"),
+        (1, "unknown"),
+    ],
+)
+def test_a_gain_that_is_not_shown_is_told_from_harm(threshold, expected):
+    assert judge_benefit(threshold, evaluated_at(threshold).metrics, (0.3, 0.49)) == expected
+
+
+def test_only_a_chosen_threshold_is_warned_of_while_others_are_useful():
+    def warnings(*arguments):
+        return [each["harmful"] for each in benefit_cautions("s", evaluated_at(*arguments))]
+
+    assert [warnings(each) for each in (0.1, 0.15, 0.25, 0.4, 0.5)] == [[True], [False], [], [], []]
+    assert warnings(0.5, None) == [False]
+
+
+def in_centres(*risks_by_centre, groups=None):
+    """Each centre has the same 1,000 scores, and the true risks that its function makes of them."""
+    scores = expit(np.linspace(-3, 2, 1000))
+    truth = np.concatenate([without_luck(risks(scores)) for risks in risks_by_centre])
+    codes = np.arange(len(truth)) // 1000
+    column = Subgroups("centre", tuple("abcdefgh"[: len(risks_by_centre)]), codes)
+    found = judged(truth, np.tile(scores, len(risks_by_centre)), [column], codes if groups else None)
+    return found.verdicts.unequal, {level: ways for level, ways in found.departures["centre"].items() if ways}
+
+
+def right(scores):
+    return scores
+
+
+def flat(scores):
+    return np.full_like(scores, scores.mean())
+
+
+def shifted(by):
+    return lambda scores: expit(logit(scores) + by)
+
+
+@pytest.mark.parametrize("groups", [False, True])
+def test_every_level_that_stands_out_is_named_and_no_other(groups):
+    found = in_centres(right, flat, right, shifted(0.7), flat, right, shifted(-0.7), right, groups=groups)
+    assert found == (
+        ["centre"],
+        {"b": ["lower_auc"], "e": ["lower_auc"], "d": ["more_positives"], "g": ["fewer_positives"]},
+    )
+
+
+def test_two_levels_that_differ_are_both_named():
+    assert in_centres(right, flat) == (["centre"], {"a": ["higher_auc"], "b": ["lower_auc"]})
+
+
+def test_probabilities_that_are_equally_wrong_everywhere_do_not_make_levels_unequal():
+    assert in_centres(shifted(1), shifted(1), shifted(1)) == ([], {})
+    # Nor do they when the levels hold different risks.
+    scores = expit(np.linspace(-4, 4, 6000))
+    bands = Subgroups("band", ("low", "middle", "high"), np.arange(6000) // 2000)
+    departures = judged(without_luck(expit(logit(scores) / 2)), scores, [bands]).departures["band"]
+    assert not {"more_positives", "fewer_positives"} & {way for ways in departures.values() for way in ways}
+
+
+def test_a_level_with_few_events_is_not_compared():
+    scores = np.tile(np.linspace(0.05, 0.6, 10), 101)
+    column = Subgroups("centre", ("a", "b", "small"), np.arange(1010) // 500)
+    assert judged(without_luck(scores), scores, [column]).departures == {"centre": {"a": [], "b": []}}

@@ -3,9 +3,16 @@ suppressPackageStartupMessages(library(pROC))
 tight <- glm.control(epsilon = 1e-14, maxit = 100)
 z <- qnorm(0.975)
 covariance_of <- function(fit, id) if (is.null(id)) vcov(fit) else sandwich::vcovCL(fit, cluster = id, type = "HC1")
+# Under 50 groups, counted as if they were of equal size, intervals follow Student's law.
+critical <- function(id) { groups <- length(id)^2 / sum(table(id)^2); if (groups < 50) qt(0.975, groups - 1) else z }
+# Half the interval of each row of `at` times the coefficients. It is never less than for independent rows.
+margin_of <- function(fit, at, id) {
+  se <- function(V) sqrt(diag(at %*% V %*% t(at)))
+  pmax(z * se(vcov(fit)), if (is.null(id)) 0 else critical(id) * se(covariance_of(fit, id)))
+}
 last_term <- function(fit, id) {
   k <- length(coef(fit))
-  coef(fit)[[k]] + c(0, -z, z) * sqrt(covariance_of(fit, id)[k, k])
+  coef(fit)[[k]] + c(0, -1, 1) * margin_of(fit, diag(k)[k, , drop = FALSE], id)
 }
 
 # Obuchowski (1997), from the matrix of all pairs. `wins` may be the difference of two such matrices.
@@ -21,28 +28,40 @@ clustered_se <- function(wins, y, id) {
 area <- function(y, s, id) {
   curve <- roc(y, s, levels = 0:1, direction = "<")
   value <- auc(curve)[1]
-  bounds <- if (is.null(id)) ci.auc(curve)[c(1, 3)] else value + c(-z, z) * clustered_se(wins_of(y, s), y, id)
+  bounds <- if (is.null(id)) ci.auc(curve)[c(1, 3)] else
+    value + c(-1, 1) * max(z * sqrt(var(curve)), critical(id) * clustered_se(wins_of(y, s), y, id))
   list(auc = value, auc_ci = pmin(pmax(bounds, 0), 1))
 }
 rate_ci <- function(hit, id) {
   if (is.null(id)) return(as.vector(binom.test(sum(hit), length(hit))$conf.int))
   p <- mean(hit)
-  n <- min(p * (1 - p) / sum(tapply(hit - p, id, sum)^2) * length(hit)^2, length(hit))
+  n <- min(p * (1 - p) / sum(tapply(hit - p, id, sum)^2) * length(hit)^2 * (z / critical(id))^2, length(hit))
   c(qbeta(0.025, p * n, n - p * n + 1), qbeta(0.975, p * n + 1, n - p * n))
 }
 ratio <- function(y, p, id) list(observed_expected = mean(y) / mean(p), observed_expected_ci = rate_ci(y, id) / mean(p))
 benefit <- function(y, up, t) mean(up * ifelse(y == 1, 1, -t / (1 - t)))
 
+# The run of thresholds, of two digits, round the greatest gain, at which binom.test shows a gain over both plain policies.
+useful_range <- function(y, p) {
+  low <- as.numeric(outer(10:99, 2:5, sprintf, fmt = "%de-%d"))
+  grid <- sort(c(low[low <= 0.5], round(1 - low[low < 0.5], 5)))
+  exceeds <- function(hit, rate) length(hit) > 0 && binom.test(sum(hit), length(hit), rate, "greater")$p.value < 0.025
+  shown <- sapply(grid, function(t) exceeds(y[p > t] == 1, t) && exceeds(y[p <= t] == 0, 1 - t))
+  gain <- sapply(grid, function(t) benefit(y, p > t, t) - max(benefit(y, TRUE, t), 0))
+  run <- cumsum(!shown)
+  range(grid[shown & run == run[which.max(ifelse(shown, gain, -Inf))]])
+}
+
 judge <- function(y, p, id, site, threshold, grid) {
   logit <- qlogis(p); up <- p > threshold
   slope <- last_term(glm(y ~ logit, binomial, control = tight), id)
   level <- last_term(glm(y ~ 1, binomial, offset = logit, control = tight), id)
-  knots <- quantile(logit, if (min(table(y)) >= 100) c(.05, .35, .65, .95) else c(.1, .5, .9))
+  knots <- quantile(logit, if (min(table(y)) >= 1000) c(.05, .275, .5, .725, .95) else if (min(table(y)) >= 100) c(.05, .35, .65, .95) else c(.1, .5, .9))
   basis <- function(v) cbind(1, splines::ns(v, knots = knots[-c(1, length(knots))], Boundary.knots = range(knots)))
   smooth <- glm(y ~ 0 + basis(logit), binomial, control = tight)
   at <- basis(qlogis(grid$curve))
-  middle <- drop(at %*% coef(smooth)); se <- sqrt(diag(at %*% covariance_of(smooth, id) %*% t(at)))
-  list(
+  middle <- drop(at %*% coef(smooth)); margin <- margin_of(smooth, at, id)
+  Filter(Negate(is.null), list(
     rows = length(y), positives = sum(y), roc = area(y, p, id),
     confusion = list(tp = sum(up & y), fp = sum(up & !y)),
     metrics = list(
@@ -50,15 +69,17 @@ judge <- function(y, p, id, site, threshold, grid) {
       net_benefit = benefit(y, up, threshold), net_benefit_all = benefit(y, TRUE, threshold),
       sensitivity_ci = rate_ci(up[y == 1], id[y == 1]), precision_ci = rate_ci(y[up], id[up]),
       accuracy_ci = rate_ci(up == y, id)),
+    verdicts = if (is.null(id)) list(useful = useful_range(y, p)),
     decision = list(
       net_benefit = sapply(grid$decision, function(t) benefit(y, p > t, t)),
       net_benefit_all = sapply(grid$decision, function(t) benefit(y, TRUE, t))),
     calibration = c(ratio(y, p, id), list(
-      slope = slope[1], slope_ci = slope[-1], intercept = level[1], intercept_ci = level[-1],
-      curve = list(knots = length(knots), observed = plogis(middle), low = plogis(middle - z * se), high = plogis(middle + z * se)))),
+      slope = slope[1], slope_ci = slope[-1], recalibration_intercept = coef(glm(y ~ logit, binomial, control = tight))[[1]],
+      intercept = level[1], intercept_ci = level[-1],
+      curve = list(knots = length(knots), observed = plogis(middle), low = plogis(middle - margin), high = plogis(middle + margin)))),
     by = list(site = lapply(split(seq_along(y), site), function(i) {
       c(list(rows = length(i), positives = sum(y[i])), area(y[i], p[i], id[i]), ratio(y[i], p[i], id[i]))
-    })))
+    }))))
 }
 
 of_model <- function(job, table) {
@@ -96,14 +117,17 @@ of_model <- function(job, table) {
 of_scores <- function(job, table) {
   signed <- transform(table, marker = -marker)  # low is bad
   pairs <- combn(job$scores, 2, simplify = FALSE, function(two) {
+    curves <- lapply(signed[two], function(s) roc(table$y, s, levels = 0:1, direction = "<"))
+    test <- roc.test(curves[[1]], curves[[2]])
     if (is.null(table$id)) {
-      curves <- lapply(signed[two], function(s) roc(table$y, s, levels = 0:1, direction = "<"))
-      test <- roc.test(curves[[1]], curves[[2]])
       return(list(difference = -diff(test$estimate)[[1]], difference_ci = test$conf.int[1:2], delong_p_value = test$p.value))
     }
     gap <- wins_of(table$y, signed[[two[1]]]) - wins_of(table$y, signed[[two[2]]])
     se <- clustered_se(gap, table$y, table$id)
-    list(difference = mean(gap), difference_ci = mean(gap) + c(-z, z) * se, delong_p_value = 2 * pnorm(-abs(mean(gap) / se)))
+    groups <- nrow(table)^2 / sum(table(table$id)^2)
+    list(
+      difference = mean(gap), difference_ci = mean(gap) + c(-1, 1) * max(diff(test$conf.int) / 2, critical(table$id) * se),
+      delong_p_value = max(test$p.value, 2 * pt(-abs(mean(gap) / se), if (groups < 50) groups - 1 else Inf)))
   })
   holm <- p.adjust(sapply(pairs, function(pair) pair$delong_p_value), "holm")
   list(

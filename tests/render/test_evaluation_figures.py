@@ -11,7 +11,6 @@ from support import plain, predictions
 
 import reportgen
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.models.final import Effect
 
 # Each score with its negatives and its positives.
 WORKED = (0.125, 60, 10), (0.375, 30, 20), (0.75, 10, 30)
@@ -60,10 +59,10 @@ def test_calibration_has_the_observed_share_up():
     axes = worked()["calibration"]
     assert labels(axes) == ("Probabilité prédite", "Fréquence observée")
     assert axes.keys["Tranches"].get_xydata() == pytest.approx(np.array([(0.125, 1 / 7), (0.375, 0.4), (0.75, 0.75)]))
-    assert height_at(axes.keys["Lissage"], 0.4) == pytest.approx(0.42, abs=0.01)  # R's glm
+    assert height_at(axes.keys["Lissage"], 0.4) == pytest.approx(0.4242336)  # R's glm on splines::ns
     (band,) = axes.collections
     low, high = sorted({y for x, y in band.get_paths()[0].vertices if x == 0.4})
-    assert 0.3 < low < 0.4 < 0.45 < high < 0.55
+    assert (low, high) == pytest.approx((0.2946855, 0.5651032))
 
 
 def test_the_decision_curve_stands_against_treating_everyone_and_no_one():
@@ -104,15 +103,6 @@ def test_the_confusion_matrix_has_predictions_in_rows():
         ("oui", "non"): ["3", "faux négatifs"],
         ("oui", "oui"): ["4", "vrais positifs"],
     }
-
-
-def test_odds_ratios_lie_on_a_logarithmic_axis_beside_their_names():
-    effects = {"age": Effect(10, 2, (1.5, 3)), "sex=m": Effect(1, 0.5, (0.2, 0.9))}
-    axes = axes_of("odds_ratios", list(effects), effects, {"age": "Âge", "sex=m": "Sexe = m"})
-    assert (axes.get_xscale(), axes.get_xlabel()) == ("log", "Rapport de cotes")
-    assert [label.get_text() for label in axes.get_yticklabels()] == ["Âge (+10)", "Sexe = m"]
-    assert marked(axes, "s").tolist() == [[2, 0], [0.5, 1]]
-    assert np.array(axes.collections[0].get_segments()).tolist() == [[[1.5, 0], [3, 0]], [[0.2, 1], [0.9, 1]]]
 
 
 def test_a_score_keeps_its_colour_even_after_a_marker():

@@ -8,19 +8,22 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from support import LAB_TABLE, ROOT, Page, patients, plain, predictions
+from support import LAB_TABLE, ROOT, Page, page_text, patients, plain, predictions
 
 import reportgen
 from reportgen.analysis.evaluation import Subgroup
-from reportgen.analysis.findings.evaluation import apart
-from reportgen.analysis.findings.model import model_findings
-from reportgen.analysis.metrics.calibration import CalibrationCurve
-from reportgen.analysis.models.final import Effect, VariableTest
-from reportgen.analysis.models.logistic import Coefficient
-from reportgen.analysis.scores import Comparison
+from reportgen.analysis.scores import ScoreComparison
+from reportgen.analysis.verdicts.reliability import CalibrationChecks
 from reportgen.build import analyse
 from reportgen.config.settings import Settings, parse_options
-from reportgen.render.document import document_of, series_names
+from reportgen.notices.verdicts import (
+    FewEventsToJudge,
+    Miscalibrated,
+    NoNetBenefit,
+    ProbabilityBackwards,
+    ScoresClipped,
+)
+from reportgen.render.document import document_of
 from reportgen.render.page import Renderer
 
 
@@ -108,11 +111,21 @@ def test_net_benefit_weighs_false_alarms_by_the_threshold():
     assert "|> 0,2|83,3 %|60,0 %|55,6 %|40|10|0,250|0,219|" in text
 
 
+def ranked(path, auc, interval, discriminates=False):
+    return {f"{path}.roc.auc": auc, f"{path}.roc.auc_ci": interval, f"{path}.verdicts.discriminates": discriminates}
+
+
 @pytest.mark.parametrize(
     ("auc", "interval", "sentence", "cell"),
     [
         (0.7, (0.6, 0.8), "Oui. Son AUC est de 0,700", "oui"),
         (0.69, (0.51, 0.87), "Oui, mais modestement. Son AUC est de 0,690", "modestement"),
+        (
+            0.8,
+            (0.6, 1),
+            "Ce n’est pas démontré. Son AUC, de 0,800, dépasse 0,5, mais sur si peu de cas",
+            "non démontré",
+        ),
         (0.75, (0.5, 1), "Rien ne le montre. Son AUC, de 0,750, ne dépasse pas significativement", "non démontré"),
         (0.5, (0.4, 0.6), "Rien ne le montre. Son AUC, de 0,500, ne dépasse pas celle", "non démontré"),
         (0.3, (0.2, 0.4), "Il les ordonne à l’envers. Son AUC, de 0,300", "à l’envers"),
@@ -122,96 +135,95 @@ def test_net_benefit_weighs_false_alarms_by_the_threshold():
     ],
 )
 def test_discrimination(auc, interval, sentence, cell):
-    text = said(score(), "summary", {"scores.s.roc.auc": auc, "scores.s.roc.auc_ci": interval})
+    text = said(score(), "summary", ranked("scores.s", auc, interval, sentence.startswith("Oui")))
     assert f"distingue-t-il les deux classes ? {sentence}" in text
     assert ("|sans intervalle|" in text) == (auc in (0, 1) or not interval)
-    table = said(several(), "summary", {"scores.marker.roc.auc": auc, "scores.marker.roc.auc_ci": interval})
+    table = said(several(), "summary", ranked("scores.marker", auc, interval, sentence.startswith("Oui")))
     assert f"|{cell}|marqueur|sans objet|" in table
 
 
 @pytest.mark.parametrize("options", [{}, {"test_where": "late=1"}])
 def test_a_fitted_model_is_never_said_to_rank_backwards(options):
-    text = said(fitted(**options), "summary", {"validation.roc.auc": 0.3, "validation.roc.auc_ci": (0.2, 0.4)})
+    text = said(fitted(**options), "summary", ranked("validation", 0.3, (0.2, 0.4)))
     assert "Son AUC, de 0,300, ne dépasse pas celle du hasard" in text
     assert "envers" not in text
     assert ("l’intervalle de l’AUC est approximatif" in text) == (not options)
 
 
-def calibrated(path, slope=(1, 0.8, 1.2), intercept=(0, -0.2, 0.2), curve=None):
-    values = {"slope": slope[0], "slope_ci": slope[1:] or None, "curve": curve}
-    values |= {"intercept": intercept[0], "intercept_ci": intercept[1:] or None}
-    return {f"{path}.calibration.{key}": value for key, value in values.items()}
+def calibrated(path, **outcomes):
+    passed = dict.fromkeys(["slope", "level", "shape", "extremes"], "consistent") | {"enough_events": True}
+    values = {"slope": 0.6, "slope_ci": (0.4, 0.8), "recalibration_intercept": -0.25}
+    values |= {"intercept": 0.22, "intercept_ci": (0.1, 0.3)}
+    checks = {f"{path}.calibration_checks": CalibrationChecks(**passed | outcomes)}
+    return checks | {f"{path}.calibration.{key}": value for key, value in values.items()}
 
 
-BENT = CalibrationCurve(3, [0.2, 0.5], [0.2, 0.7], [0.1, 0.6], [0.3, 0.8])
-SOUND, DOUBT = ("Oui, sur ces données", "fiables"), ("Rien ne les contredit", "à confirmer")
-UNKNOWN = "On ne peut pas en juger", "non vérifiables"
+SOUND, UNSURE = ("Oui, sur ces données", "fiables"), ("C’est à confirmer : aucun écart important", "à confirmer")
+DOUBT, UNKNOWN = ("C’est douteux", "à confirmer"), ("On ne peut pas en juger", "non vérifiables")
+
+
+def faulty(sentence, cell):
+    return f"Pas telles quelles : elles {sentence}", cell
 
 
 @pytest.mark.parametrize(
-    ("values", "detail", "verdicts"),
+    ("outcomes", "detail", "verdicts"),
     [
-        ({}, "La pente, de 1,000 [0,800 ; 1,200], est compatible avec 1.", SOUND),
-        ({}, "L’ordonnée, de 0,000 [−0,200 ; 0,200], est compatible avec 0.", SOUND),
-        ({"slope": (0.95, 0.94, 0.96)}, "s’écarte de 1, mais trop peu", SOUND),
-        ({"intercept": (0.05, 0.04, 0.06)}, "s’écarte de 0, mais trop peu", SOUND),
-        ({"slope": (1, 0.4, 1.6)}, "est compatible avec 1, mais aussi avec un écart important", DOUBT),
-        ({"intercept": (0, -0.7, 0.7)}, "est compatible avec 0, mais aussi avec un écart important", DOUBT),
-        ({"slope": (None,)}, "La pente et son incertitude ne sont pas estimables", UNKNOWN),
-        ({"intercept": (None,)}, "l’ordonnée et son incertitude ne sont pas estimables", UNKNOWN),
+        ({}, "La pente, de 0,600 [0,400 ; 0,800], est compatible avec 1.", SOUND),
+        ({}, "L’ordonnée, de 0,220 [0,100 ; 0,300], est compatible avec 0.", SOUND),
+        ({"slope": "slight"}, "s’écarte de 1, mais trop peu", SOUND),
+        ({"level": "slight"}, "s’écarte de 0, mais trop peu", SOUND),
+        ({"enough_events": False}, "est compatible avec 1.", UNSURE),
+        ({"slope": "imprecise"}, "est compatible avec 1, mais aussi avec un écart important", UNSURE),
+        ({"level": "imprecise"}, "est compatible avec 0, mais aussi avec un écart important", UNSURE),
+        ({"shape": "imprecise"}, "La bande de la courbe lissée laisse place à un écart important", UNSURE),
+        ({"shape": "unknown"}, "ne permettent pas de vérifier si la courbe s’infléchit", UNSURE),
+        ({"slope": "doubtful"}, "s’écarte de 1, mais pas assez nettement", DOUBT),
+        ({"level": "doubtful"}, "s’écarte de 0, mais pas assez nettement", DOUBT),
+        ({"shape": "doubtful"}, "semble s’infléchir", DOUBT),
+        ({"slope": "unknown"}, "La pente et son incertitude ne sont pas estimables", UNKNOWN),
+        ({"level": "unknown"}, "l’ordonnée et son incertitude ne sont pas estimables", UNKNOWN),
+        ({"slope": "too_extreme"}, "est inférieure à 1 : les", faulty("sont trop tranchées.", "trop tranchées")),
+        ({"slope": "too_timid"}, "dépasse 1 : les", faulty("ne sont pas assez tranchées.", "trop peu tranchées")),
+        ({"slope": "backwards"}, "est négative : les probabilités ne", faulty("ne croissent pas", "à l’envers")),
         (
-            {"slope": (0.6, 0.4, 0.8)},
-            "est inférieure à 1 : les probabilités sont trop tranchées",
-            ("Pas telles quelles : elles sont trop tranchées.", "trop tranchées"),
+            {"level": "too_high"},
+            "négative : les probabilités sont trop él",
+            faulty("sont trop élevées", "trop élevées"),
         ),
         (
-            {"slope": (1.6, 1.4, 1.8)},
-            "dépasse 1 : les probabilités ne sont pas assez tranchées",
-            ("Pas telles quelles : elles ne sont pas assez tranchées.", "trop peu tranchées"),
-        ),
-        (
-            {"slope": (-1, -1.2, -0.8)},
-            "est négative : les probabilités ne croissent pas",
-            ("Pas telles quelles : elles ne croissent pas avec les fréquences observées.", "à l’envers"),
-        ),
-        (
-            {"intercept": (-0.5, -0.7, -0.3)},
-            "est négative : les probabilités sont trop élevées",
-            ("Pas telles quelles : elles sont trop élevées dans l’ensemble.", "trop élevées"),
-        ),
-        (
-            {"intercept": (0.5, 0.3, 0.7), "slope": (0.6, 0.4, 0.8)},
+            {"level": "too_low", "slope": "too_extreme"},
             "est positive : les probabilités sont trop basses",
-            ("Pas telles quelles : elles sont trop tranchées et sont trop basses", "trop tranchées, trop basses"),
+            faulty("sont trop tranchées et sont trop basses", "trop tranchées, trop basses"),
         ),
-        (
-            {"curve": BENT},
-            "La courbe lissée s’éloigne nettement de la diagonale",
-            ("Pas telles quelles : elles s’écartent des fréquences observées sur une partie", "faussées par endroits"),
-        ),
+        ({"shape": "bent"}, "s’éloigne nettement de la diagonale", faulty("s’écartent des", "faussées par endroits")),
+        ({"extremes": "too_certain"}, "valent trop souvent", faulty("valent trop souvent 0 ou 1", "à 0 ou à 1 à tort")),
     ],
 )
-def test_calibration(values, detail, verdicts):
-    changes = calibrated("scores.s", **values) | {"notices": []}
+def test_calibration(outcomes, detail, verdicts):
+    changes = calibrated("scores.s", **outcomes)
     assert detail in said(score(), "calibration", changes)
     assert f"Peut-on croire ses probabilités ? {verdicts[0]}" in said(score(), "summary", changes)
-    row = said(several(), "summary", calibrated("scores.forest", **values)).partition("|forest|")[2]
+    row = said(several(), "summary", calibrated("scores.forest", **outcomes)).partition("|forest|")[2]
     assert row.split("|")[2] == verdicts[1]
 
 
+@pytest.mark.parametrize(
+    ("outcomes", "is_printed"),
+    [({"slope": "too_extreme"}, True), ({"level": "too_low"}, True), ({"shape": "bent"}, False), ({}, False)],
+)
+def test_the_equation_takes_the_intercept_that_goes_with_the_slope(outcomes, is_printed):
+    equation = "logit(p′) = −0,250 + 0,600 × logit(p)"
+    for section in ("summary", "calibration"):
+        assert (equation in said(score(), section, calibrated("scores.s", **outcomes))) == is_printed
+    text = said(several(), "calibration", calibrated("scores.forest", **outcomes))
+    assert (f"pour « forest », {equation}" in text) == is_printed
+
+
 def test_probabilities_that_say_nothing_are_not_merely_to_be_recalibrated():
-    changes = calibrated("scores.s", slope=(0.1, -0.2, 0.4)) | {"scores.s.roc.auc_ci": (0.45, 0.9)}
-    assert "probabilités ? Non : elles s’écartent des fréquences observées, et rien" in said(
-        score(), "summary", changes
-    )
-
-
-def test_out_of_fold_a_backward_slope_and_auc_show_only_that_nothing_was_learnt():
-    changes = calibrated("validation", slope=(-1, -1.2, -0.8))
-    changes |= {"validation.roc.auc": 0.3, "validation.roc.auc_ci": (0.2, 0.4)}
-    assert "probabilités ? Non : elles s’écartent des fréquences observées" in said(fitted(), "summary", changes)
-    assert "est négative" not in said(fitted(), "calibration", changes)
-    assert "est négative" in said(fitted(test_where="late=1"), "calibration", changes)
+    text = said(score(), "summary", calibrated("scores.s", slope="too_extreme") | ranked("scores.s", 0.6, (0.45, 0.75)))
+    assert "probabilités ? Non : elles s’écartent des fréquences observées, et rien" in text
+    assert "logit" not in text
 
 
 @pytest.mark.parametrize(("scaled", "trails"), [(-0.01, True), (0, False), (None, False)])
@@ -224,7 +236,7 @@ def test_a_brier_score_worse_than_the_prevalences_is_named(scaled, trails):
 def test_a_default_threshold_that_is_of_no_use_to_a_score_is_named():
     # Above 0.5, the score t has the same 30 positives as s, and 40 negatives: (30 − 40) / 160 is below 0.
     table = counted(*WORKED).assign(t=lambda table: table["s"].where(table["s"] != 0.375, 0.7 - 0.4 * table["y"]))
-    sentence = "Le seuil de 0,5, pris faute d’autre choix, ne l’est pas pour « t »."
+    sentence = "Rien ne montre que le seuil de 0,5, pris faute d’autre choix, le soit pour « t »."
     assert sentence in said(built(table, scores=["s", "t"]), "summary")
     assert "faute d’autre choix" not in said(built(table, scores=["s", "t"], threshold=0.5), "summary")
 
@@ -232,10 +244,6 @@ def test_a_default_threshold_that_is_of_no_use_to_a_score_is_named():
 def test_a_target_that_is_named_like_its_positive_class_is_named_once():
     build = built(counted(*WORKED), scores=["s"], labels={"y": "Survie"}, classes={"0": "Décès", "1": "Survie"})
     assert "pour prédire « Survie », sur 160 lignes" in said(build, "summary")
-
-
-def test_few_events_never_vouch_for_the_probabilities():
-    assert "Rien ne les contredit" in said(score(), "summary", calibrated("scores.s"))  # 60 positives
 
 
 def test_rows_left_out_of_the_calibration_are_counted():
@@ -250,24 +258,34 @@ def test_calibrations_numbers_are_each_in_their_place():
 
 
 def test_the_mean_level_is_evidence_on_a_test_set_and_not_out_of_fold():
-    changes = calibrated("validation", intercept=(-0.5, -0.7, -0.3))
-    assert "ne prouvent rien ici" in said(fitted(), "calibration", changes)
-    assert "observées. Seules d’autres données diront" in said(fitted(), "summary", changes)
-    assert "elles sont trop élevées" in said(fitted(test_where="late=1"), "summary", changes)
+    assert "ne prouvent rien ici" in said(fitted(), "calibration")
+    assert "ne prouvent rien ici" not in said(fitted(test_where="late=1"), "calibration")
+    assert "observées. Seules d’autres données diront" in said(fitted(), "summary", calibrated("validation"))
 
 
 @pytest.mark.parametrize(
-    ("benefits", "sentence"),
+    ("useful", "sentence"),
     [
-        ([0.3, 0.3, 0.2, -0.1], "De 0,2 à 0,4. Sur ces données"),
-        ([0.3, 0.2, 0.2, 0], "0,4 seulement."),
-        ([0.3, 0.2, 0, 0], "À aucun, d’après ces données"),
+        ((0.2, 0.4), "De 0,2 à 0,4. Sur ces données"),
+        ((0.4, 0.4), "0,4 seulement."),
+        (None, "Ce n’est démontré à aucun"),
     ],
 )
-def test_useful_thresholds_beat_both_plain_policies(benefits, sentence):
-    curve = {"thresholds": [0.1, 0.2, 0.4, 0.8], "net_benefit": benefits, "net_benefit_all": [0.3, 0.2, -0.1, -2]}
-    text = said(score(), "summary", {f"scores.s.decision.{key}": values for key, values in curve.items()})
+def test_the_useful_range_is_that_of_the_verdicts(useful, sentence):
+    text = said(score(), "summary", {"scores.s.verdicts.useful": useful})
     assert f"À quels seuils est-il utile ? {sentence}" in text
+
+
+def test_a_test_result_gets_rates_and_a_net_benefit_but_no_calibration():
+    build = score(((0, 180, 20), (1, 20, 80)), threshold=0.2)
+    text = said(build, "summary")
+    assert "|Sensibilité|80,0 %|" in text
+    assert "Non, c’est le résultat d’un test, 0 ou 1." in text
+    assert "utile ? De 0,16 à 0,7. Sur ces données, traiter (soigner, contrôler, relancer) les cas dont le test" in text
+    assert "le bénéfice net est de 0,250, contre 0,167" in said(build, "thresholds")  # (80 − 20/4), (100 − 200/4) / 300
+    assert said(build, "calibration") == ""
+    among_others = built(predictions().assign(test=lambda t: (t["forest"] > 0.5) * 1), scores=["forest", "test"])
+    assert "|oui|test (0 ou 1)|de 0," in said(among_others, "summary")
 
 
 @pytest.mark.parametrize(
@@ -278,10 +296,10 @@ def test_useful_thresholds_beat_both_plain_policies(benefits, sentence):
             "par défaut. Retenir 0,5, c’est juger qu’un positif manqué et une fausse alerte coûtent autant",
             "mieux",
         ),
-        (0.2, "? Retenir 0,2, c’est juger qu’un positif manqué coûte 4 fois plus qu’une fausse alerte", "mieux"),
+        (0.2, "? Retenir 0,2, c’est juger qu’un positif manqué coûte 4 fois plus qu’une fausse alerte", "au hasard"),
         (0.3, "qu’un positif manqué coûte environ 2,33 fois plus", "mieux"),
-        (0.1, "qu’un positif manqué coûte 9 fois plus", "traiter tous les cas ferait au moins aussi bien"),
-        (0.8, "qu’une fausse alerte coûte 4 fois plus qu’un positif manqué", "ne traiter aucun cas ferait au moins"),
+        (0.1, "qu’un positif manqué coûte 9 fois plus", "rien ne montre que ce soit mieux que de traiter tous"),
+        (0.8, "qu’une fausse alerte coûte 4 fois plus qu’un positif manqué", "mieux que de ne traiter aucun cas"),
         (
             1,
             "Que donne le seuil de 1 ? À ce seuil",
@@ -295,8 +313,17 @@ def test_the_threshold_is_a_ratio_of_costs(threshold, costs, benefit):
     assert ("ces coûts, c’est mieux que de tout traiter" if benefit == "mieux" else benefit) in text
 
 
-def test_a_gain_without_discrimination_is_put_down_to_luck():
-    assert "Son gain apparent peut tenir au hasard" in said(score(), "summary", {"scores.s.roc.auc_ci": (0.4, 1)})
+@pytest.mark.parametrize(
+    ("rows", "threshold", "policy"),
+    [
+        (((0.01, 70, 30), (0.9, 10, 90)), 0.1, "traiter tous les cas"),
+        (((0.1, 90, 10), (0.99, 30, 70)), 0.9, "ne traiter aucun cas"),
+    ],
+)
+def test_a_harmful_threshold_is_called_so(rows, threshold, policy):
+    text = said(score(rows, threshold=threshold), "summary")
+    assert f"c’est nuisible : {policy} ferait significativement mieux" in text
+    assert "Seuil nuisible. Au seuil de 0," in text
 
 
 def test_a_rare_outcome_is_read_near_its_prevalence():
@@ -371,7 +398,7 @@ def test_a_marker_speaks_from_youdens_threshold_and_its_own_direction():
 def compared(aucs, holm):
     """The pairs are forest and boosting, forest and marker, then boosting and marker."""
     pairs = [("forest", "boosting"), ("forest", "marker"), ("boosting", "marker")]
-    comparisons = [Comparison(*pair, -0.1, (-0.15, -0.05), 0.02, p) for pair, p in zip(pairs, holm, strict=True)]
+    comparisons = [ScoreComparison(*pair, -0.1, (-0.15, -0.05), 0.02, p) for pair, p in zip(pairs, holm, strict=True)]
     names = "forest", "boosting", "marker"
     return {f"scores.{name}.roc.auc": auc for name, auc in zip(names, aucs, strict=True)} | {
         "score_comparisons": comparisons
@@ -429,237 +456,98 @@ def test_scores_share_a_table_each_at_its_own_threshold():
     assert "|m|> 20 (Youden)|83,3 %|60,0 %|55,6 %|sans objet|" in text
 
 
-def test_scores_can_always_be_told_apart():
-    assert series_names(["forest", "boosting"]) == ["forest", "boosting"]
-    versions = [f"gradient_boosting_{version}_calibrated_on_2024" for version in ("v1", "v2")]
-    assert list(map(plain, series_names([*versions, "age"]))) == [
-        "1. …v1_calibr…on_2024",
-        "2. …v2_calibr…on_2024",
-        "3. age",
-    ]
+def test_scores_that_share_a_label_can_be_told_apart():
     alike = built(predictions(), scores=["forest", "boosting"], labels={"forest": "Arbres", "boosting": "Arbres"})
     assert "|Arbres (forest)|Arbres (boosting)|" in said(alike, "comparison")
 
 
-def with_tests(**variables):
-    """Each variable has its first term's estimate, and its own p-value."""
-    changes = {}
-    for name, (estimate, p_value) in variables.items():
-        term = {"ward": "ward=Urgences", "sex": "sex=m"}.get(name, name)
-        changes[f"model.coefficients.{term}.estimate"] = estimate
-        changes[f"model.variables.{name}"] = VariableTest(1, p_value)
-    return changes
+def with_levels(path, **standing_out):
+    level = Subgroup(50, 10, 0.8, (0.7, 0.9), 1, (0.8, 1.2))
+    return {f"{path}.by.sex": {name: replace(level, stands_out=ways) for name, ways in standing_out.items()}}
 
 
 @pytest.mark.parametrize(
-    ("tests", "sentences"),
+    ("f", "m", "sentence"),
     [
-        (
-            with_tests(age=(1, 0.01), dose=(-1, 0.049), ward=(1, 0.01), sex=(1, 0.01)),
-            "|Dans ce modèle, la probabilité de « y = 1 » augmente avec « age » ; elle diminue avec « dose ». "
-            "Par rapport à la modalité de référence, elle est plus élevée pour « sex = m ». "
-            "Elle varie selon « ward » : elle est la plus basse pour « cardio » et la plus élevée pour « Urgences ». "
-            "Une association",
-        ),
-        (
-            with_tests(age=(1, 0.05), dose=(-1, None), ward=(1, 0.3), sex=(-1, 0.01)),
-            "|Par rapport à la modalité de référence, la probabilité de « y = 1 » est plus basse pour "
-            "« sex = m ». L’association n’est pas significative au niveau de 5 % pour « age » et « ward », ce qui",
-        ),
-        (
-            with_tests(age=(1, None), dose=(1, None), ward=(-9, 0.01), sex=(1, None)),
-            "|Ici, la probabilité de « y = 1 » varie selon « ward » : elle est la plus basse pour « Urgences » et la "
-            "plus élevée pour « Gériatrie ». Une association",
-        ),
-        (with_tests(age=(1, 0.5), dose=(1, None), ward=(1, None), sex=(1, None)), "l’absence de lien.|"),
+        ([], [], "Aucun écart net n’apparaît entre les sous-groupes de « sex »"),
+        (None, None, "comptent trop peu de cas indépendants pour être comparés"),
+        ([], None, "Il y a trop peu de cas pour juger « m »."),
+        (["higher_auc"], ["lower_auc"], "Selon « sex », l’AUC est plus basse pour « m », et plus élevée pour « f »."),
+        (["lower_auc"], ["lower_auc"], "l’AUC est plus basse pour « f » et « m »."),
+        ([], ["fewer_positives"], "« sex », à probabilité égale, les positifs sont moins fréquents pour « m »."),
+        (["more_positives"], ["lower_auc"], "« m ». À probabilité égale, les positifs sont plus fréquents pour « f »."),
     ],
 )
-def test_associations_follow_each_variables_one_test(tests, sentences):
-    assert sentences in said(fitted(), "model", tests)
-
-
-def test_the_models_table_and_equation():
-    estimates = {"(Intercept)": -2, "age": 0.05, "ward=Urgences": -1.25, "ward=cardio": 0.5, "sex=m": 1 / 3}
-    effects = {term: Effect(1, 0.5, (0.25, 1.5)) for term in estimates} | {"age": Effect(10, 1.65, (1.2, 2.25))}
-    changes = with_tests(age=(0, 0.002), dose=(0, None), ward=(0, 0.03)) | {"model.effects": effects}
-    changes["model.coefficients"] = {term: Coefficient(value, 0.1) for term, value in estimates.items()}
-    changes = {path: new for path, new in changes.items() if not path.endswith(".estimate")}
-    text = said(fitted(), "model", changes)
-    assert "|age|+10|1,65|[1,20 ; 2,25]|0,002|dose||terme retiré||non défini|" in text
-    assert "|ward|Urgences contre Gériatrie|0,50|[0,25 ; 1,50]|0,030|ward|cardio contre Gériatrie|" in text
-    assert (
-        "z = −2,00000 + 0,0500000 × age − 1,25000 × [ward = Urgences] + 0,500000 × [ward = cardio] "
-        "+ 0,333333 × [sex = m]|"
-    ) in text
-
-
-def test_the_equation_explains_its_brackets_only_if_it_has_some():
-    assert "une condition entre crochets" in said(fitted(), "model")
-    assert "crochets" not in said(built(patients(), features=["age"]), "model")
-
-
-@pytest.mark.parametrize(("terms", "is_plotted"), [(60, True), (61, False)])
-def test_odds_ratios_are_plotted_for_up_to_sixty_terms(terms, is_plotted):
-    effects = {f"x{rank}": Effect(1, 2, (1, 4)) for rank in range(terms)}
-    results = changed(fitted().results, "model.effects", effects | {"separated": Effect(1, None, None)})
-    assert model_findings(results).plotted_terms == (list(effects) if is_plotted else [])
-
-
-def test_a_separated_model_has_no_equation():
-    changes = {"model.coefficients.age": Coefficient(), "model.effects.age": Effect(1, None, None)}
-    text = said(fitted(), "model", changes)
-    assert "|age|+1|non défini|non défini|" in text
-    assert "L’équation du modèle n’est pas donnée" in text
-
-
-@pytest.mark.parametrize(
-    ("fisher", "p_value", "sentence"),
-    [
-        (0.9, 0.04, "a une AUC de 0,900 : il fait significativement mieux que la régression logistique"),
-        (0.7, 0.04, "a une AUC de 0,700 : il fait significativement moins bien que la régression logistique"),
-        (
-            0.9,
-            0.06,
-            "ne se distingue pas significativement de la régression logistique (test de DeLong apparié, p = 0,06",
-        ),
-        (0.9, None, "qui ignore les classes. Les poids"),
-    ],
-)
-def test_fishers_axis_against_the_holdout(fisher, p_value, sentence):
-    text = said(fitted(), "stability", {"fisher.auc": fisher, "fisher.delong_p_value": p_value, "holdout.roc.auc": 0.8})
-    assert "le juge sur 60 autres. Il donne une AUC de 0,800" in text
-    assert sentence in text
-
-
-@pytest.mark.parametrize(
-    ("auc", "ratio", "sentence"),
-    [
-        ((0.7, 0.6, 0.8), (0.7, 0.4, 1.1), "Aucun écart net n’apparaît entre les sous-groupes de « sex »."),
-        ((0.7, 0.6, 0.8), (0.7, 0.5, 1), "Aucun écart net"),
-        ((0.7, 0.6, 0.8), (1.4, 1, 1.8), "Aucun écart net"),
-        ((0.7, 0.6, 0.8), (1.05, 1.01, 1.09), "Aucun écart net"),
-        ((1, 1, 1), (1, 0.8, 1.2), "|m|100|25 (25,0 %)|1,000|1,000 [0,800 ; 1,200]|"),
-        ((0.6, 0.5, 0.7), (1, 0.8, 1.2), "plus basse dans le sous-groupe « m » que dans le sous-groupe « f »"),
-        ((0.9, 0.86, 0.94), (1, 0.8, 1.2), "plus basse dans le sous-groupe « f » que dans le sous-groupe « m »"),
-        ((0.7, 0.6, 0.8), (0.7, 0.5, 0.9), "Selon « sex », les probabilités sont trop élevées pour « m »."),
-        ((0.7, 0.6, 0.8), (1.4, 1.1, 1.7), "Selon « sex », les probabilités sont trop basses pour « m »."),
-    ],
-)
-def test_subgroups(auc, ratio, sentence):
-    women = Subgroup(200, 80, 0.8, (0.75, 0.85), 1, (0.9, 1.1))
-    changes = {"validation.by.sex": {"f": women, "m": Subgroup(100, 25, auc[0], auc[1:], ratio[0], ratio[1:])}}
+def test_subgroups(f, m, sentence):
+    changes = with_levels("validation", f=f, m=m)
     text = said(fitted(by="sex"), "subgroups", changes)
-    assert "|f|200|80 (40,0 %)|0,800 [0,750 ; 0,850]|1,000 [0,900 ; 1,100]|" in text
+    assert "|f|50|10 (20,0 %)|0,800 [0,700 ; 0,900]|1,000 [0,800 ; 1,200]|" in text
     assert sentence in text
-    warned = "Les résultats semblent varier selon « sex »" in said(fitted(by="sex"), "summary", changes)
-    assert warned == ("plus basse" in sentence or "trop" in sentence)
+    assert ("Sous-groupes inégaux" in said(fitted(by="sex"), "summary", changes)) == bool(f or m)
 
 
 def test_the_subgroups_of_several_scores_name_the_scores():
-    even = Subgroup(50, 10, 0.8, (0.7, 0.9), 1, (0.8, 1.2))
-    weak, low = (
-        replace(even, auc=0.5, auc_ci=(0.4, 0.6)),
-        replace(even, observed_expected=2, observed_expected_ci=(1.5, 2.5)),
-    )
     build = built(predictions().assign(sex=["f", "m"] * 150), scores=["forest", "boosting"], by="sex")
-    changes = {"scores.forest.by.sex": {"f": even, "m": weak}, "scores.boosting.by.sex": {"f": low, "m": even}}
-    text = said(build, "subgroups", changes)
-    assert "Pour « forest », l’AUC varie selon « sex »" in text
-    assert "Pour « boosting », le rapport O/A s’écarte de 1" in text
-    assert "|m|forest|50|10 (20,0 %)|0,500 [0,400 ; 0,600]|1,000 [0,800 ; 1,200]|" in text
+    changes = with_levels("scores.forest", f=[], m=["lower_auc"])
+    text = said(build, "subgroups", changes | with_levels("scores.boosting", f=["more_positives"], m=[]))
+    assert "avec le score « forest », l’AUC est plus basse pour « m »." in text
+    assert "avec le score « boosting », à probabilité égale, les positifs sont plus fréquents pour « f »." in text
+    assert "|m|forest|50|10 (20,0 %)|0,800 [0,700 ; 0,900]|1,000 [0,800 ; 1,200]|" in text
 
 
-def test_probabilities_too_high_everywhere_do_not_make_subgroups_uneven():
-    alike = Subgroup(50, 10, 0.8, (0.7, 0.9), 0.5, (0.3, 0.7))
-    changes = calibrated("validation", intercept=(-1, -1.2, -0.8)) | {"validation.by.sex": {"f": alike, "m": alike}}
-    build = fitted(by="sex", test_where="late=1")
-    assert "Sous-groupes inégaux" not in said(build, "summary", changes)
-    assert "trop élevées pour « f » et « m ». Ce décalage existe aussi" in said(build, "subgroups", changes)
-    changes["validation.by.sex.m"] = replace(alike, observed_expected=1, observed_expected_ci=(0.8, 1.2))
-    assert "Sous-groupes inégaux" in said(build, "summary", changes)
+def test_the_subgroups_say_which_rows_they_hold_and_count_those_with_no_level():
+    table = patients().assign(sex=["f", "m", None, "f"] * 75, late=lambda table: table.index // 200)
+    on_test = said(built(table, features=["age"], by="sex", test_where="late=1"), "subgroups")
+    assert "sur les seules lignes de test." in on_test
+    assert "|(non renseigné)|25|" in on_test
+    assert "non renseigné" not in said(fitted(by="sex"), "subgroups")
 
 
-def test_probabilities_too_low_everywhere_do_not_either():
-    alike = Subgroup(50, 10, 0.8, (0.7, 0.9), 2, (1.5, 2.5))
-    changes = calibrated("validation", intercept=(1, 0.8, 1.2)) | {"validation.by.sex": {"f": alike, "m": alike}}
-    assert "Sous-groupes inégaux" not in said(fitted(by="sex", test_where="late=1"), "summary", changes)
+def warnings_on(*notices):
+    """Page one's warnings, for several scores with these notices."""
+    text = said(several(), "summary", {"notices": list(notices)})
+    return text.partition("Points de vigilance|")[2].strip("|").split("|")
 
 
-def test_a_wide_interval_hides_no_gap_between_two_others():
-    assert apart({"low": (0.5, 0.6), "wide": (0.4, 1), "high": (0.7, 0.8)}) == ("low", "high")
-    assert apart({"low": (0.5, 0.6), "touching": (0.6, 0.8)}) is None
-
-
-def test_the_descriptive_table_with_french_and_pooled_levels():
-    table = pd.DataFrame(
-        {
-            "y": [0, 1] * 20 + [1],
-            "x": [*range(1, 41), None],
-            "ward": ["a"] * 10 + ["b"] * 24 + ["c"] * 3 + ["d"] * 4,
-            "late": [0, 0, 0, 0, 0, 0, 1, 1] * 5 + [0],
-        }
+def test_warnings_come_by_gravity_and_scores_share_those_that_read_alike():
+    warnings = warnings_on(
+        FewEventsToJudge(events=40, advised=100),
+        Miscalibrated(column="forest", faults=["too_low"], informative=True),
+        NoNetBenefit(column="forest", threshold=0.9, useful=[0.1, 0.5], harmful=False),
+        Miscalibrated(column="boosting", faults=["bent"], informative=True),
+        Miscalibrated(column="marker", faults=["bent"], informative=False),
+        NoNetBenefit(column="boosting", threshold=0.9, useful=None, harmful=False),
+        NoNetBenefit(column="marker", threshold=0.9, useful=[0.1, 0.5], harmful=True),
     )
-    options = {"features": ["x", "ward"], "columns": {"x": {"kind": "quantity"}, "ward": {"levels": {"a": "Aigu"}}}}
-    text = said(built(table, **options), "data")
-    assert "|Ensemble (n = 40)|y = 0 (n = 20)|y = 1 (n = 20)|Valeurs manquantes|" in text
-    assert "|x|20,5 [10,8 ; 30,2]|20,0 [10,5 ; 29,5]|21,0 [11,5 ; 30,5]|1|" in text
-    assert "|ward = Aigu|10 (25,0 %)|5 (25,0 %)|5 (25,0 %)|0|" in text
-    assert "|ward = (autres)|6 (15,0 %)|3 (15,0 %)|3 (15,0 %)||" in text
-    sides = said(built(table, **options, test_where="late=1"), "data")
-    assert (
-        "|Développement (n = 30)|Test (n = 10)|Valeurs manquantes|y = 1|20 (50,0 %)|15 (50,0 %)|5 (50,0 %)||" in sides
-    )
-    assert "|ward = Aigu|10 (25,0 %)|8 (26,7 %)|2 (20,0 %)|0|" in sides
-
-
-def test_each_notice_has_one_place_and_scores_share_a_warning():
-    notices = [
-        {"code": "few_events_to_judge", "events": 40, "advised": 100},
-        {"code": "miscalibrated", "column": "forest", "faults": ["too_low"], "informative": True},
-        {"code": "no_net_benefit", "column": "forest", "threshold": 0.9, "useful": [0.1, 0.5]},
-        {"code": "miscalibrated", "column": "boosting", "faults": ["bent"], "informative": True},
-        {"code": "miscalibrated", "column": "marker", "faults": ["bent"], "informative": False},
-        {"code": "no_net_benefit", "column": "boosting", "threshold": 0.9, "useful": None},
-        {"code": "dropped_rows_differ", "rows": 20, "dropped_share": 0.9, "kept_share": 0.4, "p_value": 0.002},
-        {"code": "scores_clipped", "column": "forest", "rows": 3},
-        {"code": "levels_merged", "columns": ["forest"]},
-    ]
-    texts = {name: said(several(), name, {"notices": notices}) for name in ("summary", "data", "calibration")}
     starts = [
-        "Pas de bénéfice net. Au seuil de 0,9, rien ne montre que suivre « forest » vaille",
-        "Pas de bénéfice net. Quel que soit le seuil, rien ne montre que suivre « boosting » vaille",
+        "Bénéfice non démontré. Au seuil de 0,9, rien ne montre que suivre « forest » vaille",
+        "Bénéfice non démontré. Quel que soit le seuil, rien ne montre que suivre « boosting » vaille",
+        "Seuil nuisible. Au seuil de 0,9, suivre « marker » fait significativement moins bien",
         "Probabilités mal calibrées. Celles de « forest » et « boosting » sont",
         "Probabilités trompeuses. Celles de « marker » ne doivent pas être annoncées",
         "Peu de cas pour juger. L’évaluation repose sur 40 lignes",
-        "Les lignes écartées diffèrent des autres. Elles comptent 90,0 % de positifs, contre 40,0 % parmi",
     ]
-    warnings = texts["summary"].partition("Points de vigilance|")[2].strip("|").split("|")
     assert [warning[: len(start)] for warning, start in zip(warnings, starts, strict=True)] == starts
-    assert "Pour 3 lignes, « forest » donne exactement 0 ou 1" in texts["calibration"]
-    assert "Modalités regroupées" in texts["data"]
 
 
 @pytest.mark.parametrize(
-    "values", [{"code": "probability_backwards"}, {"code": "no_net_benefit", "threshold": 0.5, "useful": None}]
+    "notice", [ProbabilityBackwards(column=""), NoNetBenefit(column="", threshold=0.5, useful=None, harmful=False)]
 )
-def test_two_scores_with_the_same_fault_get_one_warning(values):
-    text = said(several(), "summary", {"notices": [values | {"column": name} for name in ("forest", "boosting")]})
-    (warning,) = text.partition("Points de vigilance|")[2].strip("|").split("|")
+def test_two_scores_with_the_same_fault_get_one_warning(notice):
+    (warning,) = warnings_on(*(notice.with_values(column=name) for name in ("forest", "boosting")))
     assert "« forest » et « boosting »" in warning
 
 
-@pytest.mark.parametrize(
-    ("values", "section", "words"),
-    [
-        ({"code": "separation"}, "summary", "Séparation des classes."),
-        ({"code": "separation", "holdout": True}, "stability", "Séparation dans le découpage unique."),
-        ({"code": "separation", "folds": [2, 5]}, "stability", "Dans le modèle ajusté pour les plis 2 et 5"),
-        ({"code": "aliased"}, "model", "Terme redondant."),
-    ],
-)
-def test_a_notice_on_another_fit_goes_to_the_annex(values, section, words):
-    changes = {"notices": [values | {"terms": ["age"]}]}
-    assert [name for name in ("summary", "model", "stability") if words in said(fitted(), name, changes)] == [section]
+def test_probabilities_of_0_or_1_are_counted_in_the_calibration():
+    text = said(several(), "calibration", {"notices": [ScoresClipped(column="forest", rows=3)]})
+    assert "Pour 3 lignes, « forest » donne exactement 0 ou 1" in text
+
+
+@pytest.mark.parametrize("scores", [["boosting"], ["marker"], ["test"], ["boosting", "marker", "test"], []])
+def test_a_class_of_three_people_still_gets_its_page(scores):
+    table = predictions().assign(y=lambda t: t.index % 100 == 7, test=lambda t: t.index % 2, sex=["f", "m"] * 150)
+    options = {"scores": scores} if scores else {"features": ["marker"]}
+    assert "trop peu de cas indépendants" in page_text(table, target="y", by="sex", **options)
 
 
 def test_repeated_people_are_named_on_page_one():

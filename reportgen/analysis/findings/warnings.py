@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.evaluation import Evaluation
-from reportgen.analysis.findings import verdicts
+from reportgen.analysis.findings.one_score import describe_discrimination, is_informative
+from reportgen.analysis.findings.thresholds import HARMFUL, judge_benefit
 from reportgen.analysis.inputs import DEFAULT_THRESHOLD
+from reportgen.analysis.verdicts.reliability import ENOUGH_EVENTS, has_enough_events
 from reportgen.notices import Notice
 from reportgen.notices.verdicts import (
     FewEventsToJudge,
@@ -15,40 +17,32 @@ from reportgen.notices.verdicts import (
     ScoresClipped,
 )
 
-EVENTS_TO_VALIDATE = 100  # Vergouwe and others (2005)
-
 
 def sample_size_cautions(evaluated: Dataset) -> Iterator[Notice]:
-    if (events := evaluated.events) < EVENTS_TO_VALIDATE:
-        yield FewEventsToJudge(events=events, advised=EVENTS_TO_VALIDATE)
+    if not has_enough_events(evaluated.truth, evaluated.groups):
+        yield FewEventsToJudge(events=evaluated.events, advised=ENOUGH_EVENTS)
 
 
-def lacks_benefit(evaluation: Evaluation) -> bool:
-    """At every threshold, or at one that the user chose. The default threshold states no cost, so is not judged."""
-    metrics = evaluation.metrics
-    if not (evaluation.decision and metrics) or evaluation.roc.auc is None:
-        return False
-    if not verdicts.useful_thresholds(evaluation):
-        return True
-    verdict = verdicts.benefit_verdict(metrics.net_benefit, metrics.net_benefit_all)
-    return verdict != "better" and evaluation.threshold != DEFAULT_THRESHOLD
+def benefit_cautions(column: str | None, evaluation: Evaluation) -> Iterator[Notice]:
+    """Warn if no gain is shown at any threshold, or if there is none at all at one that the user chose.
 
-
-def evaluation_cautions(column: str | None, evaluation: Evaluation, out_of_fold: bool = False) -> Iterator[Notice]:
-    """`column` is a score's name, or None for the fitted model."""
-    calibration = evaluation.calibration
-    if not calibration:
+    The default threshold says nothing of the user's costs, so a lack of gain there alone is no cause for a warning.
+    """
+    threshold, metrics, verdicts = evaluation.threshold, evaluation.metrics, evaluation.verdicts
+    if evaluation.kind == "marker" or evaluation.roc.auc is None or threshold is None or not metrics or not verdicts:
         return
-    if column and verdicts.against_chance(evaluation.roc) in ("backwards", "inverse"):
+    useful, benefit = verdicts.useful, judge_benefit(threshold, metrics, verdicts.useful)
+    if not useful or (benefit not in ("better", "by_luck") and threshold != DEFAULT_THRESHOLD):
+        ends = list(useful) if useful else None
+        yield NoNetBenefit(column=column, threshold=threshold, useful=ends, harmful=benefit in HARMFUL)
+
+
+def evaluation_cautions(column: str | None, evaluation: Evaluation) -> Iterator[Notice]:
+    """Every warning on one evaluation. `column` is a score's name, or None for the fitted model."""
+    if column and evaluation.kind != "marker" and describe_discrimination(evaluation, is_fitted=False) == "backwards":
         yield ProbabilityBackwards(column=column)
-    if faults := verdicts.calibration_faults(calibration, out_of_fold):
-        yield Miscalibrated(
-            column=column,
-            faults=faults,
-            informative=verdicts.is_informative(evaluation.roc, out_of_fold),
-        )
-    if lacks_benefit(evaluation):
-        useful = verdicts.useful_thresholds(evaluation)
-        yield NoNetBenefit(column=column, threshold=evaluation.threshold, useful=list(useful) if useful else None)
-    if calibration.clipped:
-        yield ScoresClipped(column=column, rows=calibration.clipped)
+    if evaluation.calibration_checks and (faults := evaluation.calibration_checks.faults):
+        yield Miscalibrated(column=column, faults=faults, informative=is_informative(evaluation, column is None))
+    yield from benefit_cautions(column, evaluation)
+    if evaluation.calibration and evaluation.calibration.clipped:
+        yield ScoresClipped(column=column, rows=evaluation.calibration.clipped)

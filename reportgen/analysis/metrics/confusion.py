@@ -30,6 +30,7 @@ class Confusion:
 
     @property
     def flagged(self) -> int:
+        """The number of rows that are predicted positive."""
         return self.fp + self.tp
 
     @property
@@ -63,7 +64,7 @@ class Confusion:
 
     @property
     def precision_or_zero(self) -> float:
-        """The lab's convention for when nothing is predicted positive."""
+        """Precision is undefined when nothing is predicted positive. The lab then calls it 0."""
         return self.precision or 0.0
 
     @property
@@ -94,12 +95,12 @@ class Confusion:
         return ratio(self.correct * self.rows - by_chance, self.rows**2 - by_chance)
 
     def net_benefit(self, threshold: float) -> float | None:
-        """(TP − FP × t / (1 − t)) / n: true positives a row, less false ones at the price that the threshold sets.
+        """(TP − FP × t / (1 − t)) / n: the share of true positives, less that of false ones at the threshold's odds.
 
         Vickers and Elkin (2006). R: `dcurves::dca`.
         """
         return (self.tp - self.fp * threshold / (1 - threshold)) / self.rows if threshold <= HIGHEST_THRESHOLD else None
 
     def net_benefit_all(self, threshold: float) -> float | None:
-        """The same for predicting every row positive. For predicting none, it is 0."""
+        """The net benefit of predicting every row positive. That of predicting none is 0."""
         return Confusion(tn=0, fp=self.negatives, fn=0, tp=self.positives).net_benefit(threshold)

@@ -43,15 +43,15 @@ class Youden:
 
 
 def roc_of(ranking: Ranking, points: Ints) -> Roc:
-    """Sensitivity against 1 − specificity, as the threshold falls. R: `pROC::roc`."""
+    """The ROC curve at these steps of the ranking: sensitivity against 1 − specificity. R: `pROC::roc`."""
     if ranking.auc is None:
         return Roc(None, None, [], [])
     rates = ranking.fp[points] / ranking.negatives, ranking.tp[points] / ranking.positives
     return Roc(ranking.auc, auc_interval(ranking), rates[0].tolist(), rates[1].tolist())
 
 
-def precision_recall_of(ranking: Ranking, points: Ints) -> PrecisionRecall | None:
-    """Precision against recall; chance gives the prevalence. R: `yardstick::pr_curve`."""
+def precision_recall_curve(ranking: Ranking, points: Ints) -> PrecisionRecall | None:
+    """Precision against recall at these steps. The precision of chance is the prevalence. R: `yardstick::pr_curve`."""
     if not ranking.positives:
         return None
     steps = points[1:]
@@ -76,7 +76,9 @@ def youden(chosen_on: Ranking, reported_on: Ranking) -> Youden:
     """The threshold that maximises sensitivity + specificity, midway between two neighbouring scores.
 
     Youden (1950). R: `pROC::coords(x, "best")`; of equally good thresholds the lowest, which it lists first.
+    The threshold is chosen on one set of rows, and its rates are measured on another, or on the same.
     """
+    # Youden's index times both class sizes, which keeps it whole. The steps that flag no row or every row are left out.
     gain = (chosen_on.tp * chosen_on.negatives - chosen_on.fp * chosen_on.positives)[1:-1]
     if not len(gain) or gain.max() <= 0:
         return Youden()
@@ -85,7 +87,7 @@ def youden(chosen_on: Ranking, reported_on: Ranking) -> Youden:
     # Between adjacent floats the middle may round up to the higher score.
     threshold = float(min((above + below) / 2, np.nextafter(above, below)))
     counts, step = reported_on.confusion_at(threshold), reported_on.step_at(threshold)
-    # A shorter number that gives the same rates, on both sets of rows.
+    # The report prints a shorter number. To give the same rates, it must fall between the same scores in both sets.
     above = min([above, *reported_on.scores[:step][-1:].tolist()])
     below = max([below, *reported_on.scores[step:][:1].tolist()])
     return Youden(threshold, counts.sensitivity, counts.specificity, roundest(below, above), counts.precision)

@@ -9,27 +9,33 @@ from reportgen.analysis.metrics.confusion import Confusion
 
 
 class Ranking:
-    """Step `i` predicts positive the `flagged[i]` rows that hold one of the `i` highest distinct `scores`.
+    """Rows sorted by falling score, with the counts that each possible threshold gives.
 
-    `tp[i]` of them are positives and `fp[i]` negatives. `groups` number the rows that are not independent.
+    `scores` are the distinct scores, highest first. Lowering the threshold past each of them is one *step*. After `i`
+    steps, `flagged[i]` rows are predicted positive, of which `tp[i]` are positives and `fp[i]` are negatives.
+    `order` lists the rows by falling score. `groups` gives each row's group, if rows are not independent.
     """
 
     def __init__(self, truth: Flags, row_scores: Floats, groups: Ints | None = None) -> None:
         self.truth, self.row_scores, self.groups = truth, row_scores, groups
         self.order = np.argsort(row_scores)[::-1]
         descending = row_scores[self.order]
-        self.flagged: Ints = np.flatnonzero(np.diff(descending, prepend=np.inf, append=-np.inf))
+        # Tied scores share a threshold, so find where each run of equal scores starts, and where the last one ends.
+        is_boundary = np.ones(len(truth) + 1, dtype=bool)
+        is_boundary[1:-1] = descending[1:] != descending[:-1]
+        self.flagged: Ints = np.flatnonzero(is_boundary)
         self.scores: Floats = descending[self.flagged[:-1]]
         self.tp: Ints = np.append(0, np.cumsum(truth[self.order]))[self.flagged]
         self.fp: Ints = self.flagged - self.tp
         self.rows, self.positives, self.negatives = len(truth), int(self.tp[-1]), int(self.fp[-1])
 
-    def among(self, rows: Ints) -> "Ranking":
-        return Ranking(self.truth[rows], self.row_scores[rows], None if self.groups is None else self.groups[rows])
-
     def step_at(self, threshold: float) -> int:
-        """A row is predicted positive strictly above the threshold, as in the lab."""
+        """The step that a threshold gives. A row is predicted positive strictly above it, as in the lab."""
         return len(self.scores) - int(self._ascending.searchsorted(threshold, side="right"))
+
+    def steps_at(self, thresholds: Floats) -> Ints:
+        """As `step_at`, for many thresholds at once."""
+        return len(self.scores) - self._ascending.searchsorted(thresholds, side="right")
 
     def confusion_at(self, threshold: float) -> Confusion:
         step = self.step_at(threshold)
@@ -37,7 +43,7 @@ class Ranking:
         return Confusion(tn=self.negatives - fp, fp=fp, fn=self.positives - tp, tp=tp)
 
     def cells_by_group(self, threshold: float) -> Ints | None:
-        """Each group's tn, fp, fn and tp."""
+        """One line for each group, with its tn, fp, fn and tp at the threshold. None if rows are not grouped."""
         if self.groups is None:
             return None
         cell = 2 * self.truth + (self.row_scores > threshold)
@@ -53,14 +59,30 @@ class Ranking:
 
         Hanley and McNeil (1982). R: `pROC::auc`, with `direction = "<"`.
         """
+        # This is the area of the trapezoids under the ROC curve, in whole numbers until the division.
         return ratio(int(np.diff(self.fp) @ (self.tp[1:] + self.tp[:-1])), 2 * self.positives * self.negatives)
+
+    @property
+    def placements_by_score(self) -> tuple[Floats, Floats]:
+        """At each distinct score, the share of positives that outrank a negative, then of negatives that a positive
+        outranks. Ties count half. DeLong's variance rests on these *placements*."""
+        of_negatives = (self.tp[1:] + self.tp[:-1]) / (2 * self.positives)
+        of_positives = 1 - (self.fp[1:] + self.fp[:-1]) / (2 * self.negatives)
+        return of_negatives, of_positives
+
+    @cached_property
+    def placement_variances(self) -> tuple[float, float]:
+        """The variance of the negatives' placements, then of the positives'. Each class must have two rows."""
+        variances = []
+        for placements, running_count in zip(self.placements_by_score, (self.fp, self.tp), strict=True):
+            deviations = placements - (self.auc or 0)
+            variances.append(float((np.diff(running_count) * deviations) @ deviations / (running_count[-1] - 1)))
+        return variances[0], variances[1]
 
     @cached_property
     def placements(self) -> tuple[Floats, Floats]:
-        """For each negative row, then each positive one: the share of the other class that it is rightly ranked
-        against, ties counting half. Rows keep their order, so that two rankings can be paired."""
-        step = np.empty(self.rows, dtype=np.int32)
-        step[self.order] = np.repeat(np.arange(len(self.scores), dtype=np.int32), np.diff(self.flagged))
-        of_negatives = (self.tp[1:] + self.tp[:-1]) / (2 * self.positives)
-        of_positives = 1 - (self.fp[1:] + self.fp[:-1]) / (2 * self.negatives)
-        return of_negatives[step.compress(~self.truth)], of_positives[step.compress(self.truth)]
+        """Each negative row's placement, then each positive's. Rows keep their order, so that two rankings pair up."""
+        score_of_row = np.empty(self.rows, dtype=np.int32)
+        score_of_row[self.order] = np.repeat(np.arange(len(self.scores), dtype=np.int32), np.diff(self.flagged))
+        of_negatives, of_positives = self.placements_by_score
+        return of_negatives[score_of_row.compress(~self.truth)], of_positives[score_of_row.compress(self.truth)]

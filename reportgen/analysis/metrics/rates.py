@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import SIGNIFICANCE, Interval, Ints, normal_interval
+from reportgen.analysis.common import NORMAL_QUANTILE, SIGNIFICANCE, Flags, Interval, Ints, normal_interval
+from reportgen.analysis.metrics.uncertainty import count_degrees_of_freedom, critical_value
 
 # A ratio whose logarithm has a larger variance is not known to within a factor of 350, so it gets no interval.
 LARGEST_LOG_VARIANCE = 9
@@ -14,27 +15,47 @@ LARGEST_LOG_VARIANCE = 9
 
 @dataclass(frozen=True)
 class Rate:
-    """Hits among independent trials. For groups these are effective numbers, which need not be whole."""
+    """A number of hits among independent trials.
+
+    Grouped rows say less than independent ones. Their rate holds the *effective* numbers, those of independent trials
+    that would say as much, which need not be whole.
+    """
 
     hits: float
     trials: float
 
     @classmethod
-    def of_groups(cls, hits: Ints, trials: Ints) -> "Rate":
-        """From each group's counts, the number of independent trials that would give the same variance:
-        p (1 − p) n² / Σ (hits − p × trials)², and at most n.
+    def of_rows(cls, is_hit: Flags, groups: Ints | None) -> "Rate":
+        """The share of the rows that are hits. `groups` gives each row's group, if rows are grouped."""
+        if groups is None:
+            return cls(int(np.count_nonzero(is_hit)), len(is_hit))
+        return cls.of_groups(np.bincount(groups, is_hit).astype(np.int64), np.bincount(groups))
 
-        Rao and Scott (1992). Where p is 0 or 1, a group's rows are taken to be alike: n² / Σ trials².
-        """
+    @classmethod
+    def of_groups(cls, hits: Ints, trials: Ints) -> "Rate":
+        """The overall rate, from each group's hits and trials."""
         total = int(trials.sum())
         if not total:
             return cls(0, 0)
         share = int(hits.sum()) / total
-        if share in (0, 1) or (trials > 0).sum() == 1:
-            effective = total**2 / float(trials @ trials)
+        scatter = float(((hits - share * trials) ** 2).sum())
+        return cls.of_scatter(share, total, scatter, float(trials @ trials))
+
+    @classmethod
+    def of_scatter(cls, share: float, rows: int, scatter: float, squared_sizes: float) -> "Rate":
+        """The rate `share` of grouped rows, from two sums over the groups: Σ (hits − share × size)², and Σ size².
+
+        The effective number of trials is share × (1 − share) × rows² / scatter: Rao and Scott (1992). If the share is
+        0 or 1, or there is one group, the scatter says nothing, so a group's rows are taken to be alike. With few
+        groups, the number is lowered for Student's law: Korn and Graubard (1998). It never exceeds the rows.
+        """
+        groups = rows**2 / squared_sizes
+        if share in (0, 1) or groups == 1:
+            effective = groups
         else:
-            squares = float(((hits - share * trials) ** 2).sum())
-            effective = min(share * (1 - share) * total**2 / squares, total) if squares else total
+            effective = share * (1 - share) * rows**2 / scatter if scatter > 0 else math.inf
+        effective *= (NORMAL_QUANTILE / critical_value(count_degrees_of_freedom(groups))) ** 2
+        effective = min(effective, rows)
         return cls(share * effective, effective)
 
     def p_value_above(self, chance: float) -> float:
@@ -42,20 +63,19 @@ class Rate:
         # The beta function gives that tail for effective numbers too.
         return float(scipy.special.betainc(self.hits, self.trials - self.hits + 1, chance)) if self.hits else 1.0
 
+    @property
+    def interval(self) -> Interval | None:
+        """The exact 95 % interval. Clopper and Pearson (1934). R: `binom.test`."""
+        if not self.trials:
+            return None
+        misses, tail = self.trials - self.hits, SIGNIFICANCE / 2
+        low = scipy.special.betaincinv(self.hits, misses + 1, tail) if self.hits else 0
+        high = scipy.special.betaincinv(self.hits + 1, misses, 1 - tail) if misses else 1
+        return float(low), float(high)
 
-def intervals(*rates: Rate) -> list[Interval | None]:
-    """Clopper and Pearson (1934). R: `binom.test`. Many at once cost no more than one."""
-    from statsmodels.stats.proportion import proportion_confint
 
-    hits, trials = np.array([(rate.hits, rate.trials or 1) for rate in rates], dtype=float).reshape(-1, 2).T
-    lows, highs = proportion_confint(hits, trials, SIGNIFICANCE, method="beta")
-    return [
-        (float(low), float(high)) if rate.trials else None for rate, low, high in zip(rates, lows, highs, strict=True)
-    ]
-
-
-def ratio_of_rates(first: Rate, second: Rate) -> tuple[float | None, Interval | None]:
-    """The ratio, and its interval from the variance of its logarithm, Σ (1 / hits − 1 / trials).
+def divide_rates(first: Rate, second: Rate) -> tuple[float | None, Interval | None]:
+    """The ratio of two rates, and its interval from the variance of its logarithm, Σ (1 / hits − 1 / trials).
 
     Simel, Samsa and Matchar (1991). R: `epiR::epi.tests`.
     """

@@ -1,15 +1,18 @@
 """Every metric at one threshold, with its interval."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from reportgen.analysis.common import Interval, Ints, ratio
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.rates import Rate, intervals, ratio_of_rates
+from reportgen.analysis.metrics.rates import Rate, divide_rates
 
 TN, FP, FN, TP = range(4)
+# What scores are. A `binary` score is the result of a test, 0 or 1. A `marker` only orders the rows.
+Kind = Literal["probability", "binary", "marker"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Metrics:
     positive_likelihood_ratio_ci: Interval | None
     negative_likelihood_ratio: float | None
     negative_likelihood_ratio_ci: Interval | None
-    # These need probabilities.
+    # These need probabilities. A binary score has the two net benefits.
     brier: float | None = None
     scaled_brier: float | None = None
     average_precision: float | None = None
@@ -73,7 +76,7 @@ def average_precision(ranking: Ranking) -> float | None:
 
 
 def metrics_of(counts: Confusion, by_group: Ints | None = None) -> Metrics:
-    """`by_group` has the four counts of each group, when rows are not independent."""
+    """The metrics that follow from the four counts. If rows are grouped, `by_group` has each group's counts."""
     cells = np.array([[counts.tn, counts.fp, counts.fn, counts.tp]]) if by_group is None else by_group
 
     def rate(hit_cells: list[int], miss_cells: list[int]) -> Rate:
@@ -82,25 +85,23 @@ def metrics_of(counts: Confusion, by_group: Ints | None = None) -> Metrics:
 
     accuracy, majority = rate([TN, TP], [FP, FN]), max(counts.positives, counts.negatives) / counts.rows
     sensitivity, specificity = rate([TP], [FN]), rate([TN], [FP])
-    accuracy_ci, sensitivity_ci, specificity_ci = intervals(accuracy, sensitivity, specificity)
-    precision_ci, negative_predictive_value_ci = intervals(rate([TP], [FP]), rate([TN], [FN]))
-    positive_ratio, positive_ratio_ci = ratio_of_rates(sensitivity, rate([FP], [TN]))
-    negative_ratio, negative_ratio_ci = ratio_of_rates(rate([FN], [TP]), specificity)
+    positive_ratio, positive_ratio_ci = divide_rates(sensitivity, rate([FP], [TN]))
+    negative_ratio, negative_ratio_ci = divide_rates(rate([FN], [TP]), specificity)
     return Metrics(
         accuracy=counts.accuracy,
-        accuracy_ci=accuracy_ci,
+        accuracy_ci=accuracy.interval,
         no_information_rate=majority,
         accuracy_p_value=accuracy.p_value_above(majority),
         kappa=counts.kappa,
         mcnemar_p_value=mcnemar_p_value(rate([FP], [FN])),
         sensitivity=counts.sensitivity,
-        sensitivity_ci=sensitivity_ci,
+        sensitivity_ci=sensitivity.interval,
         specificity=counts.specificity,
-        specificity_ci=specificity_ci,
+        specificity_ci=specificity.interval,
         precision=counts.precision,
-        precision_ci=precision_ci,
+        precision_ci=rate([TP], [FP]).interval,
         negative_predictive_value=counts.negative_predictive_value,
-        negative_predictive_value_ci=negative_predictive_value_ci,
+        negative_predictive_value_ci=rate([TN], [FN]).interval,
         balanced_accuracy=counts.balanced_accuracy,
         f1=counts.f1,
         mcc=counts.mcc,
@@ -111,10 +112,16 @@ def metrics_of(counts: Confusion, by_group: Ints | None = None) -> Metrics:
     )
 
 
-def metrics_at(ranking: Ranking, threshold: float, of_probabilities: bool) -> Metrics:
+def metrics_at(ranking: Ranking, threshold: float, kind: Kind) -> Metrics:
+    """Every metric that scores of this kind have at the threshold."""
     counts = ranking.confusion_at(threshold)
     metrics = metrics_of(counts, ranking.cells_by_group(threshold))
-    if not of_probabilities:
+    if kind == "marker":
+        return metrics
+    metrics = replace(
+        metrics, net_benefit=counts.net_benefit(threshold), net_benefit_all=counts.net_benefit_all(threshold)
+    )
+    if kind == "binary":
         return metrics
     squared_error = brier(ranking)
     return replace(
@@ -122,6 +129,4 @@ def metrics_at(ranking: Ranking, threshold: float, of_probabilities: bool) -> Me
         brier=squared_error,
         scaled_brier=scaled_brier(ranking, squared_error),
         average_precision=average_precision(ranking),
-        net_benefit=counts.net_benefit(threshold),
-        net_benefit_all=counts.net_benefit_all(threshold),
     )

@@ -1,24 +1,22 @@
 """The evaluation edition's panels. A score's `index` gives it the same colour in all of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from reportgen.analysis.evaluation import Evaluation
-from reportgen.analysis.findings.evaluation import Judged
+from reportgen.analysis.findings.one_score import ScoreFindings
 from reportgen.analysis.metrics.curves import PrecisionRecall
-from reportgen.analysis.models.final import Effect
 from reportgen.render import french
-from reportgen.render.figures.canvas import HALF, WIDE, Canvas, numbered, series_style
-from reportgen.render.figures.drawing import COLOURS, INK, MUTED
+from reportgen.render.figures.canvas import HALF, THIRD, WIDE, Canvas, choose_ticks, series_style
+from reportgen.render.figures.drawing import COLOURS, MUTED
 from reportgen.render.figures.shared import GUIDE, SQUARE, Pair, Words
 
-THIRD = 153
 TAIL = 0.05  # the share of a class that an axis may leave out at either end
 RARE = 0.05  # under this prevalence, thresholds differ by their order of magnitude
 
 
-def span_of(model: Evaluation) -> tuple[float, float]:
+def probability_span(model: Evaluation) -> tuple[float, float]:
     """The probabilities that an axis shows: from 0 to 1, unless they crowd into one half."""
     above = [(cut.threshold, cut.sensitivity or 0, cut.false_positive_rate or 0) for cut in model.thresholds]
     low = max((threshold for threshold, *shares in above if min(shares) >= 1 - TAIL and threshold < 1), default=0)
@@ -26,13 +24,14 @@ def span_of(model: Evaluation) -> tuple[float, float]:
     return (low, 1) if low > 0.5 else (0, high) if high < 0.5 else (0, 1)
 
 
-def threshold_axis(canvas: Canvas, models: Sequence[Evaluation], marked: float | None) -> None:
-    """It fits the scores, and reaches the marked threshold."""
-    ends = [end for model in models for end in span_of(model)]
-    telling = [cut.threshold for model in models for cut in model.thresholds if cut.tp and cut.tn]
-    if models[0].positives < RARE * models[0].rows and len(set(telling)) > 1 and min(telling) > 0:
+def fit_threshold_axis(canvas: Canvas, models: Sequence[Evaluation], marked: float | None) -> None:
+    """Fit the horizontal axis to the scores and to the marked threshold. For a rare outcome, it is logarithmic."""
+    ends = [end for model in models for end in probability_span(model)]
+    # At these thresholds, some rows of each class are rightly predicted.
+    splitting = [cut.threshold for model in models for cut in model.thresholds if cut.tp and cut.tn]
+    if models[0].positives < RARE * models[0].rows and len(set(splitting)) > 1 and min(splitting) > 0:
         canvas.axes.set_xscale("log")
-        ends = [max(min(telling), min(max(telling), models[0].positives / models[0].rows) / 30), max(telling)]
+        ends = [max(min(splitting), min(max(splitting), models[0].positives / models[0].rows) / 30), max(splitting)]
     if marked:
         canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.say("threshold_at", value=french.short(marked)))
         ends.append(marked)
@@ -43,7 +42,8 @@ def threshold_label(canvas: Canvas) -> str:
     return canvas.say("threshold_log" if canvas.axes.get_xscale() == "log" else "threshold")
 
 
-def rocs(words: Words, names: Sequence[str], scores: Sequence[Judged]) -> str:
+def rocs(words: Words, names: Sequence[str], scores: Sequence[ScoreFindings]) -> str:
+    """The ROC curves of several scores."""
     canvas = Canvas(words, WIDE, height=SQUARE)
     canvas.axes.plot((0, 1), (0, 1), **GUIDE)
     for each in scores:
@@ -56,6 +56,7 @@ def rocs(words: Words, names: Sequence[str], scores: Sequence[Judged]) -> str:
 
 
 def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
+    """The precision-recall curve, over the precision of chance."""
     canvas = Canvas(words, height=SQUARE)
     steps = [0, *curve.recall], curve.precision[:1] + curve.precision
     canvas.key(canvas.axes.step(*steps, where="pre", **series_style(0))[0], name)
@@ -67,6 +68,7 @@ def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
 
 
 def tradeoff(words: Words, model: Evaluation, marked: float | None = None) -> str:
+    """Each rate against the threshold."""
     canvas = Canvas(words, height=135)
     thresholds = [cut.threshold for cut in model.thresholds]
     for index, rate in enumerate(("sensitivity", "specificity"), 1):
@@ -76,14 +78,15 @@ def tradeoff(words: Words, model: Evaluation, marked: float | None = None) -> st
         precision = np.array([cut.precision for cut in model.thresholds], dtype=float)
         line = canvas.axes.plot(thresholds, precision, **series_style(3))[0]
         canvas.key(line, canvas.say("positive_predictive_value"))
-        threshold_axis(canvas, [model], marked)
+        fit_threshold_axis(canvas, [model], marked)
     elif marked is not None:
         canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.say("threshold_at", value=french.short(marked)))
     canvas.axes.set_ylim(-0.01, 1.01)
     return canvas.finish(threshold_label(canvas), canvas.say("rate"), percent="y")
 
 
-def decision(words: Words, names: Sequence[str], scores: Sequence[Judged], marked: float | None = None) -> str:
+def decision(words: Words, names: Sequence[str], scores: Sequence[ScoreFindings], marked: float | None = None) -> str:
+    """The decision curve of each score, beside those of treating everyone and no one."""
     canvas = Canvas(words, HALF if len(names) == 1 else WIDE, height=135)
     axes = canvas.axes
     everyone: dict[float, float] = {}  # at every score's thresholds
@@ -96,20 +99,21 @@ def decision(words: Words, names: Sequence[str], scores: Sequence[Judged], marke
     line = axes.plot(*np.array(sorted(everyone.items())).reshape(-1, 2).T, color=MUTED, linewidth=3, alpha=0.35)[0]
     canvas.key(line, canvas.say("treat_all"))
     canvas.key(axes.axhline(0, color=MUTED, linewidth=0.8), canvas.say("treat_none"))
-    threshold_axis(canvas, [each.evaluation for each in scores], marked)
+    fit_threshold_axis(canvas, [each.evaluation for each in scores], marked)
     prevalence = each.evaluation.positives / each.evaluation.rows  # the most that can be gained
     axes.set_ylim(-0.15 * prevalence, 1.05 * prevalence)
     return canvas.finish(threshold_label(canvas), canvas.say("net_benefit"))
 
 
 def score_canvas(words: Words, name: str, small: bool, height: int) -> Canvas:
-    """Small panels stand three to a line, each under its score's name."""
+    """A canvas for one score's panel. Small ones stand three to a line, each under its score's name."""
     canvas = Canvas(words, THIRD if small else HALF, height if small else SQUARE - 20)
     canvas.title(name if small else "")
     return canvas
 
 
 def calibration(words: Words, model: Evaluation, name: str, index: int = 0, small: bool = False) -> str:
+    """The observed share of positives against the probability: in bins, and as a smooth curve with its band."""
     assert model.calibration
     canvas, colour = score_canvas(words, name, small, height=100), COLOURS[index % len(COLOURS)]
     axes, bins, curve = canvas.axes, model.calibration.bins, model.calibration.curve
@@ -125,7 +129,7 @@ def calibration(words: Words, model: Evaluation, name: str, index: int = 0, smal
     if not small:
         for key, artist in reversed(keys.items()):
             canvas.key(artist, canvas.say(key))
-    shown = [*span_of(model), *predicted, *observed]
+    shown = [*probability_span(model), *predicted, *observed]
     axes.set(xlim=(min(shown), max(shown)), ylim=(min(shown), max(shown)))
     return canvas.finish(canvas.say("predicted_probability"), canvas.say("observed_share"))
 
@@ -139,7 +143,7 @@ def distribution(
     index: int = 0,
     small: bool = False,
 ) -> str:
-    """Positives up and negatives down. Each class has the same area, so that a rare one shows."""
+    """The histogram of the scores, positives up and negatives down. Both have one area, so that a rare class shows."""
     canvas = score_canvas(words, name, small, height=62)
     axes, counts, edges = canvas.axes, model.distribution, np.array(model.distribution.edges)
     inner_span, to_scale = edges[-2] - edges[1], edges[[0, -1]]
@@ -160,29 +164,10 @@ def distribution(
         if not small:
             canvas.key(line, canvas.say("threshold_at", value=french.short(marked)))
     axes.set_xlim(*to_scale)
-    ticks = numbered(axes.xaxis, whole=False, percent=False, room=0.7 * (THIRD if small else HALF))
+    ticks = choose_ticks(axes.xaxis, whole=False, percent=False, room=0.7 * (THIRD if small else HALF))
     axes.set_xlim(edges[0], edges[-1])
     x = canvas.say("predicted_probability" if model.kind == "probability" else "score_value")
     return canvas.finish(x, canvas.say("density"), ticks, y_names={})
-
-
-def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect], labels: Mapping[str, str]) -> str:
-    """The axis holds all the effects, so that a model drawn in several panels has one scale."""
-    canvas = Canvas(words, WIDE, height=12 * len(terms) + 4)
-    axes, rows = canvas.axes, range(len(terms))
-    ratios = [effects[term].odds_ratio or np.nan for term in terms]
-    lows, highs = np.array([effects[term].odds_ratio_ci for term in terms]).T
-    axes.set_xscale("log")
-    axes.axvline(1, **GUIDE)
-    axes.hlines(rows, lows, highs, color=INK, linewidth=1)
-    axes.plot(ratios, rows, "s", color=INK, markersize=4)
-    reach = [1.0, *(bound for effect in effects.values() for bound in effect.odds_ratio_ci or ())]
-    axes.set(xlim=(min(reach) / 1.1, max(reach) * 1.1), ylim=(len(terms) - 0.4, -0.6))
-    names = [labels[term] for term in terms]
-    for row, term in enumerate(terms):
-        if effects[term].unit != 1:
-            names[row] = canvas.say("named", name=labels[term], value="+" + french.short(effects[term].unit))
-    return canvas.finish(canvas.say("odds_ratio"), y_names=dict(enumerate(names)))
 
 
 PANELS = (
@@ -192,5 +177,4 @@ PANELS = (
     decision,
     calibration,
     distribution,
-    odds_ratios,
 )

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
-from reportgen.analysis.findings.evaluation import telling
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import Roc
+from reportgen.analysis.metrics.delong import interval_or_none
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.render import french
 from reportgen.render.figures.canvas import DASHES, Canvas, series_style
@@ -87,7 +87,7 @@ def roc(
             canvas.key(line, canvas.say("named", name=short_names[index], value=area))
         else:
             canvas.key(line, name)
-            interval = telling(curve.auc_ci)
+            interval = interval_or_none(curve.auc_ci)
             bounds = french.interval([french.number(bound) for bound in interval]) if interval else ""
             axes.text(0.97, 0.13, area, ha="right", fontsize=10)
             axes.text(0.97, 0.05, bounds and canvas.say("interval", value=bounds), ha="right")

@@ -1,0 +1,240 @@
+"""Logistic regressions of the class on the logit of its probability, for the intercept, the slope and the curve."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.likelihood import damped_newton, logit, plain_newton
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.uncertainty import StandardError, count_degrees_of_freedom, count_groups
+from reportgen.analysis.splines import curve_terms
+
+# Under separation, a probability this near its row's class is right, and this share of the rows may be wrong.
+NEAR_ENOUGH = 1e-6
+MOST_LEFT_OUT = 0.01
+# The rows say nothing of a slope or an intercept whose standard error is larger, so it is left undefined.
+LARGEST_STD_ERROR = 30
+# For a fit on many rows: the number of pools, the rows in a block, and when the steps on all the rows stop.
+POOLS, BLOCK = 5_000, 16_384
+FINISHING_STEPS, SMALLEST_GAIN = 5, 1e-6
+# Harrell's quantiles for the knots of a spline, by the least number of rows in the rarer class.
+KNOT_QUANTILES = {1000: (0.05, 0.275, 0.5, 0.725, 0.95), 100: (0.05, 0.35, 0.65, 0.95), 20: (0.1, 0.5, 0.9)}
+# Out of fold, like rows get logits that differ a little, and against their class. Close knots would fit that. So knots
+# lie apart by this share of the logits' standard deviation, and by this many times 1 / √events, the size of that noise.
+KNOT_GAP_IN_SPREAD = 0.25
+KNOT_GAP_IN_NOISE = 5
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that a recalibration is fitted on, from the highest probability down. `rows` are their positions."""
+
+    rows: Ints
+    truth: Flags
+    logits: Floats
+    groups: Ints | None
+
+    @property
+    def events(self) -> int:
+        """The number of rows in the rarer class."""
+        positives = int(np.count_nonzero(self.truth))
+        return min(positives, len(self.truth) - positives)
+
+    @property
+    def classes_overlap(self) -> bool:
+        """If every positive lies on one side of every negative, the slope is infinite."""
+        positive, negative = self.logits.compress(self.truth), self.logits.compress(~self.truth)
+        return self.events > 0 and positive[-1] < negative[0] and negative[-1] < positive[0]
+
+    @cached_property
+    def distinct_logits(self) -> Floats:
+        return self.logits.compress(np.append(True, self.logits[1:] != self.logits[:-1]))
+
+    def quantiles(self, shares: Sequence[float] | Floats) -> Floats:
+        """As `np.quantile`, which would sort the logits again."""
+        places = (1 - np.asarray(shares)) * (len(self.logits) - 1)
+        before, after = self.logits[np.floor(places).astype(int)], self.logits[np.ceil(places).astype(int)]
+        return np.asarray(before + (after - before) * (places % 1))
+
+
+@dataclass(frozen=True)
+class Correction:
+    """The fit of logit P(y = 1) = logit(probability) + terms · params. Right probabilities have params of 0.
+
+    The terms are 1, then the logit, then those of a spline with these `knots`, as far as there are params.
+    `covariance` takes the rows as independent. `between_groups` is 0 if they are, and None if they form one group.
+    """
+
+    knots: Sequence[float]
+    params: Floats
+    covariance: Floats
+    between_groups: Floats | None
+    degrees_of_freedom: float
+
+    def std_error(self, weights: Floats) -> StandardError | None:
+        """The standard error of weights · params."""
+        if self.between_groups is None:
+            return None
+        independent, grouped = (float(weights @ each @ weights) for each in (self.covariance, self.between_groups))
+        return StandardError(math.sqrt(max(independent, 0)), math.sqrt(max(grouped, 0)), self.degrees_of_freedom)
+
+    @property
+    def last_std_error(self) -> StandardError | None:
+        """The standard error of the last of the params."""
+        return self.std_error(np.eye(len(self.params))[-1])
+
+    def predict(self, logits: Floats) -> Floats:
+        """The share of positives that is observed at each of these logits."""
+        terms = correction_terms(logits, len(self.params), self.knots)
+        return np.asarray(scipy.special.expit(logits + terms @ self.params))
+
+    def band(self, logits: Floats) -> tuple[Floats, Floats]:
+        """The low and the high end of the 95 % interval of each such share."""
+        terms = correction_terms(logits, len(self.params), self.knots)
+        middle = logits + terms @ self.params
+        margins = np.array([error.margin if error else np.inf for error in map(self.std_error, terms)])
+        return scipy.special.expit(middle - margins), scipy.special.expit(middle + margins)
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    """The corrections that fit a set of probabilities. Each is None where it has no finite estimate."""
+
+    sample: Sample
+    left_out: int  # the rows that separation made wrongly certain, or gave no definite probability
+    shift: Correction | None  # an intercept alone. R: `glm(y ~ offset(qlogis(p)), binomial)`
+    line: Correction | None  # an intercept and a slope. Cox (1958). R: `glm(y ~ qlogis(p), binomial)`
+    spline: Correction | None  # R: `glm(y ~ rms::rcs(qlogis(p), knots), binomial)`
+
+    @property
+    def curve(self) -> Correction | None:
+        """The smooth calibration curve: the spline or, if the rows do not allow one, the line."""
+        return self.spline or self.line
+
+
+def correction_terms(logits: Floats, count: int, knots: Sequence[float] = ()) -> Floats:
+    """The first `count` of these columns: 1, the logit, then the terms of a spline with these knots."""
+    return np.array([np.ones_like(logits), logits, *(curve_terms(logits, knots) if knots else ())][:count]).T
+
+
+def maximise_on_many_rows(sample: Sample, count: int, knots: Sequence[float]) -> tuple[Floats, Floats] | None:
+    """The params and their covariance, as `plain_newton` gives them but several times sooner.
+
+    Means of neighbouring rows give nearly the answer. One or two of Newton's steps on all the rows then finish the
+    fit, and read the rows in blocks that stay in the processor's cache.
+    """
+    size = len(sample.truth) // POOLS
+    shares, logits = (each[: size * POOLS].reshape(POOLS, size).mean(axis=1) for each in (sample.truth, sample.logits))
+    pooled = plain_newton(logit(shares, correction_terms(logits, count, knots), logits), np.zeros(count))
+    if not pooled:
+        return None
+    params = pooled[0]
+    for _ in range(FINISHING_STEPS):
+        gradient, information = np.zeros(count), np.zeros((count, count))
+        for start in range(0, len(sample.truth), BLOCK):
+            truth, logits = sample.truth[start : start + BLOCK], sample.logits[start : start + BLOCK]
+            terms = correction_terms(logits, count, knots).T
+            risks = 0.5 + 0.5 * np.tanh((logits + params @ terms) / 2)  # the logistic function, which cannot overflow
+            gradient += terms @ (truth - risks)
+            information += (terms * (risks * (1 - risks))) @ terms.T
+        covariance = np.asarray(np.linalg.pinv(information), dtype=float)
+        step = covariance @ gradient
+        params = params + step
+        if gradient @ step < SMALLEST_GAIN:
+            return params, covariance
+    return None
+
+
+def covariance_between_groups(sample: Sample, terms: Floats, params: Floats, covariance: Floats) -> Floats | None:
+    """The sandwich covariance of the params, from each group's share of the gradient. None if there is one group.
+
+    Liang and Zeger (1986). R: `sandwich::vcovCL(type = "HC1")`. statsmodels' own takes ten times as long.
+    """
+    assert sample.groups is not None
+    rows, groups = len(terms), np.count_nonzero(np.bincount(sample.groups))
+    if groups < 2 or rows <= len(params):
+        return None
+    residuals = sample.truth - scipy.special.expit(sample.logits + terms @ params)
+    gradients = np.array([np.bincount(sample.groups, term * residuals) for term in terms.T])
+    small_sample_factor = groups / (groups - 1) * (rows - 1) / (rows - len(params))
+    return np.asarray(small_sample_factor * covariance @ (gradients @ gradients.T) @ covariance)
+
+
+def fit_correction(sample: Sample, count: int, knots: Sequence[float] = ()) -> Correction | None:
+    """Maximise the likelihood of a correction with `count` params, or give None if it has no maximum."""
+    converged = maximise_on_many_rows(sample, count, knots) if len(sample.truth) >= 10 * POOLS else None
+    if not converged:
+        model, start = (
+            logit(sample.truth, correction_terms(sample.logits, count, knots), sample.logits),
+            np.zeros(count),
+        )
+        converged = plain_newton(model, start) or plain_newton(model, damped_newton(model, start)[0])
+    if not converged:
+        return None
+    params, covariance = converged
+    if not knots and not 0 < covariance[-1, -1] < LARGEST_STD_ERROR**2:
+        return None
+    if sample.groups is None:
+        return Correction(knots, params, covariance, np.zeros_like(covariance), math.inf)
+    between_groups = covariance_between_groups(
+        sample, correction_terms(sample.logits, count, knots), params, covariance
+    )
+    degrees_of_freedom = count_degrees_of_freedom(count_groups(np.bincount(sample.groups)))
+    return Correction(knots, params, covariance, between_groups, degrees_of_freedom)
+
+
+def fit_spline(sample: Sample) -> Correction | None:
+    """Fit the spline that has the most knots that the rows allow. Van Calster and others (2016).
+
+    Knots lie at quantiles of the rows. Where ties bring two of those too close, they lie at quantiles of the distinct
+    probabilities instead. Failing that, or if the fit does not converge, there is one knot fewer, down to three.
+    """
+    distinct = sample.distinct_logits
+    closest = max(KNOT_GAP_IN_SPREAD * float(sample.logits.std()), KNOT_GAP_IN_NOISE / math.sqrt(sample.events))
+    for least_events, shares in KNOT_QUANTILES.items():
+        if sample.events < least_events or len(distinct) < len(shares):
+            continue
+        knots = sample.quantiles(shares)
+        if np.diff(knots).min() < closest:
+            knots = np.quantile(distinct, shares, method="nearest")
+        if np.diff(knots).min() < closest:
+            continue
+        if spline := fit_correction(sample, len(knots), knots.tolist()):
+            return spline
+    return None
+
+
+def choose_rows(ranking: Ranking, unbounded: Flags | None) -> tuple[Ints, int]:
+    """The rows to recalibrate on, by falling probability, and the number that separation leaves out.
+
+    A probability of exactly 0 or 1 has no logit. Moving it a little would make the estimates depend on how little, so
+    its row is not used. Nor are the `unbounded` rows, whose logit grows without end under separation. One that is
+    rightly given 0 or 1 would weigh nothing anyway. If more than a few are not, no row is used.
+    """
+    usable, left_out = (ranking.row_scores > 0) & (ranking.row_scores < 1), 0
+    if unbounded is not None and unbounded.any():
+        usable &= ~unbounded
+        left_out = int((np.abs(ranking.row_scores - ranking.truth)[unbounded] > NEAR_ENOUGH).sum())
+    if left_out > MOST_LEFT_OUT * ranking.rows:
+        return ranking.order[:0], 0
+    return ranking.order if usable.all() else ranking.order[usable[ranking.order]], left_out
+
+
+def recalibrate(ranking: Ranking, unbounded: Flags | None = None, with_spline: bool = True) -> Recalibration:
+    """Fit each correction to the ranking's probabilities. `unbounded` marks the rows that separation affects."""
+    rows, left_out = choose_rows(ranking, unbounded)
+    probabilities = ranking.row_scores[rows]
+    groups = None if ranking.groups is None else ranking.groups[rows]
+    sample = Sample(rows, ranking.truth[rows], np.log(probabilities / (1 - probabilities)), groups)
+
+    shift = fit_correction(sample, count=1) if sample.events else None
+    line = fit_correction(sample, count=2) if sample.classes_overlap else None
+    if line and unbounded is not None and unbounded.any() and 1 + line.params[1] <= 0:
+        # Under a slope that is not positive, the separated rows would weigh more than all the others.
+        line = None
+    return Recalibration(sample, left_out, shift, line, fit_spline(sample) if line and with_spline else None)

@@ -1,0 +1,213 @@
+"""Whether probabilities can be believed: four checks of their calibration, and the verdict that follows.
+
+A check finds a fault when a departure is both significant and large enough to matter. It is passed only when the rows
+could have shown such a departure, and did not. Otherwise the probabilities are neither condemned nor vouched for.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import scipy
+
+from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints
+from reportgen.analysis.metrics.ranking import Ranking
+from reportgen.analysis.metrics.rates import Rate
+from reportgen.analysis.metrics.recalibration import Correction, Recalibration, Sample
+from reportgen.analysis.metrics.uncertainty import StandardError
+
+# The level is tested at the first of these rates, and each other check at the second. Together they then condemn under
+# 5 % of right probabilities, even on grouped rows, where the tests are only approximate.
+LEVEL_SIGNIFICANCE = 0.01
+FAULT_SIGNIFICANCE = 0.005
+# On many rows the least departure is significant. Within these, it changes no decision.
+NEGLIGIBLE_SLOPE = 0.1
+NEGLIGIBLE_INTERCEPT = 0.1
+NEGLIGIBLE_GAP = 0.05  # between a probability and the observed share of positives
+# An interval that reaches past these leaves room for a departure that would matter.
+PLAUSIBLE_SLOPES = (0.5, 2)
+PLAUSIBLE_INTERCEPT = 0.5
+PLAUSIBLE_MEAN_GAP = 0.06
+ENOUGH_EVENTS = 100  # Vergouwe and others (2005)
+# Rounding to two decimals turns a risk of up to this much into 0.
+ROUNDED_AWAY = 0.005
+COARSEST_ROUNDING = 0.1
+# The curve is judged on the central 95 % of the rows. Beyond them it is a straight line that few rows hold.
+PERCENTILES = np.linspace(0.025, 0.975, 96)
+
+# "doubtful" is a departure that would matter, and is significant at 5 % but not at its check's own rate.
+Inconclusive = Literal["unknown", "doubtful", "imprecise"]
+SlopeCheck = Literal["consistent", "slight", Inconclusive, "backwards", "too_extreme", "too_timid"]
+LevelCheck = Literal["consistent", "slight", "no_evidence", Inconclusive, "too_high", "too_low"]
+ShapeCheck = Literal["consistent", Inconclusive, "bent"]
+ExtremesCheck = Literal["consistent", "too_certain"]
+PASSED = ("consistent", "slight", "no_evidence")
+FAULTS = ("backwards", "too_extreme", "too_timid", "too_high", "too_low", "bent", "too_certain")
+
+
+@dataclass(frozen=True)
+class CalibrationChecks:
+    slope: SlopeCheck
+    level: LevelCheck
+    shape: ShapeCheck
+    extremes: ExtremesCheck
+    enough_events: bool
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        return self.slope, self.level, self.shape, self.extremes
+
+    @property
+    def faults(self) -> list[str]:
+        """A wrong slope or level already takes the curve off the diagonal, so "bent" is given only by itself."""
+        found = [outcome for outcome in self.outcomes if outcome in FAULTS]
+        return [fault for fault in found if fault != "bent"] or found
+
+    @property
+    def verdict(self) -> Literal["good", "poor", "unknown"]:
+        if self.faults:
+            return "poor"
+        return "good" if self.enough_events and all(outcome in PASSED for outcome in self.outcomes) else "unknown"
+
+
+def rounding_step(ranking: Ranking) -> float:
+    """How coarsely the probabilities were rounded, or 0 if none of them was rounded to 0 or 1.
+
+    It is read from the other probability that comes nearest to 0 or 1.
+    """
+    if ranking.scores[0] < 1 and ranking.scores[-1] > 0:
+        return 0
+    distances = np.minimum(ranking.scores, 1 - ranking.scores)
+    return float(distances[distances > 0].min(initial=COARSEST_ROUNDING))
+
+
+def rounding_bias(sample: Sample, step: float) -> float:
+    """How far rounding alone may move the intercept or the slope.
+
+    With a rare outcome, more risks are rounded up to 0.01 than down to it, so that value is too high. The bias of a
+    logit is at most about (step / probability)² / 4, and rows weigh in the fit by their variance.
+    """
+    if not step or not len(sample.logits):
+        return 0
+    distances = scipy.special.expit(-np.abs(sample.logits))
+    return float(np.average((step / distances) ** 2 / 4, weights=distances * (1 - distances)))
+
+
+def weigh_departure(
+    departure: float, error: StandardError, negligible: float, bias: float, significance: float
+) -> Literal["none", "slight", "doubtful", "fault"]:
+    """Say whether a departure is significant, then whether it matters and is sure beyond the rounding's `bias`."""
+    if error.p_value(departure) >= SIGNIFICANCE:
+        return "none"
+    beyond_rounding = abs(departure) - bias
+    if beyond_rounding <= negligible:
+        return "slight"
+    return "fault" if error.p_value(beyond_rounding) < significance else "doubtful"
+
+
+def check_slope(line: Correction | None, bias: float, out_of_fold: bool) -> SlopeCheck:
+    """Test the slope against 1. Out of fold, a negative one shows that nothing was learnt, and is not backwards."""
+    if line is None or (error := line.last_std_error) is None:
+        return "unknown"
+    departure = float(line.params[1])
+    low, high = error.interval(1 + departure)
+    weight = weigh_departure(departure, error, NEGLIGIBLE_SLOPE, bias, FAULT_SIGNIFICANCE)
+    if weight == "none":
+        return "consistent" if PLAUSIBLE_SLOPES[0] <= low and high <= PLAUSIBLE_SLOPES[1] else "imprecise"
+    if weight != "fault":
+        return weight
+    if high < 0 and not out_of_fold:
+        return "backwards"
+    return "too_extreme" if departure < 0 else "too_timid"
+
+
+def check_level(shift: Correction | None, bias: float, out_of_fold: bool) -> LevelCheck:
+    """Test whether the probabilities are too high or too low overall. Out of fold, they are right by construction."""
+    if out_of_fold:
+        return "no_evidence"
+    if shift is None or (error := shift.last_std_error) is None:
+        return "unknown"
+    intercept = float(shift.params[0])
+    weight = weigh_departure(intercept, error, NEGLIGIBLE_INTERCEPT, bias, LEVEL_SIGNIFICANCE)
+    if weight == "none":
+        return "consistent" if abs(intercept) + error.margin <= PLAUSIBLE_INTERCEPT else "imprecise"
+    if weight != "fault":
+        return weight
+    return "too_high" if intercept < 0 else "too_low"
+
+
+def bend_p_value(curve: Correction) -> float:
+    """Wald's test of the spline's terms beyond the line.
+
+    A few groups cannot give the covariance of several terms. So with groups, the statistic is divided by the mean
+    factor by which they raise the variance, and read against Fisher's law. Rao and Scott (1984).
+    """
+    assert curve.between_groups is not None
+    bends, terms = curve.params[2:], len(curve.params) - 2
+    if not terms:
+        return 1.0
+    precision = np.linalg.pinv(curve.covariance[2:, 2:])
+    statistic = max(float(bends @ precision @ bends), 0)
+    design_effect = float(np.trace(precision @ curve.between_groups[2:, 2:])) / terms
+    if curve.degrees_of_freedom == np.inf or design_effect <= 0:
+        return float(scipy.special.chdtrc(terms, statistic / max(design_effect, 1)))
+    grouped = scipy.special.fdtrc(terms, curve.degrees_of_freedom, statistic / terms / design_effect)
+    return float(max(scipy.special.chdtrc(terms, statistic), grouped))
+
+
+def check_shape(recalibration: Recalibration) -> ShapeCheck:
+    """Test whether the smooth curve bends, and measure its gap from the diagonal at each percentile of the rows."""
+    sample, curve = recalibration.sample, recalibration.curve
+    if curve is None or curve.between_groups is None:
+        return "unknown"
+    if not curve.knots and len(sample.distinct_logits) > 2:  # a line cannot show a bend, but two points have none
+        return "unknown"
+    logits = sample.quantiles(PERCENTILES)
+    predicted, (low, high) = scipy.special.expit(logits), curve.band(logits)
+    gaps = np.abs(curve.predict(logits) - predicted)
+    possible_gaps = np.maximum(high - predicted, predicted - low)
+    # Five points would dwarf the risks of a rare outcome.
+    negligible = min(NEGLIGIBLE_GAP, sample.events / len(sample.truth) / 2)
+    p_value = bend_p_value(curve)
+    if p_value < SIGNIFICANCE and gaps.max() > negligible:
+        return "bent" if p_value < FAULT_SIGNIFICANCE else "doubtful"
+    if p_value < SIGNIFICANCE and possible_gaps.max() > negligible:
+        return "imprecise"
+    return "consistent" if possible_gaps.mean() <= PLAUSIBLE_MEAN_GAP else "imprecise"
+
+
+def check_extremes(ranking: Ranking, step: float) -> ExtremesCheck:
+    """Test whether probabilities of exactly 0 or 1 are wrong more often than their rounding to `step` explains.
+
+    The other checks cannot use these rows, which have no logit.
+    """
+    if not step:
+        return "consistent"
+    is_certain = (ranking.row_scores == 0) | (ranking.row_scores == 1)
+    hidden_risk = max(step / 2, ROUNDED_AWAY)
+    is_wrong = ranking.row_scores[is_certain] != ranking.truth[is_certain]
+    errors = Rate.of_rows(is_wrong, None if ranking.groups is None else ranking.groups[is_certain])
+    return "too_certain" if errors.p_value_above(hidden_risk) < FAULT_SIGNIFICANCE else "consistent"
+
+
+def has_enough_events(truth: Flags, groups: Ints | None) -> bool:
+    """Whether the rarer class has 100 independent cases: rows, or else groups that hold it, or effective rows."""
+    rate = Rate.of_rows(truth, groups)
+    events = min(rate.hits, rate.trials - rate.hits)
+    if groups is not None:
+        holders = [int(np.count_nonzero(np.bincount(groups[side]))) for side in (truth, ~truth)]
+        events = max(events, min(holders))
+    return bool(events >= ENOUGH_EVENTS)
+
+
+def check_calibration(ranking: Ranking, recalibration: Recalibration, out_of_fold: bool = False) -> CalibrationChecks:
+    """Make the four checks on these probabilities."""
+    step = rounding_step(ranking)
+    bias = rounding_bias(recalibration.sample, step)
+    return CalibrationChecks(
+        slope=check_slope(recalibration.line, bias, out_of_fold),
+        level=check_level(recalibration.shift, bias, out_of_fold),
+        shape=check_shape(recalibration),
+        extremes=check_extremes(ranking, step),
+        enough_events=has_enough_events(ranking.truth, ranking.groups),
+    )
