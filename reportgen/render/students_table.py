@@ -1,5 +1,7 @@
 """donnees.csv: the plain CSV that students get, and that the listings and a teacher's own code read."""
 
+import csv
+import io
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -37,15 +39,13 @@ def as_written(values: NDArray[Any]) -> NDArray[Any]:
         return np.array([as_cell(each) if isinstance(each, str) else each for each in values], dtype=object)
     gaps = np.isnan(values)
     known = np.where(gaps, 0, values)
-    if np.abs(known).max() >= 2**31 or (known % 1).any():
-        return values
-    return np.where(gaps, "", known.astype(int).astype(str)) if gaps.any() else known.astype(int)
+    are_whole = np.abs(known).max() < 2**31 and not (known % 1).any()
+    numbers = known.astype(int) if are_whole else values
+    return np.where(gaps, "", numbers.astype(object)) if gaps.any() else numbers
 
 
 def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[str, str]) -> bytes:
     """Write the used columns of the complete rows, then the split and the folds, which the listings read there."""
-    import pandas as pd
-
     negative, positive = as_cell(dataset.classes.negative), as_cell(dataset.classes.positive)
     columns = {dataset.target: np.where(dataset.truth, positive, negative)}
     for variable, values in dataset.columns():
@@ -56,4 +56,8 @@ def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[
         drawn = partition(dataset, settings, settings.seed)
         side, fold = added_columns(dataset, words)
         columns |= {side: np.where(drawn.train, words["side_train"], words["side_test"]), fold: drawn.fold + 1}
-    return str(pd.DataFrame(columns).rename(columns=as_cell).to_csv(index=False, lineterminator="\n")).encode()
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(as_cell, columns))
+    writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))
+    return text.getvalue().encode()
