@@ -14,6 +14,7 @@ from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.partition import partition
 
 TABLE_FILE = "donnees.csv"
+BLOCK_ROWS = 10_000  # Rows are written in blocks, since their cells take much more memory as Python objects.
 # Text that a spreadsheet would run as a formula. A signed number is not one, and nor are signs alone, such as ++.
 # It may start with apostrophes, so that =a and '=a each get one more, and stay two different levels.
 FORMULA = re.compile(r"""['\s]*(=.|(?![+-][\d.,]+$)[+@-].*[\w"])""", re.DOTALL)
@@ -59,5 +60,7 @@ def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(as_cell, columns))
-    writer.writerows(zip(*(values.tolist() for values in columns.values()), strict=True))
+    for start in range(0, len(dataset.truth), BLOCK_ROWS):
+        block = [values[start : start + BLOCK_ROWS].tolist() for values in columns.values()]
+        writer.writerows(zip(*block, strict=True))
     return text.getvalue().encode()
