@@ -225,7 +225,7 @@ class Bench:
         row("`--watch`, from a template edit to the page, at worst", f"{self.watch_delay():.2f} s")
 
     def watch_delay(self):
-        """The longest time from an edit to the new page. Each edit is made once the last PDF is finished."""
+        """The longest time from an edit to the new page. Each but the first comes while a PDF is being made."""
         section, page = self.folder / "own" / "sections" / "added.html", self.folder / "watched" / "index.html"
         section.parent.mkdir(parents=True, exist_ok=True)
         command = [REPORTGEN, "build", "--watch", "--templates", "own", "--out", "watched"]
@@ -238,7 +238,7 @@ class Bench:
                 while f"edit {edit}".encode() not in page.read_bytes():
                     time.sleep(0.005)
                 delays.append(time.perf_counter() - start)
-                next(line for line in watcher.stdout if line.startswith("Watching"))
+                time.sleep(0.3)
             watcher.terminate()
             watcher.communicate()
         return max(delays)

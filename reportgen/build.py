@@ -12,8 +12,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from threadpoolctl import threadpool_limits
-
 from reportgen import speed
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
@@ -32,6 +30,7 @@ from reportgen.render.students_table import TABLE_FILE, students_table
 from reportgen.resolve import resolve
 from reportgen.snapshot import to_json
 from reportgen.text import read_bytes
+from reportgen.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from reportgen.render.page import Drawings, Renderer
@@ -70,14 +69,13 @@ def compute(
     build = Build(settings, dataset, run_analysis(dataset, resolved, source, progress))
     if not settings.code:
         return build
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         own = run_own_code(settings, build.table_file, draw)
     return Build(settings, dataset, replace(build.results, extra=own.numbers), own.figures)
 
 
 def run_analysis(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
-    # The folds have threads of their own. BLAS's threads would make the last digits depend on the number of cores.
-    with threadpool_limits(1, user_api="blas"):
+    with one_blas_thread():
         return run(dataset, settings, source, progress)
 
 

@@ -14,7 +14,8 @@ from reportgen import limits
 from reportgen.config.settings import ColumnSettings, Settings, declared_options
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
-BLOCK = re.compile(r"^```(sh|console|python|r|yaml|toml|html|markdown|jinja)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
+LANGUAGES = "text(?= file=)|sh|console|python|r|yaml|toml|html|markdown|jinja"
+BLOCK = re.compile(rf"^```({LANGUAGES})(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
 
 
 def page(name):
@@ -37,8 +38,8 @@ def test_terminal_output_is_quoted_only_where_it_is_checked(name):
         assert not re.search(printed, block, re.M), "use a ```console block, which starts with `$ reportgen …`"
 
 
-# Text that the manual puts in « » without claiming that a shipped template says it.
-NOT_THE_REPORTS_WORDS = {"Fare", "5 $ ou 6 $", "Q9. AUC"}
+# Quotations that hold a user's own words, which no shipped template can contain.
+NOT_THE_REPORTS_WORDS = {"Fare", "F ou autre", "5 $ ou 6 $", "Q9. AUC"}
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if "«" in page(name)])

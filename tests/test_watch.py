@@ -1,5 +1,6 @@
 import subprocess
 import threading
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -61,6 +62,21 @@ def test_the_page_comes_before_the_pdf_and_never_links_to_an_older_one(pango, mo
     watch_through(monkeypatch, edit)
     assert shown("mot-deux") == (True, False, False)
     assert "left without its PDF" in capsys.readouterr().err
+
+
+def test_an_edit_does_not_wait_for_the_pdf_of_the_one_before(pango, monkeypatch, capsys):
+    def finish(self, document, format, text):
+        if format == "pdf" and "mot-un" in text:
+            write(SECTION, "<p>mot-deux</p>")
+            for _ in range(3000):
+                time.sleep(0.01)
+            pytest.fail("the outdated PDF was not abandoned")
+        return text.encode()
+
+    monkeypatch.setattr(Renderer, "finish", finish)
+    watch_through(monkeypatch)
+    assert shown("mot-deux") == (True, True, True)
+    assert capsys.readouterr().out.count("Watching") == 1
 
 
 @pytest.mark.parametrize(("line", "analyses"), [('title = "Autre"', 1), ('exclude = ["dose"]', 2)])

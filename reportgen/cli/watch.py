@@ -1,8 +1,11 @@
 """`build --watch`: build again whenever an input changes."""
 
+import _thread
+import gc
+import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +15,7 @@ from reportgen.cli.terminal import print_error, print_note, print_saved, progres
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import CoverOptions, Settings
 from reportgen.errors import ReportgenError
+from reportgen.render.pdf import load_weasyprint
 
 POLL_SECONDS = 0.1
 
@@ -28,6 +32,31 @@ def stamp(paths: Iterable[Path | None]) -> Stamps:
     return stamps
 
 
+@contextmanager
+def abandoned_if(is_outdated: Callable[[], bool]) -> Iterator[None]:
+    """Stop the block as Ctrl-C would, and carry on after it, as soon as its work is no longer wanted."""
+    finished, abandoned = threading.Event(), threading.Event()
+
+    def look_out() -> None:
+        while not finished.wait(POLL_SECONDS):
+            if is_outdated():
+                abandoned.set()
+                _thread.interrupt_main()
+                return
+
+    lookout = threading.Thread(target=look_out, daemon=True)
+    try:
+        try:
+            lookout.start()
+            yield
+        finally:
+            finished.set()
+            lookout.join()
+    except KeyboardInterrupt:
+        if not abandoned.is_set():
+            raise
+
+
 class Watcher:
     """Builds again and again. It keeps the analysis and its figures for as long as only the wording changes."""
 
@@ -35,24 +64,40 @@ class Watcher:
         self._read_settings, self._source, self._force = read_settings, source, force
         self._analysed: tuple[object, Build] | None = None
         self._log = RenderLog()
+        self._seen_inputs: Stamps = {}
+        self._seen_pictures: dict[Path, Stamps] = {}
         self.lacks_pdf = False
 
-    def stamp_inputs(self) -> Stamps:
+    def has_changes(self) -> bool:
+        """Whether a file has changed since the last build began."""
+        for picture in list(self._log.pictures):  # A picture is known only once a rendering has looked for it.
+            now = stamp([picture])
+            if self._seen_pictures.setdefault(picture, now) != now:
+                return True
+        return self._stamp_inputs() != self._seen_inputs
+
+    def build(self, print_notes: Callable[[Settings], None]) -> None:
+        """The PDF is slow to make. So the page is written first without it, and a new edit does not wait for it."""
+        self._seen_inputs = self._stamp_inputs()
+        self._seen_pictures = {picture: stamp([picture]) for picture in self._log.pictures}
+        settings = self._read_settings()
+        print_notes(settings)
+        build = self._analyse(settings)
+        if not {"html", "pdf"} <= set(build.formats):
+            self._save(build)
+            return
+        self._save(build.with_settings(format=tuple(name for name in build.formats if name != "pdf")))
+        load_weasyprint()  # An import must not be abandoned halfway.
+        gc.collect()  # Otherwise the interruption could land in a finalizer of the last PDF's, which would swallow it.
+        with abandoned_if(self.has_changes):
+            self._save(build)
+
+    def _stamp_inputs(self) -> Stamps:
         """The settings are read each time, since they may come to name other files, such as a new templates folder."""
         paths = [PROJECT_FILE, self._source]
         with suppress(ReportgenError, OSError):  # The build reports what is wrong.
             paths += input_files(self._read_settings())
         return stamp(paths)
-
-    def stamp_pictures(self) -> Stamps:
-        return stamp(self._log.pictures)
-
-    def build(self, settings: Settings) -> None:
-        """The PDF is slow to make. So the page is written first without it, and again with its link to it."""
-        build = self._analyse(settings)
-        if {"html", "pdf"} <= set(build.formats):
-            self._save(build.with_settings(format=tuple(name for name in build.formats if name != "pdf")))
-        self._save(build)
 
     def _save(self, build: Build) -> None:
         saved = build.save(self._log, self._force)
@@ -79,17 +124,13 @@ def keep_building(
     watcher = Watcher(read_settings, source, force)
     with suppress(KeyboardInterrupt):
         while True:
-            # Stamps are taken before the build, so that an edit made during it calls for another.
-            inputs, pictures = watcher.stamp_inputs(), watcher.stamp_pictures()
             try:
-                settings = read_settings()
-                print_notes(settings)
-                watcher.build(settings)
+                watcher.build(print_notes)
             except ReportgenError as error:
                 print_error(error)
-            pictures = watcher.stamp_pictures() | pictures
-            print("Watching for changes. Ctrl-C stops.", flush=True)
-            while (watcher.stamp_inputs(), watcher.stamp_pictures()) == (inputs, pictures):
+            if not watcher.has_changes():
+                print("Watching for changes. Ctrl-C stops.", flush=True)
+            while not watcher.has_changes():
                 time.sleep(POLL_SECONDS)
     if watcher.lacks_pdf:
         print_note("the page is left without its PDF. Build again to have it.")
