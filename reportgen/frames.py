@@ -30,12 +30,17 @@ def coefficients(results: Results) -> pd.DataFrame:
 
 
 def measures(evaluation: Evaluation) -> dict[str, object]:
+    """The single numbers and the verdicts of an evaluation, without its curves."""
     found = {key: getattr(evaluation, key) for key in ("kind", "direction", "rows", "positives", "threshold")}
     found |= {"auc": evaluation.roc.auc, "auc_ci": evaluation.roc.auc_ci}
     if evaluation.calibration:
         found |= {key: value for key, value in vars(evaluation.calibration).items() if key not in ("bins", "curve")}
     if evaluation.confusion and evaluation.metrics:
         found |= vars(evaluation.confusion) | vars(evaluation.metrics)
+    if verdicts := evaluation.verdicts:
+        found |= {"discriminates": verdicts.discriminates, "calibration": verdicts.calibration}
+        found["useful_low"], found["useful_high"] = verdicts.useful or (None, None)
+        found["unequal"] = verdicts.unequal
     return with_bounds(found)
 
 

@@ -6,7 +6,8 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.summary import Metrics
-from reportgen.analysis.models.logistic import Coefficient, Inference
+from reportgen.analysis.models.inference import Inference
+from reportgen.analysis.models.logistic import Coefficient
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,8 @@ from reportgen.analysis.holdout import as_holdout
 from reportgen.analysis.lesson import illustrate
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.fisher import Scatter, evaluate_fisher
-from reportgen.analysis.models.logistic import Fit, fit, fit_notices, infer, require_terms
+from reportgen.analysis.models.inference import infer
+from reportgen.analysis.models.logistic import Fit, fit, fit_notices, require_terms
 from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import Partition, partition
 from reportgen.notices.model import FisherUndefined, NothingPredictedPositive, OneClassInTest

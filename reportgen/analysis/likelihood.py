@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.common import Flags, Floats
 
 if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
@@ -79,22 +79,3 @@ def line_search(model: "Logit", start: Floats, step: Floats, level: float, may_l
             break
         stride, reached = 2 * stride, further
     return start + stride * step, reached
-
-
-def cluster_covariance(model: "Logit", params: Floats, covariance: Floats, groups: Ints | None) -> Floats | None:
-    """The sandwich C · (Σ over groups of s sᵀ) · C, where s is a group's score and C the plain covariance.
-
-    Liang and Zeger (1986), as statsmodels' `cov_type="cluster"`. R: `sandwich::vcovCL(type = "HC1")`.
-    Without groups it is C itself; with one group, or no more rows than estimates, there is none.
-    """
-    if groups is None:
-        return covariance
-    if groups.min() == groups.max() or len(groups) <= len(params):
-        return None
-    from statsmodels.stats.sandwich_covariance import cov_cluster
-
-    with np.errstate(all="ignore"):
-        return np.asarray(cov_cluster((model.score_obs(params), covariance), groups))
-
-
-careful_newton = damped_newton

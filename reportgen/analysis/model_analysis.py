@@ -1,60 +1,92 @@
 """An evaluation's model: fitted on the development rows, then judged on rows that it has not seen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.analysis.common import Floats, Ints, Progress
-from reportgen.analysis.crossval import Fold, Validator, fold_notices, limit_refits, out_of_fold, summarise_folds
-from reportgen.analysis.dataset import Dataset, encode
+from reportgen.analysis.crossval import (
+    THREADED_CELLS,
+    Fold,
+    Validator,
+    fold_notices,
+    limit_refits,
+    out_of_fold,
+    summarise_folds,
+)
+from reportgen.analysis.dataset import Dataset, Variable, encode
 from reportgen.analysis.findings import cautions, warnings
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.models.final import final_model
+from reportgen.analysis.models.final import FinalModel, final_model
 from reportgen.analysis.models.linearity import LinearityTests, PValues, choose_curves
-from reportgen.analysis.models.logistic import Fit, fit, fit_notices, require_terms
+from reportgen.analysis.models.logistic import Fit, Model, fit, fit_notices, require_terms
 from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import partition
 from reportgen.analysis.validation import validate
+from reportgen.notices import Notice
+from reportgen.threads import in_threads
 
 
 def with_model(results: Results, dataset: Dataset, fold_rows: Sequence[Ints], progress: Progress) -> Results:
     settings, development = results.settings, dataset.development()
     limit_refits(development, len(fold_rows))
+    evaluated = dataset if dataset.given_test is None else dataset.take(np.flatnonzero(dataset.given_test))
 
     progress("Fitting the model")
-    linearity, curves_by_fold = test_linearity(development, fold_rows, settings)
-    curves = choose_curves(linearity, settings)
-    development = development.with_curves(curves)
-    whole = require_terms(fit(development, development.all_rows), development)
-    folds = cross_validate(development, whole, fold_rows, curves_by_fold, settings.working_threshold, progress)
+    fitted = fit_and_cross_validate(development, fold_rows, settings, progress)
 
     progress("Validating the model")
-    apparent = Ranking(development.truth, whole.predict(development.term_values, development.all_rows).probabilities)
     if dataset.given_test is None:
-        evaluated = dataset
-        validation = validate(evaluated, out_of_fold(folds), settings.working_threshold)
+        validation = validate(evaluated, out_of_fold(fitted.folds), settings.working_threshold)
     else:
-        evaluated = dataset.take(np.flatnonzero(dataset.given_test)).with_curves(curves)
-        predicted = whole.predict(evaluated.term_values, evaluated.all_rows)
-        validation = validate(evaluated, predicted, settings.working_threshold, development=apparent)
-    model = final_model(development, whole, linearity, apparent.auc, settings)
+        predicted = fitted.model.predict(encode(fitted.variables, evaluated.values), evaluated.all_rows)
+        validation = validate(evaluated, predicted, settings.working_threshold, development=fitted.apparent)
 
     notices = [
         *results.notices,
-        *fit_notices(whole),
-        *fold_notices(folds, development.terms, whole),
-        *cautions.model_cautions(development, model, validation),
+        *fitted.notices,
+        *cautions.model_cautions(development, fitted.summary, validation),
         *cautions.dropped_rows_cautions(dataset),
         *warnings.sample_size_cautions(evaluated),
         *warnings.evaluation_cautions(None, validation),
     ]
-    cross_validation = summarise_folds(folds, settings.working_threshold)
-    return replace(results, notices=notices, model=model, validation=validation, cross_validation=cross_validation)
+    folds = summarise_folds(fitted.folds, settings.working_threshold)
+    return replace(results, notices=notices, model=fitted.summary, validation=validation, cross_validation=folds)
 
 
-def test_linearity(
+@dataclass(frozen=True)
+class FittedModel:
+    """What is kept of the fits. Their design matrices, which are as large as the table, are not."""
+
+    variables: tuple[Variable, ...]  # with the curves that were chosen
+    model: Model
+    summary: FinalModel
+    apparent: Ranking  # of the rows that were fitted
+    folds: list[Fold]
+    notices: list[Notice]
+
+
+def fit_and_cross_validate(
+    dataset: Dataset, fold_rows: Sequence[Ints], settings: AnalysisSettings, progress: Progress
+) -> FittedModel:
+    linearity, curves_by_fold = run_linearity_tests(dataset, fold_rows, settings)
+    dataset = dataset.with_curves(choose_curves(linearity, settings))
+    whole = require_terms(fit(dataset, dataset.all_rows), dataset)
+    folds = cross_validate(dataset, whole, fold_rows, curves_by_fold, settings.working_threshold, progress)
+    apparent = Ranking(dataset.truth, whole.predict(dataset.term_values, dataset.all_rows).probabilities)
+    return FittedModel(
+        variables=dataset.variables,
+        model=Model(whole.log_odds, whole.aliased, whole.separated, whole.separating),
+        summary=final_model(dataset, whole, linearity, apparent.auc, settings),
+        apparent=apparent,
+        folds=folds,
+        notices=[*fit_notices(whole), *fold_notices(folds, dataset.terms, whole)],
+    )
+
+
+def run_linearity_tests(
     dataset: Dataset, fold_rows: Sequence[Ints], settings: AnalysisSettings
 ) -> tuple[PValues, list[frozenset[str]]]:
     """The tests on all the rows, and the curves that the fit without each fold chooses by its own tests."""
@@ -64,7 +96,8 @@ def test_linearity(
     on_all_rows = tests.p_values()
     if settings.straight:  # no test decides a shape, so the folds need none
         return on_all_rows, [choose_curves(on_all_rows, settings)] * len(fold_rows)
-    return on_all_rows, [choose_curves(p_values, settings) for p_values in map(tests.p_values, fold_rows)]
+    each_fold = in_threads if dataset.cells > THREADED_CELLS else map
+    return on_all_rows, [choose_curves(p_values, settings) for p_values in each_fold(tests.p_values, fold_rows)]
 
 
 def cross_validate(

@@ -27,6 +27,10 @@ def evaluation_lines(title: str, evaluation: "Evaluation") -> Iterator[str]:
         yield "  " + ", ".join(
             f"{name.replace('_', ' ')} {rounded(getattr(evaluation.metrics, name))}" for name in rates
         )
+    if verdicts := evaluation.verdicts:
+        useful = "from {:g} to {:g}".format(*verdicts.useful) if verdicts.useful else "not shown"
+        discriminates = "yes" if verdicts.discriminates else "not shown"
+        yield f"  discriminates: {discriminates}; calibration: {verdicts.calibration}; useful: {useful}"
 
 
 def result_lines(results: "Results") -> Iterator[str]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, fields, replace
 
 from reportgen.analysis.dataset import Dataset, Variable
-from reportgen.analysis.findings.evaluation import evaluation_findings
 from reportgen.analysis.findings.lab import lab_findings
+from reportgen.analysis.findings.overview import evaluation_findings
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results

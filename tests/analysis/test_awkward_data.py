@@ -5,7 +5,8 @@ from scipy.optimize import linprog
 from support import flat, notices, page_text, patients, refusal, results_of
 
 from reportgen.analysis.dataset import Classes, Dataset, Variable
-from reportgen.analysis.models.logistic import fit, infer
+from reportgen.analysis.models.inference import infer
+from reportgen.analysis.models.logistic import fit
 from reportgen.analysis.models.refit import Refitter
 from reportgen.analysis.models.separation import separable
 from reportgen.analysis.sampling.partition import simple

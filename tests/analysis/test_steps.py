@@ -22,7 +22,7 @@ def scored(seed, rows=None, centre=None):
 
 def in_full(truth, score, threshold=0.5, kind="probability"):
     ranking = Ranking(truth, score)
-    return evaluate(ranking, threshold, ranking, kind=kind, spaced=True, in_full=True)
+    return evaluate(ranking, threshold, ranking, kind=kind, in_full=True)
 
 
 def rows_at_each_point(evaluation):

@@ -9,13 +9,14 @@ import numpy as np
 
 from reportgen.analysis.common import Floats, Interval, quantiles, rounded_quartiles
 from reportgen.analysis.dataset import Variable
+from reportgen.analysis.metrics.covariance import Covariance
 from reportgen.analysis.metrics.histogram import round_step
-from reportgen.analysis.models.logistic import LARGEST_EXPONENT, Inference
+from reportgen.analysis.models.inference import LARGEST_EXPONENT, Inference
 from reportgen.analysis.people import People
 
 POINTS = 60  # at most
 QUARTILE_DIGITS = 4
-ONE_SIDED_QUANTILE = 1.6448536269514722  # of the normal law, at 5 %
+ONE_SIDED = 1.645 / 1.96  # the margin of a one-sided test at 5 %, as a share of that of a 95 % interval
 
 Shape = Literal["rising", "falling", "u_shaped", "peaked", "irregular"]
 SHAPES: dict[tuple[int, ...], Shape] = {(1,): "rising", (-1,): "falling", (-1, 1): "u_shaped", (1, -1): "peaked"}
@@ -37,28 +38,24 @@ class Curve:
     points: list[OddsRatioAt]
 
 
+@dataclass(frozen=True)
 class Spline:
-    """A curved variable's share of the log-odds, with its uncertainty."""
+    """A curved variable's share of the log-odds. `is_fitted` says which of its terms have an estimate."""
 
-    def __init__(self, variable: Variable, inference: Inference) -> None:
-        self._variable = variable
-        self._kept = [term in inference.coefficients for term in variable.terms]
-        estimated = inference.estimates_of(variable.terms)
-        assert estimated
-        self._estimates, self._covariance = estimated
+    variable: Variable
+    is_fitted: list[bool]
+    estimates: Floats
+    covariance: Covariance
 
     def contrast(self, values: Floats, against: Floats) -> tuple[Floats, Floats]:
-        """The log odds ratios of these values against the others, and their standard errors."""
-        change = np.subtract(self._variable.encode(values), self._variable.encode(against))[self._kept].T
-        variances = (change @ self._covariance * change).sum(axis=1)
-        return change @ self._estimates, np.sqrt(np.maximum(variances, 0))
+        """The log odds ratios of these values against the others, and half the width of each one's interval."""
+        changes = np.subtract(self.variable.encode(values), self.variable.encode(against))[self.is_fitted].T
+        return changes @ self.estimates, np.array([self.covariance.std_error(each).margin for each in changes])
 
-    def odds_ratios(self, values: Floats, median: float, quantile: float) -> list[OddsRatioAt]:
-        logs, errors = self.contrast(values, np.array([median]))
-        bounded = np.clip(
-            [logs, logs - quantile * errors, logs + quantile * errors], -LARGEST_EXPONENT, LARGEST_EXPONENT
-        )
-        rows = zip(values.tolist(), *np.exp(bounded).tolist(), strict=True)
+    def odds_ratios(self, values: Floats, median: float) -> list[OddsRatioAt]:
+        logs, margins = self.contrast(values, np.array([median]))
+        ratios = np.exp(np.clip([logs, logs - margins, logs + margins], -LARGEST_EXPONENT, LARGEST_EXPONENT))
+        rows = zip(values.tolist(), *ratios.tolist(), strict=True)
         return [OddsRatioAt(value, ratio, (low, high)) for value, ratio, low, high in rows]
 
 
@@ -82,8 +79,8 @@ def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None]:
     rises = np.diff(heights) > 0
     turns = [index for index, (before, after) in enumerate(pairwise(rises), 1) if before != after]
     cuts = np.array([0, *turns, len(values) - 1])
-    changes, errors = spline.contrast(values[cuts[1:]], values[cuts[:-1]])
-    is_shown = np.abs(changes) > ONE_SIDED_QUANTILE * errors
+    changes, margins = spline.contrast(values[cuts[1:]], values[cuts[:-1]])
+    is_shown = np.abs(changes) > ONE_SIDED * margins
     directions = [int(direction) for direction, _ in groupby(np.sign(changes[is_shown]))]
     shape = SHAPES.get(tuple(directions), "irregular")
     if shape not in ("u_shaped", "peaked"):
@@ -94,14 +91,15 @@ def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None]:
 
 def describe_curve(variable: Variable, values: Floats, people: People, inference: Inference) -> Curve | None:
     """None if the spline's coefficients have no finite estimate."""
-    if not inference.estimates_of(variable.terms):
+    if not (selected := inference.select(variable.terms)):
         return None
-    spline, plotted = Spline(variable, inference), plotted_values(values, people)
+    spline = Spline(variable, [term in inference.coefficients for term in variable.terms], *selected)
+    plotted = plotted_values(values, people)
     first, median, third = rounded_quartiles(np.sort(values[~np.isnan(values)]), QUARTILE_DIGITS)
     quartiles = np.array([first, third])
     return Curve(
         *find_shape(spline, plotted),
         median=median,
-        quartiles=spline.odds_ratios(quartiles[quartiles != median], median, inference.quantile),
-        points=spline.odds_ratios(plotted, median, inference.quantile),
+        quartiles=spline.odds_ratios(quartiles[quartiles != median], median),
+        points=spline.odds_ratios(plotted, median),
     )

@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from reportgen.analysis.common import Interval, is_binary
 from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.models.curve import Curve, describe_curve
+from reportgen.analysis.models.inference import Inference, infer, wald
 from reportgen.analysis.models.linearity import PValues
-from reportgen.analysis.models.logistic import Coefficient, Fit, Inference, infer, wald
+from reportgen.analysis.models.logistic import Coefficient, Fit
 from reportgen.analysis.people import People
 
 USUAL_SPREAD = (0.1, 50)  # between these standard deviations, an odds ratio for one unit is easy to read
@@ -47,18 +47,11 @@ class FinalModel:
 
 
 def joint_p_value(variable: Variable, inference: Inference) -> float | None:
-    """βᵀ V⁻¹ β over a variable's terms, against the χ² law with one degree of freedom for each.
-
-    Wald (1943). R: `anova` of an `rms::lrm` fit.
-    """
-    if not (estimated := inference.estimates_of(variable.terms)):
+    """One test of all of a variable's terms, but for that of its gaps."""
+    if not (selected := inference.select(variable.terms)):
         return None
-    estimates, covariance = estimated
-    errors = np.sqrt(covariance.diagonal())
-    z, correlation = estimates / errors, covariance / np.outer(errors, errors)
-    if np.linalg.matrix_rank(correlation, hermitian=True) < len(z):  # there are fewer groups than terms
-        return None
-    return float(scipy.special.chdtrc(len(z), z @ np.linalg.solve(correlation, z)))
+    estimates, covariance = selected
+    return covariance.wald_p_value(estimates)
 
 
 def readable_unit(sd: float) -> float:
@@ -66,11 +59,12 @@ def readable_unit(sd: float) -> float:
     return 1.0 if USUAL_SPREAD[0] <= sd < USUAL_SPREAD[1] else 10.0 ** round(math.log10(sd))
 
 
-def effect(coefficient: Coefficient, unit: float) -> Effect:
+def effect(term: str, unit: float, inference: Inference) -> Effect:
     """The odds ratio for an increase of `unit`: exp(unit × estimate)."""
-    if coefficient.estimate is None:
+    if (estimate := inference.coefficients[term].estimate) is None:
         return Effect(unit, None, None)
-    scaled = wald(unit * coefficient.estimate, coefficient.std_error and (unit * coefficient.std_error) ** 2)
+    selected = inference.select([term])
+    scaled = wald(unit * estimate, selected[1].std_error(np.array([unit])) if selected else None)
     return Effect(unit, scaled.odds_ratio, scaled.odds_ratio_ci)
 
 
@@ -90,7 +84,7 @@ def term_effects(dataset: Dataset, model: Fit, inference: Inference, settings: A
             )
         if variable.has_gap_term:
             units[variable.gap_term] = 1.0
-    return {term: effect(inference.coefficients[term], unit) for term, unit in units.items() if term in kept}
+    return {term: effect(term, unit, inference) for term, unit in units.items() if term in kept}
 
 
 def filling(variable: Variable) -> float | str | None:

@@ -1,4 +1,4 @@
-"""The logistic model: its fit, its predictions and its Wald tests."""
+"""The logistic model: its fit and its predictions."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import NORMAL_QUANTILE, Flags, Floats, Interval, Ints, normal_interval, normal_p_value
+from reportgen.analysis.common import Flags, Floats, Interval, Ints
 from reportgen.analysis.dataset import INTERCEPT, MISSING, Dataset, TermValues
 from reportgen.analysis.likelihood import (
-    cluster_covariance,
     damped_newton,
-    log_likelihood,
     logit,
     margins,
     plain_newton,
@@ -27,7 +25,6 @@ from reportgen.notices.model import Aliased, Separation
 if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
 
-LARGEST_EXPONENT = 700
 HEAD_START_ROWS = 50_000
 EPSILON = float(np.finfo(float).eps)  # as near to 0 or 1 as R's glm predicts
 
@@ -90,24 +87,6 @@ class Coefficient:
     p_value: float | None = None
     odds_ratio: float | None = None
     odds_ratio_ci: Interval | None = None
-
-
-@dataclass(frozen=True)
-class Inference:
-    coefficients: dict[str, Coefficient]
-    covariance: Floats | None  # of the coefficients, in their order
-    deviance: float  # −2 log-likelihood. R: `deviance`
-    aic: float  # the deviance plus twice the number of coefficients (Akaike, 1974). R: `AIC`
-    quantile: float = NORMAL_QUANTILE  # the number of standard errors on each side of a 95 % interval
-
-    def estimates_of(self, terms: Sequence[str]) -> tuple[Floats, Floats] | None:
-        """The estimates of those of these terms that were fitted, and their covariance. None if one has no variance."""
-        names = list(self.coefficients)
-        places = [names.index(term) for term in terms if term in self.coefficients]
-        fitted = [self.coefficients[names[place]] for place in places]
-        if not fitted or self.covariance is None or any(each.z is None for each in fitted):
-            return None
-        return np.array([each.estimate for each in fitted]), self.covariance[np.ix_(places, places)]
 
 
 def fit(dataset: Dataset, rows: Ints, whole: Fit | None = None) -> Fit:
@@ -201,36 +180,3 @@ def head_start(likelihood: "Logit", start: Floats) -> Floats:
 def finite_directions(separating: Floats) -> Floats:
     """Orthonormal columns that span the directions in which the estimates are finite."""
     return np.asarray(scipy.linalg.null_space(separating.T)) if separating.size else np.eye(len(separating))
-
-
-def wald(estimate: float, variance: float | None) -> Coefficient:
-    """z = estimate / standard error, against the normal law; the odds ratio is exp(estimate).
-
-    Wald (1943). R: `summary(glm(…))` and `confint.default`.
-    """
-    odds_ratio = math.exp(estimate) if abs(estimate) < LARGEST_EXPONENT else None
-    if not variance or variance < 0:
-        return Coefficient(estimate, odds_ratio=odds_ratio)
-    std_error = math.sqrt(variance)
-    low, high = normal_interval(estimate, std_error)
-    interval = (math.exp(low), math.exp(high)) if max(-low, high) < LARGEST_EXPONENT else None
-    return Coefficient(
-        estimate, std_error, estimate / std_error, normal_p_value(estimate / std_error), odds_ratio, interval
-    )
-
-
-def infer(model: Fit, terms: list[str], groups: Ints | None) -> Inference:
-    """The coefficients in the terms' own units. `groups` are those of the rows that were fitted."""
-    optimum = model.optimum
-    matrix = optimum.basis.to_coefficients()
-    covariance = cluster_covariance(optimum.likelihood, optimum.params, optimum.covariance, groups)
-    if covariance is not None:
-        covariance = matrix @ covariance @ matrix.T
-    coefficients = {}
-    for index, name in enumerate([INTERCEPT, *(terms[kept] for kept in optimum.basis.kept)]):
-        variance = None if covariance is None else float(covariance[index, index])
-        estimate = float(matrix[index] @ optimum.params)
-        coefficients[name] = Coefficient() if name in model.separated else wald(estimate, variance)
-    # The likelihood of wholly separated classes tends to 1, and its last digits are the optimiser's.
-    deviance = round(-2 * log_likelihood(optimum.likelihood, optimum.params), 8) + 0.0
-    return Inference(coefficients, covariance, deviance, deviance + 2 * len(coefficients))
