@@ -90,6 +90,17 @@ CHANGES = [
         for evaluation in EVALUATIONS
         for points in (*POINTS, "youden", "at_prevalence", "decision", "calibration.curve")
     ),
+    # Each verdict is now decided by one test, and these notices follow the verdicts.
+    *(
+        Change(3, "redefined", f"notices.{code}", in_evaluation)
+        for code in ("miscalibrated", "no_net_benefit", "few_events_to_judge")
+    ),
+    # With few groups, intervals use Student's law, and none is narrower than that of independent rows.
+    *(
+        Change(3, "redefined", f"{part}.*{ending}", in_grouped_evaluation)
+        for part in (*EVALUATIONS, "score_comparisons")
+        for ending in ("_ci", "p_value")
+    ),
     # A 0/1 predictor is counted too.
     *(Change(3, "redefined", f"data.variables.*.{key}") for key in ("counts", "shares")),
 ]
@@ -108,6 +119,8 @@ MENDED = {
     },
     3: {
         "levels_pooled": "rare levels are counted in people, and a pool of under five joins another level",
+        "scores_clipped": "probabilities of exactly 0 or 1 are left out of the calibration's fit, and not clipped",
+        "copies_grouped": "an interval over grouped rows is never narrower than one over independent rows",
         "nearly_constant": "a predictor that differs for under five people is taken as constant",
     },
 }
