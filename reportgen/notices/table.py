@@ -48,6 +48,11 @@ class CodedNumbers(Notice, code="coded_numbers", place="data", gravity=15):
     )
 
 
+class FewWholeValues(Notice, code="few_whole_values", place="terminal"):
+    columns: list[str]
+    text = "a few whole values, taken as a quantity: {columns}. Name in --categorical any that are codes."
+
+
 class ZerosApart(Notice, code="zeros_apart", place="data", gravity=42):
     columns: list[str]
     text = (

@@ -1,6 +1,7 @@
 """The notices on how predictors were read: what was left out or changed, and what may have been misread."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,14 +9,22 @@ from reportgen.analysis.common import Flags, Floats, Ints
 from reportgen.analysis.dataset import BLANK, Dataset
 from reportgen.config.settings import Settings
 from reportgen.notices import Notice
-from reportgen.notices.table import CodedNumbers, ColumnsLeftOut, LevelsMerged, NaMayBeALevel, TickBoxes, ZerosApart
+from reportgen.notices.table import (
+    CodedNumbers,
+    ColumnsLeftOut,
+    FewWholeValues,
+    LevelsMerged,
+    NaMayBeALevel,
+    TickBoxes,
+    ZerosApart,
+)
 from reportgen.table.columns.cells import numbers_among
 from reportgen.table.columns.identifiers import Hint, name_hint, split_words
 from reportgen.table.columns.kinds import Column, Levels, Unusable
 from reportgen.table.columns.outcome import fits_better_as_levels
 from reportgen.table.columns.unknown import SAMPLED_ROWS, has_zeros_apart
 
-MOST_SCATTERED_CODES = 12
+FEW_CODES = 12
 
 
 def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
@@ -37,17 +46,24 @@ def level_notices(columns: Sequence[Column]) -> Iterator[Notice]:
         yield NaMayBeALevel(columns=names)
 
 
-def quantity_notices(dataset: Dataset, settings: Settings) -> Iterator[Notice]:
-    """Warn of numbers that may be codes, and of zeros that may mean unknown."""
+def add_quantity_notices(dataset: Dataset, settings: Settings) -> Dataset:
+    """Warn of numbers that look like codes, and of zeros that may mean unknown.
+
+    Numbers that merely could be codes are no reason to alarm the report's reader, so only the terminal lists them.
+    """
     quantities = {variable.name: values for variable, values in dataset.columns() if not variable.levels}
-    undeclared = [] if settings.scores else [name for name in quantities if not settings.column(name).kind]
     rows = sample_independent_rows(dataset)
-    if names := [name for name in undeclared if may_be_codes(name, quantities[name][rows], dataset.truth[rows])]:
-        yield CodedNumbers(columns=names)
-    if names := [
-        name for name in quantities if not has_true_zeros(name, settings) and has_zeros_apart(quantities[name])
-    ]:
-        yield ZerosApart(columns=names)
+    undeclared = {
+        name: values[rows] for name, values in quantities.items() if not (settings.scores or settings.column(name).kind)
+    }
+    coded = [name for name, values in undeclared.items() if may_be_codes(name, values, dataset.truth[rows])]
+    few = [name for name, values in undeclared.items() if name not in coded and has_few_whole_values(values)]
+    zeros = [
+        name for name, values in quantities.items() if not has_true_zeros(name, settings) and has_zeros_apart(values)
+    ]
+    warnings = [kind(columns=names) for kind, names in ((CodedNumbers, coded), (ZerosApart, zeros)) if names]
+    reminders = (FewWholeValues(columns=few),) if few else ()
+    return replace(dataset, notices=(*dataset.notices, *warnings), private_notices=reminders)
 
 
 def sample_independent_rows(dataset: Dataset) -> Ints:
@@ -65,17 +81,26 @@ def has_true_zeros(name: str, settings: Settings) -> bool:
 def may_be_codes(name: str, values: Floats, truth: Flags) -> bool:
     """Whether these are whole numbers that fit far better as levels.
 
-    A few values are suspect whatever the outcome if they are scattered, as 11, 24 and 93 are, or are named codes.
+    They are suspect whatever the outcome if they are named codes, or are few and scattered as 11, 24 and 93 are.
     """
     known = ~np.isnan(values)
     values, truth = values[known], truth[known]
     if (values % 1).any():
         return False
     distinct = np.unique(values)
-    if 3 <= len(distinct) <= min(MOST_SCATTERED_CODES, len(values) / 10) and np.ptp(distinct) < 2**53:
+    if len(distinct) >= 3 and ("code" in split_words(name) or name_hint(name) is Hint.THING):
+        return True
+    if 3 <= len(distinct) <= min(FEW_CODES, len(values) / 10) and np.ptp(distinct) < 2**53:
         steps = np.diff(distinct).astype(np.int64)
         # Doses and scores are multiples of one step, and counts start from 0 or 1.
-        are_scattered = np.median(steps) > 2 and np.gcd.reduce(steps) == 1 and distinct[0] > 1
-        if are_scattered or "code" in split_words(name) or name_hint(name) is Hint.THING:
+        if np.median(steps) > 2 and np.gcd.reduce(steps) == 1 and distinct[0] > 1:
             return True
     return fits_better_as_levels(values, truth)
+
+
+def has_few_whole_values(values: Floats) -> bool:
+    """Whether these could be codes such as 1, 2 and 3, which nothing tells from a score. A count is mostly 0 or 1."""
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if not 3 <= len(distinct) <= FEW_CODES or (distinct % 1).any():
+        return False
+    return not (distinct[0] == 0 and counts.argmax() <= 1)

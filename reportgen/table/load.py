@@ -1,7 +1,6 @@
 """Reading the columns that the settings use: the target, the predictors, the groups and the subgroups."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -74,8 +73,7 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
         notices=[*file_notices(tables), *doubts.left_out_notices(found), *notices],
     )
     dataset = assemble(tables, columns)
-    warnings = doubts.quantity_notices(dataset, settings) if is_evaluation else ()
-    return replace(dataset, notices=(*dataset.notices, *warnings))
+    return doubts.add_quantity_notices(dataset, settings) if is_evaluation else dataset
 
 
 def read_subgroups(tables: Tables) -> list[Levels]:

@@ -14,7 +14,7 @@ from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.identifiers import MANY_VALUES, Hint, name_hint
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable
 from reportgen.table.columns.outcome import FEWEST_ROWS_EACH
-from reportgen.table.columns.rules import lists_or_bytes
+from reportgen.table.columns.rules import lists_or_bytes, stored_dates, written_dates
 from reportgen.table.predictors import has_identifier_name, is_insisted_on
 from reportgen.table.tables import Table, Tables, split_column
 from reportgen.text import class_key
@@ -100,11 +100,12 @@ def read_candidates(table: Table, indices: Sequence[int]) -> Iterator[Usable]:
     head, chosen = table.head(), []
     for index in indices[:SEARCHED_COLUMNS]:
         with suppress(TableError):
-            if lists_or_bytes(head.cells(index)) or table.grid.find(table.names[index]) != index:
+            cells = head.cells(index)
+            if any(rule(cells) for rule in (lists_or_bytes, stored_dates, written_dates)):
                 continue
-            column = read_roughly(head.cells(index))
+            column = read_roughly(cells)
             opening = column.values if isinstance(column, Numbers) else np.where(column.missing, np.nan, column.codes)
-            if identifiers.may_hold_units(opening, table.rows):
+            if identifiers.may_hold_units(opening, table.rows) and table.grid.find(cells.name) == index:
                 chosen.append(index)
     table.grid.preload(chosen)
     for index in chosen:

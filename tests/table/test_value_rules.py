@@ -133,6 +133,30 @@ def test_whole_numbers_that_fit_far_better_as_levels_get_a_warning(count):
     assert not told(as_read(table, categorical="x"), "coded_numbers")
 
 
+def test_a_count_whose_risk_turns_once_is_no_code():
+    random = np.random.default_rng(0)
+    siblings = random.poisson(1.5, 3000)
+    y = random.logistic(size=3000) < np.array([-1, 1, 0.5, -1, -2])[np.minimum(siblings, 4)]
+    assert not may_be_codes("x", siblings.astype(float), y)
+
+
+def test_codes_that_the_outcome_cannot_show_are_still_pointed_out():
+    dataset = as_read(
+        patients().drop(columns="dose").assign(race=cycle(1, 2, 3), kids=cycle(0, 0, 1, 2), zip_code=AGES)
+    )
+    assert told(dataset, "coded_numbers") == [{"columns": ["zip_code"]}]
+    assert dataset.private_notices == ({"code": "few_whole_values", "columns": ["race"]},)
+
+
+def test_numbers_that_count_up_in_runs_are_units_but_sorted_ages_are_not():
+    assert as_read(patients().assign(game=ROWS // 2 + 1)).group == "game"
+    assert "years" in levels_of(as_read(patients().assign(years=ROWS // 3 + 1)))
+
+
+def test_a_rare_negative_value_beside_zero_is_a_true_one():
+    assert not find_unknown_codes(np.repeat([-1.0, 0, 1, 2, 5, 9, 30], [5, 900, 200, 9, 3, 2, 1]))
+
+
 @pytest.mark.parametrize("share", [False, True])
 def test_one_row_for_each_combination_is_a_cross_table_whatever_the_count_is_called(share):
     table = patients().groupby(["dose", "ward", "y"]).size().reset_index(name="admis")

@@ -14,6 +14,7 @@ from reportgen.table.columns.outcome import MOST_ROWS_EACH, outcome_likeness
 HANDFUL = 5
 MANY_VALUES = 20
 FEWEST_ROWS_FOR_A_LEVEL = 8  # on average, once there are many levels
+OLDEST_AGE = 120  # a table may be sorted by age, which then counts up from 1 as an identifier does
 OPENING_ROWS = 1_000
 
 IDENTIFIER = re.compile(r"id|identifiant|matricule|ipp")
@@ -133,7 +134,9 @@ def identifies_units(column: Usable, truth: Flags) -> bool:
     if not may_hold_units(column.values[:OPENING_ROWS], len(truth)):
         return False
     is_named_so = ends_like_a_number(column.name)
-    if is_named_so and (np.diff(column.values) >= 0).all():
+    steps = np.diff(column.values)
+    counts_up_in_runs = column.values[0] == 1 and column.values[-1] > OLDEST_AGE and np.mean(steps <= 1) > 0.99
+    if (steps >= 0).all() and (is_named_so or counts_up_in_runs):
         return True
     if not unit_likeness(column, truth):
         return False

@@ -42,6 +42,8 @@ def outcome_likeness(column: Usable, truth: Flags) -> float:
     values with a few rows each, and the likeness is far beyond chance.
     """
     known = ~column.missing
+    if known.mean() < 0.8:  # an identifier is on nearly every row
+        return 0
     values = column.codes[known].astype(float) if isinstance(column, Levels) else column.values[known]
     tally = Tally.count(values, truth[known])
     rows, count = len(values), len(tally.values)
@@ -84,14 +86,27 @@ def fits_better_as_levels(values: Floats, truth: Flags) -> bool:
     explained, left = np.sum(weights * (smooth - overall) ** 2), np.sum(weights * (tally.rates - smooth) ** 2)
     freedom = count - degree - 1
     # In a large table any slight bend is significant, so the gain must also be large.
-    is_large = left - freedom > max(explained / 2, 0.01 * tally.rows.sum())
-    if not is_large or scipy.special.chdtrc(freedom, left) > CODES_P_VALUE:
+    least_gain = 0.02 * tally.rows.sum()  # as a share of the outcome's variance
+    if left - freedom < max(explained / 2, least_gain) or scipy.special.chdtrc(freedom, left) > CODES_P_VALUE:
         return False
-    # A risk that only rises or only falls, in steps however uneven, shows that the numbers have an order.
-    steady = [scipy.optimize.isotonic_regression(tally.rates, weights=weights, increasing=up).x for up in (True, False)]
-    variances = [np.maximum(fitted * (1 - fitted), overall * (1 - overall)) for fitted in steady]
-    left = min(
-        np.sum(tally.rows * (tally.rates - fitted) ** 2 / variance)
-        for fitted, variance in zip(steady, variances, strict=True)
-    )
-    return bool(scipy.special.chdtrc(freedom, left) < 10 * CODES_P_VALUE)
+    disorder = measure_disorder(tally)
+    return bool(disorder - freedom > least_gain and scipy.special.chdtrc(freedom, disorder) < 10 * CODES_P_VALUE)
+
+
+def measure_disorder(tally: Tally) -> float:
+    """Give the chi-squared that is left by a risk that only rises or only falls, in steps however uneven.
+
+    A count, which starts from 0, may also turn once, since having none is often a case apart.
+    """
+    count, overall = len(tally.values), tally.overall_rate
+
+    def misfit(part: slice, rises: bool) -> float:
+        rates, rows = tally.rates[part], tally.rows[part]
+        fitted = scipy.optimize.isotonic_regression(rates, weights=rows, increasing=rises).x
+        variances = np.maximum(fitted * (1 - fitted), overall * (1 - overall))
+        return float(np.sum(rows * (rates - fitted) ** 2 / variances))
+
+    steady = [misfit(slice(None), rises) for rises in (True, False)]
+    turns = range(1, count) if tally.values[0] == 0 else ()
+    turning = [misfit(slice(at), rises) + misfit(slice(at, None), not rises) for at in turns for rises in (True, False)]
+    return min(steady + turning)

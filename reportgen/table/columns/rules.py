@@ -331,4 +331,4 @@ def is_slip(level: str, usual: str) -> bool:
     word = class_key(level)
     if level == usual or " " in word or len(word) > 6 or word[:1].isdigit():  # the last is for 2a beside 2A
         return True
-    return len(word) > 2 and level in (word, word.upper(), word.title(), word.capitalize())
+    return (len(word) > 2 or word == "no") and level in (word, word.upper(), word.title(), word.capitalize())

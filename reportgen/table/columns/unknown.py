@@ -47,7 +47,9 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
         if not len(repeated) or len(outliers) > count / 2:
             continue
         gap, spread, step = codes[0] - others[-1], np.ptp(others), np.diff(others).max()
-        if any(map(is_typed_as_a_code, repeated)) and np.abs(codes).min() > np.abs(np.median(others)):
+        # A 7 or an 8 alone is more often a count, but beside a 9 it is one more code.
+        typed = [code for code in repeated if abs(code) not in (7, 8)]
+        if typed and all(map(is_typed_as_a_code, typed)) and np.abs(codes).min() > np.abs(np.median(others)):
             is_far = gap > spread / 2 and gap >= 3 * step
         else:
             are_whole = not (codes % 1).any()
@@ -71,11 +73,13 @@ def count_negative_codes(distinct: Floats, counts: Ints) -> int:
     if codes[0] == -others[-1]:
         return 0  # a scale that is centred on 0
     is_close = others[0] - codes[-1] < 2 * np.diff(others).max()
-    if counts[:count].max() == 2 and is_close and not any(map(is_typed_as_a_code, codes)):
-        return 0  # two rows may share the lowest value by chance
+    are_rare = counts[:count].max() <= max(2, counts.sum() / 200)
+    if are_rare and is_close and not any(map(is_typed_as_a_code, codes)):
+        return 0  # a few rows may share the lowest value by chance, and so close to the rest they move no estimate
     leads_up_to_zero = codes[0] == -count and others[0] == 0
     below_zero, at_zero = counts[count - 1], counts[count]
-    thins_out = below_zero <= at_zero + 2 and at_zero < 0.8 * counts.max() and counts[-1] <= below_zero
+    is_a_bell = at_zero < 0.8 * counts.max() and counts[-1] < counts.max() / 4
+    thins_out = is_a_bell and below_zero <= at_zero + 2
     return 0 if leads_up_to_zero and (count > 2 or thins_out) else count
 
 
