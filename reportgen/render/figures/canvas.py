@@ -47,9 +47,6 @@ def choose_ticks(axis: Axis, whole: bool, percent: bool, room: float = math.inf)
     return dict(zip(ticks, labels, strict=True))
 
 
-numbered = choose_ticks  # its former name, which figures/evaluation.py still imports
-
-
 class Canvas:
     """A panel plots on `axes`, whose limits, scales and aspect it sets as usual, and returns `finish(…)`."""
 
