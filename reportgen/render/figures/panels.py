@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from reportgen.render.figures import evaluation, lab, model, shared
+from reportgen.render.figures import lab, model, performance, shared
 from reportgen.render.figures.drawing import Drawing
 from reportgen.render.figures.style import house_style
 
 PANELS: dict[str, Callable[..., str]] = {
-    panel.__name__: panel for module in (shared, lab, evaluation, model) for panel in module.PANELS
+    panel.__name__: panel for module in (shared, lab, performance, model) for panel in module.PANELS
 }
 
 

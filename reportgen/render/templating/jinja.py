@@ -85,7 +85,6 @@ FILTERS: dict[str, Any] = {
     "date": with_words(french.long_date),
     "label": label,
     "column_names": column_names,
-    "plain_text": typography.plain_text,
     "as_attribute": typography.as_attribute,
     "readable_on": colours.readable_on,
 }
