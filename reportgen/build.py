@@ -52,6 +52,7 @@ def analyse(
 def read_table(
     settings: Settings, frame: "Frame | None" = None, test_frame: "Frame | None" = None
 ) -> tuple[Dataset, Source]:
+    """Return the table's columns, each with its role, and what identifies the table."""
     from reportgen.table.load import load
 
     refuse_unrunnable(settings)  # If the project's own code may not run, say so before any long work.
@@ -75,6 +76,7 @@ def compute(
 
 
 def run_analysis(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
+    """Compute reportgen's own numbers, from options that have been resolved against the table."""
     with one_blas_thread():
         return run(dataset, settings, source, progress)
 
@@ -114,7 +116,10 @@ class Drafter:
         return Renderer(self.settings, self.log.drawings)
 
     def draft(self, format: str) -> tuple[str | dict[str, bytes], RenderLog]:
-        """Return the text of a document, or the files of an export. The log too, since a worker has only a copy."""
+        """Return the text of a document, or the files of an export.
+
+        The log is returned with it, since a worker fills in its own copy of the log and not the caller's.
+        """
         try:
             if format in EXPORT_FORMATS:
                 return self.renderer.export(self.document, format), self.log
@@ -176,8 +181,9 @@ class Build:
         files: dict[str, bytes] = {}
         # The PDF's markup is drafted first, so that it can be laid out here while the worker drafts the rest.
         templated = sorted((name for name in self.formats if name != "json"), key=lambda name: name != "pdf")
-        if templated:
-            files |= self._render_templates(templated, log, beside)
+        with closing(speed.render_worker):
+            if templated:
+                files |= self._render_templates(templated, log, beside)
         if "json" in self.formats:
             files[FILE_NAMES["json"]] = to_json(self.results).encode()
         if TABLE_FILE in self.file_names:
@@ -185,23 +191,23 @@ class Build:
         return {name: files[name] for name in self.file_names} | files  # In the order of the formats, the page first.
 
     def _render_templates(self, formats: Sequence[str], log: RenderLog, beside: Sequence[str]) -> dict[str, bytes]:
+        """Have each format drafted, by the render worker if one was started, and finish it here."""
         files: dict[str, bytes] = {}
         drafter = Drafter(self.settings, self.document, beside, log)
-        with closing(speed.render_worker) as worker:
-            drafts = worker.map(drafter.draft, formats)
-            # Load what the last step needs while the worker draws the figures.
-            from reportgen.render.pdf import load_weasyprint
+        drafts = speed.render_worker.map(drafter.draft, formats)
+        # Load what the last step needs while the worker draws the figures.
+        from reportgen.render.pdf import load_weasyprint
 
-            renderer = drafter.renderer
-            if "pdf" in formats:
-                load_weasyprint()
-            for name, (draft, drafters_log) in zip(formats, drafts, strict=True):
-                log.drawings |= drafters_log.drawings
-                log.pictures |= drafters_log.pictures
-                if isinstance(draft, str):
-                    files[FILE_NAMES[name]] = renderer.finish(self.document, name, draft)
-                else:
-                    files |= draft
+        renderer = drafter.renderer
+        if "pdf" in formats:
+            load_weasyprint()
+        for name, (draft, drafters_log) in zip(formats, drafts, strict=True):
+            log.drawings |= drafters_log.drawings
+            log.pictures |= drafters_log.pictures
+            if isinstance(draft, str):
+                files[FILE_NAMES[name]] = renderer.finish(self.document, name, draft)
+            else:
+                files |= draft
         return files
 
     def save(self, log: RenderLog, force: bool = False) -> Saved:

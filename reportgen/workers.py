@@ -78,6 +78,7 @@ class Worker:
             process.wait()
 
     def _send(self, message: object) -> None:
+        """Send a message to the process, if there is one. A process that has ended is forgotten."""
         if os.getpid() != self._owner:  # The caller has forked since, and the pipes are its parent's.
             self.close()
         if self._process and self._process.stdin:
@@ -87,6 +88,7 @@ class Worker:
                 self.close()
 
     def _receive_or_compute(self, work: Callable[[Item], Result], item: Item) -> Result:
+        """Take the worker's next reply or, if it can give none, do the work here."""
         if self._process and self._process.stdout:
             try:
                 reply = pickle.load(self._process.stdout)

@@ -171,6 +171,15 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_cleanly():
     assert (process.wait(30), b"Traceback" in shown, Path("output").exists()) == (130, False, False)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_build_on_a_terminal_makes_no_semaphore_for_a_newer_python_to_warn_about():
+    ours, theirs = os.openpty()
+    code = "import sys, reportgen.cli as c; c.main(['build', '--format', 'json']); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=theirs).stdout.split()
+    os.close(ours), os.close(theirs)
+    assert (b"tqdm" in modules, b"multiprocessing.synchronize" in modules) == (True, False)
+
+
 def test_a_list_given_twice_adds_up_and_a_value_may_start_with_a_minus(cli):
     table = patients()
     table.loc[:2, "age"], table.loc[3:6, "dose"] = -9, -99

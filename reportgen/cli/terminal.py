@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import TextIO
@@ -81,6 +82,8 @@ def progress_line() -> Iterator[Callable[[str], None]]:
 
     from tqdm import tqdm
 
+    # tqdm's own lock is a semaphore of multiprocessing, which Python 3.14 reports as leaked when the command ends.
+    tqdm.set_lock(threading.RLock())
     with tqdm(file=terminal, bar_format="{desc}", leave=False, miniters=1) as line:
 
         def show(step: str) -> None:

@@ -100,6 +100,7 @@ class Watcher:
         return stamp(paths)
 
     def _save(self, build: Build) -> None:
+        """Save the build, and keep track of whether an earlier PDF was removed with none in its place."""
         saved = build.save(self._log, self._force)
         has_pdf = any(path.suffix == ".pdf" for path in saved.written + saved.kept)
         lost_pdf = any(path.suffix == ".pdf" for path in saved.removed)
@@ -107,6 +108,7 @@ class Watcher:
         print_saved(saved)
 
     def _analyse(self, settings: Settings) -> Build:
+        """Reuse the last analysis, unless an input file, or an option other than the cover's, has changed."""
         without_cover = replace(settings, **vars(CoverOptions()))
         causes = without_cover, stamp([settings.table, settings.test, settings.code])
         if not self._analysed or self._analysed[0] != causes:

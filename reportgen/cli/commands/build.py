@@ -48,6 +48,7 @@ def print_template_notes(settings: Settings) -> None:
 
 
 def build_once(settings: Settings, force: bool) -> None:
+    """Build, print what was done, and point out any file that looks like a report's but belongs to another."""
     speed.start_render_worker(settings)
     with closing(speed.render_worker), progress_line() as progress:
         print_template_notes(settings)
