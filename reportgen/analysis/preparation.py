@@ -32,6 +32,7 @@ def prepare(dataset: Dataset, settings: AnalysisSettings) -> Dataset:
     columns = list(dataset.columns() if settings.scores else preparer.predictors())
     subgroups = tuple(map(preparer.subgroups, dataset.subgroups))
     pooled = [LevelsPooled(columns=list(dict.fromkeys(preparer.pooled)))] if preparer.pooled else []
+    rare = [RareLevels(column=name, levels=sorted(levels)) for name, levels in preparer.rare.items()]
     return replace(
         dataset,
         variables=tuple(variable for variable, _ in columns),
@@ -39,7 +40,7 @@ def prepare(dataset: Dataset, settings: AnalysisSettings) -> Dataset:
         subgroups=subgroups,
         missing=dataset.missing | preparer.hidden_gaps,
         notices=(*dataset.notices, *pooled, *preparer.notices),
-        private_notices=tuple(RareLevels(column=name, levels=sorted(rare)) for name, rare in preparer.rare.items()),
+        private_notices=(*dataset.private_notices, *rare),
     )
 
 
