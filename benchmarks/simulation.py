@@ -40,6 +40,7 @@ class Scores:
     kind: str = "probability"
 
     def draw_normal(self, random, groups):
+        """A standard normal value for each row, of which a group's rows share a part."""
         own = random.normal(size=self.rows)
         if not self.shared:
             return own
@@ -79,6 +80,7 @@ class Model:
     options: dict = field(default_factory=dict)
 
     def draw(self, random, rows):
+        """A table with the predictors, the target `y`, each row's group `unit`, and a `centre` that has no effect."""
         units = random.integers(self.groups, size=rows) if self.groups else np.arange(rows)
         x = random.normal(size=(self.groups or rows, self.predictors))[units]
         luck = random.logistic(size=self.groups or rows)[units]
@@ -103,6 +105,8 @@ class Model:
 
 @dataclass
 class Outcome:
+    """The verdicts on one table and, for a score column, its rows and their true risks."""
+
     verdicts: object
     ranking: Ranking | None = None
     risk: np.ndarray | None = None
@@ -114,6 +118,7 @@ class Outcome:
         return min(worth[flagged].sum(), -worth[~flagged].sum())
 
     def overreaches(self):
+        """Whether an end of the useful range is a threshold at which the scores truly gain nothing."""
         return any(self.true_gain(end) <= 0 for end in self.verdicts.useful or ())
 
     def is_harmful(self, threshold):
@@ -137,6 +142,7 @@ def rounded(decimals):
 
 
 def distorted(slope=1, shift=0):
+    """A score whose logit is the true one, stretched and moved. Its calibration slope is 1 / slope."""
     return lambda risk, random: expit(shift + slope * logit(risk))
 
 
@@ -153,16 +159,23 @@ def as_test(risk, random):
 
 
 def arch(rank):
+    """Seven points up at both ends, and seven down in the middle."""
     return 0.07 * np.cos(2 * np.pi * rank)
 
 
 def wave(rank):
+    """Seven points up, then down, then up again."""
     return 0.07 * np.sin(3 * np.pi * rank)
 
 
 def tails(rank):
     """Seven points at the 5th and 95th percentiles, and less between them."""
     return 0.07 * (np.minimum(ndtri(rank) ** 2, 4) - 1) / 1.7
+
+
+def low_end(rank):
+    """Seven points for the lowest score, and none past a seventh of the rows."""
+    return 0.07 * np.maximum(1 - 7 * rank, 0)
 
 
 RARE, WEAK = {"centre": -4.3, "spread": 1}, {"spread": 0.35}
@@ -177,6 +190,11 @@ WRONG = [
         "discriminates",
     ),
     ("Noise, 600 rows of 120 people", Scores(600, spread=0.01, groups=120, shared=0.8, kind="marker"), "discriminates"),
+    (
+        "Noise, 2,000 rows in 55 groups that differ, 2 % positive",
+        Scores(2000, -4, 0.01, groups=55, shared=0.4, kind="marker"),
+        "discriminates",
+    ),
     ("Right probabilities, 200 rows", Scores(200), "poor"),
     ("Right probabilities, 1,000 rows", Scores(1000), "poor", "harmful at 0.5"),
     ("Right probabilities, 1,000 rows, strong score", Scores(1000, spread=3), "poor"),
@@ -195,6 +213,7 @@ WRONG = [
     ("The same with two bends, 8,000 rows", Scores(8000, bend=wave, **WEAK), "good"),
     ("The same in the tails only, 8,000 rows", Scores(8000, bend=tails, **WEAK), "good"),
     ("The same in the tails only, 3,000 rows", Scores(3000, bend=tails, **WEAK), "good"),
+    ("The same in the lowest seventh of the rows only, 8,000 rows", Scores(8000, bend=low_end, **WEAK), "good"),
     ("A slope of 0.7, 1,500 rows", Scores(1500, score=distorted(1 / 0.7, 0.3)), "good"),
     ("Probabilities too extreme, 2,000 rows", Scores(2000, score=distorted(2, 1)), "useful where it is not"),
     (
@@ -244,8 +263,8 @@ RIGHT = [
     ("1 centre of 10 at chance, 1,500 rows", Scores(1500, levels=(10,), odd="chance"), "unequal"),
     ("1 centre of 10 at chance, 4,000 rows", Scores(4000, levels=(10,), odd="chance"), "unequal"),
     ("1 centre of 10 with twice the odds, 4,000 rows", Scores(4000, levels=(10,), odd="more"), "unequal"),
-    ("A model of 8 predictors with an AUC of 0.76, 250 rows", Model(250, 8), "discriminates", "useful"),
-    ("A model of 3 predictors with an AUC of 0.65, 250 rows", Model(250, 3, spread=0.6), "discriminates"),
+    ("A model of 8 predictors with a true AUC of 0.77, 250 rows", Model(250, 8), "discriminates", "useful"),
+    ("A model of 3 predictors with a true AUC of 0.66, 250 rows", Model(250, 3, spread=0.6), "discriminates"),
     ("A model of 5 predictors, one of them curved, 4,000 rows", Model(4000, 5, curved=0.5), "good"),
     ("A model of 30 predictors, 300 rows", Model(300, 30), "poor"),
 ]

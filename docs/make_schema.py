@@ -34,7 +34,7 @@ def schema():
     def meaning(kind, key):
         if key.endswith("_ci"):
             return f"The 95 % interval of {key.removesuffix('_ci')}, low then high"
-        known = [documented[base.__name__][key] for base in kind.__mro__[:-1] if key in documented[base.__name__]]
+        known = [documented[base.__name__][key] for base in kind.__mro__ if key in documented.get(base.__name__, {})]
         if not known:
             raise SystemExit(f"results.md does not give the meaning of {kind.__name__}.{key}")
         return known[0]
@@ -54,6 +54,8 @@ def schema():
             return {"$ref": f"#/$defs/{hint.__name__}"}
         if origin in (types.UnionType, typing.Union):
             return {"anyOf": list(map(shape, parts))}
+        if origin is typing.Literal:
+            return {"enum": list(parts)}
         if origin is dict:
             return {"type": "object", "additionalProperties": shape(parts[1])}
         if origin in (list, tuple):

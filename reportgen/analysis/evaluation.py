@@ -16,14 +16,14 @@ from reportgen.analysis.metrics.curves import (
     Youden,
     decision_curve,
     precision_recall_curve,
-    roc_of,
+    roc_curve,
     youden,
 )
 from reportgen.analysis.metrics.delong import auc_interval
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import recalibrate
-from reportgen.analysis.metrics.steps import HUNDREDTHS, steps_of
+from reportgen.analysis.metrics.steps import HUNDREDTHS, choose_steps
 from reportgen.analysis.metrics.summary import Kind, Metrics, metrics_at
 from reportgen.analysis.verdicts import Verdicts, judge
 from reportgen.analysis.verdicts.heterogeneity import Departure
@@ -125,7 +125,6 @@ def evaluate(
     tuned_on: Ranking,
     *,
     kind: Kind = "probability",
-    spaced: bool = False,
     in_full: bool = False,
     subgroups: Sequence[Subgroups] = (),
     unbounded: Flags | None = None,
@@ -133,12 +132,12 @@ def evaluate(
 ) -> Evaluation:
     """Measure the scores that `ranking` holds, at the working `threshold` if there is one.
 
-    Youden's threshold is chosen on the rows of `tuned_on`. `spaced` keeps the stored points far enough apart to
-    disclose no one. `in_full` adds what the lab does without: the verdicts, the subgroups, the decision curve and the
-    smooth calibration curve. `unbounded` marks the rows whose probability a separated model leaves without a limit.
+    Youden's threshold is chosen on the rows of `tuned_on`. `unbounded` marks the rows to which a separated model gives
+    an infinite logit. `in_full` is for the evaluation edition. It adds the verdicts, the subgroups, the decision curve
+    and the smooth calibration curve, and keeps the stored points far enough apart to disclose no one.
     """
     best, prevalence = youden(tuned_on, ranking), round_prevalence(ranking)
-    steps = steps_of(ranking, spaced, threshold, None if kind == "marker" else prevalence, best.round_threshold)
+    steps = choose_steps(ranking, in_full, threshold, None if kind == "marker" else prevalence, best.round_threshold)
     cuts = cuts_at(ranking, steps.thresholds)
     evaluation = Evaluation(
         kind=kind,
@@ -147,12 +146,12 @@ def evaluate(
         threshold=threshold,
         confusion=None if threshold is None else ranking.confusion_at(threshold),
         metrics=None if threshold is None else metrics_at(ranking, threshold, kind),
-        roc=roc_of(ranking, steps.points),
+        roc=roc_curve(ranking, steps.points),
         youden=best,
         distribution=count_between(ranking, steps.edges),
         thresholds=cuts,
         decision=decision_curve(ranking, steps.thresholds) if in_full and kind != "marker" else None,
-        hundredths=cuts_at(ranking, HUNDREDTHS) if spaced and kind != "marker" else (),
+        hundredths=cuts_at(ranking, HUNDREDTHS) if in_full and kind != "marker" else (),
     )
 
     recalibration = None

@@ -30,7 +30,6 @@ def validate(rows: Dataset, prediction: Prediction, threshold: float, developmen
         ranking,
         threshold,
         tuned_on=development or ranking,
-        spaced=True,
         in_full=True,
         subgroups=rows.subgroups,
         unbounded=prediction.unbounded,

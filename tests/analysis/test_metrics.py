@@ -7,7 +7,7 @@ from support import notices, predictions, refusal, results_of
 
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.curves import PrecisionRecall, Roc, Youden, precision_recall_curve, roc_of, youden
+from reportgen.analysis.metrics.curves import PrecisionRecall, Roc, Youden, precision_recall_curve, roc_curve, youden
 from reportgen.analysis.metrics.delong import AucDifference, auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
@@ -79,7 +79,7 @@ def test_what_cannot_be_computed_is_undefined():
     one_class = ranked([0, 0], [0.1, 0.3])
     found = metrics_at(one_class, 0.5, "probability")
     assert (found.brier, found.scaled_brier, found.average_precision) == (approx(0.05), None, None)
-    assert roc_of(one_class, np.arange(3)) == Roc(None, None, [], [])
+    assert roc_curve(one_class, np.arange(3)) == Roc(None, None, [], [])
 
 
 def test_net_benefit_worked_by_hand():

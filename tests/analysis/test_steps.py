@@ -1,5 +1,7 @@
 """What is stored of an evaluation's curves: fine enough to choose a threshold, too coarse to single out a row."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,7 @@ from support import patients
 import reportgen
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.steps import roundest, steps_of
+from reportgen.analysis.metrics.steps import choose_steps, roundest
 
 
 def scored(seed, rows=None, centre=None):
@@ -78,7 +80,9 @@ def test_round_thresholds_reach_any_rate_to_within_five_points(centre):
     for rate in ("sensitivity", "specificity"):
         assert np.diff(sorted({0, 1, *(getattr(cut, rate) for cut in found.thresholds)})).max() <= 0.0501
     if centre < -3:
-        assert np.diff(sorted({0, 1, *(cut.sensitivity for cut in found.thresholds)})).max() <= 0.0201
+        # Steps lie five rows apart, so there is room for another only between two that are ten rows apart.
+        for lower, higher in pairwise(found.thresholds):
+            assert lower.sensitivity - higher.sensitivity <= 0.0201 or lower.flagged - higher.flagged < 10
     rarer = [min(cut.threshold, 1 - cut.threshold) for cut in found.thresholds]
     assert rarer == pytest.approx([float(f"{each:.3g}") for each in rarer], abs=1e-12)
     assert len(found.thresholds) < 220
@@ -127,24 +131,24 @@ def alternating(scores):
     ],
 )
 def test_the_histogram_has_equal_bins_and_one_for_each_far_tail(scores, edges):
-    assert steps_of(alternating(scores), spaced=True).edges == list(edges)
+    assert choose_steps(alternating(scores), spaced=True).edges == list(edges)
 
 
 def test_the_histogram_of_probabilities_stops_at_one():
-    assert steps_of(alternating(1 - np.linspace(0, 1e-4, 100)), spaced=True, neutral=0.5).edges[-1] == 1
+    assert choose_steps(alternating(1 - np.linspace(0, 1e-4, 100)), spaced=True, neutral=0.5).edges[-1] == 1
 
 
 @pytest.mark.parametrize(("above", "crowds"), [(4, True), (5, False)])
 def test_the_working_threshold_is_on_the_curve_unless_it_crowds_an_end(above, crowds):
     ranking, working = alternating(np.arange(0.5, 100) / 100), (100 - above) / 100
-    steps = steps_of(ranking, spaced=True, working=working, neutral=0.5)
+    steps = choose_steps(ranking, spaced=True, working=working, neutral=0.5)
     assert working in steps.thresholds
     assert (above not in ranking.flagged[steps.points], 1 not in steps.thresholds) == (crowds, crowds)
 
 
 def test_the_labs_long_curve_keeps_points_at_equal_distances():
     ranking = Ranking(*scored(0, rows=40_000, centre=-2))
-    steps = steps_of(ranking, spaced=False)
+    steps = choose_steps(ranking, spaced=False)
     travelled = ranking.tp[steps.points] / ranking.positives + ranking.fp[steps.points] / ranking.negatives
     assert travelled == pytest.approx(np.linspace(0, 2, 200), abs=1 / ranking.positives)
     assert (travelled[0], travelled[-1]) == (0, 2)

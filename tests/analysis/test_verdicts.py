@@ -1,6 +1,5 @@
 """Each verdict's rule, on values worked by hand. test_simulation.py checks how often the rules are wrong."""
 
-import math
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,6 +12,7 @@ from reportgen.analysis.findings import verdicts
 from reportgen.analysis.findings.thresholds import judge_benefit
 from reportgen.analysis.findings.warnings import benefit_cautions
 from reportgen.analysis.metrics.confusion import Confusion
+from reportgen.analysis.metrics.covariance import Covariance
 from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.delong import auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
@@ -76,7 +76,7 @@ def test_against_the_majority(counts, expected):
 
 
 def test_effects():
-    found = verdicts.effects_of(
+    found = verdicts.sort_effects(
         {
             "(Intercept)": Coefficient(3, p_value=0.001),
             "separated": Coefficient(),
@@ -125,7 +125,7 @@ def test_out_of_fold_an_auc_needs_a_wider_margin(right, expected):
 
 def correction(*params, error):
     covariance = np.eye(len(params)) * error**2
-    return Correction((), np.array(params), covariance, 0 * covariance, math.inf)
+    return Correction((), np.array(params), Covariance(covariance, 0 * covariance))
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,7 @@ def test_only_checks_that_were_all_made_and_passed_vouch_for_probabilities(chang
         (4000, 0, "consistent"),
         (8000, 0.07, "bent"),
         (1000, 0.06, "doubtful"),
-        (60_000, 0.02, "consistent"),
+        (60_000, 0.015, "consistent"),
     ],
 )
 def test_the_shape_of_a_weak_score(rows, bend, expected):

@@ -99,7 +99,9 @@ of_model <- function(job, table) {
   }
   beta <- coef(model); V <- covariance_of(model, table$id[!later]); se <- sqrt(diag(V))
   terms <- sub("^ward", "ward=", names(beta))
-  joint <- function(i) list(p_value = pchisq(sum(beta[i] * solve(V[i, i], beta[i])), length(i), lower.tail = FALSE))
+  wald <- function(i, V) pchisq(sum(beta[i] * solve(V[i, i], beta[i])), length(i), lower.tail = FALSE)
+  joint <- function(i) list(p_value = max(wald(i, V), wald(i, vcov(model))))
+  age_margin <- margin_of(model, diag(length(beta))[2, , drop = FALSE], table$id[!later])
   profile <- function(v) list(median = median(v), quartiles = unname(quantile(v, c(.25, .75))))
   list(
     data = list(variables = list(
@@ -109,7 +111,7 @@ of_model <- function(job, table) {
       rows = sum(!later), deviance = deviance(model), aic = AIC(model),
       apparent_auc = area(model$y, fitted(model), NULL)$auc,
       coefficients = setNames(Map(function(b, s) list(estimate = b, std_error = s), beta, se), terms),
-      effects = list(age = list(odds_ratio = exp(10 * beta[[2]]), odds_ratio_ci = exp(10 * (beta[[2]] + c(-z, z) * se[[2]])))),
+      effects = list(age = list(odds_ratio = exp(10 * beta[[2]]), odds_ratio_ci = exp(10 * (beta[[2]] + c(-1, 1) * age_margin)))),
       variables = list(age = joint(2), dose = joint(3), ward = joint(4:5))),
     validation = judge(judged$y, unname(p), judged$id, judged$site, job$threshold, job$grid))
 }

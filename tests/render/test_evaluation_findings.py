@@ -8,14 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from pypdf import PdfReader
-from support import LAB_TABLE, ROOT, Page, page_text, patients, plain, predictions
+from sections import built, said
+from support import LAB_TABLE, ROOT, page_text, patients, plain, predictions
 
 import reportgen
 from reportgen.analysis.evaluation import Subgroup
 from reportgen.analysis.scores import ScoreComparison
 from reportgen.analysis.verdicts.reliability import CalibrationChecks
-from reportgen.build import analyse
-from reportgen.config.settings import Settings, parse_options
 from reportgen.notices.verdicts import (
     FewEventsToJudge,
     Miscalibrated,
@@ -23,30 +22,6 @@ from reportgen.notices.verdicts import (
     ProbabilityBackwards,
     ScoresClipped,
 )
-from reportgen.render.document import document_of
-from reportgen.render.page import Renderer
-
-
-def built(table, **options):
-    return analyse(Settings(**parse_options({"target": "y"} | options)), table)
-
-
-def changed(value, path, new):
-    """A copy of nested dataclasses and dicts, with another value at this path."""
-    key, _, rest = path.partition(".")
-    old = value[key] if isinstance(value, dict) else getattr(value, key)
-    part = changed(old, rest, new) if rest else new
-    return value | {key: part} if isinstance(value, dict) else replace(value, **{key: part})
-
-
-def said(build, section, changes=None):
-    """A section's words, with | after each cell or paragraph."""
-    results = build.results
-    for path, new in (changes or {}).items():
-        results = changed(results, path, new)
-    document = document_of(build.settings, build.dataset, results)
-    html = Renderer(build.settings).fragment(document, f"sections/{section}.html", draw=lambda *_, **__: None)
-    return re.sub(r" ?\| ?", "|", plain(Page(html).text))
 
 
 def counted(*scores):

@@ -7,7 +7,7 @@ from typing import Literal
 from reportgen.analysis.common import SIGNIFICANCE
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.dataset import INTERCEPT
-from reportgen.analysis.findings.verdicts import Chance, Effects, against_chance, against_majority, effects_of
+from reportgen.analysis.findings.verdicts import Chance, Effects, against_chance, against_majority, sort_effects
 from reportgen.analysis.lesson import BOUNDARY_THRESHOLDS
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.models.fisher import Axis
@@ -175,7 +175,7 @@ def lab_findings(results: Results) -> LabFindings:
     chance, majority = against_chance(holdout.roc), against_majority(holdout.metrics)
     return LabFindings(
         larger_class=larger_class(results.data.negatives, results.data.positives),
-        effects=effects_of(holdout.coefficients),
+        effects=sort_effects(holdout.coefficients),
         signs={term: defensible_signs(each) for term, each in holdout.coefficients.items() if term != INTERCEPT},
         separated=any(notice["code"] == "separation" for notice in results.notices),
         exact_rates=exact_rates(counts),

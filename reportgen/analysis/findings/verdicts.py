@@ -48,7 +48,7 @@ class Effects:
     not_shown: list[str]
 
 
-def effects_of(coefficients: Mapping[str, Coefficient]) -> Effects:
+def sort_effects(coefficients: Mapping[str, Coefficient]) -> Effects:
     """Sort the terms by their effect on the probability. The intercept and untested terms are left out."""
     effects = Effects([], [], [])
     for term, each in coefficients.items():

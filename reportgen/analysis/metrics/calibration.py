@@ -95,7 +95,7 @@ def last_param(correction: Correction | None, plus: float = 0) -> tuple[float | 
 def read_curve(recalibration: Recalibration, probabilities: Sequence[float]) -> CalibrationCurve | None:
     """The smooth curve and its band, at those of the probabilities that lie among the scores."""
     curve = recalibration.curve
-    if curve is None or curve.between_groups is None:
+    if curve is None or curve.covariance is None:
         return None
     lowest, highest = recalibration.sample.logits[[-1, 0]] + [-1e-9, 1e-9]
     probabilities = [each for each in probabilities if lowest <= scipy.special.logit(each) <= highest]

@@ -42,7 +42,7 @@ class Youden:
     precision: float | None = None
 
 
-def roc_of(ranking: Ranking, points: Ints) -> Roc:
+def roc_curve(ranking: Ranking, points: Ints) -> Roc:
     """The ROC curve at these steps of the ranking: sensitivity against 1 − specificity. R: `pROC::roc`."""
     if ranking.auc is None:
         return Roc(None, None, [], [])

@@ -8,10 +8,12 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.common import Flags, Floats, Ints, quantiles
+from reportgen.analysis.dataset import SMALLEST_AGGREGATE
 from reportgen.analysis.likelihood import damped_newton, logit, plain_newton
+from reportgen.analysis.metrics.covariance import Covariance, allow_for_groups
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.uncertainty import StandardError, count_degrees_of_freedom, count_groups
+from reportgen.analysis.metrics.uncertainty import StandardError
 from reportgen.analysis.splines import curve_terms
 
 # Under separation, a probability this near its row's class is right, and this share of the rows may be wrong.
@@ -55,38 +57,23 @@ class Sample:
     def distinct_logits(self) -> Floats:
         return self.logits.compress(np.append(True, self.logits[1:] != self.logits[:-1]))
 
-    def quantiles(self, shares: Sequence[float] | Floats) -> Floats:
-        """As `np.quantile`, which would sort the logits again."""
-        places = (1 - np.asarray(shares)) * (len(self.logits) - 1)
-        before, after = self.logits[np.floor(places).astype(int)], self.logits[np.ceil(places).astype(int)]
-        return np.asarray(before + (after - before) * (places % 1))
-
 
 @dataclass(frozen=True)
 class Correction:
     """The fit of logit P(y = 1) = logit(probability) + terms · params. Right probabilities have params of 0.
 
     The terms are 1, then the logit, then those of a spline with these `knots`, as far as there are params.
-    `covariance` takes the rows as independent. `between_groups` is 0 if they are, and None if they form one group.
+    There is no `covariance` if the rows form a single group.
     """
 
     knots: Sequence[float]
     params: Floats
-    covariance: Floats
-    between_groups: Floats | None
-    degrees_of_freedom: float
-
-    def std_error(self, weights: Floats) -> StandardError | None:
-        """The standard error of weights · params."""
-        if self.between_groups is None:
-            return None
-        independent, grouped = (float(weights @ each @ weights) for each in (self.covariance, self.between_groups))
-        return StandardError(math.sqrt(max(independent, 0)), math.sqrt(max(grouped, 0)), self.degrees_of_freedom)
+    covariance: Covariance | None
 
     @property
     def last_std_error(self) -> StandardError | None:
         """The standard error of the last of the params."""
-        return self.std_error(np.eye(len(self.params))[-1])
+        return self.covariance.std_error(np.eye(len(self.params))[-1]) if self.covariance else None
 
     def predict(self, logits: Floats) -> Floats:
         """The share of positives that is observed at each of these logits."""
@@ -95,9 +82,10 @@ class Correction:
 
     def band(self, logits: Floats) -> tuple[Floats, Floats]:
         """The low and the high end of the 95 % interval of each such share."""
+        assert self.covariance
         terms = correction_terms(logits, len(self.params), self.knots)
         middle = logits + terms @ self.params
-        margins = np.array([error.margin if error else np.inf for error in map(self.std_error, terms)])
+        margins = np.array([self.covariance.std_error(weights).margin for weights in terms])
         return scipy.special.expit(middle - margins), scipy.special.expit(middle + margins)
 
 
@@ -150,29 +138,12 @@ def maximise_on_many_rows(sample: Sample, count: int, knots: Sequence[float]) ->
     return None
 
 
-def covariance_between_groups(sample: Sample, terms: Floats, params: Floats, covariance: Floats) -> Floats | None:
-    """The sandwich covariance of the params, from each group's share of the gradient. None if there is one group.
-
-    Liang and Zeger (1986). R: `sandwich::vcovCL(type = "HC1")`. statsmodels' own takes ten times as long.
-    """
-    assert sample.groups is not None
-    rows, groups = len(terms), np.count_nonzero(np.bincount(sample.groups))
-    if groups < 2 or rows <= len(params):
-        return None
-    residuals = sample.truth - scipy.special.expit(sample.logits + terms @ params)
-    gradients = np.array([np.bincount(sample.groups, term * residuals) for term in terms.T])
-    small_sample_factor = groups / (groups - 1) * (rows - 1) / (rows - len(params))
-    return np.asarray(small_sample_factor * covariance @ (gradients @ gradients.T) @ covariance)
-
-
 def fit_correction(sample: Sample, count: int, knots: Sequence[float] = ()) -> Correction | None:
     """Maximise the likelihood of a correction with `count` params, or give None if it has no maximum."""
     converged = maximise_on_many_rows(sample, count, knots) if len(sample.truth) >= 10 * POOLS else None
     if not converged:
-        model, start = (
-            logit(sample.truth, correction_terms(sample.logits, count, knots), sample.logits),
-            np.zeros(count),
-        )
+        model = logit(sample.truth, correction_terms(sample.logits, count, knots), sample.logits)
+        start = np.zeros(count)
         converged = plain_newton(model, start) or plain_newton(model, damped_newton(model, start)[0])
     if not converged:
         return None
@@ -180,12 +151,10 @@ def fit_correction(sample: Sample, count: int, knots: Sequence[float] = ()) -> C
     if not knots and not 0 < covariance[-1, -1] < LARGEST_STD_ERROR**2:
         return None
     if sample.groups is None:
-        return Correction(knots, params, covariance, np.zeros_like(covariance), math.inf)
-    between_groups = covariance_between_groups(
-        sample, correction_terms(sample.logits, count, knots), params, covariance
-    )
-    degrees_of_freedom = count_degrees_of_freedom(count_groups(np.bincount(sample.groups)))
-    return Correction(knots, params, covariance, between_groups, degrees_of_freedom)
+        return Correction(knots, params, Covariance(covariance, np.zeros_like(covariance)))
+    terms = correction_terms(sample.logits, count, knots)
+    residuals = sample.truth - scipy.special.expit(sample.logits + terms @ params)
+    return Correction(knots, params, allow_for_groups(covariance, terms, residuals, sample.groups))
 
 
 def fit_spline(sample: Sample) -> Correction | None:
@@ -199,7 +168,7 @@ def fit_spline(sample: Sample) -> Correction | None:
     for least_events, shares in KNOT_QUANTILES.items():
         if sample.events < least_events or len(distinct) < len(shares):
             continue
-        knots = sample.quantiles(shares)
+        knots = quantiles(sample.logits[::-1], shares)
         if np.diff(knots).min() < closest:
             knots = np.quantile(distinct, shares, method="nearest")
         if np.diff(knots).min() < closest:
@@ -214,7 +183,8 @@ def choose_rows(ranking: Ranking, unbounded: Flags | None) -> tuple[Ints, int]:
 
     A probability of exactly 0 or 1 has no logit. Moving it a little would make the estimates depend on how little, so
     its row is not used. Nor are the `unbounded` rows, whose logit grows without end under separation. One that is
-    rightly given 0 or 1 would weigh nothing anyway. If more than a few are not, no row is used.
+    rightly given 0 or 1 would weigh nothing anyway. If more than a few are not, no row is used. Nor is any if so few
+    remain that the estimates would describe them.
     """
     usable, left_out = (ranking.row_scores > 0) & (ranking.row_scores < 1), 0
     if unbounded is not None and unbounded.any():
@@ -222,7 +192,10 @@ def choose_rows(ranking: Ranking, unbounded: Flags | None) -> tuple[Ints, int]:
         left_out = int((np.abs(ranking.row_scores - ranking.truth)[unbounded] > NEAR_ENOUGH).sum())
     if left_out > MOST_LEFT_OUT * ranking.rows:
         return ranking.order[:0], 0
-    return ranking.order if usable.all() else ranking.order[usable[ranking.order]], left_out
+    if usable.all():
+        return ranking.order, 0
+    rows = ranking.order[usable[ranking.order]]
+    return (rows, left_out) if len(rows) >= SMALLEST_AGGREGATE else (rows[:0], 0)
 
 
 def recalibrate(ranking: Ranking, unbounded: Flags | None = None, with_spline: bool = True) -> Recalibration:

@@ -147,7 +147,7 @@ def round_edges(ranking: Ranking) -> list[float]:
     return [float(f"{multiple * width:.14g}") for multiple in sorted(multiples)]
 
 
-def steps_of(
+def choose_steps(
     ranking: Ranking,
     spaced: bool,
     working: float | None = None,

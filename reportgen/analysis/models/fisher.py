@@ -10,7 +10,7 @@ import scipy
 from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.curves import Roc, roc_of
+from reportgen.analysis.metrics.curves import Roc, roc_curve
 from reportgen.analysis.metrics.delong import auc_difference
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.steps import along_the_curve
@@ -107,5 +107,5 @@ def evaluate_fisher(scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ra
         confusion=ranking.confusion_at(scipy.special.logit(threshold)),
         auc=ranking.auc,
         delong_p_value=auc_difference(logistic, ranking).p_value,
-        roc=roc_of(ranking, along_the_curve(ranking)),
+        roc=roc_curve(ranking, along_the_curve(ranking)),
     )

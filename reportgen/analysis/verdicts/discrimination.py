@@ -1,6 +1,7 @@
 """Whether scores tell the classes apart better than chance."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from reportgen.analysis.common import NORMAL_QUANTILE
 from reportgen.analysis.metrics.delong import auc_std_error
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
+from reportgen.analysis.metrics.uncertainty import count_degrees_of_freedom, count_groups
 
 # Out of fold, each row helps to fit the models that score the others. On noise, that makes the AUC's variance up to
 # twice DeLong's. A one-sided test at 5 % then needs √2 × 1.645 standard errors, where an interval reaches 1.96.
@@ -33,6 +35,10 @@ def beats_chance(ranking: Ranking, out_of_fold: bool = False) -> bool:
     error = auc_std_error(ranking)
     if ranking.auc is None or error is None:
         return False
+    if ranking.groups is not None:
+        # A rare class may lie in a few of many groups, and those few then decide the variance.
+        holders = min(count_groups(np.bincount(ranking.groups[side])) for side in (ranking.truth, ~ranking.truth))
+        error = replace(error, degrees_of_freedom=min(error.degrees_of_freedom, count_degrees_of_freedom(holders)))
     if error.independent:
         margin = error.margin * max(chance_std_error(ranking) / error.independent, 1)
     else:

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints
+from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints, quantiles
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, Recalibration, Sample
@@ -24,6 +24,8 @@ FAULT_SIGNIFICANCE = 0.005
 NEGLIGIBLE_SLOPE = 0.1
 NEGLIGIBLE_INTERCEPT = 0.1
 NEGLIGIBLE_GAP = 0.05  # between a probability and the observed share of positives
+# A spline flattens a local bend. So one that is significant must be shown to stay within this share of that gap.
+SHARE_AFTER_SMOOTHING = 0.6
 # An interval that reaches past these leaves room for a departure that would matter.
 PLAUSIBLE_SLOPES = (0.5, 2)
 PLAUSIBLE_INTERCEPT = 0.5
@@ -33,7 +35,7 @@ ENOUGH_EVENTS = 100  # Vergouwe and others (2005)
 ROUNDED_AWAY = 0.005
 COARSEST_ROUNDING = 0.1
 # The curve is judged on the central 95 % of the rows. Beyond them it is a straight line that few rows hold.
-PERCENTILES = np.linspace(0.025, 0.975, 96)
+PERCENTILES = np.linspace(0.025, 0.975, 96).tolist()
 
 # "doubtful" is a departure that would matter, and is significant at 5 % but not at its check's own rate.
 Inconclusive = Literal["unknown", "doubtful", "imprecise"]
@@ -137,32 +139,20 @@ def check_level(shift: Correction | None, bias: float, out_of_fold: bool) -> Lev
 
 
 def bend_p_value(curve: Correction) -> float:
-    """Wald's test of the spline's terms beyond the line.
-
-    A few groups cannot give the covariance of several terms. So with groups, the statistic is divided by the mean
-    factor by which they raise the variance, and read against Fisher's law. Rao and Scott (1984).
-    """
-    assert curve.between_groups is not None
-    bends, terms = curve.params[2:], len(curve.params) - 2
-    if not terms:
-        return 1.0
-    precision = np.linalg.pinv(curve.covariance[2:, 2:])
-    statistic = max(float(bends @ precision @ bends), 0)
-    design_effect = float(np.trace(precision @ curve.between_groups[2:, 2:])) / terms
-    if curve.degrees_of_freedom == np.inf or design_effect <= 0:
-        return float(scipy.special.chdtrc(terms, statistic / max(design_effect, 1)))
-    grouped = scipy.special.fdtrc(terms, curve.degrees_of_freedom, statistic / terms / design_effect)
-    return float(max(scipy.special.chdtrc(terms, statistic), grouped))
+    """Test the spline's terms beyond the line, if it has any."""
+    assert curve.covariance
+    beyond_line = np.eye(len(curve.params))[2:]
+    return curve.covariance.of(beyond_line).rao_scott_p_value(curve.params[2:]) if curve.knots else 1.0
 
 
 def check_shape(recalibration: Recalibration) -> ShapeCheck:
     """Test whether the smooth curve bends, and measure its gap from the diagonal at each percentile of the rows."""
     sample, curve = recalibration.sample, recalibration.curve
-    if curve is None or curve.between_groups is None:
+    if curve is None or curve.covariance is None:
         return "unknown"
     if not curve.knots and len(sample.distinct_logits) > 2:  # a line cannot show a bend, but two points have none
         return "unknown"
-    logits = sample.quantiles(PERCENTILES)
+    logits = quantiles(sample.logits[::-1], PERCENTILES)
     predicted, (low, high) = scipy.special.expit(logits), curve.band(logits)
     gaps = np.abs(curve.predict(logits) - predicted)
     possible_gaps = np.maximum(high - predicted, predicted - low)
@@ -171,7 +161,7 @@ def check_shape(recalibration: Recalibration) -> ShapeCheck:
     p_value = bend_p_value(curve)
     if p_value < SIGNIFICANCE and gaps.max() > negligible:
         return "bent" if p_value < FAULT_SIGNIFICANCE else "doubtful"
-    if p_value < SIGNIFICANCE and possible_gaps.max() > negligible:
+    if p_value < SIGNIFICANCE and possible_gaps.max() > SHARE_AFTER_SMOOTHING * negligible:
         return "imprecise"
     return "consistent" if possible_gaps.mean() <= PLAUSIBLE_MEAN_GAP else "imprecise"
 
