@@ -38,6 +38,7 @@ answers_of <- function(file) {
 
   answers <- list(
     "Nombre de positifs" = sum(y), "Nombre de négatifs" = sum(1 - y), "Proportion de positifs" = mean(y),
+    "Moyenne des probabilités" = mean(fitted(fit(rep(TRUE, length(y))))),
     "Lignes d’apprentissage" = sum(train), "Positifs d’apprentissage" = sum(y[train]),
     "Lignes de test" = sum(!train), "Positifs de test" = sum(truth),
     "Coefficient" = coef(fit(train)),
@@ -81,6 +82,8 @@ answers_of <- function(file) {
     answers[[at("Rappel")]] <- mean(p[truth == 1] > cut)
     answers[[at("Précision")]] <- sum(truth[p > cut]) / max(1, sum(p > cut))
   }
+  change <- sign(round(answers[["Précision à 0,3"]], 3) - round(answers[["Précision à 0,5"]], 3))
+  answers[["Quand on abaisse le seuil"]] <- c("baisse", "ne change pas", "monte")[change + 2]
   if ("Sex" %in% names(data)) {
     without <- glm(Survived ~ Fare + Fam, binomial, data[train, ])
     with <- update(without, ~ . + Sex)

@@ -86,13 +86,13 @@ def test_the_labs_conclusions_are_marked_and_differ_between_variants(cli):
     assert cli("quiz", "--variants", 8).status == 0
     clozes = read_quiz()[1]
     assert_marks_itself(LAB, clozes)
-    assert [field.question for field in clozes[0].fields if field.options] == [4, 4, 6, 7, 9, 11, 13]
+    assert [field.question for field in clozes[0].fields if field.options] == [4, 4, 6, 7, 8, 9, 11, 13]
     assert len({str([field.answer for field in cloze.fields if field.options]) for cloze in clozes}) > 1
     weights = Counter()
     for field in clozes[0].fields:
         weights[field.question] += field.weight
     points = {question: weight / weights[1] for question, weight in weights.items()}
-    assert points == {1: 1, 3: 1, 4: 2, 5: 3, 6: 2, 7: 2, 8: 2, 9: 2, 10: 5, 11: 2, 12: 4, 13: 2}
+    assert points == {1: 1, 2: 2, 3: 1, 4: 2, 5: 3, 6: 2, 7: 2, 8: 2, 9: 2, 10: 5, 11: 2, 12: 4, 13: 2}
 
 
 def test_a_corrected_quiz_has_a_category_of_its_own_in_the_bank_that_it_is_imported_into(cli):

@@ -93,6 +93,7 @@ def assert_prints_the_solution(printed, results, language):
     counts, metrics = holdout.confusion, holdout.metrics
     assert {str(data.positives), str(data.negatives)} <= set(printed.partition("Proportion")[0].split())
     after("Proportion de positifs :", data.prevalence)
+    after("Moyenne des probabilités :", data.prevalence)
     after("Apprentissage :", holdout.train_rows, holdout.train_positives)
     after("Test :", holdout.test_rows, counts.positives)
     for each in holdout.coefficients.values():

@@ -142,7 +142,7 @@ def test_a_dropped_question_leaves_every_file_and_its_code_is_supplied_where_it_
         )
         text, script = plain(Page.at(edition).text), read(f"{edition}/tp.py")
         assert re.findall(r"Question (\d+)", text) == re.findall(r"Question (\d+)", script) == [*map(str, range(1, 12))]
-        assert not re.search("Programmez l’exactitude|Anonyme|Le classifieur a raison dans|pèse le plus,", text)
+        assert not re.search("Programmez l’exactitude|Anonyme|Le classifieur a raison dans|Fisher", text)
         assert "Question 8 (7,5 points)" in text
         assert "Question 11 (3 points). Nommée" in text
         assert "Comptez 1 h 45" in text
@@ -152,7 +152,7 @@ def test_a_dropped_question_leaves_every_file_and_its_code_is_supplied_where_it_
     assert cli("quiz", "--templates", "own", "--variants", 1).status == 0
     fields = read_quiz()[1][0].fields
     weight = {number: sum(field.weight for field in fields if field.question == number) for number in (1, 8, 11)}
-    assert (weight[8] / weight[1], weight[11] / weight[1]) == (7.5, 3)
+    assert (weight[8] / weight[1], weight[11] / weight[1]) == pytest.approx((7.5, 3), rel=1e-3)  # weights are whole
 
 
 @pytest.mark.parametrize("command", [("build", "--format", "html"), ("quiz", "--variants", 1)])
@@ -165,7 +165,7 @@ def test_a_misspelt_question_is_refused(cli, command):
 def test_each_shipped_question_can_be_named_even_when_its_section_is_left_out():
     assert "Question" in reportgen.analyse(sections=["roc"], questions={"fisher": 3}, seeds=0).html()
     page = reportgen.analyse(questions=dict.fromkeys(SHIPPED_QUESTIONS, False), seeds=2).html()
-    assert not re.search(r"Question\s\d|Durée|Comptez", Page(page).text)
+    assert not re.search(r"Question\s\d|Durée|Comptez|\bROC|Fisher|Wald|matrice|Clopper|frontière", Page(page).text)
 
 
 def test_the_parts_durations_add_up_to_two_hours_and_the_rest_is_marked():
