@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pyarrow.compute as pc
 
-from reportgen.analysis.common import Flags
+from reportgen.analysis.common import Flags, Ints
 from reportgen.errors import TableError
 from reportgen.table.columns import identifiers
-from reportgen.table.columns.cells import Cells
+from reportgen.table.columns.cells import Cells, value_codes
 from reportgen.table.columns.identifiers import MANY_VALUES, Hint, name_hint
-from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable
-from reportgen.table.columns.outcome import FEWEST_ROWS_EACH
-from reportgen.table.columns.rules import lists_or_bytes, stored_dates, written_dates
+from reportgen.table.columns.kinds import FEW_VALUES, Column, Levels, Numbers, Usable
+from reportgen.table.columns.outcome import sample_shows_no_likeness
+from reportgen.table.columns.rules import read_column
 from reportgen.table.predictors import has_identifier_name, is_insisted_on
 from reportgen.table.tables import Table, Tables, split_column
 from reportgen.text import class_key
@@ -46,7 +47,7 @@ def find_people(
         return named, []
 
     main_rows = slice(int(kept[: table.rows].sum()))  # the test table is not searched
-    candidates = [column.take(kept[: table.rows]) for column in read_candidates(table, others)]
+    candidates = list(read_candidates(table, others, truth[main_rows], np.flatnonzero(kept[: table.rows])))
     optional = [column for column in predictors if not is_insisted_on(column.name, table.settings)]
     candidates += [column.take(main_rows) for column in optional if isinstance(column, Numbers)]
     truth, people, stand_ins = truth[main_rows], list[Levels](), list[Levels]()
@@ -95,29 +96,31 @@ def precedence(column: Levels) -> tuple[bool, bool, int]:
     return not has_small_groups(column), not is_a_person, int(np.count_nonzero(column.counts()))
 
 
-def read_candidates(table: Table, indices: Sequence[int]) -> Iterator[Usable]:
-    """Read the columns whose first rows suggest many values with a few rows each, whatever their names."""
+def read_candidates(table: Table, indices: Sequence[int], truth: Flags, kept: Ints) -> Iterator[Usable]:
+    """Read, on the `kept` rows, the columns that may have many values with a few rows each, whatever their names."""
     head, chosen = table.head(), []
     for index in indices[:SEARCHED_COLUMNS]:
-        with suppress(TableError):
-            cells = head.cells(index)
-            if any(rule(cells) for rule in (lists_or_bytes, stored_dates, written_dates)):
-                continue
-            column = read_roughly(cells)
-            opening = column.values if isinstance(column, Numbers) else np.where(column.missing, np.nan, column.codes)
-            if identifiers.may_hold_units(opening, table.rows) and table.grid.find(cells.name) == index:
-                chosen.append(index)
+        column = read_unused(head, index)
+        if isinstance(column, Usable) and identifiers.may_hold_units(column, table.rows):
+            chosen.append(index)
     table.grid.preload(chosen)
+
+    def number_values(index: int, rows: Ints) -> Ints:
+        return value_codes(table.grid.cells(index).take(kept[rows]).combine_chunks())
+
     for index in chosen:
-        with suppress(TableError):
-            cells = table.cells(index)
-            if pc.count_distinct(cells.text).as_py() <= table.rows / FEWEST_ROWS_EACH:
-                yield read_roughly(cells)
+        if not sample_shows_no_likeness(partial(number_values, index), truth):
+            column = read_unused(table, index)
+            if isinstance(column, Usable):
+                yield column.take(kept)
 
 
-def read_roughly(cells: Cells) -> Usable:
-    """Read a column as numbers or else as levels, without the checks that a predictor would get."""
-    numbers = cells.plain_numbers()
-    if numbers is None and not cells.opens_with(r"\pL{4}"):
-        numbers = cells.written_numbers()
-    return cells.labels() if numbers is None else cells.quantity(numbers)
+def read_unused(table: Table, index: int) -> Column | None:
+    """Read a column that nobody asked for. It stops nothing: if it is doubtful it is levels, and if broken, None."""
+    with suppress(TableError):
+        cells = table.cells(index)
+        if table.grid.find(cells.name) == index:
+            with suppress(TableError):
+                return read_column(cells)
+            return cells.labels()
+    return None

@@ -99,6 +99,12 @@ def test_values_whose_outcomes_are_alike_are_units_whatever_their_name(table):
     assert as_read(table, no_group=True).groups is None
 
 
+def test_units_are_found_through_the_sample_of_a_large_table():
+    table = visits(30_000, 2, agreement=0.7).sample(frac=1, random_state=0)
+    assert as_read(table, features="reading").group == "cage"
+    assert as_read(table.assign(y=np.arange(60_000) % 2), features="reading").groups is None
+
+
 def test_without_an_identifier_a_measurement_of_each_unit_keeps_its_rows_together():
     dataset = as_read(visits().drop(columns="cage"))
     assert (dataset.group, list(levels_of(dataset))) == ("income", ["income", "age", "reading"])

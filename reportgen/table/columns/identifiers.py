@@ -7,7 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Floats
+from reportgen.analysis.common import Flags
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable
 from reportgen.table.columns.outcome import MOST_ROWS_EACH, outcome_likeness
 
@@ -86,9 +86,10 @@ def ends_like_a_number(name: str) -> bool:
     return bool(re.search(r"(?i)(id|no|nr|num|number)$", name))
 
 
-def may_hold_units(opening: Floats, rows: int) -> bool:
+def may_hold_units(column: Usable, rows: int) -> bool:
     """Tell from a column's first values, at little cost, whether it could have many values with a few rows each."""
-    values = opening[~np.isnan(opening)]
+    opening = column.take(slice(OPENING_ROWS))
+    values = (opening.codes if isinstance(opening, Levels) else opening.values)[~opening.missing]
     distinct = len(np.unique(values))
     if distinct <= FEW_VALUES or (values % 1).any():
         return False
@@ -110,11 +111,7 @@ def unit_likeness(column: Usable, truth: Flags) -> float:
 
     A good predictor makes outcomes somewhat alike too. So the more the column looks like one, the more is asked.
     """
-    if isinstance(column, Numbers) and not may_hold_units(column.values[:OPENING_ROWS], len(truth)):
-        return 0
-    if isinstance(column, Levels) and len(column.levels) < max(FEW_VALUES, column.filled / MOST_ROWS_EACH):
-        return 0
-    if not (likeness := outcome_likeness(column, truth)):
+    if not may_hold_units(column, len(truth)) or not (likeness := outcome_likeness(column, truth)):
         return 0
     if isinstance(column, Levels):
         distinct, looks_like_units = len(column.levels), has_many_levels(column)
@@ -131,7 +128,7 @@ def identifies_units(column: Usable, truth: Flags) -> bool:
     """
     if isinstance(column, Levels):
         return bool(unit_likeness(column, truth))
-    if not may_hold_units(column.values[:OPENING_ROWS], len(truth)):
+    if not may_hold_units(column, len(truth)):
         return False
     is_named_so = ends_like_a_number(column.name)
     steps = np.diff(column.values)

@@ -46,7 +46,7 @@ class Numbers:
     def filled(self) -> int:
         return int(np.count_nonzero(~self.missing))
 
-    def take(self, rows: Flags | slice) -> "Numbers":
+    def take(self, rows: Flags | Ints | slice) -> "Numbers":
         return replace(self, values=self.values[rows])
 
 
@@ -69,7 +69,7 @@ class Levels:
     def filled(self) -> int:
         return int(np.count_nonzero(~self.missing))
 
-    def take(self, rows: Flags | slice) -> "Levels":
+    def take(self, rows: Flags | Ints | slice) -> "Levels":
         return replace(self, codes=self.codes[rows])
 
     def recoded(self, levels: Sequence[str], rename: Callable[[str], str] = str) -> "Levels":

@@ -1,16 +1,18 @@
 """What the outcome shows of a column whose values repeat: they may stand for people, or be codes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Flags, Floats
+from reportgen.analysis.common import Flags, Floats, Ints
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Usable
 
 FEWEST_ROWS_EACH, MOST_ROWS_EACH = 1.5, 50  # on average, for one person or unit
 UNITS_P_VALUE, CODES_P_VALUE = 1e-6, 1e-3  # the first changes the folds, and the second only gives a warning
 MOST_CODES = 200
+SAMPLED_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,22 @@ class Tally:
         return float(self.positives.sum() / self.rows.sum())
 
 
+def sample_shows_no_likeness(codes_at: Callable[[Ints], Ints | Floats], truth: Flags) -> bool:
+    """Rule out most columns of a large table at little cost. `codes_at` numbers a column's values on given rows.
+
+    In a fixed random sample, each row is paired with the next one that has its value. Units would make the outcomes of
+    a pair correlate.
+    """
+    if len(truth) <= SAMPLED_ROWS:
+        return False
+    rows = np.sort(np.random.default_rng(0).choice(len(truth), SAMPLED_ROWS, replace=False))
+    codes = codes_at(rows)
+    order = np.argsort(codes, kind="stable")
+    deviations, is_a_pair = truth[rows][order] - truth.mean(), np.diff(codes[order]) == 0
+    products = (deviations[:-1] * deviations[1:])[is_a_pair]
+    return not len(products) or bool(products.mean() < 0.1 * truth.var())
+
+
 def outcome_likeness(column: Usable, truth: Flags) -> float:
     """Measure how alike the outcomes are among rows that share a value, from 0 to about 1.
 
@@ -45,6 +63,8 @@ def outcome_likeness(column: Usable, truth: Flags) -> float:
     if known.mean() < 0.8:  # an identifier is on nearly every row
         return 0
     values = column.codes[known].astype(float) if isinstance(column, Levels) else column.values[known]
+    if sample_shows_no_likeness(values.take, truth[known]):
+        return 0
     tally = Tally.count(values, truth[known])
     rows, count = len(values), len(tally.values)
     if count <= FEW_VALUES or not FEWEST_ROWS_EACH <= rows / count <= MOST_ROWS_EACH or tally.rows.max() > rows / 5:
