@@ -18,7 +18,7 @@ from reportgen.table.tables import Table, open_tables, split_column
 
 SUGGESTED = {
     "seed": (Settings.seed, "as in R's set.seed"),
-    "split": (Settings.split, "share of the rows that train the holdout's model"),
+    "split": (Settings.split, "in a lab, the share of the rows that train the holdout's model"),
     "threshold": (0.5, "a probability above it is predicted positive"),
     "folds": (Settings.folds, "for cross-validation"),
     "edition": (Settings.edition, 'or "lab", or "statement"'),

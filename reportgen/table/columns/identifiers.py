@@ -18,7 +18,7 @@ OLDEST_AGE = 120  # a table may be sorted by age, which then counts up from 1 as
 OPENING_ROWS = 1_000
 
 IDENTIFIER = re.compile(r"id|identifiant|matricule|ipp")
-PERSON = re.compile(r"patient|sujet|subject|participant|client|dossier|person|household")
+PERSON = re.compile(r"patient|sujet|subject|participant|client|customer|user|student|dossier|person|household")
 NAME = re.compile(r"(pre)?nom|(row)?names?|unnamed")
 ENDS_IN_ID = re.compile(r"[B-DF-HJ-NP-TV-Z]{2}ID$")  # as in PTID and USUBJID. A vowel suggests a word, such as LIPID.
 FILLER = re.compile(r"n[or]?|num(ero|ber)?|code|d[eu]?")
