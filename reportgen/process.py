@@ -1,8 +1,11 @@
 """Settings that apply to the whole process: warnings, logging, garbage collection and signals."""
 
+import _thread
 import gc
 import logging
 import signal
+import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,3 +52,20 @@ def stop_as_on_ctrl_c() -> None:
     for stop in STOP_SIGNALS:
         if signal.getsignal(stop) is not signal.SIG_IGN:
             signal.signal(stop, signal.default_int_handler)
+    sys.unraisablehook = repeat_lost_interrupt
+
+
+def repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """An interruption that lands in a finalizer, such as WeasyPrint's, is only printed. Raise it again just after."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, interrupt_main_thread).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
+def interrupt_main_thread() -> None:
+    """Raise KeyboardInterrupt in the main thread. A background job ignores SIGINT, so use any signal that raises it."""
+    for stop in STOP_SIGNALS:
+        if signal.getsignal(stop) is signal.default_int_handler:
+            _thread.interrupt_main(stop)
+            return

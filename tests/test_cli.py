@@ -180,6 +180,26 @@ def test_a_build_on_a_terminal_makes_no_semaphore_for_a_newer_python_to_warn_abo
     assert (b"tqdm" in modules, b"multiprocessing.synchronize" in modules) == (True, False)
 
 
+INTERRUPTED_FINALIZER = """
+import signal, time, reportgen.process
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+reportgen.process.stop_as_on_ctrl_c()
+class Fonts:
+    def __del__(self):
+        signal.raise_signal(signal.SIGTERM)
+try:
+    Fonts()
+    for _ in range(1000):
+        time.sleep(0.01)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+
+
+def test_a_stop_that_lands_in_a_finalizer_is_not_lost():
+    assert output_of([sys.executable, "-c", INTERRUPTED_FINALIZER]) == "stopped\n"
+
+
 def test_a_list_given_twice_adds_up_and_a_value_may_start_with_a_minus(cli):
     table = patients()
     table.loc[:2, "age"], table.loc[3:6, "dose"] = -9, -99

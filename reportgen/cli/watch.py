@@ -1,7 +1,5 @@
 """`build --watch`: build again whenever an input changes."""
 
-import _thread
-import gc
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +13,7 @@ from reportgen.cli.terminal import print_error, print_note, print_saved, progres
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import CoverOptions, Settings
 from reportgen.errors import ReportgenError
+from reportgen.process import interrupt_main_thread
 from reportgen.render.pdf import load_weasyprint
 
 POLL_SECONDS = 0.1
@@ -41,7 +40,7 @@ def abandoned_if(is_outdated: Callable[[], bool]) -> Iterator[None]:
         while not finished.wait(POLL_SECONDS):
             if is_outdated():
                 abandoned.set()
-                _thread.interrupt_main()
+                interrupt_main_thread()
                 return
 
     lookout = threading.Thread(target=look_out, daemon=True)
@@ -88,7 +87,6 @@ class Watcher:
             return
         self._save(build.with_settings(format=tuple(name for name in build.formats if name != "pdf")))
         load_weasyprint()  # An import must not be abandoned halfway.
-        gc.collect()  # Otherwise the interruption could land in a finalizer of the last PDF's, which would swallow it.
         with abandoned_if(self.has_changes):
             self._save(build)
 
