@@ -228,6 +228,7 @@ class Bench:
         """The longest time from an edit to the new page. Each but the first comes while a PDF is being made."""
         section, page = self.folder / "own" / "sections" / "added.html", self.folder / "watched" / "index.html"
         section.parent.mkdir(parents=True, exist_ok=True)
+        section.write_text("<p>start</p>")
         command = [REPORTGEN, "build", "--watch", "--templates", "own", "--out", "watched"]
         delays = []
         with subprocess.Popen(command, cwd=self.folder, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as watcher:
