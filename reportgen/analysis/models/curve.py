@@ -60,7 +60,10 @@ class Spline:
 
 
 def plotted_values(values: Floats, people: People) -> Floats:
-    """Round values at equal distances, from the 1st to the 99th percentile, and short of anyone's extreme value."""
+    """The evenly spaced, round values at which the curve is plotted, from the 1st to the 99th percentile.
+
+    In a small table they stop sooner, at the fifth person from each end, so that no one's extreme value is disclosed.
+    """
     order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
     low, high = np.clip(quantiles(values[order], (0.01, 0.99)), *people.inner_range(values, order))
     step = round_step(np.array([low, high]), POINTS)
@@ -90,7 +93,7 @@ def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None]:
 
 
 def describe_curve(variable: Variable, values: Floats, people: People, inference: Inference) -> Curve | None:
-    """None if the spline's coefficients have no finite estimate."""
+    """Summarise a curved variable by its shape and odds ratios. None if its coefficients have no finite estimate."""
     if not (selected := inference.select(variable.terms)):
         return None
     spline = Spline(variable, [term in inference.coefficients for term in variable.terms], *selected)
