@@ -45,6 +45,7 @@ class Record:
         return cls(damaged=is_there(path))
 
     def owns(self, name: str, found_hash: str | None) -> bool:
+        """Whether reportgen wrote this file, and nobody has edited it since."""
         return found_hash in self.files.get(name, ())
 
     def is_same_build(self, build: str, folder: Path) -> bool:
@@ -52,6 +53,7 @@ class Record:
         return self.build == build and hash_pictures((folder / name for name in self.pictures), folder) == self.pictures
 
     def names_present(self, folder: Path) -> list[str]:
+        """The recorded files that are still in the folder."""
         return [name for name in self.files if is_there(folder / name)]
 
     def to_bytes(self) -> bytes:

@@ -37,7 +37,7 @@ def quietly() -> Iterator[None]:
 def rare_garbage_collection() -> Iterator[None]:
     """Imports and the PDF's layout make many objects and little garbage, so look for garbage less often."""
     usual = gc.get_threshold()
-    gc.set_threshold(500_000, 5, 5)
+    gc.set_threshold(500_000, 5, 5)  # Python's default is to look after every 700 to 2,000 new objects.
     try:
         yield
     finally:

@@ -1,4 +1,4 @@
-"""The options that shape numbers, as they apply to one table."""
+"""The options that affect the results, as they apply to one table."""
 
 from dataclasses import fields
 from typing import Any
@@ -7,12 +7,12 @@ from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, ColumnChoices
 from reportgen.config.settings import Settings
 
-STUDY_SEEDS = 20
+STUDY_SEEDS = 20  # By default, a small lab repeats its split and its folds with this many seeds.
 SMALL_TABLE_CELLS = 50_000  # Up to this size, the study of seeds takes under a second.
 
 
-def column_choices(settings: Settings, dataset: Dataset) -> dict[str, ColumnChoices]:
-    """The [columns.NAME] keys that shape numbers, for each column that is used and has any."""
+def collect_column_choices(settings: Settings, dataset: Dataset) -> dict[str, ColumnChoices]:
+    """The [columns.NAME] keys that affect the results, for each column that is used and has any."""
     names = [dataset.target, dataset.group, *dataset.also]
     names += [variable.name for variable in dataset.variables] + [column.name for column in dataset.subgroups]
     keys = [each.name for each in fields(ColumnChoices)]
@@ -32,7 +32,7 @@ def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
         "also": tuple(dataset.also),
         "test": settings.test and settings.test.name,
         "code": settings.code and settings.code.name,
-        "columns": column_choices(settings, dataset),
+        "columns": collect_column_choices(settings, dataset),
     }
     # Scores get no default threshold: without one, a marker has no confusion matrix.
     if settings.threshold is None and not settings.scores:

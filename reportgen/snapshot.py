@@ -25,7 +25,7 @@ Snapshot = dict[str, Any]  # The content of a results.json, from any release.
 
 @cache
 def versions() -> dict[str, str]:
-    """The version of reportgen, and of each library that shapes the numbers."""
+    """The version of reportgen, and of each library that affects the results."""
     from importlib.metadata import version
 
     return {"reportgen": __version__} | {name: version(name) for name in LIBRARIES}

@@ -18,7 +18,7 @@ from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError
 from reportgen.workers import Worker, core_count
 
-LARGE_FILE_BYTES = 20_000_000
+LARGE_FILE_BYTES = 20_000_000  # A smaller file is read too quickly for anything to be gained.
 # Two threads can deadlock if they enter a package by different modules. Reading may import the first two of these, and
 # scipy.special, so each is imported by its own name before statsmodels reaches into it.
 FIT_LIBRARIES = ("pandas", "scipy.optimize", "statsmodels.discrete.discrete_model")

@@ -26,7 +26,7 @@ from reportgen.process import ONE_BLAS_THREAD, quietly, rare_garbage_collection
 
 MOST_PROCESSES = 8  # Each one may hold the layout of a PDF in memory.
 IDLE_SECONDS = 60  # A worker that is given nothing to do for this long ends by itself.
-TIDYING_SECONDS = 2
+TIDYING_SECONDS = 2  # A worker that has not ended this long after it was told to is killed.
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

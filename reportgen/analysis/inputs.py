@@ -22,7 +22,7 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True)
 class AnalysisSettings(AnalysisOptions):
-    """The options that shape numbers, once the table has settled those that were left open."""
+    """The options that affect the results, once the table has settled those that were left open."""
 
     positive: str
     seeds: int

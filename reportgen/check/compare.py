@@ -11,7 +11,7 @@ from reportgen.config.rules import Bounds, Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
 from reportgen.snapshot import Snapshot, section, stored_format, stored_notices, stored_release
 
-TOLERANCE = 1e-6
+TOLERANCE = 1e-6  # The relative difference that is accepted by default.
 NOISE = 1e-11  # Rounding never moves a value that is zero in theory by as much as this.
 EXPLANATORY = ("format_version", "versions", "source")  # These help to explain a difference, and never are one.
 NOT_RESULTS = (*EXPLANATORY, "settings", "notices")
@@ -55,18 +55,18 @@ def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
-def leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+def walk_leaves(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
     """Walk nested dicts and lists, and give each plain value or empty container with the keys that lead to it."""
     if isinstance(value, dict | list) and value:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(item, (*keys, str(key)))
+            yield from walk_leaves(item, (*keys, str(key)))
     else:
         yield keys, value
 
 
 def require_numbers(snapshot: Snapshot, name: str) -> None:
     """A file without any result would agree with anything, so refuse it."""
-    if not any(is_number(value) for keys, value in leaves(snapshot) if keys[0] not in NOT_RESULTS):
+    if not any(is_number(value) for keys, value in walk_leaves(snapshot) if keys[0] not in NOT_RESULTS):
         raise CheckError(f"{name} holds no results, so nothing can be compared. Build the report again.")
 
 
@@ -99,13 +99,14 @@ class FlatSnapshot:
         kept = {key: value for key, value in snapshot.items() if key not in EXPLANATORY}
         if "notices" in kept:
             kept["notices"] = number_notices(snapshot, notice_numbers)
-        self.values = {keys: value for keys, value in leaves(kept) if not is_mere_declaration(keys, value)}
+        self.values = {keys: value for keys, value in walk_leaves(kept) if not is_mere_declaration(keys, value)}
         self.branches = {keys[:depth] for keys in self.values for depth in range(1, len(keys))}
 
     def has(self, keys: Keys) -> bool:
         return keys in self.values or keys in self.branches
 
     def covers(self, pattern: str) -> bool:
+        """Whether a rule's pattern matches any of these values."""
         return any(matches(pattern, ".".join(keys)) for keys in self.values)
 
     def generic_path(self, keys: Keys) -> str:
@@ -115,7 +116,7 @@ class FlatSnapshot:
             parts[1] = str(self.values.get((*keys[:2], "code")))
         return ".".join(parts)
 
-    def noise(self, keys: Keys) -> float:
+    def rounding_error(self, keys: Keys) -> float:
         """The largest change in this value that may be mere rounding, however small the value is."""
         if keys[-1].endswith(("p_value", "std_error")):
             return 0  # These are never zero in theory, and may be truly tiny.
@@ -125,7 +126,7 @@ class FlatSnapshot:
         return NOISE
 
 
-def agree(expected: object, obtained: object, tolerance: float | None, noise: float) -> bool:
+def are_close(expected: object, obtained: object, tolerance: float | None, noise: float) -> bool:
     """Counts and text must be equal, and other numbers close. A given `tolerance` applies to counts too."""
     if type(expected) is type(obtained) and expected == obtained:
         return True
@@ -139,7 +140,7 @@ def agree(expected: object, obtained: object, tolerance: float | None, noise: fl
 def check_bounds(path: str, before: object, after: object, bounds: Bounds, noise: float) -> Mismatch | None:
     """Return the mismatch if the value breaks its bounds, or if they cannot be applied to it."""
     if bounds.one_of:
-        is_allowed = any(agree(allowed, after, None, noise) for allowed in bounds.one_of)
+        is_allowed = any(are_close(allowed, after, None, noise) for allowed in bounds.one_of)
         return None if is_allowed else Mismatch(path, before, after, bounds)
     if not is_number(after):
         is_still_undefined = before is None and after is None and not bounds.is_absolute
@@ -151,7 +152,7 @@ def check_bounds(path: str, before: object, after: object, bounds: Bounds, noise
     return None
 
 
-class ReleaseGap:
+class ReleaseChanges:
     """What differs between two snapshots only because different releases wrote them. Either may be the older."""
 
     def __init__(self, reference: FlatSnapshot, current: FlatSnapshot) -> None:
@@ -164,14 +165,14 @@ class ReleaseGap:
         return self._releases_differ and not self._older.has(keys)
 
     def is_retired(self, keys: Keys) -> bool:
-        excuse = None if self._newer.has(keys) else self.excuse(keys)
-        return excuse is not None and excuse[0] == "retired"
+        change = None if self._newer.has(keys) else self.find_change(keys)
+        return change is not None and change[0] == "retired"
 
     def has_in_both(self, pattern: str) -> bool:
         """Whether the pattern covers a value of the older snapshot that was not retired since."""
         return any(matches(pattern, ".".join(keys)) and not self.is_retired(keys) for keys in self._older.values)
 
-    def excuse(self, keys: Keys) -> tuple[str, str] | None:
+    def find_change(self, keys: Keys) -> tuple[str, str] | None:
         """If a release changed this value, return what it did and the path of the whole part that it did it to."""
         path = (self._older if self._older.has(keys) else self._newer).generic_path(keys)
         for change in self._changes:
@@ -216,19 +217,20 @@ def refuse_idle_rules(rules: Rules, expected: FlatSnapshot, obtained: FlatSnapsh
 
 
 def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Tally:
+    """Return every value that differs from the reference's, or breaks a bound, and what could not be compared."""
     notice_numbers: dict[str, int] = {}
     expected, obtained = FlatSnapshot(reference, notice_numbers), FlatSnapshot(current, notice_numbers)
     refuse_idle_rules(rules, expected, obtained)
-    gap = ReleaseGap(expected, obtained)
+    releases = ReleaseChanges(expected, obtained)
     # A bound with a * that was written for an earlier release does not spread to values that this release lacked.
-    bounds_on_added = {pattern: bounds for pattern, bounds in rules.bounds.items() if not gap.has_in_both(pattern)}
+    bounds_on_added = {pattern: bounds for pattern, bounds in rules.bounds.items() if not releases.has_in_both(pattern)}
 
     def bounds_in_force(keys: Keys) -> list[Bounds]:
-        candidates = bounds_on_added if gap.is_added(keys) else rules.bounds
+        candidates = bounds_on_added if releases.is_added(keys) else rules.bounds
         found = [bounds for pattern, bounds in candidates.items() if matches(pattern, ".".join(keys))]
         # A bound on a whole list is not applied to the items that the list has lost, nor to its former emptiness.
         is_former_shape = keys in obtained.branches or obtained.values.get(keys[:-1]) == []
-        if found and (gap.is_retired(keys) or (is_former_shape and all(bounds.one_of for bounds in found))):
+        if found and (releases.is_retired(keys) or (is_former_shape and all(bounds.one_of for bounds in found))):
             return []
         return found
 
@@ -236,16 +238,16 @@ def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Tally:
     for keys in expected.values | obtained.values:
         path = ".".join(keys)
         before, after = expected.values.get(keys, ABSENT), obtained.values.get(keys, ABSENT)
-        noise = expected.noise(keys)
+        noise = expected.rounding_error(keys)
         if bounds := bounds_in_force(keys):
             tally.differences += filter(None, (check_bounds(path, before, after, each, noise) for each in bounds))
         elif rules.ignores(path):
             continue
         elif (before in ([], {}) and keys in obtained.branches) or (after in ([], {}) and keys in expected.branches):
             continue  # An empty container was filled, or the reverse. Its items are reported, one by one.
-        elif not agree(before, after, rules.tolerance.get(longest_match(rules.tolerance, path)), noise):
-            if excuse := gap.excuse(keys):
-                kind, part = excuse
+        elif not are_close(before, after, rules.tolerance.get(longest_match(rules.tolerance, path)), noise):
+            if change := releases.find_change(keys):
+                kind, part = change
                 tally.set_aside[kind].add(part)
                 continue
             tally.differences.append(Mismatch(path, before, after))

@@ -7,15 +7,15 @@ from typing import Any, Literal
 from reportgen.snapshot import Snapshot, section, stored_format, stored_notices
 
 
-def in_evaluation(settings: dict[str, Any]) -> bool:
+def is_evaluation(settings: dict[str, Any]) -> bool:
     return settings.get("edition") == "evaluation"
 
 
-def in_grouped_evaluation(settings: dict[str, Any]) -> bool:
-    return in_evaluation(settings) and bool(settings.get("group"))
+def is_grouped_evaluation(settings: dict[str, Any]) -> bool:
+    return is_evaluation(settings) and bool(settings.get("group"))
 
 
-def off_the_hundredths(settings: dict[str, Any]) -> bool:
+def has_threshold_between_hundredths(settings: dict[str, Any]) -> bool:
     """Whether the working threshold falls between the whole hundredths that the table of thresholds lists."""
     threshold = settings.get("threshold")
     return isinstance(threshold, float) and threshold != round(threshold, 2)
@@ -50,54 +50,54 @@ POINTS = (
 # What a release adds needs no line: the older file lacks it.
 CHANGES = [
     Change(2, "retired", "notices.majority_not_beaten"),
-    Change(2, "retired", "notices.nothing_predicted_positive", in_evaluation),
+    Change(2, "retired", "notices.nothing_predicted_positive", is_evaluation),
     # A small lab has its study of seeds by default.
     Change(2, "redefined", "settings.seeds"),
     # The working threshold takes its place among the others.
-    Change(2, "redefined", "holdout.thresholds", off_the_hundredths),
+    Change(2, "redefined", "holdout.thresholds", has_threshold_between_hundredths),
     # These now describe the model fitted on all the rows.
     *(
-        Change(2, "redefined", f"notices.{code}", in_evaluation)
+        Change(2, "redefined", f"notices.{code}", is_evaluation)
         for code in ("few_events", "train_test_gap", "separation", "aliased", "scores_clipped")
     ),
     # Intervals and tests now allow for the groups that were given.
-    *(Change(2, "redefined", path, in_grouped_evaluation) for path in ("*_ci", "*p_value", "*.std_error", "*.z")),
+    *(Change(2, "redefined", path, is_grouped_evaluation) for path in ("*_ci", "*p_value", "*.std_error", "*.z")),
     # Their points now lie several rows apart, so that none discloses a row.
     *(
-        Change(2, "redefined", f"{evaluation}.{points}", in_evaluation)
+        Change(2, "redefined", f"{evaluation}.{points}", is_evaluation)
         for evaluation in ("holdout", "fisher", "scores.*")
         for points in POINTS
     ),
     # An evaluation has one estimate, and no longer runs the lab's.
     # The first line that covers a path gives its replacement, so the most specific come first.
-    Change(3, "retired", "holdout.coefficients", in_evaluation, "model.coefficients"),
-    Change(3, "retired", "holdout.deviance", in_evaluation, "model.deviance"),
-    Change(3, "retired", "holdout.aic", in_evaluation, "model.aic"),
-    Change(3, "retired", "holdout.train_auc", in_evaluation, "model.apparent_auc"),
-    Change(3, "retired", "holdout.train_rows", in_evaluation, "model.rows"),
-    Change(3, "retired", "holdout.train_positives", in_evaluation, "model.positives"),
-    Change(3, "retired", "holdout.test_rows", in_evaluation, "validation.rows"),
-    Change(3, "retired", "holdout", in_evaluation, "validation"),
+    Change(3, "retired", "holdout.coefficients", is_evaluation, "model.coefficients"),
+    Change(3, "retired", "holdout.deviance", is_evaluation, "model.deviance"),
+    Change(3, "retired", "holdout.aic", is_evaluation, "model.aic"),
+    Change(3, "retired", "holdout.train_auc", is_evaluation, "model.apparent_auc"),
+    Change(3, "retired", "holdout.train_rows", is_evaluation, "model.rows"),
+    Change(3, "retired", "holdout.train_positives", is_evaluation, "model.positives"),
+    Change(3, "retired", "holdout.test_rows", is_evaluation, "validation.rows"),
+    Change(3, "retired", "holdout", is_evaluation, "validation"),
     *(
-        Change(3, "retired", path, in_evaluation)
+        Change(3, "retired", path, is_evaluation)
         for path in ("fisher", "pca", "seed_study", "notices.one_class_in_test", "notices.fisher_undefined")
     ),
     # These were also given for the holdout's fit.
-    *(Change(3, "redefined", f"notices.{code}", in_evaluation) for code in ("separation", "aliased")),
+    *(Change(3, "redefined", f"notices.{code}", is_evaluation) for code in ("separation", "aliased")),
     # Points lie five people apart, the histogram stops short of the extremes, and a rare class has finer steps.
     *(
-        Change(3, "redefined", f"{evaluation}.{points}", in_evaluation)
+        Change(3, "redefined", f"{evaluation}.{points}", is_evaluation)
         for evaluation in EVALUATIONS
         for points in (*POINTS, "youden", "at_prevalence", "decision", "calibration.curve")
     ),
     # Each verdict is now decided by one test, and these notices follow the verdicts.
     *(
-        Change(3, "redefined", f"notices.{code}", in_evaluation)
+        Change(3, "redefined", f"notices.{code}", is_evaluation)
         for code in ("miscalibrated", "no_net_benefit", "few_events_to_judge")
     ),
     # With few groups, intervals use Student's law, and none is narrower than that of independent rows.
     *(
-        Change(3, "redefined", f"{part}.*{ending}", in_grouped_evaluation)
+        Change(3, "redefined", f"{part}.*{ending}", is_grouped_evaluation)
         for part in (*EVALUATIONS, "score_comparisons")
         for ending in ("_ci", "p_value")
     ),
@@ -128,10 +128,12 @@ OTHER_FAULTS = "the reference is from an earlier release (the changelog lists th
 
 
 def formats_crossed(older: Snapshot, newer: Snapshot) -> range:
+    """The format versions that came after the older snapshot's, up to the newer one's."""
     return range(stored_format(older) + 1, stored_format(newer) + 1)
 
 
 def changes_between(older: Snapshot, newer: Snapshot) -> list[Change]:
+    """The changes of those formats that concern a report such as the older one."""
     crossed, settings = formats_crossed(older, newer), section(older, "settings")
     changes = [change for change in CHANGES if change.format_version in crossed and change.applies(settings)]
     # A path that was redefined and then retired is simply gone.

@@ -102,6 +102,7 @@ def show(value: object) -> str:
 
 
 def describe_change(before: object, after: object) -> str:
+    """The last column of the table: by how much a number moved, or else what became of the value."""
     if is_number(before) and is_number(after):
         return f"{after - before:+.6g}" + (f" ({100 * (after - before) / abs(before):+.3g} %)" if before else "")
     if type(before) is type(after) and before == after:

@@ -74,7 +74,7 @@ def settings_for(source: Path | None, given: Mapping[str, object], has_frame: bo
         project = read_project(source or LAB_PROJECT)
         if "templates" in project and "templates" not in options:
             refuse_enclosing_templates(project["templates"], project["project"].parent)
-        options = lay_over(project, options)
+        options = override_project(project, options)
     if options.get("edition") == "statement":
         options.setdefault("format", ("html", "pdf", *CODE_FORMATS))
     return Settings(**options)
@@ -89,7 +89,7 @@ def refuse_enclosing_templates(templates: Path, home: Path) -> None:
         )
 
 
-def lay_over(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
+def override_project(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
     """Merge a project's keys with the given options, and drop the keys that no longer make sense with them."""
     displaced = [key for option, keys in DISPLACES.items() if options.get(option) for key in keys]
     if "target" in options and name_key(options["target"]) != name_key(project.get("target", options["target"])):
@@ -101,11 +101,11 @@ def lay_over(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]
     kept = {key: value for key, value in project.items() if key not in displaced}
     if options.get("edition") == "evaluation" and "format" in kept:
         kept["format"] = tuple(name for name in kept["format"] if name not in CODE_FORMATS) or Settings.format
-    kept["columns"] = {name: in_new_role(name, own, options) for name, own in kept.get("columns", {}).items()}
+    kept["columns"] = {name: reset_for_new_role(name, own, options) for name, own in kept.get("columns", {}).items()}
     return kept | options | {"exclude": kept.get("exclude", ()) + options.get("exclude", ())}
 
 
-def in_new_role(name: str, own: ColumnSettings, options: Mapping[str, Any]) -> ColumnSettings:
+def reset_for_new_role(name: str, own: ColumnSettings, options: Mapping[str, Any]) -> ColumnSettings:
     """A column that the options name as the target, a predictor or a score loses the settings of its former role."""
     if name_key(name) == name_key(options.get("target", "")):
         return ColumnSettings(missing=own.missing, not_missing=own.not_missing)

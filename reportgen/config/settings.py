@@ -15,7 +15,7 @@ from reportgen.config.rules import Rules, parse_rules
 from reportgen.errors import SettingsError, flag, nearest
 from reportgen.text import name_key
 
-LARGEST_SEED = 2**31 - 1
+LARGEST_SEED = 2**31 - 1  # R's set.seed takes a 32-bit integer.
 FILE_NAMES = {
     "html": "index.html",
     "pdf": "rapport.pdf",
@@ -69,7 +69,7 @@ def declared_options(settings: type) -> dict[str, Option]:
 
 @dataclass(frozen=True)
 class ColumnChoices:
-    """The keys of a [columns.NAME] table that shape numbers."""
+    """The keys of a [columns.NAME] table that affect the results."""
 
     kind: str | None = option(
         values.one_of("quantity", "levels", "ignored", "probability", "marker"),
@@ -106,7 +106,7 @@ any_whole = values.whole(-LARGEST_SEED, LARGEST_SEED)
 
 @dataclass(frozen=True)
 class AnalysisOptions:
-    """The options that shape numbers. The analysis is given them, and results.json stores them."""
+    """The options that affect the results. The analysis is given them, and results.json stores them."""
 
     edition: str = report_option(
         values.edition, "evaluation", "evaluation, statement, or solution (also called lab)", "NAME"

@@ -20,6 +20,7 @@ Parser = Callable[[Any], Any]
 
 
 def expect(holds: object, wanted: str) -> None:
+    """Unless the condition holds, raise the ValueError that says what was wanted."""
     if not holds:
         raise ValueError(wanted)
 
