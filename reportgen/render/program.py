@@ -1,4 +1,7 @@
-"""What the lab's R and Python listings need to know about a table. It holds no answer, so a statement has it too."""
+"""What the lab's R and Python listings need to know about a table.
+
+None of it is an answer, so the templates get it, as `program`, for the students' statement as well as for the solution.
+"""
 
 import keyword
 import re
@@ -17,27 +20,35 @@ RESERVED = {*keyword.kwlist, *R_KEYWORDS.split(), "Intercept"}
 READ_AS_MISSING = {"na", "n/a", "nan", "null", "none"}
 READ_AS_VALUES = {"true", "false", "t", "f", "inf", "infinity"}
 WIDEST_SCALES = 1e7  # Beyond this ratio between two columns, the default solvers take the smaller one for zero.
-NEGLIGIBLE_RISK = 1e-6
+NEGLIGIBLE_RISK = 1e-6  # Below this probability that a fit lacks a level, the code takes no precaution.
 
 
 @dataclass(frozen=True)
-class Program:
-    """The names that the listings use, and the precautions that this table makes them take."""
+class ListingPlan:
+    """The names that the listings use, and the precautions that this table makes them take.
 
-    names: dict[str, str]  # for each column and each term, a name that R's formulas and Python's both take
+    A variable is a predictor's column. A term is a column of the design matrix: a quantity, or one level's indicator.
+    Teachers keep edited copies of the listings, so these fields keep their names from one release to the next.
+    """
+
+    names: dict[str, str]  # For each column and each term, a name that R's formulas and Python's both accept.
     target: str
-    predictors: list[str]  # the right side of the formula: the variables or, if `delicate`, the terms
-    columns: list[str]  # the target and the variables
-    renamed: dict[str, str]  # the columns whose name in the code is not their own
-    as_text: list[str]  # the columns whose cells a reader would otherwise convert
-    recoded: bool  # the target is not already 1 for the positive class and 0 for the other
-    factors: list[Variable]
-    binary: list[str]  # the variables that hold only 0 and 1
-    aliased: list[str]  # the terms that the holdout's model leaves out
-    several_terms: bool  # that model has more than one
-    delicate: bool  # the code picks each fit's terms itself, as one may be redundant or have extreme units
-    rounded: bool  # the code rounds probabilities, since their last bits could break a tie between identical rows
-    grouped: bool  # rows are drawn by groups, which the students' file lacks, so the code cannot draw them again
+    predictors: list[str]  # The right side of the formula: the variables or, if `delicate`, the terms.
+    columns: list[str]  # The target, then the variables.
+    renamed: dict[str, str]  # The columns whose name in the code is not their own.
+    as_text: list[str]  # The columns to read as text, since R or pandas would otherwise convert their cells.
+    recoded: bool  # The code must recode the target as 1 for the positive class and 0 for the other.
+    factors: list[Variable]  # The categorical variables.
+    binary: list[str]  # The variables that hold only 0 and 1.
+    aliased: list[str]  # The terms that the holdout's model leaves out, as linear combinations of earlier ones.
+    several_terms: bool  # That model has more than one term.
+    # The code builds the indicators itself, and leaves aliased terms out of each fit. R and statsmodels would otherwise
+    # disagree when a term is aliased, when a rare level is missing from the training rows, or when units are extreme.
+    delicate: bool
+    # The code rounds probabilities to 10 decimals. With more than two terms, identical rows may otherwise differ in
+    # their last bits, which breaks their tie in the AUC.
+    rounded: bool
+    grouped: bool  # Rows are drawn by groups, which the students' file lacks, so the code cannot draw them again.
 
 
 def make_identifiers(names: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
@@ -46,12 +57,12 @@ def make_identifiers(names: Iterable[str], taken: Iterable[str]) -> dict[str, st
     A name that is already valid is kept. Any other loses its accents and signs, and gets underscores until it is free.
     """
 
-    def plain(name: str) -> str:
+    def to_ascii_word(name: str) -> str:
         letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
         word = re.sub(r"\W+", "_", letters, flags=re.ASCII).strip("_")
         return word if word[:1].isalpha() else f"x{word}"
 
-    words = {name: plain(name) for name in names}
+    words = {name: to_ascii_word(name) for name in names}
     found = {name: word for name, word in words.items() if word == name and word not in RESERVED}
     used = {*RESERVED, *taken, *found}
     for name, word in words.items():
@@ -75,8 +86,12 @@ def has_extreme_units(results: Results) -> bool:
     return max(*scales, *(abs(each.mean or 0) for each in profiles)) / min(scales) > WIDEST_SCALES
 
 
-def may_lose_a_level(dataset: Dataset, results: Results) -> bool:
-    """Tell whether one of the other seeds is at all likely to hold out every row of a rare level."""
+def has_level_too_rare_to_redraw(dataset: Dataset, results: Results) -> bool:
+    """Tell whether the question on seeds could draw training rows that lack some level of a categorical variable.
+
+    That question draws the split and the folds again. A level with k rows is then held out whole with a probability
+    of about (held-out share) ** k.
+    """
     settings = results.settings
     if not settings.seeds:
         return False
@@ -85,7 +100,7 @@ def may_lose_a_level(dataset: Dataset, results: Results) -> bool:
     return any(held_out ** each.min() > NEGLIGIBLE_RISK for each in counts)
 
 
-def program_of(dataset: Dataset, results: Results, added_columns: Sequence[str]) -> Program:
+def plan_listings(dataset: Dataset, results: Results, added_columns: Sequence[str]) -> ListingPlan:
     """Work out how the listings must name, read and fit this table. `added_columns` are the split's and the folds'."""
     variables, classes = dataset.variables, (dataset.classes.negative, dataset.classes.positive)
     columns = [dataset.target, *(variable.name for variable in variables)]
@@ -96,9 +111,9 @@ def program_of(dataset: Dataset, results: Results, added_columns: Sequence[str])
 
     aliasing = [notice for notice in results.notices if notice["code"] == "aliased"]
     aliased = [term for notice in aliasing if "folds" not in notice for term in notice["terms"]]
-    delicate = bool(aliasing) or has_extreme_units(results) or may_lose_a_level(dataset, results)
+    delicate = bool(aliasing) or has_extreme_units(results) or has_level_too_rare_to_redraw(dataset, results)
     terms = [term for variable in variables if len(variable.levels) != 1 for term in variable.terms]
-    return Program(
+    return ListingPlan(
         names=names,
         target=names[dataset.target],
         predictors=[names[name] for name in (terms if delicate else columns[1:])],
@@ -114,3 +129,6 @@ def program_of(dataset: Dataset, results: Results, added_columns: Sequence[str])
         rounded=len(terms) > 2 or bool(factors),
         grouped=dataset.groups is not None,
     )
+
+
+Program, program_of = ListingPlan, plan_listings

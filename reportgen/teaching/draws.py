@@ -1,4 +1,8 @@
-"""Choosing the seed of a student or a variant, so that every answer exists and R and Python agree on it."""
+"""Choosing the seed of a student or a variant, so that its answers can be marked.
+
+A draw is the sample, the split and the folds that one seed gives. It is sound when every answer is defined, and when R
+and Python are sure to agree on it.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +35,7 @@ class Draw:
 
 
 def first_sound_draw(common: Build, table: Dataset, renderer: Renderer, seeds: Iterable[int], medium: str) -> Draw:
-    """Try each seed in turn on the whole `table`. If none is sound, raise the last one's UnsoundDrawError.
+    """Return the first sound draw that these seeds give from the whole `table`, or raise UnsoundDrawError.
 
     `common` is the project's own build, and `medium` is "quiz" or "print".
     """

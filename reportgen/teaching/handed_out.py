@@ -22,7 +22,7 @@ STUDENTS, TEACHER = "students", "teacher"
 KEY = f"{TEACHER}/key.xlsx"
 DOCUMENT_FORMATS = ("html", "pdf")
 
-Recipe = Mapping[str, object]
+Recipe = Mapping[str, object]  # All that decides the seeds and the answers, which a later run must not change.
 
 
 def make_recipe(dataset: Dataset, settings: AnalysisSettings, id_names: Sequence[str], has_templates: bool) -> Recipe:
@@ -113,6 +113,7 @@ class HandedOut:
         return [f"what question {now.number} asks for" for earlier, now in pairs if earlier.is_replaced_by(now)]
 
     def reworded_questions(self, questions: Sequence[Question]) -> list[Question]:
+        """Return those of today's questions whose text is not the one that the folder remembers."""
         return [now for earlier, now in zip(self.questions, questions, strict=False) if earlier.is_reworded_in(now)]
 
     def former_students(self, roster: Roster) -> list[Student]:
@@ -128,11 +129,11 @@ class HandedOut:
         """Tell whether release 0.1.0 or 0.2.0 wrote this student's statement. Neither ever drew a seed again."""
         return student.folder in self.served and student.folder not in self.seeds
 
-    def keeps_solution(self, student: Student) -> bool:
-        """A solution from an earlier release stays, since it follows the text and the code of its statement."""
+    def has_solution_to_keep(self, student: Student) -> bool:
+        """Tell whether an earlier release wrote this student's solution. It matches their statement, so it stays."""
         return self.is_from_earlier_release(student) and any((self.folder / TEACHER / student.folder).glob("*"))
 
     def fixed_files(self, students: Sequence[Student]) -> set[str]:
         """Name the files that this run leaves alone: all the students', and the solutions that it does not write."""
-        solved = {each.folder for each in students if not self.keeps_solution(each)}
+        solved = {each.folder for each in students if not self.has_solution_to_keep(each)}
         return {name for name in self.record.files if name.startswith(STUDENTS) or Path(name).parent.name not in solved}

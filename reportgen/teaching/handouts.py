@@ -33,7 +33,7 @@ from reportgen.teaching.key import KeyRow, key_workbook
 from reportgen.teaching.roster import Student, read_roster
 from reportgen.workers import Workers
 
-MOST_ATTEMPTS = 20
+MOST_ATTEMPTS = 20  # The number of seeds to try for one student.
 
 Handout = tuple[dict[str, bytes], KeyRow]  # a student's files, by their paths in the folder, and their answers
 
@@ -53,6 +53,8 @@ class WrittenHandouts:
 
 @dataclass(frozen=True)
 class SeedChoice:
+    """The seed that a student gets."""
+
     student: Student
     seed: int
     problem: str = ""  # why no draw gave sound answers, if none did
@@ -83,6 +85,7 @@ class Course:
         return SeedChoice(student, draw.build.settings.seed)
 
     def make_handout(self, choice: SeedChoice) -> Handout:
+        """Return the files to write for one student, and their row in the key."""
         student, seed = choice.student, choice.seed
         try:
             solution = replace(self.solve(seed), student=student.name)
@@ -94,6 +97,7 @@ class Course:
         return files, KeyRow(student, seed, solution.results.holdout.confusion, questions)
 
     def solve(self, seed: int) -> Build:
+        """Compute the solution that this seed gives."""
         settings, source = replace(self.common.settings, seed=seed), self.common.results.source
         if settings.sample < 1:
             return compute(settings, self.table, source)
@@ -106,7 +110,7 @@ class Course:
         files: dict[str, bytes] = {}
         log = RenderLog(dict(self.drawings))
         table = f"{STUDENTS}/{student.folder}/{TABLE_FILE}"
-        if not self.handed_out.keeps_solution(student):
+        if not self.handed_out.has_solution_to_keep(student):
             files |= render_named_files(solution, log, TEACHER, student)
         if student.folder not in self.handed_out.served:
             files |= render_named_files(as_statement(solution), log, STUDENTS, student)

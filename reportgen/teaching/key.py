@@ -45,6 +45,7 @@ def answer_cell(answer: Answer, words: Words) -> Cell:
 
 
 def answer_cells(questions: Sequence[Question], words: Words) -> dict[Column, Cell]:
+    """Return one student's answers, by the column of the key that each goes in."""
     cells: dict[Column, Cell] = {}
     for question in questions:
         for answer in question.answers:
@@ -106,6 +107,7 @@ def add_sheet(book: Any, name: str, table: Sequence[Sequence[Cell]], frozen_colu
 
 
 def key_workbook(roster: Roster, rows: Sequence[KeyRow], questions: Sequence[Question], words: Words) -> bytes:
+    """Return the content of key.xlsx."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # so that the same class gives the same bytes

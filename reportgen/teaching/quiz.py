@@ -25,7 +25,7 @@ from reportgen.workers import Workers
 QUIZ_FILE = "moodle.xml"
 RECORD = ".reportgen-quiz.json"  # The quiz has its own record, so that it may share a folder with a solution.
 LONGEST_TITLE = 200  # A category's name has room for 255 characters.
-MOST_ATTEMPTS = 100
+MOST_ATTEMPTS = 100  # The number of seeds to try for one variant.
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class Quiz:
     def words(self) -> dict[str, str]:
         return Folders.of(self.common.settings).words()
 
-    def draw(self, number: int) -> Draw:
-        """Each variant has seeds of its own to try, so that asking for more variants changes none of the first."""
+    def draw_variant(self, number: int) -> Draw:
+        """Find a variant's sound draw. Each has its own seeds to try, so asking for more variants changes none."""
         project_seed = self.common.settings.seed
         seeds = (derive_seed(project_seed, "variant", number, attempt) for attempt in range(MOST_ATTEMPTS))
         try:
@@ -66,7 +66,7 @@ class Quiz:
 
     def write_variant(self, number: int, draw: Draw | None = None) -> bytes:
         """Write a variant's XML, with its table. It is drawn here, unless `draw` is given."""
-        draw = draw or self.draw(number)
+        draw = draw or self.draw_variant(number)
         build, questions = draw.build, draw.questions
         text = self.renderer.fragment(build.document, "quiz/question.html", questions=questions)
         feedback = self.renderer.fragment(build.document, "quiz/feedback.html", questions=questions)
@@ -111,7 +111,7 @@ def write_quiz(
     quiz = Quiz(table, common)
 
     # The first variant shows a template's mistakes at once, and what the others will weigh.
-    first = quiz.draw(1)
+    first = quiz.draw_variant(1)
     refuse_unmarkable(first.questions)
     variants = [quiz.write_variant(1, first)]
     limits.QUIZ_BYTES.enforce(len(variants[0]) * count, f"A quiz of {count} variants")
