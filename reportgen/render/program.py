@@ -131,4 +131,5 @@ def plan_listings(dataset: Dataset, results: Results, added_columns: Sequence[st
     )
 
 
-Program, program_of = ListingPlan, plan_listings
+Program = ListingPlan
+program_of = plan_listings
