@@ -87,6 +87,24 @@ def test_a_curve_is_named_by_its_shape(effect, shape, words):
     assert "x′" not in text.partition("Pour une nouvelle ligne")[0]
 
 
+def test_a_shape_is_claimed_only_where_it_is_shown():
+    random = np.random.default_rng(0)
+    x = random.normal(size=1500)
+    table = pd.DataFrame({"x": x + 50, "y": random.logistic(size=1500) < 2 * np.maximum(-x, 0) + 0.1 * x})
+    curve = reportgen.analyse(table, target="y").results.model.variables["x"].curve
+    assert (curve.shape, curve.start, curve.end) == ("falling", None, pytest.approx(50.5, abs=0.6))
+    assert "avec « x » (jusque vers 5" in page_text(table, target="y")
+
+
+def test_variables_that_nearly_follow_from_the_others_are_named():
+    table = patients(600).assign(bill=lambda t: t["age"] + 20 * t["dose"] + np.random.default_rng(1).normal(0, 4, 600))
+    variables = results_of(table, target="y", features=["age", "dose", "bill"], straight=True)["model"]["variables"]
+    expected = np.linalg.inv(table[["age", "dose", "bill"]].corr()).diagonal()
+    assert [each["variance_inflation"] for each in variables.values()] == pytest.approx(expected)
+    assert "« bill » se déduisent presque des autres variables" in page_text(table, target="y")
+    assert "presque des autres" not in page_text(patients(600), target="y")
+
+
 def test_the_printed_equation_gives_the_predictions():
     table = with_sodium()
     report = reportgen.analyse(table, target="y", features=FEATURES)
@@ -191,6 +209,8 @@ def test_a_binary_predictor_is_counted():
         found = results_of(table, target="y", edition=edition, seeds=0)
         assert found["data"]["variables"]["smoker"]["overall"]["counts"] == [294, 6]
     assert found["model"]["effects"]["smoker"]["unit"] == 1
+    strong = table.assign(smoker=table["y"] * (table.index % 3 > 0) | (table.index % 10 == 0))
+    assert "plus élevée pour « smoker = 1 »" in page_text(strong.astype({"smoker": int}), target="y")
     assert "smoker = 1| 6 (2,0 %)" in page_text(table, target="y")
 
 

@@ -43,7 +43,8 @@ def with_tests(**variables):
         (
             with_tests(age=(1, 0.05), dose=(-1, None), ward=(1, 0.3), sex=(-1, 0.01)),
             "|Par rapport à la modalité de référence, la probabilité de « y = 1 » est plus basse pour "
-            "« sex = m ». L’association n’est pas significative au niveau de 5 % pour « age » et « ward », ce qui",
+            "« sex = m ». Les autres variables étant fixées, l’association n’est pas significative au niveau de 5 % "
+            "pour « age » et « ward », ce qui",
         ),
         (
             with_tests(age=(1, None), dose=(1, None), ward=(-9, 0.01), sex=(1, None)),

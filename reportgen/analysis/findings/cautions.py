@@ -60,7 +60,8 @@ def model_cautions(development: Dataset, model: FinalModel, validation: Validati
     if events < EVENTS_PER_TERM * terms:
         yield FewEvents(events=events, term_count=terms, advised=EVENTS_PER_TERM)
     apparent, validated = model.apparent_auc, validation.roc.auc
-    if apparent is not None and validated is not None and apparent - validated > LARGE_AUC_GAP:
+    # A model that learnt nothing often falls under 0.5 out of fold, which is not overfitting.
+    if apparent is not None and validated is not None and apparent - max(validated, 0.5) > LARGE_AUC_GAP:
         yield TrainTestGap(train_auc=apparent, test_auc=validated)
     if columns := leaking_predictors(development):
         yield TargetLeak(columns=columns, auc=LEAKING_AUC)

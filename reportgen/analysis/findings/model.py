@@ -1,6 +1,6 @@
 """What an evaluation concludes about its fitted model: how each predictor bears on the outcome."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from reportgen.analysis.common import SIGNIFICANCE
@@ -12,6 +12,7 @@ from reportgen.analysis.results import Results
 
 MOST_PLOTTED_TERMS = 60
 MOST_PLOTTED_CURVES = 24
+LARGE_INFLATION = 10  # the usual sign of collinearity
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Associations:
     raising: list[str] = field(default_factory=list)  # straight quantities
     lowering: list[str] = field(default_factory=list)
     curved: dict[Shape, list[str]] = field(default_factory=dict)
-    higher: list[str] = field(default_factory=list)  # the terms of variables that have two levels
+    higher: list[str] = field(default_factory=list)  # the terms of variables that have two levels, or are 0/1
     lower: list[str] = field(default_factory=list)
     varying: dict[str, tuple[str, str]] = field(default_factory=dict)  # with more levels: the lowest and the highest
     not_shown: list[str] = field(default_factory=list)
@@ -43,7 +44,8 @@ def extreme_levels(model: FinalModel, variable: Variable) -> tuple[str, str]:
     return min(log_odds, key=log_odds.__getitem__), max(log_odds, key=log_odds.__getitem__)
 
 
-def find_associations(model: FinalModel, variables: Iterable[Variable]) -> Associations:
+def find_associations(model: FinalModel, variables: Iterable[Variable], binary: Collection[str]) -> Associations:
+    """`binary` names the quantities that hold only 0 and 1."""
     found = Associations()
     for variable in variables:
         name, fitted = variable.name, model.variables[variable.name]
@@ -60,7 +62,9 @@ def find_associations(model: FinalModel, variables: Iterable[Variable]) -> Assoc
             found.varying[name] = extreme_levels(model, variable)
         else:
             (term,) = variable.terms
-            up, down = (found.higher, found.lower) if variable.levels else (found.raising, found.lowering)
+            up, down = (
+                (found.higher, found.lower) if variable.levels or name in binary else (found.raising, found.lowering)
+            )
             (up if (model.coefficients[term].estimate or 0) > 0 else down).append(term)
     return found
 
@@ -76,11 +80,13 @@ class ModelFindings:
     tested_for_curves: bool
     tested_on_a_sample: bool
     # These list variables by name.
+    collinear: list[str]
     fixed_shapes: list[str]
     curved: list[str]
     filled: list[str]  # those that have gaps on the rows that are used
     replaced: list[str]  # those among them for which a value stands in
     with_gap_term: list[str]
+    described_as_filled: list[str]  # those whose gaps are too few to be left out of their description
     unused: list[str]  # those that have no term in the fit
     constant: list[str]
     left_out: list[str]  # the file's other columns that could have been predictors, and the unused ones
@@ -90,6 +96,7 @@ def model_findings(results: Results) -> ModelFindings:
     model, described = results.model, results.data.variables
     assert model
     variables = [Variable(name, each.levels) for name, each in described.items()]
+    binary = [name for name, each in described.items() if each.overall.counts and not each.levels]
     finite = [term for term, effect in model.effects.items() if effect.odds_ratio_ci]
     curves = [name for name, each in model.variables.items() if each.curve]
     with_gap_term = [name for name in described if f"{name}={MISSING}" in model.coefficients]
@@ -98,7 +105,7 @@ def model_findings(results: Results) -> ModelFindings:
     not_read = [notice for notice in results.notices if notice.code == "columns_left_out"]
     usable = [notice["columns"] for notice in not_read if notice["reason"] not in ("identifier", "unnamed")]
     return ModelFindings(
-        associations=find_associations(model, variables),
+        associations=find_associations(model, variables, binary),
         plotted_terms=finite if len(finite) <= MOST_PLOTTED_TERMS else [],
         spreads={name: each.overall.sd for name, each in described.items() if not each.overall.counts},
         plotted_curves=curves[:MOST_PLOTTED_CURVES],
@@ -111,11 +118,13 @@ def model_findings(results: Results) -> ModelFindings:
         ],
         tested_for_curves=any(each.linearity_p_value is not None for each in model.variables.values()),
         tested_on_a_sample=model.rows > MOST_TESTED_ROWS,
+        collinear=[name for name, each in model.variables.items() if (each.variance_inflation or 0) > LARGE_INFLATION],
         fixed_shapes=[name for name in described if results.settings.column(name).shape],
         curved=[name for name, each in model.variables.items() if each.knots],
         filled=filled,
         replaced=[name for name in filled if model.variables[name].filled_with is not None],
         with_gap_term=with_gap_term,
+        described_as_filled=[name for name in filled if described[name].overall.rows == results.data.rows_used],
         unused=unused,
         constant=[name for name in unused if len(described[name].levels) == 1 or described[name].overall.sd == 0],
         left_out=[name for columns in usable for name in columns] + unused,

@@ -33,6 +33,8 @@ class OddsRatioAt:
 class Curve:
     shape: Shape
     turn: float | None
+    start: float | None
+    end: float | None
     median: float
     quartiles: list[OddsRatioAt]
     points: list[OddsRatioAt]
@@ -71,8 +73,8 @@ def plotted_values(values: Floats, people: People) -> Floats:
     return np.array([float(f"{multiple * step:.14g}") for multiple in multiples])
 
 
-def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None]:
-    """The shape and, if it turns once, the value at which it does.
+def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None, float | None, float | None]:
+    """The shape, the value at which it turns if it does so once, and where it starts and ends if not at the edges.
 
     The curve is cut wherever it changes direction. Only the stretches that rise or fall beyond chance make the shape,
     so that a small wiggle at one end does not turn a rising curve into a U. Each has a one-sided test, as in Lind and
@@ -86,10 +88,14 @@ def find_shape(spline: Spline, values: Floats) -> tuple[Shape, float | None]:
     is_shown = np.abs(changes) > ONE_SIDED * margins
     directions = [int(direction) for direction, _ in groupby(np.sign(changes[is_shown]))]
     shape = SHAPES.get(tuple(directions), "irregular")
-    if shape not in ("u_shaped", "peaked"):
-        return shape, None
+    if shape == "irregular":
+        return shape, None, None, None
+    first, last = cuts[:-1][is_shown][0], cuts[1:][is_shown][-1]
+    start, end = (None if cut in (0, len(values) - 1) else float(values[cut]) for cut in (first, last))
+    if shape in ("rising", "falling"):
+        return shape, None, start, end
     extreme = np.argmin if shape == "u_shaped" else np.argmax
-    return shape, float(values[turns][extreme(heights[turns])])
+    return shape, float(values[first + extreme(heights[first : last + 1])]), start, end
 
 
 def describe_curve(variable: Variable, values: Floats, people: People, inference: Inference) -> Curve | None:

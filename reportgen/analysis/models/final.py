@@ -21,6 +21,7 @@ USUAL_SPREAD = (0.1, 50)  # between these standard deviations, an odds ratio for
 class ModelVariable:
     degrees_of_freedom: int
     p_value: float | None
+    variance_inflation: float | None
     filled_with: float | str | None
     linearity_p_value: float | None
     knots: list[float] | None
@@ -52,6 +53,20 @@ def joint_p_value(variable: Variable, inference: Inference) -> float | None:
         return None
     estimates, covariance = selected
     return covariance.wald_p_value(estimates)
+
+
+def variance_inflations(dataset: Dataset, model: Fit) -> dict[str, float]:
+    """For each variable, 1 / (1 − R²), where R² is the share of it that the other terms explain.
+
+    With several terms, it is that of their best explained combination. R, for a single term: `car::vif` of an `lm`.
+    """
+    kept = [dataset.terms[index] for index in model.basis.kept]
+    triangle = model.basis.triangle / model.basis.standard_deviations
+    inverse, inflations = np.linalg.inv(triangle), {}
+    for variable in dataset.variables:
+        if own := [kept.index(term) for term in variable.terms if term in kept]:
+            inflations[variable.name] = float(np.linalg.norm(triangle[:, own] @ inverse[own], 2) ** 2)
+    return inflations
 
 
 def readable_unit(sd: float) -> float:
@@ -98,10 +113,12 @@ def final_model(
     dataset: Dataset, model: Fit, linearity: PValues, apparent_auc: float | None, settings: AnalysisSettings
 ) -> FinalModel:
     inference, people = infer(model, dataset.terms, dataset.groups), People.of(dataset)
+    inflations = variance_inflations(dataset, model)
     variables = {
         variable.name: ModelVariable(
             degrees_of_freedom=sum(term in inference.coefficients for term in variable.terms),
             p_value=joint_p_value(variable, inference),
+            variance_inflation=inflations.get(variable.name),
             filled_with=filling(variable),
             linearity_p_value=linearity.get(variable.name),
             knots=list(variable.knots) if variable.is_curved else None,
