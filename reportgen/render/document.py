@@ -14,7 +14,7 @@ from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
 from reportgen.render.labels import LevelLabels, class_labels, column_labels, level_labels
 from reportgen.render.names import shorten_apart
-from reportgen.render.program import Program, program_of
+from reportgen.render.program import ListingPlan, plan_listings
 from reportgen.render.students_table import TABLE_FILE, added_columns
 
 LONGEST_SERIES_NAME = 60  # characters
@@ -63,7 +63,7 @@ class Document:
     table: TableFacts
     results: Results | None  # a statement has none
     findings: object | None  # likewise
-    program: Program | None = None  # how the lab's listings name and read the table
+    program: ListingPlan | None = None  # how the lab's listings name and read the table
     illustrations: Illustrations | None = None  # what the figures that give no answer away draw
     figures: dict[str, str] = field(default_factory=dict)  # a teacher's own, as SVG, by name
     marking: Results | None = None  # for the answers that questions declare; templates never see it
@@ -114,7 +114,7 @@ def document_of(settings: Settings, dataset: Dataset, results: Results, student:
         table,
         results,
         findings=None if settings.edition == "statement" else draw_findings(settings, results),
-        program=program_of(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
+        program=plan_listings(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
         illustrations=Illustrations(results.lesson.variables, results.lesson.simulated) if results.lesson else None,
     )
     return document.statement() if settings.edition == "statement" else document

@@ -129,7 +129,3 @@ def plan_listings(dataset: Dataset, results: Results, added_columns: Sequence[st
         rounded=len(terms) > 2 or bool(factors),
         grouped=dataset.groups is not None,
     )
-
-
-Program = ListingPlan
-program_of = plan_listings

@@ -58,10 +58,10 @@ def find_associations(model: FinalModel, variables: Iterable[Variable], binary: 
             found.not_shown.append(name)
         elif fitted.curve:
             found.curved.setdefault(fitted.curve.shape, []).append(name)
-        elif len(variable.terms) > 1:
+        elif fitted.degrees_of_freedom > 1:
             found.varying[name] = extreme_levels(model, variable)
         else:
-            (term,) = variable.terms
+            (term,) = (term for term in variable.terms if term in model.coefficients)
             up, down = (
                 (found.higher, found.lower) if variable.levels or name in binary else (found.raising, found.lowering)
             )
