@@ -22,7 +22,7 @@ from reportgen.table.variables import as_subgroups, as_variable, lost_reference
 
 
 @dataclass(frozen=True)
-class Columns:
+class ReadColumns:
     """The used columns on every row of the file, followed by the rows of the test table if there is one."""
 
     target: Levels
@@ -36,7 +36,7 @@ class Columns:
     notices: list[Notice]
 
 
-def assemble(tables: Tables, read: Columns) -> Dataset:
+def assemble(tables: Tables, read: ReadColumns) -> Dataset:
     settings = tables.main.settings
     required = [read.target, *(read.predictors if settings.drops_incomplete_rows else []), *filter(None, [read.people])]
     kept, missing = complete_rows(required)
@@ -87,7 +87,7 @@ def people_on_every_row(tables: Tables, groups: Grouping) -> Ints | None:
     return read_people(tables, groups.column).codes + 1 if groups.column else None
 
 
-def lost_levels(read: Columns, kept: Flags, people: People, fewest: int) -> Iterator[Notice]:
+def lost_levels(read: ReadColumns, kept: Flags, people: People, fewest: int) -> Iterator[Notice]:
     """The levels whose rows were all dropped, if they hold at least the `fewest` people."""
     for column in {each.name: each for each in (*read.predictors, *read.subgroups)}.values():
         if isinstance(column, Levels):

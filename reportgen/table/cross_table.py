@@ -16,6 +16,8 @@ from reportgen.table.problems import Problems
 from reportgen.table.tables import Table
 
 MOST_COLUMNS, MOST_ROWS = 20, 20_000
+MOST_CATEGORIES = 0.6  # for each row. A full cross-table has at most 0.5, and its empty cells may be left out.
+MOST_COMBINATIONS = 0.75  # for each row. It is reached when half of the rows have no twin in the other class.
 COUNT = r"^\d[\d\pZ]*([.,]0+)?$"
 NAMED_A_COUNT = re.compile(r"(?i)fr[eé]q|count|effectif|^n$")
 
@@ -32,7 +34,7 @@ def check_for_counts(table: Table, target: int, chosen: Collection[str], problem
     # Doses or years could pass for counts too, but counts have more different values.
     for index in sorted(range(len(codes)), key=lambda index: (-codes[index].max(), -index)):
         name = table.names[index]
-        if index == target or not name or not holds_counts(texts[index], codes[index]):
+        if index == target or not name or not looks_like_counts(texts[index], codes[index]):
             continue
         others = [each for position, each in enumerate(codes) if position not in (target, index)]
         if has_one_row_for_each_combination(others, codes[target], bool(NAMED_A_COUNT.search(name))):
@@ -42,7 +44,7 @@ def check_for_counts(table: Table, target: int, chosen: Collection[str], problem
             return
 
 
-def holds_counts(text: pa.ChunkedArray, codes: Ints) -> bool:
+def looks_like_counts(text: pa.ChunkedArray, codes: Ints) -> bool:
     """Whether these are whole numbers that vary, and do not merely number the rows."""
     if codes.max() < 2 or text.null_count or not pc.all(matching(text, COUNT)).as_py():
         return False
@@ -55,11 +57,11 @@ def has_one_row_for_each_combination(columns: list[Ints], classes: Ints, is_name
     A column that differs on most rows, such as a percentage, is no category.
     """
     rows = len(classes)
-    categories = [codes for codes in columns if 0 < codes.max() < 0.6 * rows]
+    categories = [codes for codes in columns if 0 < codes.max() < MOST_CATEGORIES * rows]
     if not categories:
         return False
     combinations = row_codes(categories)
-    if row_codes([combinations, classes]).max() + 1 < rows or combinations.max() + 1 > 0.75 * rows:
+    if row_codes([combinations, classes]).max() + 1 < rows or combinations.max() + 1 > MOST_COMBINATIONS * rows:
         return False
     # Matched pairs also have one row in each class, for each of many pairs. Only the name tells the two apart.
     may_be_pairs = any(codes.max() == combinations.max() >= MANY_VALUES for codes in categories)

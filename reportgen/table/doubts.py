@@ -19,9 +19,9 @@ from reportgen.notices.table import (
     ZerosApart,
 )
 from reportgen.table.columns.cells import numbers_among
-from reportgen.table.columns.identifiers import Hint, name_hint, split_words
+from reportgen.table.columns.identifiers import Hint, classify_name, split_words
 from reportgen.table.columns.kinds import Column, Levels, Unusable
-from reportgen.table.columns.outcome import fits_better_as_levels
+from reportgen.table.columns.outcome import is_better_as_levels
 from reportgen.table.columns.unknown import SAMPLED_ROWS, has_zeros_apart
 
 FEW_CODES = 12
@@ -88,14 +88,14 @@ def may_be_codes(name: str, values: Floats, truth: Flags) -> bool:
     if (values % 1).any():
         return False
     distinct = np.unique(values)
-    if len(distinct) >= 3 and ("code" in split_words(name) or name_hint(name) is Hint.THING):
+    if len(distinct) >= 3 and ("code" in split_words(name) or classify_name(name) is Hint.THING):
         return True
     if 3 <= len(distinct) <= min(FEW_CODES, len(values) / 10) and np.ptp(distinct) < 2**53:
         steps = np.diff(distinct).astype(np.int64)
         # Doses and scores are multiples of one step, and counts start from 0 or 1.
         if np.median(steps) > 2 and np.gcd.reduce(steps) == 1 and distinct[0] > 1:
             return True
-    return fits_better_as_levels(values, truth)
+    return is_better_as_levels(values, truth)
 
 
 def has_few_whole_values(values: Floats) -> bool:

@@ -13,7 +13,7 @@ from reportgen.config.settings import Settings
 from reportgen.errors import TableError
 from reportgen.notices import Notice
 from reportgen.table import declared, doubts
-from reportgen.table.assemble import Columns, assemble
+from reportgen.table.assemble import ReadColumns, assemble
 from reportgen.table.columns.kinds import Levels, Numbers
 from reportgen.table.columns.rules import is_tick_box, read_column, read_levels
 from reportgen.table.cross_table import check_for_counts
@@ -60,7 +60,7 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
     found = leave_out_by_rows(found, settings, development, truth[: table.rows])
     predictors = require_usable(found, table.title)
     declared.check_columns(table, predictors)
-    columns = Columns(
+    columns = ReadColumns(
         target=target,
         classes=classes,
         truth=truth,

@@ -13,13 +13,13 @@ from reportgen.errors import TableError
 from reportgen.table.columns import identifiers
 from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import REASONS, Column, Levels, Unusable, Usable
-from reportgen.table.columns.rules import lists_or_bytes, read_quantity, read_with_ticks, stored_dates
+from reportgen.table.columns.rules import read_quantity, read_with_ticks, reject_lists_or_bytes, reject_stored_dates
 from reportgen.table.problems import Problems
 from reportgen.table.tables import Table
 from reportgen.threads import in_threads
 
 KEPT_SHARE = 2 / 3  # of the rows, where incomplete ones are dropped
-FEWEST_FILLED = 20
+FEWEST_FILLED = 20  # for a column that is more than half empty to be kept
 DECIMAL_NUMBER = re.compile(r"-?\d+[.,]\d*[1-9]\d*")
 
 
@@ -78,7 +78,11 @@ def read_chosen(cells: Cells, table: Table) -> Usable:
     are_scores = bool(table.settings.scores)
     if are_scores:
         allow_unit = cells.kind == "marker"  # 12 % may or may not be a probability, so the user must say
-        column = lists_or_bytes(cells) or stored_dates(cells) or read_quantity(cells, "a score must be one", allow_unit)
+        column = (
+            reject_lists_or_bytes(cells)
+            or reject_stored_dates(cells)
+            or read_quantity(cells, "a score must be one", allow_unit)
+        )
     else:
         column = read_with_ticks(cells)
     subject = f"{table.title}: the column {column.name!r}"
@@ -88,7 +92,7 @@ def read_chosen(cells: Cells, table: Table) -> Usable:
         raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number{as_levels}, or leave it out.")
     if isinstance(column, Levels):
         limits.LEVELS.enforce(len(column.levels), subject)
-        if identifiers.differs_on_most_rows(column):
+        if identifiers.is_mostly_unique(column):
             raise TableError(f"{subject} is text that differs on most rows, like an identifier. Leave it out.")
     return column
 
@@ -109,17 +113,17 @@ def read_optional(cells: Cells, settings: Settings) -> Column:
     if is_mostly_empty(column.filled, rows, settings):
         return Unusable(cells.name, "mostly_empty")
     if not isinstance(column, Levels):
-        return Unusable(cells.name, "identifier") if identifiers.numbers_each_row(column) else column
+        return Unusable(cells.name, "identifier") if identifiers.looks_like_row_id(column) else column
     are_many = identifiers.has_many_levels(column)
     are_codes = are_many and all(level[0].isdigit() for level in column.levels[:100])  # of communes, for instance
-    if identifiers.differs_on_most_rows(column) and not are_codes:
+    if identifiers.is_mostly_unique(column) and not are_codes:
         return Unusable(cells.name, "identifier")
     return Unusable(cells.name, "many_levels") if are_many else column
 
 
 def has_identifier_name(cells: Cells) -> bool:
     """Whether the name suggests an identifier, and the values allow it: they are many, and are not measurements."""
-    if not identifiers.name_hint(cells.name) or lists_or_bytes(cells):
+    if not identifiers.classify_name(cells.name) or reject_lists_or_bytes(cells):
         return False
     values = cells.sample.to_pylist()
     are_measured = sum(bool(DECIMAL_NUMBER.fullmatch(value)) for value in values) > len(values) / 2
@@ -136,7 +140,7 @@ def leave_out_by_rows(columns: Sequence[Column], settings: Settings, rows: Flags
     optional = [each for each in columns if isinstance(each, Usable) and not is_insisted_on(each.name, settings)]
     used = slice(None) if rows.all() else rows  # a slice copies nothing
     reasons = {
-        each.name: "identifier" for each in optional if identifiers.identifies_units(each.take(used), truth[used])
+        each.name: "identifier" for each in optional if identifiers.looks_like_person_id(each.take(used), truth[used])
     }
     if settings.drops_incomplete_rows and optional:
         usable = [each for each in columns if isinstance(each, Usable) and each.name not in reasons]

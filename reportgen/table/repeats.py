@@ -13,7 +13,7 @@ from reportgen.errors import SettingsError
 from reportgen.notices import Notice
 from reportgen.notices.table import CopiesGrouped, CopiesOnBothSides, PeopleOnBothSides, RowsGrouped
 from reportgen.table.columns.cells import row_codes, value_codes
-from reportgen.table.columns.identifiers import MANY_VALUES, name_hint
+from reportgen.table.columns.identifiers import MANY_VALUES, classify_name
 from reportgen.table.columns.kinds import Levels, Numbers, Usable, to_text
 from reportgen.table.people import find_people, read_people
 from reportgen.table.tables import Tables, split_column
@@ -34,15 +34,15 @@ class Grouping:
 def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags, test: Flags | None) -> Grouping:
     """Decide which rows of an evaluation stay together.
 
-    `columns`, `truth` and `test` hold only the rows that are kept, which `complete` flags. The first of these that
-    applies makes the groups: --group, an identifier that repeats, copies of a row, and last a measurement that is
-    as alike within its values as an identifier would be.
+    `complete` flags the rows that are analysed, and `columns`, `truth` and `test` hold only those. The first of these
+    that applies makes the groups: --group, an identifier that repeats, copies of a row, and last a proxy, which is a
+    measurement that is the same on all of a person's rows.
     """
     settings = tables.main.settings
     if settings.group:
-        people, stand_ins = [read_people(tables, settings.group).take(complete)], list[Levels]()
+        people, proxies = [read_people(tables, settings.group).take(complete)], list[Levels]()
     else:
-        people, stand_ins = find_people(tables, columns, truth, complete)
+        people, proxies = find_people(tables, columns, truth, complete)
     repeating = [column for column in people if settings.group or count_repeats(number_groups(column), test)]
     notices = shared_people_notices((repeating or people)[0], test) if people and test is not None else []
     if repeating and not settings.no_group:
@@ -56,7 +56,7 @@ def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: 
         return Grouping(notices=notices)
     if copies is not None and (copied := count_repeats(copies, test)) >= COPIED_SHARE * len(copies):
         return Grouping(None, copies, [CopiesGrouped(rows=copied), *notices])
-    return group_by(stand_ins[0], settings, test, notices) if stand_ins else Grouping(notices=notices)
+    return group_by(proxies[0], settings, test, notices) if proxies else Grouping(notices=notices)
 
 
 def group_by(people: Levels, settings: Settings, test: Flags | None, notices: list[Notice]) -> Grouping:
@@ -117,7 +117,7 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
     seen = {"", *(column.name for column in columns), split and tables.main.spelling(split)}
     for name in dict.fromkeys(tables.main.names):
         is_shared = all(len(table.all_named(name)) == 1 for table in tables.each)
-        if is_shared and name not in seen and not name_hint(name):
+        if is_shared and name not in seen and not classify_name(name):
             texts = [to_text(table.cells(table.grid.find(name)).raw).cast(pa.large_string()) for table in tables.each]
             codes.append(value_codes(pa.concat_arrays([text.combine_chunks() for text in texts]))[complete])
     copies = row_codes(codes)

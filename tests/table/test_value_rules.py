@@ -7,7 +7,7 @@ from reading import ROWS, as_read, cycle, dataset_of, levels_of, saved, stop, to
 from support import Page, patients, plain
 
 import reportgen
-from reportgen.table.columns.identifiers import identifies_units, unit_likeness
+from reportgen.table.columns.identifiers import looks_like_person_id, measure_clustering
 from reportgen.table.columns.kinds import Numbers
 from reportgen.table.columns.unknown import find_unknown_codes, has_zeros_apart
 from reportgen.table.doubts import may_be_codes
@@ -233,7 +233,7 @@ def false_alarms(draw, seed):
     verdicts = {
         "code": find_unknown_codes(values),
         "zeros": has_zeros_apart(values),
-        "units": identifies_units(column, truth) or unit_likeness(column, truth),
+        "units": looks_like_person_id(column, truth) or measure_clustering(column, truth),
         "levels": may_be_codes("x", values, truth),
     }
     return [rule for rule, fired in verdicts.items() if fired]

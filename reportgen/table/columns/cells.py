@@ -105,7 +105,7 @@ class Cells:
             "cell. Widen the column or give it the General format, then export the table again.",
         )
 
-    def took_na_as_missing(self) -> bool:
+    def has_na_read_as_missing(self) -> bool:
         """Whether some cells say NA, and were read as missing though the user did not say that they are."""
         is_default = "NA" in self._markers - self._declared_markers
         return is_default and bool(pc.any(pc.equal(to_text(self.raw), "NA")).as_py())

@@ -29,7 +29,7 @@ FIRST_SERIAL_DAY = 10_000  # as a spreadsheet, SAS or Stata counts days, this is
 COMPACT_DAY = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")  # 20260301
 
 
-def are_dates(column: Numbers) -> bool:
+def looks_like_dates(column: Numbers) -> bool:
     """Whether numbers are dates: either 20260301, or a count of days or seconds in a column that is named a date.
 
     A count of days has the time of day for its fraction, which seldom stops at two decimals as an amount's cents do.

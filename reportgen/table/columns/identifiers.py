@@ -1,4 +1,7 @@
-"""Telling identifiers from predictors. A column's values decide, and its name only breaks a tie."""
+"""Telling identifiers from predictors. A column's values decide, and its name only breaks a tie.
+
+Here a "person" is any subject that may have several rows: a patient, an animal, a household or a firm.
+"""
 
 import re
 import unicodedata
@@ -9,13 +12,17 @@ import numpy as np
 from reportgen import limits
 from reportgen.analysis.common import Flags
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable
-from reportgen.table.columns.outcome import MOST_ROWS_EACH, outcome_likeness
+from reportgen.table.columns.outcome import MOST_ROWS_EACH, intraclass_correlation
 
-HANDFUL = 5
-MANY_VALUES = 20
+HANDFUL = 5  # so few values identify nobody, whatever the name
+MANY_VALUES = 20  # beyond this many, levels need several rows each to be predictors
 FEWEST_ROWS_FOR_A_LEVEL = 8  # on average, once there are many levels
 OLDEST_AGE = 120  # a table may be sorted by age, which then counts up from 1 as an identifier does
 OPENING_ROWS = 1_000
+LONG_NUMBER_DIGITS = 8  # as in a telephone or a student number
+BALANCED_SHARE = 0.8
+# The intraclass correlation of the outcome that shows a column to identify people.
+CORRELATION_IF_ID_LIKE, CORRELATION_IF_PREDICTOR_LIKE, CORRELATION_IF_FEW_VALUES = 0.2, 0.5, 0.9
 
 IDENTIFIER = re.compile(r"id|identifiant|matricule|ipp")
 PERSON = re.compile(r"patient|sujet|subject|participant|client|customer|user|student|dossier|person|household")
@@ -38,8 +45,11 @@ def split_words(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
 
 
-def name_hint(name: str) -> Hint | None:
-    """Read a name as a whole, so that patient_age and Nom du traitement suggest nothing."""
+def classify_name(name: str) -> Hint | None:
+    """Say what kind of identifier a name suggests, if any.
+
+    The name is read as a whole, so that patient_age and Nom du traitement suggest nothing.
+    """
     words = {word for word in split_words(name) if not FILLER.fullmatch(word)}
     identifiers, people, names = (set(filter(kind.fullmatch, words)) for kind in (IDENTIFIER, PERSON, NAME))
     if names and words == names | people:
@@ -51,7 +61,7 @@ def name_hint(name: str) -> Hint | None:
 
 def is_named_identifier(name: str, distinct: int) -> bool:
     """Whether a column of text or whole numbers is an identifier by its name. A handful of values identifies nobody."""
-    hint = name_hint(name)
+    hint = classify_name(name)
     return hint is not None and distinct > (FEW_VALUES if hint is Hint.THING else HANDFUL)
 
 
@@ -61,82 +71,94 @@ def has_many_levels(column: Levels) -> bool:
     return len(column.levels) > most
 
 
-def differs_on_most_rows(column: Levels) -> bool:
+def is_mostly_unique(column: Levels) -> bool:
+    """Whether text has so many different values that most rows have their own, as names and free text do."""
     return len(column.levels) > max(column.filled / 2, FEW_VALUES) or len(column.levels) == column.filled > 2
 
 
-def numbers_each_row(column: Numbers) -> bool:
-    """Whether the values are whole and all different, in a way that a measurement's would not be."""
-    opening = column.values[:100]
+def looks_like_row_id(column: Numbers) -> bool:
+    """Whether numbers identify single rows: they are whole and all different, where a measurement would have ties."""
+    opening = column.values[:100]  # most measurements have decimals or ties among these, which spares a sort
     if column.filled <= FEW_VALUES or (opening % 1 > 0).any() or len(np.unique(opening)) < len(opening) * 0.9:
         return False
     values = column.values[~column.missing]
     if (values % 1 > 0).any() or values.min() < 0 or len(np.unique(values)) < len(values):
         return False
-    expected_ties = len(values) ** 2 / (2 * np.ptp(values))  # for a measurement spread over the same range
+    # A measurement spread over the same range would have about this many ties. Having none is a sign once 20 were
+    # expected, or 5 if the table is also sorted by the column.
+    expected_ties = len(values) ** 2 / (2 * np.ptp(values))
     is_sorted = (np.diff(values) > 0).all()
     is_dense = np.ptp(values) < 1.2 * len(values) or expected_ties > (5 if is_sorted else 20)
     digits = int(np.log10(values.max())) + 1
-    are_long_and_of_one_width = digits >= 8 and values.min() >= 10 ** (digits - 1)  # as telephone numbers are
-    return bool(is_dense or are_long_and_of_one_width or (is_sorted and ends_like_a_number(column.name)))
+    are_long_and_of_one_width = digits >= LONG_NUMBER_DIGITS and values.min() >= 10 ** (digits - 1)
+    return bool(is_dense or are_long_and_of_one_width or (is_sorted and has_id_suffix(column.name)))
 
 
-def ends_like_a_number(name: str) -> bool:
-    """Whether a name ends as hhid and EmployeeNumber do. So does lipid, so the values must bear it out."""
+def has_id_suffix(name: str) -> bool:
+    """Whether a name ends as hhid and EmployeeNumber do. So does lipid, so this is never enough by itself."""
     return bool(re.search(r"(?i)(id|no|nr|num|number)$", name))
 
 
-def may_hold_units(column: Usable, rows: int) -> bool:
-    """Tell from a column's first values, at little cost, whether it could have many values with a few rows each."""
+def could_be_person_id(column: Usable, rows: int) -> bool:
+    """Whether a column of this many `rows` could have many values with a few rows each, judging by its first rows."""
     opening = column.take(slice(OPENING_ROWS))
     values = (opening.codes if isinstance(opening, Levels) else opening.values)[~opening.missing]
     distinct = len(np.unique(values))
     if distinct <= FEW_VALUES or (values % 1).any():
         return False
+    # In a shuffled table, the first rows of an identifier are mostly different. A third allows for chance.
     come_in_runs = np.count_nonzero(np.diff(values)) < 2 * distinct
     return bool(come_in_runs or distinct > min(len(values), rows / MOST_ROWS_EACH) / 3)
 
 
-def is_numbering(column: Numbers) -> bool:
-    """Whether repeated numbers look given out: they come in order, or nearly all of a range occur equally often."""
-    values = column.values[~column.missing]
-    if (np.diff(values) >= 0).all():
-        return True
-    distinct, counts = np.unique(values, return_counts=True)
-    return bool(np.mean(counts == np.median(counts)) > 0.8 and len(distinct) > np.ptp(distinct) / 2)
+def looks_like_serial_numbers(column: Numbers) -> bool:
+    """Whether repeated numbers seem assigned to people, and not measured on them.
 
-
-def unit_likeness(column: Usable, truth: Flags) -> float:
-    """Give `outcome_likeness` if it is high enough to show that the values are people or units, and 0 otherwise.
-
-    A good predictor makes outcomes somewhat alike too. So the more the column looks like one, the more is asked.
+    They do if the table is sorted by them. They also do if they fill over half of their range and most of them are on
+    the same number of rows, as when each person has five visits.
     """
-    if not may_hold_units(column, len(truth)) or not (likeness := outcome_likeness(column, truth)):
+    values = column.values[~column.missing]
+    distinct, counts = np.unique(values, return_counts=True)
+    is_sorted = (np.diff(values) >= 0).all()
+    is_balanced = np.mean(counts == np.median(counts)) > BALANCED_SHARE
+    return bool(is_sorted or (is_balanced and len(distinct) > np.ptp(distinct) / 2))
+
+
+def measure_clustering(column: Usable, truth: Flags) -> float:
+    """Give the correlation between the outcomes of rows that share a value, or 0 if it is too low for an identifier.
+
+    Rows that share the value of a good predictor have correlated outcomes too. So a column that could be a predictor
+    needs a higher correlation than one that already looks like an identifier.
+    """
+    if not could_be_person_id(column, len(truth)) or not (correlation := intraclass_correlation(column, truth)):
         return 0
     if isinstance(column, Levels):
-        distinct, looks_like_units = len(column.levels), has_many_levels(column)
+        distinct, is_id_like = len(column.levels), has_many_levels(column)
     else:
-        distinct, looks_like_units = len(np.unique(column.values)), is_numbering(column)
-    needed = 0.9 if distinct <= MANY_VALUES else 0.2 if looks_like_units else 0.5
-    return likeness if likeness >= needed else 0
+        distinct, is_id_like = len(np.unique(column.values)), looks_like_serial_numbers(column)
+    if distinct <= MANY_VALUES:
+        needed = CORRELATION_IF_FEW_VALUES
+    else:
+        needed = CORRELATION_IF_ID_LIKE if is_id_like else CORRELATION_IF_PREDICTOR_LIKE
+    return correlation if correlation >= needed else 0
 
 
-def identifies_units(column: Usable, truth: Flags) -> bool:
-    """Whether the column names people or units that have several rows, and so is no predictor.
+def looks_like_person_id(column: Usable, truth: Flags) -> bool:
+    """Whether the column identifies people who have several rows each, and so is no predictor.
 
-    Where people have several rows, their income is as alike as their identifier. Numbers must be a numbering too.
+    For text, it is enough that rows with the same value have correlated outcomes. Numbers need a further sign. Each
+    person has one income on all their rows, so income passes that test too, and it must stay a predictor.
     """
     if isinstance(column, Levels):
-        return bool(unit_likeness(column, truth))
-    if not may_hold_units(column, len(truth)):
+        return bool(measure_clustering(column, truth))
+    if not could_be_person_id(column, len(truth)):
         return False
-    is_named_so = ends_like_a_number(column.name)
-    steps = np.diff(column.values)
-    counts_up_in_runs = column.values[0] == 1 and column.values[-1] > OLDEST_AGE and np.mean(steps <= 1) > 0.99
-    if (steps >= 0).all() and (is_named_so or counts_up_in_runs):
-        return True
-    if not unit_likeness(column, truth):
+    steps, is_named_so = np.diff(column.values), has_id_suffix(column.name)
+    goes_up_by_one = column.values[0] == 1 and column.values[-1] > OLDEST_AGE and np.mean(steps <= 1) > 0.99
+    if (steps >= 0).all() and (is_named_so or goes_up_by_one):
+        return True  # whatever the outcome
+    if not measure_clustering(column, truth):
         return False
     distinct = np.unique(column.values[~column.missing])
-    counts_from_one = distinct[0] == 1 and distinct[-1] == len(distinct)
-    return bool(is_named_so or counts_from_one or is_numbering(column))
+    has_every_number_from_one = distinct[0] == 1 and distinct[-1] == len(distinct)
+    return bool(is_named_so or has_every_number_from_one or looks_like_serial_numbers(column))

@@ -16,7 +16,7 @@ from reportgen.table.formats.values import make_column
 from reportgen.text import class_key
 
 SPACES = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
-FEW_VALUES = 10
+FEW_VALUES = 10  # up to this many different values, a column may be a set of categories
 EXAMINED_LEVELS = 10 * limits.LEVELS.most  # more are identifiers, too many to go through one by one
 # Why a column is left out: the code in results.json, and the words of a message.
 REASONS = {

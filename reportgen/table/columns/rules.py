@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from reportgen import limits
 from reportgen.table.columns.cells import MOST_MARKERS, SPREADSHEET_ERROR, Cells, ColumnError, as_booleans
-from reportgen.table.columns.dates import DATE, are_dates
+from reportgen.table.columns.dates import DATE, looks_like_dates
 from reportgen.table.columns.identifiers import split_words
 from reportgen.table.columns.kinds import (
     EXAMINED_LEVELS,
@@ -31,7 +31,7 @@ from reportgen.text import class_key, without_zero_decimals
 
 WITH_UNIT = r"^[-+−]?[€$£][\pZ]?[\d.,\pZ]+$|^[-+−]?\d[\d.,\pZ]*([%€$£°]\pL?|\pZ[\pL/²³]{1,8}|[kcm]?[gml]|ans?)$"
 CHOICES = r"^\d\d?( ?[,;|] ?\d\d?)*$"
-MOST_CHOICES = 20
+MOST_CHOICES = 20  # that a question offers
 BOUND = r"(?i)^([<>]=?|[≤≥]) ?-?[\d.,]+$|^\d+ ?(\+|(ou|et|or|and)? ?(plus|more|over|moins|less|\+))$"
 RANGE = r"^\d+ ?(-|–|à|to) ?\d+$"
 UNDETECTED = r"(?i)^(< ?)?(lod|l?loq|ld|lq|blq|bql|bdl)$|^< ?seuil$"
@@ -56,33 +56,33 @@ def words_among(cells: Cells) -> pa.Array:
     return cells.distinct.filter(pc.invert(matching(cells.distinct, ANY_NUMBER)))
 
 
-def lists_or_bytes(cells: Cells) -> Column | None:
+def reject_lists_or_bytes(cells: Cells) -> Column | None:
     """Leave out a column of lists, records or bytes."""
     kind = cells.raw.type
     is_opaque = pa.types.is_nested(kind) or pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
     return Unusable(cells.name, "unsupported") if is_opaque else None
 
 
-def declared_levels(cells: Cells) -> Column | None:
+def read_declared_levels(cells: Cells) -> Column | None:
     """Read as levels a column that the user declared so."""
     if cells.is_categorical:
         return cells.labels()
     return read_levels(cells) if cells.kind == "levels" else None
 
 
-def stored_dates(cells: Cells) -> Column | None:
+def reject_stored_dates(cells: Cells) -> Column | None:
     """Leave out a column whose type is a date, a time or a duration."""
     return Unusable(cells.name, "date") if pa.types.is_temporal(cells.raw.type) else None
 
 
-def declared_quantity(cells: Cells) -> Column | None:
+def read_declared_quantity(cells: Cells) -> Column | None:
     """Read as numbers a column that the user declared so."""
     if cells.kind not in ("quantity", "probability", "marker"):
         return None
     return read_quantity(cells, f"the column's kind is {cells.kind}")
 
 
-def lists_of_choices(cells: Cells) -> Column | None:
+def read_lists_of_choices(cells: Cells) -> Column | None:
     """Recognise several answers to one question, such as 1,2,4 or 1;3.
 
     A cell such as 1,3 could also be a decimal number, so stop if the column has nothing longer to settle it.
@@ -95,12 +95,12 @@ def lists_of_choices(cells: Cells) -> Column | None:
         return read_levels(cells)
     answers = [[int(part) for part in re.findall(r"\d+", cell)] for cell in cells.distinct.to_pylist()]
     pairs = [answer for answer in answers if len(answer) > 1]
-    could_be = len({part for answer in answers for part in answer}) <= MOST_CHOICES
-    could_be &= all(pair[0] != pair[1] for pair in pairs)
+    could_be_choices = len({part for answer in answers for part in answer}) <= MOST_CHOICES
+    could_be_choices &= all(pair[0] != pair[1] for pair in pairs)
     # Half marks, such as 1,5 and 2,5, are in order too, but all end alike.
     are_in_order = all(pair[0] < pair[1] and [pair[1]] in answers for pair in pairs)
     are_in_order &= len({pair[1] for pair in pairs}) > 1
-    if not could_be or not (are_in_order or "." in cells.numbers.table_marks):
+    if not could_be_choices or not (are_in_order or "." in cells.numbers.table_marks):
         return None
     raise cells.fault(
         first_true(matching(cells.text, "[,;|]")) or 0,
@@ -110,7 +110,7 @@ def lists_of_choices(cells: Cells) -> Column | None:
     )
 
 
-def padded_codes(cells: Cells) -> Column | None:
+def read_padded_codes(cells: Cells) -> Column | None:
     """Read whole numbers as levels if some start with a zero, since nobody writes a quantity as 06."""
     if not cells.opens_with(r"^\s*\d+\s*$") or cells.opens_with(r"\d[.,]\d"):
         return None
@@ -121,51 +121,51 @@ def padded_codes(cells: Cells) -> Column | None:
     return read_levels(cells) if is_padded else None
 
 
-def plain_numbers(cells: Cells) -> Column | None:
+def read_plain_numbers(cells: Cells) -> Column | None:
     """Read numbers that are stored as such, or written without separators."""
     numbers = cells.plain_numbers()
     return None if numbers is None else quantity_or_dates(cells, numbers)
 
 
-def written_dates(cells: Cells) -> Column | None:
+def reject_written_dates(cells: Cells) -> Column | None:
     """Leave out text that is mostly dates or times."""
     return Unusable(cells.name, "date") if share(matching(cells.sample, DATE)) > 0.5 else None
 
 
-def stored_levels(cells: Cells) -> Column | None:
+def read_stored_levels(cells: Cells) -> Column | None:
     """Read as levels a factor, a pandas categorical or labelled values."""
     return read_levels(cells) if pa.types.is_dictionary(cells.raw.type) else None
 
 
-def text_without_digits(cells: Cells) -> Column | None:
+def read_text_without_digits(cells: Cells) -> Column | None:
     """Read as levels text that has no digit. This usual case need not go through the slower rules."""
     is_wordy = len(cells.sample) and not share(matching(cells.sample, r"\d"))
     return read_levels(cells) if is_wordy else None
 
 
-def written_numbers(cells: Cells) -> Column | None:
+def read_written_numbers(cells: Cells) -> Column | None:
     """Read numbers as people write them, such as 1 234,5, with markers of missing values among them."""
     numbers = cells.written_numbers()
     return None if numbers is None else quantity_or_dates(cells, numbers)
 
 
-def numbers_with_units(cells: Cells) -> Column | None:
+def read_numbers_with_units(cells: Cells) -> Column | None:
     """Read numbers that all have one unit, and stop if units differ. A few values, such as doses, stay levels."""
     if len(cells.sample) <= FEW_VALUES or share(matching(cells.sample, WITH_UNIT)) <= 0.9:
         return None
-    if column := in_one_unit(cells):
+    if column := read_in_one_unit(cells):
         return column
     row = first_true(matching(cells.text, WITH_UNIT)) or 0
     raise cells.fault(row, f"has a unit that other cells do not. Keep the number alone in each cell, or {LEAVE_OUT}.")
 
 
-def classes_of_a_count(cells: Cells) -> Column | None:
+def read_ranges(cells: Cells) -> Column | None:
     """Read as levels a few classes such as 0, 1, 2-4 and 5+."""
     are_classes = len(cells.distinct) <= FEW_VALUES + 2 and all_match(cells.distinct, rf"^\d+$|{RANGE}|{BOUND}")
     return read_levels(cells) if are_classes else None
 
 
-def detection_limits(cells: Cells) -> Column | None:
+def stop_on_detection_limits(cells: Cells) -> Column | None:
     """Stop on a cell such as <3 among measurements. Calling it missing would lose the lowest rows."""
     beyond = f"{BOUND}|{UNDETECTED}"
     if len(cells.distinct) - len(words_among(cells)) <= FEW_VALUES and share(matching(cells.text, ANY_NUMBER)) < 0.5:
@@ -179,17 +179,18 @@ def detection_limits(cells: Cells) -> Column | None:
     )
 
 
-def codes_with_letters(cells: Cells) -> Column | None:
+def read_codes_with_letters(cells: Cells) -> Column | None:
     """Read as levels numbers among which some have a letter: 2A004 among communes, or V57 among diagnoses."""
     others = words_among(cells)
     widths = pc.unique(pc.utf8_length(cells.distinct)).to_pylist()
+    # A few odd cells are more likely slips, unless all the cells have one width or the name says that they are codes.
     is_a_system = len(others) > FEW_VALUES or (len(widths) == 1 and widths[0] > 3) or "code" in split_words(cells.name)
     mix_digits_and_letters = all_match(others, CODE) and all_match(others, r"\d") and not all_match(others, WITH_UNIT)
     are_codes = all_match(others, CORSICA) or (is_a_system and mix_digits_and_letters)
     return read_levels(cells) if are_codes else None
 
 
-def stray_words(cells: Cells) -> Column | None:
+def stop_on_stray_words(cells: Cells) -> Column | None:
     """Stop on a word among numbers. Many different words make codes, and a few numbers among words are levels."""
     others = words_among(cells)
     wordy = len(others) - pc.sum(matching(others, r"^\(.*\d\)$|\d-$")).as_py()  # (53) and 53- are meant as numbers
@@ -218,22 +219,22 @@ def explain_word(cells: Cells, problem: str) -> ColumnError:
 
 # The settings and the stored type come first, then the quick tests for usual columns, then numbers mixed with text.
 RULES: tuple[Callable[[Cells], Column | None], ...] = (
-    lists_or_bytes,
-    declared_levels,
-    stored_dates,
-    declared_quantity,
-    lists_of_choices,
-    padded_codes,
-    plain_numbers,
-    written_dates,
-    stored_levels,
-    text_without_digits,
-    written_numbers,
-    numbers_with_units,
-    classes_of_a_count,
-    detection_limits,
-    codes_with_letters,
-    stray_words,
+    reject_lists_or_bytes,
+    read_declared_levels,
+    reject_stored_dates,
+    read_declared_quantity,
+    read_lists_of_choices,
+    read_padded_codes,
+    read_plain_numbers,
+    reject_written_dates,
+    read_stored_levels,
+    read_text_without_digits,
+    read_written_numbers,
+    read_numbers_with_units,
+    read_ranges,
+    stop_on_detection_limits,
+    read_codes_with_letters,
+    stop_on_stray_words,
 )
 
 
@@ -247,14 +248,14 @@ def read_quantity(cells: Cells, because: str, allow_unit: bool = True) -> Number
     for read in (cells.plain_numbers, cells.written_numbers):
         if (numbers := read()) is not None:
             return cells.quantity(numbers)
-    if allow_unit and (column := in_one_unit(cells)):
+    if allow_unit and (column := read_in_one_unit(cells)):
         return column
-    detection_limits(cells)
+    stop_on_detection_limits(cells)
     problem = f"is not a number, and {because}. Mend it, or name it in --missing if it means unknown."
     raise explain_word(cells, problem)
 
 
-def in_one_unit(cells: Cells) -> Numbers | None:
+def read_in_one_unit(cells: Cells) -> Numbers | None:
     """Read cells such as 12 %, $5 or 3 ans. Return None unless they all have the same unit."""
     units = pc.unique(pc.replace_substring_regex(cells.distinct, r"[-+−\d.,\pZ]", "")).to_pylist()
     singular, unit = min(units, key=len), max(units, key=len)
@@ -270,7 +271,7 @@ def in_one_unit(cells: Cells) -> Numbers | None:
 
 def quantity_or_dates(cells: Cells, numbers: pa.ChunkedArray) -> Column:
     column = cells.quantity(numbers)
-    return Unusable(cells.name, "date") if are_dates(column) else column
+    return Unusable(cells.name, "date") if looks_like_dates(column) else column
 
 
 def is_tick_box(column: Usable) -> bool:
@@ -297,7 +298,7 @@ def read_levels(cells: Cells) -> Levels:
         return column
     column = merge_spellings(as_booleans(column), cells)
     acronyms = [level for level in column.levels if ACRONYM.fullmatch(level)]
-    if len(acronyms) > max(len(column.levels) / 2, 1) and column.missing.any() and cells.took_na_as_missing():
+    if len(acronyms) > max(len(column.levels) / 2, 1) and column.missing.any() and cells.has_na_read_as_missing():
         return replace(column, na_may_be_a_level=True)
     return column
 

@@ -35,10 +35,11 @@ def is_typed_as_a_code(value: float) -> bool:
 
 
 def count_far_codes(distinct: Floats, counts: Ints) -> int:
-    """Count the codes at the top of the sorted `distinct` values, each of which is on `counts` rows.
+    """Count the codes for unknown at the top of the sorted `distinct` values, each of which is on `counts` rows.
 
-    The gap under them is compared with the range of the other values, and with the widest step between two of those.
-    The step protects a skewed amount, whose largest values are all far apart. Digits such as 99 need a smaller gap.
+    The gap under them is compared with the range of the other values, and with the widest step between two of those,
+    which protects a skewed amount whose largest values are all far apart. Digits such as 99 need a gap of half the
+    range and 3 steps. Any other whole number needs 3 ranges and 20 steps.
     """
     for count in range(min(MOST_CODES, len(distinct) - 2), 0, -1):
         others, codes = distinct[:-count], distinct[-count:]
@@ -60,9 +61,9 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
 
 
 def count_negative_codes(distinct: Floats, counts: Ints) -> int:
-    """Count the negative values of a column that has only a few, each of them whole and repeated.
+    """Count the codes for unknown among the negative values, which must be few, whole and each repeated.
 
-    They are true values if they continue the column below 0, as in a scale from -3 to 3 or the thin end of a bell.
+    Return 0 if they continue the column below 0, as in a scale from -3 to 3 or the lower tail of a bell curve.
     """
     count = int(np.sum(distinct < 0))
     codes, others = distinct[:count], distinct[count:]
@@ -86,7 +87,8 @@ def count_negative_codes(distinct: Floats, counts: Ints) -> int:
 def has_zeros_apart(values: Floats) -> bool:
     """Whether 0 repeats in a measurement that never comes near it, such as cholesterol.
 
-    An amount that is often truly 0 has small values too, or spreads widely compared with its usual size.
+    It does if 0 is over two interquartile ranges below the first quartile of the other values, and none of those is
+    close to 0. An amount that is often truly 0 has small values too, or spreads more widely.
     """
     sample = values[:: len(values) // SAMPLED_ROWS + 1]
     if np.sum(sample == 0) < 2 or (sample < 0).any() or len(np.unique(others := sample[sample > 0])) <= 10:
