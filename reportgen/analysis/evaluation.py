@@ -25,6 +25,7 @@ from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import recalibrate
 from reportgen.analysis.metrics.steps import HUNDREDTHS, choose_steps
 from reportgen.analysis.metrics.summary import Kind, Metrics, metrics_at
+from reportgen.analysis.people import People
 from reportgen.analysis.verdicts import Verdicts, judge
 from reportgen.analysis.verdicts.heterogeneity import Departure
 from reportgen.analysis.verdicts.reliability import CalibrationChecks
@@ -71,6 +72,7 @@ class Evaluation:
     threshold: float | None
     confusion: Confusion | None
     metrics: Metrics | None
+    curves_withheld: bool = False
     roc: Roc
     youden: Youden
     distribution: Histogram
@@ -139,6 +141,7 @@ def evaluate(
     best, prevalence = youden(tuned_on, ranking), round_prevalence(ranking)
     steps = choose_steps(ranking, in_full, threshold, None if kind == "marker" else prevalence, best.round_threshold)
     cuts = cuts_at(ranking, steps.thresholds)
+    people = People.in_groups(ranking.groups)
     evaluation = Evaluation(
         kind=kind,
         rows=ranking.rows,
@@ -146,6 +149,7 @@ def evaluate(
         threshold=threshold,
         confusion=None if threshold is None else ranking.confusion_at(threshold),
         metrics=None if threshold is None else metrics_at(ranking, threshold, kind),
+        curves_withheld=in_full and any(map(people.are_exposed, (ranking.truth, ~ranking.truth))),
         roc=roc_curve(ranking, steps.points),
         youden=best,
         distribution=count_between(ranking, steps.edges),

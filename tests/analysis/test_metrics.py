@@ -76,6 +76,7 @@ def test_what_cannot_be_computed_is_undefined():
     undefined = ("sensitivity", "sensitivity_ci", "precision", "balanced_accuracy", "f1", "mcc", "kappa")
     assert [getattr(found, name) for name in undefined] == [None] * len(undefined)
     assert found.mcnemar_p_value is None
+    assert metrics_of(Confusion(tn=9, fp=0, fn=3, tp=0)).negative_likelihood_ratio_ci is None
     one_class = ranked([0, 0], [0.1, 0.3])
     found = metrics_at(one_class, 0.5, "probability")
     assert (found.brier, found.scaled_brier, found.average_precision) == (approx(0.05), None, None)

@@ -195,6 +195,7 @@ def test_only_checks_that_were_all_made_and_passed_vouch_for_probabilities(chang
         (8000, 0.07, "bent"),
         (1000, 0.06, "doubtful"),
         (60_000, 0.015, "consistent"),
+        (60_000, 0.035, "small_bend"),
     ],
 )
 def test_the_shape_of_a_weak_score(rows, bend, expected):

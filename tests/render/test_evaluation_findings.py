@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 from sections import built, said
-from support import LAB_TABLE, ROOT, page_text, patients, plain, predictions
+from support import LAB_TABLE, ROOT, Page, patients, plain, predictions
 
 import reportgen
 from reportgen.analysis.evaluation import Subgroup
@@ -134,7 +134,11 @@ def calibrated(path, **outcomes):
 
 
 SOUND, UNSURE = ("Oui, sur ces données", "fiables"), ("C’est à confirmer : aucun écart important", "à confirmer")
-DOUBT, UNKNOWN = ("C’est douteux", "à confirmer"), ("On ne peut pas en juger", "non vérifiables")
+UNKNOWN = "On ne peut pas en juger", "non vérifiables"
+
+
+def doubtful(sentence):
+    return f"C’est douteux : sur ces lignes, elles {sentence}", "à confirmer"
 
 
 def faulty(sentence, cell):
@@ -153,9 +157,10 @@ def faulty(sentence, cell):
         ({"level": "imprecise"}, "est compatible avec 0, mais aussi avec un écart important", UNSURE),
         ({"shape": "imprecise"}, "La bande de la courbe lissée laisse place à un écart important", UNSURE),
         ({"shape": "unknown"}, "ne permettent pas de vérifier si la courbe s’infléchit", UNSURE),
-        ({"slope": "doubtful"}, "s’écarte de 1, mais pas assez nettement", DOUBT),
-        ({"level": "doubtful"}, "s’écarte de 0, mais pas assez nettement", DOUBT),
-        ({"shape": "doubtful"}, "semble s’infléchir", DOUBT),
+        ({"slope": "doubtful"}, "de 1 au niveau de 5 %, mais pas à celui de 0,5 %", doubtful("sont trop tranchées")),
+        ({"level": "doubtful"}, "de 0 au niveau de 5 %, mais pas à celui de 1 %", doubtful("sont trop basses")),
+        ({"shape": "doubtful"}, "semble s’infléchir", doubtful("s’écartent des fréquences")),
+        ({"shape": "small_bend"}, "le lissage peut", ("C’est à confirmer : elles s’écartent un peu", "à confirmer")),
         ({"slope": "unknown"}, "La pente et son incertitude ne sont pas estimables", UNKNOWN),
         ({"level": "unknown"}, "l’ordonnée et son incertitude ne sont pas estimables", UNKNOWN),
         ({"slope": "too_extreme"}, "est inférieure à 1 : les", faulty("sont trop tranchées.", "trop tranchées")),
@@ -278,7 +283,7 @@ def test_a_test_result_gets_rates_and_a_net_benefit_but_no_calibration():
         (
             1,
             "Que donne le seuil de 1 ? À ce seuil",
-            "aucun positif sur 60 et ne donne aucune fausse alerte sur 100 négatifs.|",
+            "aucun des 60 positifs et ne donne aucune fausse alerte sur 100 négatifs.|",
         ),
     ],
 )
@@ -519,10 +524,15 @@ def test_probabilities_of_0_or_1_are_counted_in_the_calibration():
 
 
 @pytest.mark.parametrize("scores", [["boosting"], ["marker"], ["test"], ["boosting", "marker", "test"], []])
-def test_a_class_of_three_people_still_gets_its_page(scores):
+def test_a_class_of_three_people_gets_its_page_but_no_curve(scores):
     table = predictions().assign(y=lambda t: t.index % 100 == 7, test=lambda t: t.index % 2, sex=["f", "m"] * 150)
     options = {"scores": scores} if scores else {"features": ["marker"]}
-    assert "trop peu de cas indépendants" in page_text(table, target="y", by="sex", **options)
+    html = reportgen.analyse(table, target="y", by="sex", **options).html()
+    text = plain(Page(html).text)
+    assert "trop peu de cas indépendants" in text
+    assert "Les courbes ne sont pas tracées" in text
+    assert not re.search('id="figure-(roc|calibration|decision|repartition)"|class="slider"', html)
+    assert not re.search(r"\|AUC\| ?[\d,]+\| ?\[", text)
 
 
 def test_repeated_people_are_named_on_page_one():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from reportgen.analysis.findings.verdicts import is_significant
 from reportgen.analysis.scores import ScoreComparison
 
-MOST_PAIRS = 15
+MOST_PAIRS = 15  # those of six scores, which fill half a page
 
 
 @dataclass(frozen=True)

@@ -15,13 +15,14 @@ MODEST_AUC = 0.7  # Hosmer and Lemeshow (2000) call acceptable an AUC from here 
 
 # "borderline" is an AUC whose interval lies above 0.5, but which fails the stricter test that decides.
 Discrimination = Literal["perfect", "good", "modest", "borderline", "not_shown", "no_better", "backwards", "unknown"]
-Trust = Literal["sound", "doubtful", "imprecise", "faulty", "uninformative", "unknown"]
+Trust = Literal["sound", "doubtful", "small_bend", "imprecise", "faulty", "uninformative", "unknown"]
 
 
 @dataclass(frozen=True)
 class CalibrationFindings:
     trust: Trust
     faults: list[str]
+    suspicions: list[str]  # the faults that the doubtful checks point to
     slope: SlopeCheck
     level: LevelCheck
     shape: ShapeCheck
@@ -37,7 +38,7 @@ class ScoreFindings:
     index: int
     evaluation: Evaluation
     discrimination: Discrimination
-    auc_ci: Interval | None
+    auc_ci: Interval | None  # None if it has no width, or rests on a class of under five people
     calibration: CalibrationFindings | None
     useful: tuple[float, ...]  # the ends of the useful range, or its only threshold, or none
     point: ReportedPoint | None
@@ -54,7 +55,10 @@ class ScoreFindings:
 
 
 def describe_discrimination(evaluation: Evaluation, is_fitted: bool) -> Discrimination:
-    """A fitted model that ranks backwards has learnt nothing, so it is only said to be no better than chance."""
+    """Name what the AUC shows.
+
+    A fitted model that ranks backwards has learnt nothing, so it is only said to be no better than chance.
+    """
     assert evaluation.verdicts
     auc, by_interval = evaluation.roc.auc, against_chance(evaluation.roc)
     if auc is None or evaluation.roc.auc_ci is None:
@@ -84,12 +88,20 @@ def describe_calibration(evaluation: Evaluation, is_fitted: bool) -> Calibration
         trust = "faulty" if is_informative(evaluation, is_fitted) else "uninformative"
     elif "doubtful" in checks.outcomes:
         trust = "doubtful"
+    elif checks.shape == "small_bend":
+        trust = "small_bend"
     else:
         trust = "unknown" if "unknown" in (checks.slope, checks.level) else "imprecise"
+    leanings = [
+        (checks.slope, "too_extreme" if (calibration.slope or 0) < 1 else "too_timid"),
+        (checks.level, "too_high" if (calibration.intercept or 0) < 0 else "too_low"),
+        (checks.shape, "bent"),
+    ]
     has_linear_fault = checks.slope in checks.faults or checks.level in checks.faults
     return CalibrationFindings(
         trust,
         checks.faults,
+        [fault for check, fault in leanings if check == "doubtful"],
         checks.slope,
         checks.level,
         checks.shape,
@@ -108,7 +120,7 @@ def describe_score(column: str | None, index: int, evaluation: Evaluation, origi
         index=index,
         evaluation=evaluation,
         discrimination=describe_discrimination(evaluation, is_fitted=column is None),
-        auc_ci=interval_or_none(evaluation.roc.auc_ci),
+        auc_ci=None if evaluation.curves_withheld else interval_or_none(evaluation.roc.auc_ci),
         calibration=describe_calibration(evaluation, is_fitted=column is None),
         useful=tuple(sorted(set(evaluation.verdicts.useful or ()))),
         point=point,

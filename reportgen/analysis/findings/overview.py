@@ -34,6 +34,11 @@ class EvaluationFindings:
         return None if self.lead else self.judged[0]
 
     @property
+    def has_curves(self) -> bool:
+        """Whether figures are drawn. A curve that keeps only its ends would pass for a real one."""
+        return not self.judged[0].evaluation.curves_withheld
+
+    @property
     def probabilities(self) -> list[ScoreFindings]:
         return [each for each in self.judged if each.kind == "probability"]
 

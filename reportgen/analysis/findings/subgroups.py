@@ -23,7 +23,10 @@ def describe_subgroups(evaluation: Evaluation, column: str) -> SubgroupFindings:
     levels = evaluation.by[column]
     not_compared = [name for name, level in levels.items() if level.stands_out is None]
     return SubgroupFindings(
-        auc_ci={name: interval_or_none(level.auc_ci) for name, level in levels.items()},
+        auc_ci={
+            name: None if evaluation.curves_withheld else interval_or_none(level.auc_ci)
+            for name, level in levels.items()
+        },
         standing_out={
             way: [name for name, level in levels.items() if way in (level.stands_out or ())]
             for way in get_args(Departure)

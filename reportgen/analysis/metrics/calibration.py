@@ -13,9 +13,9 @@ from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, Recalibration
 
-FEWEST_EXPECTED = 0.01
-MOST_BINS = 10
-ROWS_PER_BIN = 15
+FEWEST_EXPECTED = 0.01  # rows of each class, for observed/expected to be defined
+# The bins are tenths of the rows, or fewer where those would hold under this many rows each.
+MOST_BINS, ROWS_PER_BIN = 10, 15
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def divide_rates(first: Rate, second: Rate) -> tuple[float | None, Interval | No
     if not value:
         return value, None
     variance = sum(1 / rate.hits - 1 / rate.trials for rate in (first, second))
-    if variance > LARGEST_LOG_VARIANCE:
+    if not 0 < variance <= LARGEST_LOG_VARIANCE:  # it is 0 if both rates are 100 %, which is no certainty
         return value, None
     low, high = normal_interval(math.log(value), math.sqrt(variance))
     return value, (math.exp(low), math.exp(high))

@@ -41,7 +41,8 @@ PERCENTILES = np.linspace(0.025, 0.975, 96).tolist()
 Inconclusive = Literal["unknown", "doubtful", "imprecise"]
 SlopeCheck = Literal["consistent", "slight", Inconclusive, "backwards", "too_extreme", "too_timid"]
 LevelCheck = Literal["consistent", "slight", "no_evidence", Inconclusive, "too_high", "too_low"]
-ShapeCheck = Literal["consistent", Inconclusive, "bent"]
+# "small_bend" is a significant bend that looks negligible, but may hide a larger local one. It is not passed.
+ShapeCheck = Literal["consistent", Inconclusive, "small_bend", "bent"]
 ExtremesCheck = Literal["consistent", "too_certain"]
 PASSED = ("consistent", "slight", "no_evidence")
 FAULTS = ("backwards", "too_extreme", "too_timid", "too_high", "too_low", "bent", "too_certain")
@@ -162,7 +163,7 @@ def check_shape(recalibration: Recalibration) -> ShapeCheck:
     if p_value < SIGNIFICANCE and gaps.max() > negligible:
         return "bent" if p_value < FAULT_SIGNIFICANCE else "doubtful"
     if p_value < SIGNIFICANCE and possible_gaps.max() > SHARE_AFTER_SMOOTHING * negligible:
-        return "imprecise"
+        return "small_bend"
     return "consistent" if possible_gaps.mean() <= PLAUSIBLE_MEAN_GAP else "imprecise"
 
 
