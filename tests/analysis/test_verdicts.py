@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from scipy.stats import mannwhitneyu, norm
 
 from reportgen.analysis.dataset import Subgroups
-from reportgen.analysis.findings import verdicts
+from reportgen.analysis.findings import significance
 from reportgen.analysis.findings.thresholds import judge_benefit
 from reportgen.analysis.findings.warnings import benefit_cautions
 from reportgen.analysis.metrics.confusion import Confusion
@@ -59,7 +59,7 @@ def judged(truth, scores, columns=(), groups=None):
     ],
 )
 def test_against_chance(auc, interval, expected):
-    assert verdicts.against_chance(Roc(auc, interval, [], [])) == expected
+    assert significance.against_chance(Roc(auc, interval, [], [])) == expected
 
 
 @pytest.mark.parametrize(
@@ -72,11 +72,11 @@ def test_against_chance(auc, interval, expected):
     ],
 )
 def test_against_the_majority(counts, expected):
-    assert verdicts.against_majority(metrics_of(Confusion(*counts))) == expected
+    assert significance.against_majority(metrics_of(Confusion(*counts))) == expected
 
 
 def test_effects():
-    found = verdicts.sort_effects(
+    found = significance.sort_effects(
         {
             "(Intercept)": Coefficient(3, p_value=0.001),
             "separated": Coefficient(),
@@ -86,7 +86,7 @@ def test_effects():
             "doubtful": Coefficient(5, p_value=0.05),
         }
     )
-    assert found == verdicts.Effects(raising=["up"], lowering=["down"], not_shown=["doubtful"])
+    assert found == significance.Effects(raising=["up"], lowering=["down"], not_shown=["doubtful"])
 
 
 def test_an_interval_is_the_wider_of_students_and_that_of_independent_rows():

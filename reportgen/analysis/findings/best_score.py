@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from reportgen.analysis.findings.verdicts import is_significant
+from reportgen.analysis.findings.significance import is_significant
 from reportgen.analysis.scores import ScoreComparison
 
 MOST_PAIRS = 15  # those of six scores, which fill half a page

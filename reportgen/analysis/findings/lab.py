@@ -7,7 +7,7 @@ from typing import Literal
 from reportgen.analysis.common import SIGNIFICANCE
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.dataset import INTERCEPT
-from reportgen.analysis.findings.verdicts import Chance, Effects, against_chance, against_majority, sort_effects
+from reportgen.analysis.findings.significance import Chance, Effects, against_chance, against_majority, sort_effects
 from reportgen.analysis.lesson import BOUNDARY_THRESHOLDS
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.models.fisher import Axis

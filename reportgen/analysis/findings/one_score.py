@@ -5,9 +5,9 @@ from typing import Literal
 
 from reportgen.analysis.common import Interval
 from reportgen.analysis.evaluation import Cut, Evaluation
+from reportgen.analysis.findings.significance import against_chance
 from reportgen.analysis.findings.subgroups import SubgroupFindings, describe_subgroups
 from reportgen.analysis.findings.thresholds import Origin, ReportedPoint, choose_point, cuts_to_show
-from reportgen.analysis.findings.verdicts import against_chance
 from reportgen.analysis.metrics.delong import interval_or_none
 from reportgen.analysis.verdicts.reliability import LevelCheck, ShapeCheck, SlopeCheck
 
