@@ -1,4 +1,4 @@
-"""The report's figures and tables as files of their own, for a manuscript.
+"""Exporting the report's figures and tables as separate files, for a manuscript.
 
 They are taken from the rendered report, so they bear its numbers and disclose nothing that it does not.
 """
@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import xlsxwriter
 
-from reportgen.render.figures.drawing import FONT_FAMILY, LINE_POINTS, parse_svg, prepare_for_sharing
+from reportgen.render.figures.drawing import FONT_FAMILY, LINE_POINTS, parse_svg, prepare_for_embedding
 from reportgen.render.folders import SHIPPED
 from reportgen.render.french import NARROW
 from reportgen.render.markup.assets import data_url
@@ -28,10 +28,12 @@ FONT_FILE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf.woff2"
 FONTS = f"'{FONT_FAMILY}', Calibri, Carlito, sans-serif"
 PICTURE_HEIGHT, ROW_GAP = 300, 6  # points
 
+# A whole part has at most 15 digits, which is all that a spreadsheet keeps. A longer number stays text.
 WHOLE_PART = rf"−?(0|[1-9]\d{{0,2}}({NARROW}\d{{3}}){{0,4}})"
 FRENCH_NUMBER = re.compile(rf"(?P<whole>{WHOLE_PART})(,(?P<decimals>\d+))?(?P<percent>\s%)?")
 FIRST_ROW = 2  # under the caption and an empty row
 WIDEST_COLUMN = 50  # characters
+LONGEST_SPAN = 1000  # HTML's limit on colspan, which keeps a mistyped span from filling the memory
 CREATED = datetime.datetime(2000, 1, 1)  # the clock's time would change the bytes at each build
 
 
@@ -45,12 +47,12 @@ class Block:
 
 
 def write_figures(tree: Tree) -> dict[str, bytes]:
-    """Give an SVG file for each numbered figure that has panels or pictures, which lie as they do in the PDF."""
+    """Return an SVG for each numbered figure, by file name. Its panels and pictures are arranged as in the PDF."""
     files = {}
     for number, caption in enumerate(tree.css("main figure > figcaption"), 1):
         assert caption.parent
         if blocks := list(read_blocks(caption.parent, count(1))):
-            figure = stack([put_side_by_side(line) for line in break_into_lines(blocks)])
+            figure = stack_vertically([put_side_by_side(line) for line in break_into_lines(blocks)])
             files[FIGURE_FILE.format(number=number)] = write_svg(figure, as_typed(read_words(caption)))
     return files
 
@@ -61,20 +63,20 @@ def read_blocks(element: Node, numbers: Iterator[int]) -> Iterator[Block]:
         if child.tag == "img":
             yield read_picture(child, next(numbers))
         elif "stack" in attribute(child, "class").split():
-            yield stack(list(read_blocks(child, numbers)))
+            yield stack_vertically(list(read_blocks(child, numbers)))
         elif child.tag != "figcaption":
             yield from read_blocks(child, numbers)
 
 
 def read_picture(picture: Node, number: int) -> Block:
-    """A panel is copied as shapes and text, which an author can edit. The owner's own picture is embedded whole."""
+    """Return an <img> as a block. A panel is copied as editable shapes and text, and a user's picture whole."""
     url = attribute(picture, "src")
     if "panel" not in attribute(picture, "class").split() or not url.startswith("data:image/svg+xml;base64,"):
         sizes = {"width": str(LINE_POINTS), "height": str(PICTURE_HEIGHT)}
         return Block(Element("image", {"xlink:href": url, **sizes}), LINE_POINTS, PICTURE_HEIGHT)
     panel = parse_svg(base64.b64decode(url.partition(",")[2]).decode())
     _, _, width, height = map(float, panel.attrib["viewBox"].split())
-    prepare_for_sharing(panel, number)
+    prepare_for_embedding(panel, number)
     for element in panel.iter():
         if "href" in element.attrib:  # Word and Illustrator know only the older name
             element.set("xlink:href", element.attrib.pop("href"))
@@ -83,6 +85,7 @@ def read_picture(picture: Node, number: int) -> Block:
 
 
 def break_into_lines(blocks: Sequence[Block]) -> list[list[Block]]:
+    """Return the blocks in rows, each as full as the width of the PDF's text allows."""
     lines: list[list[Block]] = [[]]
     for block in blocks:
         if lines[-1] and sum(each.width for each in lines[-1]) + block.width > LINE_POINTS:
@@ -100,7 +103,7 @@ def put_side_by_side(blocks: Sequence[Block]) -> Block:
     return Block(group, left, height)
 
 
-def stack(blocks: Sequence[Block]) -> Block:
+def stack_vertically(blocks: Sequence[Block]) -> Block:
     """Join blocks from top to bottom, centred."""
     group, top, width = Element("g"), 0.0, max((block.width for block in blocks), default=0)
     for block in blocks:
@@ -110,7 +113,7 @@ def stack(blocks: Sequence[Block]) -> Block:
 
 
 def write_svg(figure: Block, caption: str) -> bytes:
-    """Write a file that needs no other: it holds the font, and the caption as its title."""
+    """Return a self-contained SVG file, which holds the font and has the caption as its title."""
     width, height = f"{figure.width:g}", f"{figure.height:g}"
     root = Element("svg", xmlns="http://www.w3.org/2000/svg", width=f"{width}pt", height=f"{height}pt")
     root.attrib |= {
@@ -128,7 +131,7 @@ def write_svg(figure: Block, caption: str) -> bytes:
 
 
 def write_tables(tree: Tree) -> dict[str, bytes]:
-    """Give one workbook, with a sheet for each numbered table."""
+    """Return one workbook under its file name, with a sheet for each numbered table."""
     content = io.BytesIO()
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"created": CREATED})
@@ -141,11 +144,11 @@ def add_sheet(book: xlsxwriter.Workbook, caption: Node) -> None:
     """Copy a table under its caption. Text is always written as text, so that a spreadsheet never runs it."""
     label, table = caption.css_first(".number"), caption.parent
     assert label and table
-    # The owner may reword "Tableau", and a sheet's name takes neither these signs nor more than 31 characters.
+    # The user may reword "Tableau", and a sheet's name takes neither these signs nor more than 31 characters.
     sheet = book.add_worksheet(" ".join(re.sub(r"[][:*?/\\'’.]", " ", label.text())[-31:].split()))
     sheet.write_string(0, 0, read_cell(caption))
     widths: dict[int, int] = {}
-    for row, column, cell in place_cells(table):
+    for row, column, cell in locate_cells(table):
         text = read_cell(cell)
         # A heading stays text even if it looks like a number, since it may be a level's name.
         if cell.tag == "td" and (number := FRENCH_NUMBER.fullmatch(text)):
@@ -163,7 +166,7 @@ def read_cell(cell: Node) -> str:
     return as_typed(read_words(cell))
 
 
-def place_cells(table: Node) -> Iterator[tuple[int, int, Node]]:
+def locate_cells(table: Node) -> Iterator[tuple[int, int, Node]]:
     """Give each cell with its row and its column. One that spans several is placed in the first of them."""
     covered: set[tuple[int, int]] = set()
     for row, line in enumerate(table.css("tr")):
@@ -173,7 +176,7 @@ def place_cells(table: Node) -> Iterator[tuple[int, int, Node]]:
                 column += 1
             yield row, column, cell
             spans = [attribute(cell, name) for name in ("rowspan", "colspan")]
-            rows, columns = (min(int(span), 1000) if span.isdecimal() else 1 for span in spans)
+            rows, columns = (min(int(span), LONGEST_SPAN) if span.isdecimal() else 1 for span in spans)
             covered |= {(row + down, column + right) for down in range(rows) for right in range(columns)}
             column += 1
 

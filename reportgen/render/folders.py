@@ -1,6 +1,6 @@
-"""The only places that rendering reads: the owner's templates folder, the project's folder and the package.
+"""The only places that rendering reads: the user's templates folder, the project's folder and the package.
 
-The owner is whoever wrote the project, as opposed to reportgen, whose own templates are called shipped.
+The templates in the package are called *shipped*. A user's template of the same name takes the place of one.
 """
 
 import re
@@ -38,15 +38,19 @@ def templates_in(folder: Path | None) -> list[Path]:
 
 
 def shipped_names() -> list[str]:
+    """List the shipped templates, by names such as sections/roc.html."""
     return [path.relative_to(SHIPPED).as_posix() for path in templates_in(SHIPPED)]
 
 
-def may_be_included(path: PurePath) -> bool:
-    """Whether a template may print this file. Tables, project files and hidden files may lie beside templates."""
+def is_includable(path: PurePath) -> bool:
+    """Tell whether a template may print this file.
+
+    Tables, project files and hidden files may lie beside the templates, and must stay out of the report.
+    """
     return path.name == WORDS_FILE or (path.suffix in INCLUDED_SUFFIXES and not path.name.startswith("."))
 
 
-def check_templates(folder: Path) -> None:
+def refuse_misplaced_templates(folder: Path) -> None:
     """Refuse a folder in which a file that is clearly meant as a template would have no effect."""
     if not folder.is_dir():
         raise RenderError(f"The templates folder {folder} does not exist. Check the path.")
@@ -67,7 +71,7 @@ def check_templates(folder: Path) -> None:
 
 
 def find_fault_in_wording(key: str, text: object, shipped: dict[str, str]) -> str | None:
-    """Say what is wrong with one line of the owner's words.toml, if anything.
+    """Return what is wrong with one entry of the user's words.toml, or None if it is valid.
 
     The text will go through `str.format`, where a field such as {value.attribute} could read any Python object. So it
     may hold only the fields of the shipped text, as they are written there.
@@ -88,14 +92,14 @@ def find_fault_in_wording(key: str, text: object, shipped: dict[str, str]) -> st
 
 @dataclass(frozen=True)
 class Folders:
-    """Finds templates by name. One in the owner's `templates` folder takes the place of the shipped one."""
+    """Finds templates by name. One in the user's `templates` folder takes the place of the shipped one."""
 
     project: Path
     templates: Path | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> "Folders":
-        """Without a project file, the project's folder is the current one."""
+        """Return the folders that these settings name. Without a project file, the project's is the current one."""
         project = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
         return cls(project.resolve(), settings.templates and settings.templates.resolve())
 
@@ -103,20 +107,23 @@ class Folders:
     def roots(self) -> list[Path]:
         return [root for root in (self.templates, self.project, SHIPPED) if root]
 
-    def holds(self, path: Path) -> bool:
-        """Whether the path lies in one of the folders, once symbolic links are followed."""
+    def has_path(self, path: Path) -> bool:
+        """Tell whether the path lies in one of the folders, once symbolic links are followed."""
         return any(map(path.resolve().is_relative_to, self.roots))
 
     def template(self, name: str) -> Path | None:
-        """Find the file of a template. The owner may have written a section in Markdown instead of HTML."""
+        """Return the file of a template, or None if there is none that may be read.
+
+        The user's file comes first, and a section may be in Markdown instead of HTML.
+        """
         relative = Path(name.removeprefix(BUILTIN))
-        if relative.anchor or ".." in relative.parts or not may_be_included(relative):
+        if relative.anchor or ".." in relative.parts or not is_includable(relative):
             return None
         if self.templates and not name.startswith(BUILTIN):
             is_section = relative.parts[:1] == ("sections",) and relative.suffix == ".html"
-            for own in (relative.with_suffix(".md"), relative) if is_section else (relative,):
-                path = self.templates / own
-                if path.is_file() and self.holds(path) and may_be_included(path.resolve()):
+            for candidate in (relative.with_suffix(".md"), relative) if is_section else (relative,):
+                path = self.templates / candidate
+                if path.is_file() and self.has_path(path) and is_includable(path.resolve()):
                     return path
         return path if (path := SHIPPED / relative).is_file() else None
 
@@ -130,35 +137,35 @@ class Folders:
             raise RenderError(f"{path} is a report, and not a template. Move it out of the templates folder.")
         return text
 
-    def added_sections(self) -> list[str]:
-        """Name the owner's sections that replace no shipped one."""
-        own = self.templates.glob("sections/[!._]*") if self.templates else ()
-        names = sorted(f"sections/{path.stem}.html" for path in own if path.suffix in (".html", ".md"))
+    def list_added_sections(self) -> list[str]:
+        """Name the user's sections that replace no shipped one."""
+        paths = self.templates.glob("sections/[!._]*") if self.templates else ()
+        names = sorted(f"sections/{path.stem}.html" for path in paths if path.suffix in (".html", ".md"))
         return [name for name in names if not (SHIPPED / name).exists()]
 
-    def macros(self) -> list[str]:
-        """Name the files of macros in the order of loading: building blocks, other shipped ones, then the owner's."""
+    def list_macro_files(self) -> list[str]:
+        """Name the files of macros in the order of loading: building blocks, other shipped ones, then the user's."""
         roots = filter(None, (SHIPPED, self.templates))
         found = [f"macros/{path.name}" for root in roots for path in sorted(root.glob("macros/[!._]*.html"))]
         return list(dict.fromkeys(["macros/blocks.html", "macros/phrases.html", *found]))
 
     def words(self) -> dict[str, str]:
-        """Read the shipped words.toml, and lay the owner's over it."""
+        """Return the entries of the shipped words.toml, with the user's in place of those that they change."""
         shipped = parse_toml(self.source(BUILTIN + WORDS_FILE))
         path, source = self.template(WORDS_FILE), self.source(WORDS_FILE)
         try:
-            own = parse_toml(source)
+            users_words = parse_toml(source)
         except tomllib.TOMLDecodeError as error:
             raise RenderError(f"{path}: {error}.") from error
-        for key, text in own.items():
+        for key, text in users_words.items():
             if text != shipped.get(key) and (fault := find_fault_in_wording(key, text, shipped)):
                 sets_key = re.compile(rf"\W*{re.escape(key)}\b").match
                 line = next((number for number, each in enumerate(source.split("\n"), 1) if sets_key(each)), 1)
                 raise RenderError(f"{path}, line {line}: {fault}.")
-        return shipped | own
+        return shipped | users_words
 
-    def places(self, address: str) -> list[Path]:
-        """List where a picture or a font may lie, in order. An address with a scheme or a host has no place."""
+    def list_asset_paths(self, address: str) -> list[Path]:
+        """List where a picture or a font may lie, in order. For an address with a scheme or a host, list nothing."""
         address = unquote(address)
         has_scheme = ":" in address[2:]  # C:/ is a drive
         if has_scheme or address.replace("\\", "/").startswith("//") or "\0" in address:

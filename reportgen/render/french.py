@@ -9,15 +9,16 @@ from decimal import Decimal
 from markupsafe import Markup, escape
 
 NO_BREAK, NARROW = "\u00a0", "\u202f"
-KEPT_SPACE = "&#32;"
+KEPT_SPACE = "&#32;"  # an ordinary space, written so that French typography leaves it alone
 SYMBOLS = str.maketrans({",": NARROW, ".": ",", "-": "−"})
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SPACING = re.compile(r"[ \n]+(?=[;!?%:»])|(?<=«)[ \n]+")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # no font draws these, and XML forbids most
+MOST_DECIMALS = 8  # a ratio or a quartile never takes more, however close it is to its neighbour
 
 
 class Typed(str):
-    """A user's own words, such as a column's name. French typography leaves their spaces and apostrophes as typed."""
+    """A user's words, such as a column's name. French typography leaves their spaces and apostrophes as typed."""
 
     def __new__(cls, text: object) -> "Typed":
         return super().__new__(cls, CONTROL.sub("", str(text)))
@@ -28,16 +29,22 @@ class Typed(str):
 
 def typeset(text: str) -> str:
     """Curl apostrophes, and tie punctuation to its word with the right space."""
-    spaced = SPACING.sub(lambda gap: NARROW if text[gap.end() : gap.end() + 1] in tuple(";!?%") else NO_BREAK, text)
+    spaced = SPACING.sub(
+        lambda space: NARROW if text[space.end() : space.end() + 1] in tuple(";!?%") else NO_BREAK, text
+    )
     return spaced.replace("'", "’")
 
 
 def number(value: float, decimals: int = 3) -> str:
+    """Write a number with so many decimals, as in −1 234,50."""
     return f"{value:z,.{decimals}f}".translate(SYMBOLS)
 
 
 def short(value: float) -> str:
-    """Write a setting or a round number with the decimals that it has, and no more."""
+    """Write a setting or a round number with the decimals that it has, and no more.
+
+    Under 1e-6 and from 1e15, where the zeros could not be counted, it takes a power of ten.
+    """
     exact = Decimal(f"{value:.14g}").normalize()  # without the noise of a product such as 100 * 0.7
     if value and not 1e-6 <= abs(value) < 1e15:
         return significant(value, len(exact.as_tuple().digits))
@@ -62,16 +69,20 @@ def significant(value: float, digits: int = 3) -> str:
 
 
 def decimals_for(size: float, digits: int = 2) -> int:
-    """The number of decimals that shows a positive number with so many significant digits."""
+    """Return the number of decimals that shows a positive number with so many significant digits."""
     return digits - 1 - math.floor(math.log10(size))
 
 
 def odds(value: float, like: float | None = None) -> str:
-    """Write an odds ratio with enough decimals to tell it from 1. A bound takes those of its estimate, `like`."""
+    """Write an odds ratio with enough decimals to tell it from 1.
+
+    For a bound of an interval, give the estimate as `like`, so that both have the same decimals. Under 0.1 and from 10,
+    three significant digits are enough.
+    """
     if not 0.1 <= value < 10:
         return significant(value)
     distance = abs((like or value) - 1) or 1
-    return number(value, min(max(decimals_for(distance), 3), 8))
+    return number(value, min(max(decimals_for(distance), 3), MOST_DECIMALS))
 
 
 def ratio(value: float, bounds: Sequence[float] | None = None) -> str:
@@ -79,9 +90,9 @@ def ratio(value: float, bounds: Sequence[float] | None = None) -> str:
     if not 0.1 <= value < 10:
         return significant(value, 2 if value < 1 else 3)
     width = math.log(bounds[1] / bounds[0]) if bounds and 0 < bounds[0] < bounds[1] < math.inf else 1
-    decimals = min(max(decimals_for(width), 2), 8)
-    rounds_to_one = any(0 < abs(bound - 1) < 10**-decimals / 2 for bound in bounds or ())
-    return number(value, decimals + 1 if rounds_to_one else decimals)
+    decimals = min(max(decimals_for(width), 2), MOST_DECIMALS)
+    is_rounded_to_one = any(0 < abs(bound - 1) < 10**-decimals / 2 for bound in bounds or ())
+    return number(value, decimals + 1 if is_rounded_to_one else decimals)
 
 
 def percent(value: float, decimals: int = 1) -> str:
@@ -116,7 +127,7 @@ def quartiles(median: float, bounds: Sequence[float]) -> str:
         texts = [significant(value) for value in values]
     else:
         spread = bounds[1] - bounds[0] or largest
-        decimals = min(max(decimals_for(largest, 3), decimals_for(spread), 0), 8)
+        decimals = min(max(decimals_for(largest, 3), decimals_for(spread), 0), MOST_DECIMALS)
         texts = [number(value, decimals if any(value % 1 for value in values) else 0) for value in values]
     return f"{texts[0]} {interval(texts[1:])}"
 

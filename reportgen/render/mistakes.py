@@ -1,4 +1,4 @@
-"""Telling the owner of a template what is wrong with it, and at which line."""
+"""Telling the author of a template what is wrong with it, and at which line."""
 
 import logging
 import re
@@ -14,8 +14,8 @@ from reportgen.errors import RenderError, ReportgenError, listed, nearest
 from reportgen.render.folders import SHIPPED, Folders, templates_in
 from reportgen.text import read_text
 
-SHORTEST_CLUE, LONGEST_CLUE = 4, 80  # characters
-SOLUTION_ONLY = ("results", "findings")
+SHORTEST_CLUE, LONGEST_CLUE = 4, 80  # characters: a shorter clue would match almost anywhere
+SOLUTION_ONLY = ("results", "findings")  # the variables that the students' statement lacks
 
 NOTES = logging.getLogger("reportgen")
 NOTES.propagate = False  # so that it reaches standard error while other libraries' logs are silenced
@@ -29,23 +29,24 @@ class Mistake(Exception):
         self.clue = clue
 
 
-def note_missing_characters(output: str, characters: Collection[str], reason: str) -> None:
+def warn_of_missing_characters(output: str, characters: Collection[str], reason: str) -> None:
     """Warn that some characters print as boxes. The report is still written, since its numbers are right."""
     named = listed(f"{each} U+{ord(each):04X}" for each in sorted(characters))
     NOTES.warning("Note: %s shows a box for %s, which %s.", output, named, reason)
 
 
-def suggestion(name: str, known: Collection[Any]) -> str:
-    """A sentence that gives the known name nearest to a misspelt one, to add to a message."""
+def suggest_name(name: str, known: Collection[Any]) -> str:
+    """Return a sentence that gives the known name nearest to a misspelt one, or nothing if no name is known."""
     public = [each for each in known if isinstance(each, str) and not each.startswith("_")]
     return f" The nearest name is {nearest(name, public)}." if public else ""
 
 
 @contextmanager
 def located_errors(folders: Folders, variables: Collection[str]) -> Iterator[None]:
-    """Turn an exception that comes out of a template into an error that gives its file and line.
+    """A context manager that turns a template's exception into a RenderError with its file and line.
 
-    Templates compute, so it may be of any kind. One that no template led to is a bug, and is left as it is.
+    Templates compute, so the exception may be of any kind. One that did not pass through a template is a bug in
+    reportgen, and is left as it is.
     """
     try:
         yield
@@ -56,11 +57,12 @@ def located_errors(folders: Folders, variables: Collection[str]) -> Iterator[Non
         raise RenderError(f"{place}: {mistake}" if place else str(mistake)) from mistake
     except Exception as error:
         if place := find_in_traceback(error, folders.templates) or find_in_traceback(error, SHIPPED):
-            raise RenderError(f"{place}: {describe(error, variables)}") from error
+            raise RenderError(f"{place}: {describe_error(error, variables)}") from error
         raise
 
 
-def describe(error: Exception, variables: Collection[str]) -> str:
+def describe_error(error: Exception, variables: Collection[str]) -> str:
+    """Return the message for an error that a template raised. `variables` are the names to suggest for a typo."""
     if isinstance(error, jinja2.TemplateNotFound):
         return f"there is no template {error.name!r} in the templates folder"
     if not isinstance(error, jinja2.TemplateError):
@@ -69,7 +71,7 @@ def describe(error: Exception, variables: Collection[str]) -> str:
     name = problem.removesuffix(" is undefined").strip("'")
     if name in SOLUTION_ONLY:
         return f"{problem} in a statement. Put what uses it under {{% if solution %}}."
-    return f"{problem}.{suggestion(name, variables)}" if name.isidentifier() else problem
+    return f"{problem}.{suggest_name(name, variables)}" if name.isidentifier() else problem
 
 
 def find_in_traceback(error: Exception, root: Path | None) -> str | None:
@@ -87,11 +89,11 @@ def find_in_traceback(error: Exception, root: Path | None) -> str | None:
 
 
 def read_templates(folder: Path | None, folders: Folders) -> dict[Path, str]:
-    return {path: read_text(path, RenderError) for path in templates_in(folder) if folders.holds(path)}
+    return {path: read_text(path, RenderError) for path in templates_in(folder) if folders.has_path(path)}
 
 
 def find_in_templates(clue: str, folders: Folders) -> str | None:
-    """Give the first file and line of the owner's templates that hold the clue.
+    """Give the first file and line of the user's templates that hold the clue.
 
     The end of a clue may be a value that the template computed, so ever shorter starts of it are tried too.
     """
@@ -107,7 +109,7 @@ def find_in_templates(clue: str, folders: Folders) -> str | None:
 
 
 def is_written_as_id(anchor: str, folders: Folders) -> bool:
-    """Whether any template holds this id, in quotes or as Markdown's {#id}. If none does, a link to it is misspelt."""
+    """Tell whether any template holds this id, in quotes or as Markdown's {#id}."""
     written = re.compile(rf"""(["']|id=|\{{#){re.escape(anchor)}["'}}\s>]""")
     sources = read_templates(SHIPPED, folders) | read_templates(folders.templates, folders)
     return any(map(written.search, sources.values()))

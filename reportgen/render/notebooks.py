@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from reportgen.render.markup.to_markdown import escaped, to_markdown
+from reportgen.render.markup.to_markdown import escape_markdown, to_markdown
 from reportgen.render.markup.tree import Node, Tree, as_typed, attribute, children
 from reportgen.render.markup.typography import plain_text
 
@@ -28,14 +28,17 @@ class Cell:
 
 
 def cut_into_cells(tree: Tree, language: str, words: Mapping[str, str]) -> list[Cell]:
-    """Cut a page into cells, with the code of one language ("r" or "python"). The tree is used up."""
-    point_to_figures(tree, words["figure_elsewhere"])
+    """Return a page as cells, with the code of one language ("r" or "python"). This alters the tree."""
+    replace_figures(tree, words["figure_elsewhere"])
     cells = [cell for part in tree.css("body > header, main") for cell in read_cells(part, language)]
-    return with_replies_after_code([cell for cell in cells if cell.source.strip()])
+    return move_replies_after_code([cell for cell in cells if cell.source.strip()])
 
 
-def point_to_figures(tree: Tree, note: str) -> None:
-    """A notebook has none of the drawn figures. Keep the caption of one that the text cites, and say where it is."""
+def replace_figures(tree: Tree, note: str) -> None:
+    """Remove the drawn figures, which a notebook lacks.
+
+    One that the text cites keeps its caption, followed by the `note` that says where to see it.
+    """
     cited = {attribute(link, "href") for link in tree.css("a")}
     for figure in tree.css("figure:not(:has(img, table, pre))"):
         if f"#{figure.id}" in cited:
@@ -50,32 +53,32 @@ def read_cells(element: Node, language: str) -> Iterator[Cell]:
         classes = attribute(node, "class").split() if node.is_element_node else []
         if node.tag in ("div", "section") and "question" not in classes and node.css_first("h2, h3, .question"):
             yield from read_cells(node, language)
-        elif node.tag == "pre" and fence_language(node):
-            yield from code_cells([node], language)
+        elif node.tag == "pre" and read_fence_language(node):
+            yield from make_code_cells([node], language)
         else:
-            fences = [each for each in node.css("pre") if fence_language(each)] if node.is_element_node else []
-            code = code_cells(fences, language)
+            fences = [each for each in node.css("pre") if read_fence_language(each)] if node.is_element_node else []
+            code = make_code_cells(fences, language)
             for fence in fences:
                 fence.decompose()
-            yield text_cell(node, classes)
+            yield make_text_cell(node, classes)
             yield from code
 
 
-def fence_language(block: Node) -> str | None:
+def read_fence_language(block: Node) -> str | None:
     """Give the language of a <pre> that holds R or Python, which a fence names as r, {r}, python or py."""
     code = block.css_first("code")
     named = re.search(r"language-\{?(\w+)", attribute(code, "class")) if code else None
     return FENCE_LANGUAGES.get(named[1].lower()) if named else None
 
 
-def code_cells(fences: Sequence[Node], language: str) -> list[Cell]:
-    return [Cell("code", as_typed(each.text()).strip("\n")) for each in fences if fence_language(each) == language]
+def make_code_cells(fences: Sequence[Node], language: str) -> list[Cell]:
+    return [Cell("code", as_typed(each.text()).strip("\n")) for each in fences if read_fence_language(each) == language]
 
 
-def text_cell(node: Node, classes: Sequence[str]) -> Cell:
+def make_text_cell(node: Node, classes: Sequence[str]) -> Cell:
     """Make the cell of a block that holds no code."""
     if node.tag == "h1":
-        return Cell("title", escaped(" ".join(node.text().split())))
+        return Cell("title", escape_markdown(" ".join(node.text().split())))
     source = to_markdown(node)
     if "question" in classes:
         if label := node.css_first("strong"):  # a script words the question's number in its own way
@@ -86,10 +89,11 @@ def text_cell(node: Node, classes: Sequence[str]) -> Cell:
     return Cell("heading" if node.tag in ("h2", "h3") else "prose", source)
 
 
-def with_replies_after_code(cells: Sequence[Cell]) -> list[Cell]:
-    """A question brings its place for a reply with it, but a student replies after running the question's code.
+def move_replies_after_code(cells: Sequence[Cell]) -> list[Cell]:
+    """Return the cells with each reply below the code of its question.
 
-    So move each reply below any code that comes before the next question or heading.
+    In the page, the place for a reply comes straight after the question. But a student replies after running the code,
+    so the reply moves below any code that comes before the next question or heading.
     """
     ordered: list[Cell] = []
     reply = None
@@ -116,7 +120,7 @@ def write_ipynb(cells: Sequence[Cell]) -> str:
         else:
             merged.append(cell)
     notebook = {
-        "cells": [jupyter_cell(cell, index) for index, cell in enumerate(merged, 1)],
+        "cells": [make_jupyter_cell(cell, index) for index, cell in enumerate(merged, 1)],
         "metadata": {"kernelspec": KERNEL, "language_info": {"name": "python"}},
         "nbformat": 4,
         "nbformat_minor": 5,
@@ -124,29 +128,32 @@ def write_ipynb(cells: Sequence[Cell]) -> str:
     return json.dumps(notebook, ensure_ascii=False, indent=1) + "\n"
 
 
-def jupyter_cell(cell: Cell, index: int) -> dict[str, Any]:
+def make_jupyter_cell(cell: Cell, index: int) -> dict[str, Any]:
     common = {"id": f"cell-{index}", "metadata": {}, "source": cell.source.splitlines(keepends=True)}
     if cell.kind == "code":
         return {"cell_type": "code", "execution_count": None, "outputs": [], **common}
     return {"cell_type": "markdown", **common}
 
 
-def write_qmd(cells: Sequence[Cell], has_gaps: bool) -> str:
-    """Write a Quarto document. One that `has_gaps` for a student to fill still renders while some are left."""
+def write_qmd(cells: Sequence[Cell], has_blanks: bool) -> str:
+    """Return a Quarto document. If its code has blanks for a student to fill, errors do not stop it from rendering."""
     title = next((cell.source for cell in cells if cell.kind == "title"), "")
     header = [
         "---",
         f"title: {json.dumps(title, ensure_ascii=False)}",
         "lang: fr",
         "format:\n  html:\n    embed-resources: true\n    html-math-method: mathml",
-        f"knitr:\n  opts_chunk:\n    message: false\n    error: {json.dumps(has_gaps)}",
+        f"knitr:\n  opts_chunk:\n    message: false\n    error: {json.dumps(has_blanks)}",
         "---",
     ]
-    blocks = (r_chunk(cell.source) if cell.kind == "code" else cell.source for cell in cells if cell.kind != "title")
+    blocks = (
+        write_r_chunk(cell.source) if cell.kind == "code" else cell.source for cell in cells if cell.kind != "title"
+    )
     return "\n\n".join(["\n".join(header), *blocks]) + "\n"
 
 
-def r_chunk(code: str) -> str:
+def write_r_chunk(code: str) -> str:
+    """Return code as a knitr chunk, whose fence is longer than any run of backticks in the code."""
     fence = "```"
     while fence in code:
         fence += "`"

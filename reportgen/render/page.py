@@ -11,7 +11,7 @@ from reportgen.config.settings import CODE_FORMATS, LAB_SECTIONS, Settings
 from reportgen.errors import nearest
 from reportgen.render import notebooks
 from reportgen.render.document import Document
-from reportgen.render.folders import Folders, check_templates, shipped_names
+from reportgen.render.folders import Folders, refuse_misplaced_templates, shipped_names
 from reportgen.render.markup import finishing, fitting
 from reportgen.render.markup.assets import Assets, data_url
 from reportgen.render.markup.formulas import delimit_formulas, draw_formulas, draw_picture, spell_out_formulas
@@ -38,7 +38,7 @@ class Renderer:
 
     def __init__(self, settings: Settings, drawings: Drawings | None = None) -> None:
         if settings.templates:
-            check_templates(settings.templates)
+            refuse_misplaced_templates(settings.templates)
         self.drawings = {} if drawings is None else drawings
         self._settings = settings
         self._folders = Folders.of(settings)
@@ -49,7 +49,7 @@ class Renderer:
 
     @property
     def looked_for(self) -> set[Path]:
-        """The paths of the owner's pictures and fonts that rendering has opened, or has looked for in vain."""
+        """The paths of the user's pictures and fonts that rendering has opened, or has looked for in vain."""
         return self._assets.looked_for
 
     def warm_up(self) -> None:
@@ -58,7 +58,7 @@ class Renderer:
         with self._templates.located_errors():
             for name in shipped_names():
                 if is_likely_used(name, self._settings.edition):
-                    environment(self._folders, code=name.startswith("listings/")).get_template(name)
+                    environment(self._folders, is_code=name.startswith("listings/")).get_template(name)
                     for latex in DISPLAYED_FORMULA.findall(self._folders.source(name)):
                         if "{{" not in latex and "{%" not in latex:
                             draw_picture(latex, True)
@@ -76,10 +76,10 @@ class Renderer:
             is_page = format == "html"
             values = {"beside": beside, "script_url": partial(self._embed_script, document)} if is_page else {}
             tree = self._build_tree(document, draw_formulas, medium="screen" if is_page else "print", **values)
-            fitting.mark_long_blocks(tree)
-            fitting.size_pictures(tree)
+            fitting.add_layout_classes(tree)
+            fitting.make_pictures_scalable(tree)
             if is_page:
-                finishing.note_private_characters(tree)  # for the PDF, WeasyPrint reports them
+                finishing.warn_of_private_characters(tree)  # for the PDF, WeasyPrint reports them
             else:
                 fitting.fit_tables_to_sheet(tree)
             self._assets.embed(tree, fonts_by_path=not is_page)
@@ -107,14 +107,14 @@ class Renderer:
     def questions(self, document: Document, medium: str = "quiz") -> list[Question]:
         """List the edition's questions, with their answers. No figure is drawn."""
         with self._templates.located_errors():
-            return self._templates.questions(document, medium)
+            return self._templates.list_questions(document, medium)
 
     def fragment(self, document: Document, name: str, **values: object) -> str:
-        """Render one template as a part of another site's page, which draws its formulas with MathJax."""
+        """Return one template's HTML, as a part of another site's page, where MathJax draws the formulas."""
         with self._templates.located_errors():
-            context = self._templates.context(document, medium="quiz", **values)
-            tree = parse("<body>" + self._templates.markup(name, context))
-            finishing.place_contents(tree, "")
+            context = self._templates.make_context(document, medium="quiz", **values)
+            tree = parse("<body>" + self._templates.render_html(name, context))
+            finishing.insert_contents(tree, "")
             for link in tree.css('a[href^="#"]'):
                 link.unwrap(delete_empty=True)
             typeset_prose(find_body(tree))
@@ -136,23 +136,23 @@ class Renderer:
         if format == "ipynb":
             return notebooks.write_ipynb(cells)
         if format == "qmd":
-            return notebooks.write_qmd(cells, has_gaps=document.results is None)
-        return self._templates.code(in_language, "listings/script.jinja", cells=cells)
+            return notebooks.write_qmd(cells, has_blanks=document.results is None)
+        return self._templates.render_code(in_language, "listings/script.jinja", cells=cells)
 
     def _embed_script(self, document: Document, format: str) -> str:
         return data_url(self._write_code(document, format).encode(), "application/octet-stream")
 
     def _build_tree(self, document: Document, replace_formulas: Callable[[Node], None], **values: object) -> Tree:
         """Run the templates, then number, link and typeset what they wrote. `values` are given to the templates."""
-        context = self._templates.context(document, **values)
-        markup = self._templates.markup("base.html", context)
+        context = self._templates.make_context(document, **values)
+        markup = self._templates.render_html("base.html", context)
         tree = parse(markup)
         finishing.refuse_open_comments(tree)
         finishing.refuse_open_tables(markup)
         replace_formulas(find_body(tree))
-        outline = Outline(tree, self._templates.words, linked=context["medium"] == "screen")
+        outline = Outline(tree, self._templates.words, has_links=context["medium"] == "screen")
         has_contents = context["medium"] != "notebook"
-        finishing.place_contents(tree, context["table_of_contents"](outline.contents) if has_contents else "")
+        finishing.insert_contents(tree, context["table_of_contents"](outline.contents) if has_contents else "")
         for link in resolve_links(tree, outline.names):
             self._report_dead_link(link, outline.names)
         for part in tree.css("title, body"):
@@ -160,7 +160,11 @@ class Renderer:
         return tree
 
     def _report_dead_link(self, link: DeadLink, targets: Mapping[str, str]) -> None:
-        """A link to an id that no template has is misspelt. Another may be meant for another edition or table."""
+        """Report a link whose target this report lacks.
+
+        If no template has that id, the link is misspelt, which is an error. Otherwise it may be meant for another
+        edition or another table, and gets a note only if it is left with no text.
+        """
         if link in self._reported_links:
             return
         address = f"#{link.anchor}"
@@ -178,6 +182,6 @@ def is_likely_used(name: str, edition: str) -> bool:
     """Guess whether an edition runs a shipped template. A wrong guess only costs a little time."""
     path = Path(name)
     if path.parent.name in ("sections", "listings"):
-        is_the_labs = path.parent.name == "listings" or path.stem in LAB_SECTIONS
-        return is_the_labs != (edition == "evaluation")
+        is_for_lab = path.parent.name == "listings" or path.stem in LAB_SECTIONS
+        return is_for_lab != (edition == "evaluation")
     return path.suffix in (".html", ".css") and name != "style/custom.css"

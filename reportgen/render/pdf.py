@@ -17,7 +17,7 @@ from reportgen.config.settings import FILE_NAMES
 from reportgen.errors import RenderError
 from reportgen.render.folders import SHIPPED, Folders
 from reportgen.render.markup.assets import detect_font
-from reportgen.render.mistakes import note_missing_characters
+from reportgen.render.mistakes import warn_of_missing_characters
 
 INSTALL_PANGO = {
     "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -35,8 +35,8 @@ UNDATED = datetime.date(2000, 1, 1)  # an attachment must have a date, and the c
 AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 
-def install_command() -> str:
-    """The command that installs Pango on this system."""
+def suggest_install_command() -> str:
+    """Return the command that installs Pango on this system."""
     systems = [sys.platform]
     with contextlib.suppress(OSError):
         release = platform.freedesktop_os_release()
@@ -45,8 +45,8 @@ def install_command() -> str:
 
 
 @contextlib.contextmanager
-def default_variable(variable: str, value: str) -> Iterator[None]:
-    """Set an environment variable for a while, unless the caller has."""
+def default_environment_variable(variable: str, value: str) -> Iterator[None]:
+    """A context manager that sets an environment variable, unless it is set already."""
     is_ours = variable not in os.environ
     os.environ.setdefault(variable, value)
     try:
@@ -62,20 +62,20 @@ def load_weasyprint() -> Any:
     try:
         with (
             contextlib.redirect_stdout(io.StringIO()),  # it prints a banner before it fails
-            default_variable("DYLD_FALLBACK_LIBRARY_PATH", MAC_LIBRARIES),
+            default_environment_variable("DYLD_FALLBACK_LIBRARY_PATH", MAC_LIBRARIES),
         ):
             import weasyprint
     except OSError as error:
         raise RenderError(
             f"The PDF needs the Pango library, which did not load: {error}\n"
-            f"Install it with:\n  {install_command()}\n"
+            f"Install it with:\n  {suggest_install_command()}\n"
             "Meanwhile, --format html,json works without it."
         ) from error
     return weasyprint
 
 
-class Complaints(logging.Handler):
-    """Listens to WeasyPrint's log. It only logs a picture or a character that it cannot draw, and goes on without."""
+class LogCollector(logging.Handler):
+    """Collects WeasyPrint's log. When it cannot draw a picture or a character, it only logs that, and goes on."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -91,24 +91,26 @@ class Complaints(logging.Handler):
     def report(self) -> None:
         """Raise an error for a missing picture, and give a note for missing characters."""
         for error in self._errors:
+            # The message may quote a whole data URL, so a long one keeps only its start and its end.
             problem = error if len(error) < 240 else f"{error[:80]}…{error[-160:]}"
             raise RenderError(
                 f"The PDF would be incomplete: {problem}. Check the logo, and the templates' pictures and links."
             )
         if self._characters:
             reason = "no font on this computer has. Install one that does, such as a Noto font, and build again"
-            note_missing_characters("the PDF", self._characters, reason)
+            warn_of_missing_characters("the PDF", self._characters, reason)
 
 
 @contextlib.contextmanager
-def complaints_reported() -> Iterator[None]:
-    logger, complaints = logging.getLogger("weasyprint"), Complaints()
-    logger.addHandler(complaints)
+def reporting_logged_problems() -> Iterator[None]:
+    """A context manager that reports, on leaving, the problems that WeasyPrint logged inside it."""
+    logger, collector = logging.getLogger("weasyprint"), LogCollector()
+    logger.addHandler(collector)
     try:
         yield
     finally:
-        logger.removeHandler(complaints)
-    complaints.report()
+        logger.removeHandler(collector)
+    collector.report()
 
 
 @contextlib.contextmanager
@@ -135,14 +137,17 @@ def find_file(url: str, roots: Iterable[AnyPath]) -> AnyPath | None:
 
 
 def make_fetcher(folders: Folders) -> Any:
-    """Make what WeasyPrint loads files with. Pictures are in the markup already, so it gives fonts and nothing else."""
+    """Return the URL fetcher for WeasyPrint.
+
+    Pictures are in the markup already, so the only files it reads are fonts.
+    """
     weasyprint = load_weasyprint()
 
     class Fetcher(weasyprint.URLFetcher):  # type: ignore[misc,name-defined]
         def fetch(self, url: str, headers: object = None) -> object:
-            if (path := find_file(url, folders.roots)) and folders.holds(path):
+            if (path := find_file(url, folders.roots)) and folders.has_path(path):
                 content = path.read_bytes()
-                if media_type := detect_font(content, trusted=path.resolve().is_relative_to(SHIPPED)):
+                if media_type := detect_font(content, is_trusted=path.resolve().is_relative_to(SHIPPED)):
                     return weasyprint.urls.URLFetcherResponse(url, content, {"Content-Type": media_type})
             return super().fetch(url, headers)
 
@@ -159,7 +164,11 @@ def to_pdf(html: str, folders: Folders, date: datetime.date | str, results: str 
         attachments.append(weasyprint.Attachment(string=results, **about))
     try:
         # Without HarfBuzz's subsetter, fontTools stamps each font with the time, unless this variable gives one.
-        with complaints_reported(), default_variable("SOURCE_DATE_EPOCH", "0"), temporary_fonts() as fonts:
+        with (
+            reporting_logged_problems(),
+            default_environment_variable("SOURCE_DATE_EPOCH", "0"),
+            temporary_fonts() as fonts,
+        ):
             document = weasyprint.HTML(string=html, url_fetcher=make_fetcher(folders))
             pdf: bytes = document.write_pdf(font_config=fonts, pdf_variant="pdf/ua-1", attachments=attachments)
     except weasyprint.urls.FatalURLFetchingError as error:

@@ -16,8 +16,9 @@ from reportgen.analysis.results import Results
 
 R_KEYWORDS = "function repeat next TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ NA_character_ NA_complex_"
 RESERVED = {*keyword.kwlist, *R_KEYWORDS.split(), "Intercept"}
-# R's read.csv or pandas's read_csv takes the first of these for gaps, and a column of the second for numbers.
+# R's read.csv or pandas's read_csv takes these cells for missing values.
 READ_AS_MISSING = {"na", "n/a", "nan", "null", "none"}
+# They take a column that holds only these for booleans or numbers.
 READ_AS_VALUES = {"true", "false", "t", "f", "inf", "infinity"}
 WIDEST_SCALES = 1e7  # Beyond this ratio between two columns, the default solvers take the smaller one for zero.
 NEGLIGIBLE_RISK = 1e-6  # Below this probability that a fit lacks a level, the code takes no precaution.
@@ -35,7 +36,7 @@ class ListingPlan:
     target: str
     predictors: list[str]  # The right side of the formula: the variables or, if `delicate`, the terms.
     columns: list[str]  # The target, then the variables.
-    renamed: dict[str, str]  # The columns whose name in the code is not their own.
+    renamed: dict[str, str]  # The columns whose name in the code differs from the table's.
     as_text: list[str]  # The columns to read as text, since R or pandas would otherwise convert their cells.
     recoded: bool  # The code must recode the target as 1 for the positive class and 0 for the other.
     factors: list[Variable]  # The categorical variables.
@@ -74,7 +75,7 @@ def make_identifiers(names: Iterable[str], taken: Iterable[str]) -> dict[str, st
 
 
 def needs_reading_as_text(cells: Sequence[str]) -> bool:
-    """Tell whether R or pandas, left to guess, would read some of these levels as gaps, numbers or booleans."""
+    """Tell whether R or pandas, left to guess, would read some of these levels as missing, numbers or booleans."""
     words = {cell.lower() for cell in cells}
     return bool(words & READ_AS_MISSING) or words <= READ_AS_VALUES or not any(word[:1].isalpha() for word in words)
 

@@ -7,30 +7,30 @@ COUNTS = ("tn", "fn", "fp", "tp")
 RATES = ("sensitivity", "specificity", "precision", "accuracy")
 
 
-def slider_steps(model: Evaluation, start: float | None, edition: str, undefined: str) -> dict[str, object]:
+def slider_steps(evaluation: Evaluation, start: float | None, edition: str, undefined: str) -> dict[str, object]:
     """Give the text of each cell at each step, the place of the ring on the ROC curve, and the step to open on.
 
     The slider opens nearest to `start`, or else to the working threshold. A marker may have none, and takes Youden's.
     """
-    cuts, in_lab = model.thresholds, edition != "evaluation"
+    cuts, is_lab = evaluation.thresholds, edition != "evaluation"
 
     def write_rate(cut: Cut, name: str) -> str:
-        """As in the edition's own text: a percentage in an evaluation, and a decimal in the lab."""
+        """Write a rate as the edition's text does: as a percentage in an evaluation, and a decimal in the lab."""
         value = getattr(cut, name)
-        if in_lab and name == "precision":
+        if is_lab and name == "precision":
             value = value or 0  # the lab's convention when no row is predicted positive
         if value is None:
             return undefined
-        return french.number(value) if in_lab else french.percent(value)
+        return french.number(value) if is_lab else french.percent(value)
 
-    # A marker may be bad when low, so its threshold says on which side the positives are.
-    side = "" if model.kind == "probability" else ("<" if model.direction == "low" else ">") + french.NO_BREAK
+    # A marker's positives may be its low values, so its threshold is written with < or >.
+    side = "" if evaluation.kind == "probability" else ("<" if evaluation.direction == "low" else ">") + french.NO_BREAK
     texts = {"threshold": [side + french.short(cut.threshold) for cut in cuts]}
     texts |= {name: [french.number(getattr(cut, name), 0) for cut in cuts] for name in COUNTS}
     texts |= {name: [write_rate(cut, name) for cut in cuts] for name in RATES}
     ring = [(round(cut.false_positive_rate or 0, 4), round(cut.sensitivity or 0, 4)) for cut in cuts]
 
-    choices = start, model.threshold, model.youden.round_threshold, cuts[len(cuts) // 2].threshold
+    choices = start, evaluation.threshold, evaluation.youden.round_threshold, cuts[len(cuts) // 2].threshold
     opening = next(choice for choice in choices if choice is not None)
     step = min(range(len(cuts)), key=lambda index: abs(cuts[index].threshold - opening))
     return {"texts": texts, "ring": ring, "step": step}

@@ -1,4 +1,4 @@
-"""donnees.csv: the plain CSV that students get, and that the listings and a teacher's own code read."""
+"""donnees.csv: the plain CSV that students get, and that the listings and a teacher's code read."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ FORMULA = re.compile(r"""['\s]*(=.|(?![+-][\d.,]+$)[+@-].*[\w"])""", re.DOTALL)
 
 
 def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]:
-    """Name the two columns that give a row's side of the split and its fold, unlike any of the table's own."""
+    """Name the two columns that give a row's side of the split and its fold, unlike any that the table has."""
     taken = {dataset.target, *(variable.name for variable in dataset.variables), *dataset.also}
     side, fold = words["side_column"], words["fold_column"]
     while {side, fold} & taken:
@@ -34,15 +34,15 @@ def as_cell(text: str) -> str:
     return f"'{text}" if FORMULA.match(text) else text
 
 
-def as_written(values: NDArray[Any]) -> NDArray[Any]:
-    """Prepare a column for the file: text is made safe, whole numbers lose their decimals, and a gap stays empty."""
+def format_column(values: NDArray[Any]) -> NDArray[Any]:
+    """Return a column for the file: text is made safe, whole numbers lose their decimals, and NaN is left empty."""
     if values.dtype.kind != "f":
         return np.array([as_cell(each) if isinstance(each, str) else each for each in values], dtype=object)
-    gaps = np.isnan(values)
-    known = np.where(gaps, 0, values)
+    is_missing = np.isnan(values)
+    known = np.where(is_missing, 0, values)
     are_whole = np.abs(known).max() < 2**31 and not (known % 1).any()
     numbers = known.astype(int) if are_whole else values
-    return np.where(gaps, "", numbers.astype(object)) if gaps.any() else numbers
+    return np.where(is_missing, "", numbers.astype(object)) if is_missing.any() else numbers
 
 
 def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[str, str]) -> bytes:
@@ -50,9 +50,9 @@ def students_table(dataset: Dataset, settings: AnalysisSettings, words: Mapping[
     negative, positive = as_cell(dataset.classes.negative), as_cell(dataset.classes.positive)
     columns = {dataset.target: np.where(dataset.truth, positive, negative)}
     for variable, values in dataset.columns():
-        levels = as_written(np.array(variable.levels, dtype=object))
-        columns[variable.name] = levels.take(values.astype(int)) if variable.levels else as_written(values)
-    columns |= {name: as_written(values) for name, values in dataset.also.items() if name not in columns}
+        levels = format_column(np.array(variable.levels, dtype=object))
+        columns[variable.name] = levels.take(values.astype(int)) if variable.levels else format_column(values)
+    columns |= {name: format_column(values) for name, values in dataset.also.items() if name not in columns}
     if not settings.scores:
         drawn = partition(dataset, settings, settings.seed)
         side, fold = added_columns(dataset, words)

@@ -18,6 +18,8 @@ from reportgen.render.figures.wrapping import measure
 
 THIRD, HALF = 153, 230  # points: three or two such panels fill a line
 WIDE = 290  # the widest panel whose text is still 10 pixels high on a phone
+TICK_SPACING = 5  # the fewest points between the labels of two ticks
+SIDE_MARGINS = 20  # about how many points the vertical axis's label and the padding take from a panel's width
 DASHES: tuple[Any, ...] = (
     "-",
     (0, (4, 1.5)),
@@ -31,24 +33,30 @@ Names = Mapping[float, str]  # the words to write at each position of an axis
 
 
 def series_style(index: int) -> dict[str, Any]:
-    """Series differ by dash as well as colour, so that they survive greyscale."""
+    """Return the colour and the dashes of a series. The dashes tell series apart when printed in grey."""
     return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
 
 
 def choose_ticks(axis: Axis, whole: bool, percent: bool, room: float = math.inf) -> Names:
-    """Choose round ticks and their labels. There are fewer if the labels would not fit side by side in `room`."""
+    """Return round ticks with their labels, as many as fit side by side in `room` points.
+
+    With `whole` the ticks are integers, and with `percent` they are written as percentages.
+    """
     low, high = sorted(axis.get_view_interval())
     logarithmic = axis.get_scale() == "log"
     for most in range(MOST_STEPS, 1, -1):
         ticks = logarithmic_ticks(low, high, most) if logarithmic else linear_ticks(low, high, most, whole)
         labels = tick_labels(ticks, logarithmic, percent)
-        if len(labels) * (max(map(measure, labels), default=0) + 5) <= room:
+        if len(labels) * (max(map(measure, labels), default=0) + TICK_SPACING) <= room:
             break
     return dict(zip(ticks, labels, strict=True))
 
 
 class Canvas:
-    """A panel plots on `axes`, whose limits, scales and aspect it sets as usual, and returns `finish(…)`."""
+    """The drawing surface of one panel.
+
+    A panel's function plots on `axes`, sets its limits, scales and aspect as usual, and returns `finish(…)`.
+    """
 
     def __init__(self, words: Mapping[str, str], width: int = HALF, height: float = 125) -> None:
         """Sizes are in points. `width` is that of the whole panel, and `height` that of its plotting area."""
@@ -57,20 +65,20 @@ class Canvas:
         FigureCanvasSVG(figure)
         self.axes = figure.add_axes((0, 0, 1, 1))
         self.axes.patch.set_gid("frame")
-        self._keys: list[tuple[Artist, str]] = []
+        self._legend_entries: list[tuple[Artist, str]] = []
 
-    def say(self, key: str, **values: object) -> str:
+    def format_text(self, key: str, **values: object) -> str:
         """Give a text of words.toml, with its {fields} filled in."""
         return french.typeset(self._words[key]).format(**values)
 
     def key(self, artist: Artist, label: str) -> None:
         """Add an entry to the legend."""
-        self._keys.append((artist, label))
+        self._legend_entries.append((artist, label))
 
-    def title(self, text: str) -> None:
+    def set_title(self, text: str) -> None:
         self.axes.title.set_text(text)
 
-    def unit_square(self) -> None:
+    def set_unit_limits(self) -> None:
         self.axes.set(xlim=(0, 1), ylim=(0, 1))
 
     def finish(
@@ -90,10 +98,10 @@ class Canvas:
         axes = self.axes
         y_ticks = choose_ticks(axes.yaxis, "y" in whole, "y" in percent) if y_names is None else y_names
         names_width = min(max(map(measure, y_ticks.values()), default=0), NAMES_SHARE * self._width)
-        room = self._width - names_width - 20
+        room = self._width - names_width - SIDE_MARGINS
         x_ticks = choose_ticks(axes.xaxis, "x" in whole, "x" in percent, room) if x_names is None else x_names
         for axis, label, ticks in ((axes.xaxis, x, x_ticks), (axes.yaxis, y, y_ticks)):
             axis.set_label_text(label)
             axis.set_major_locator(FixedLocator(list(ticks)))
             axis.set_major_formatter(FixedFormatter(list(ticks.values())))
-        return lay_out(axes, self._keys, self._width, self._height, ruled=y_names is None)
+        return lay_out(axes, self._legend_entries, self._width, self._height, has_grid=y_names is None)

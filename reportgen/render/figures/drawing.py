@@ -14,13 +14,14 @@ from reportgen.render.markup.assets import data_url
 FONT_FAMILY = "Source Sans 3"
 INK, MUTED, GRID, PAPER, BLUE = "#2c3e50", "#5d6b79", "#dfe4e9", "#ffffff", "#0072b2"
 ORANGE, RED, GREEN, PINK = "#e69f00", "#d55e00", "#009e73", "#cc79a7"
-# The first six follow Okabe and Ito, for colour-blind readers. Each later one shares its dashes with an unlike colour.
+# The first six follow Okabe and Ito, for colour-blind readers. The six dash patterns then repeat, so each later colour
+# is chosen to be far from the earlier one that has the same dashes.
 COLOURS = (INK, RED, BLUE, GREEN, PINK, ORANGE, "#94a11c", "#8f63d2", "#a8713a", "#d6336c", "#15aabf", "#87919b")
 # The colours that change with the theme, each with its variable in screen.css.
 THEMED = {INK: "ink", "#000000": "ink", MUTED: "muted", GRID: "rule", PAPER: "paper", BLUE: "blue"}
 LINE_POINTS = 470  # the width of the PDF's text
-SMALLEST_TEXT = 10  # pixels
-MOST_ZOOM = 1.6  # pixels to a point, as on a desktop
+SMALLEST_TEXT = 10  # pixels: the page never shrinks a panel's text below this
+MOST_ZOOM = 1.6  # pixels to a point: the page never enlarges a panel beyond its size on a desktop
 
 
 def parse_svg(svg: str) -> Element:
@@ -33,23 +34,24 @@ def parse_svg(svg: str) -> Element:
 
 
 def read_style(element: Element) -> dict[str, str]:
+    """Return the declarations of an element's `style` attribute, by property."""
     declarations = (declaration.partition(":") for declaration in element.get("style", "").split(";"))
     return {name.strip(): value.strip() for name, _, value in declarations if value}
 
 
-def rounded(path: str) -> str:
+def truncate_coordinates(path: str) -> str:
     """Cut the coordinates of a path to a hundredth of a point."""
     return " ".join(word[: word.index(".") + 3] if "." in word else word for word in path.split())
 
 
-def lightened(element: Element) -> list[Element]:
+def strip_invisible(element: Element) -> list[Element]:
     """Remove what matplotlib writes and nobody sees. Return the element, or its children if it only wraps them."""
     element.tail = None
     if len(element):
         element.text = None
-    element[:] = [kept for child in element for kept in lightened(child)]
+    element[:] = [kept for child in element for kept in strip_invisible(child)]
     if element.tag == "path":
-        element.set("d", rounded(element.get("d", "")))
+        element.set("d", truncate_coordinates(element.get("d", "")))
     if element.get("transform", "").startswith("rotate(-0 "):
         del element.attrib["transform"]
     if element.tag == "g" and element.get("id") != "frame":
@@ -60,13 +62,17 @@ def lightened(element: Element) -> list[Element]:
     return [] if element.tag == "defs" and not len(element) else [element]
 
 
-def themed(colour: str) -> str:
+def to_theme_colour(colour: str) -> str:
     """Write a colour in CSS so that it follows the page's light or dark theme."""
     return f"var(--{THEMED[colour]}, {colour})" if colour in THEMED else colour
 
 
-def prepare_for_sharing(panel: Element, number: int, recolour: Callable[[str], str] = str) -> None:
-    """Let a panel lie in one document with others: put its number in its ids, and let it inherit the font."""
+def prepare_for_embedding(panel: Element, number: int, recolour: Callable[[str], str] = str) -> None:
+    """Edit a panel so that it can lie in one document with others.
+
+    Its ids get its `number` as a prefix, so that they stay unique. It inherits the document's font, and each value of
+    its styles goes through `recolour`.
+    """
     prefix = f"p{number}-"
     for element in panel.iter():
         for name, value in element.items():
@@ -91,7 +97,7 @@ class Drawing:
 
     @classmethod
     def from_svg(cls, svg: str) -> "Drawing":
-        [root] = lightened(parse_svg(svg))
+        [root] = strip_invisible(parse_svg(svg))
         root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "stroke-linejoin": "round"}
         return cls(ElementTree.tostring(root, encoding="unicode"), float(root.attrib["viewBox"].split()[2]))
 
@@ -105,17 +111,20 @@ class Drawing:
         return data_url(self.svg.encode(), "image/svg+xml")
 
     def inline(self, number: int, alt: Markup) -> Markup:
-        """Write the page's <svg>, which never shrinks so far that its text cannot be read. `number` is its own."""
+        """Return the <svg> for the page, with a minimum width that keeps its text legible.
+
+        `number` must differ for each panel of the page, and `alt` is the alternative text.
+        """
         root = parse_svg(self.svg)
-        prepare_for_sharing(root, number, recolour=themed)
+        prepare_for_embedding(root, number, recolour=to_theme_colour)
         sizes = [style["font-size"] for text in root.iter("text") if "font-size" in (style := read_style(text))]
         smallest = min((float(size.removesuffix("px")) for size in sizes), default=SMALLEST_TEXT)
-        narrowest = math.ceil(self.width * SMALLEST_TEXT / smallest)
+        min_width = math.ceil(self.width * SMALLEST_TEXT / smallest)
         root.attrib = {
             "role": "img",
             "aria-label": html.unescape(str(alt)),
             "viewBox": root.attrib["viewBox"],
             "class": "panel",
-            "style": f"width: {self.share}%; min-width: {narrowest}px; max-width: {self.width * MOST_ZOOM:.0f}px",
+            "style": f"width: {self.share}%; min-width: {min_width}px; max-width: {self.width * MOST_ZOOM:.0f}px",
         }
         return Markup(ElementTree.tostring(root, encoding="unicode"))

@@ -1,4 +1,4 @@
-"""The lab's panels."""
+"""The lab's panels. Each function in PANELS returns an SVG."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,13 +15,14 @@ from reportgen.render.figures.canvas import WIDE, Canvas, series_style
 from reportgen.render.figures.drawing import BLUE, INK, MUTED, ORANGE, RED
 from reportgen.render.figures.shared import SQUARE, Pair, Words
 
-MOST_FOLD_DOTS = 60
+MOST_FOLD_DOTS = 60  # with more folds the dots would overlap, so a histogram is drawn
+MOST_FOLD_TICKS = 20  # with more folds their numbers would overlap, so only round ones are written
 DOT_SIZES = {1: 2.8, 3: 4, 10: 5.4}  # from this number of rows at one place, a dot has this size in points
-CLASS_SHIFT = 1.7  # points
+CLASS_SHIFT = 1.7  # points by which each class's dots are moved, one down and one up
 
 
-def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
-    """Start a panel with the rows as dots. One class is drawn a little low and one high, so that neither is hidden."""
+def start_scatter_plot(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
+    """Return a canvas with the rows as dots. One class is drawn a little low and one high, so neither is hidden."""
     canvas = Canvas(words, height=height)
     x, y = np.array(cloud.x), np.array(cloud.y)
     shift = CLASS_SHIFT / height * np.ptp(y)
@@ -29,17 +30,20 @@ def plane(words: Words, cloud: Cloud, classes: Pair, height: int) -> Canvas:
     stroke = np.array([0, 1e-4 * (np.ptp(x) or 1), np.nan])
     dots = ((cloud.negatives, -shift, ORANGE, 0.9), (cloud.positives, shift, INK, 0.7))
     for (counts, offset, colour, alpha), name in zip(dots, classes, strict=True):
-        crowding = np.digitize(counts, list(DOT_SIZES))
+        size_levels = np.digitize(counts, list(DOT_SIZES))
         for level, size in enumerate(DOT_SIZES.values(), 1):
-            across, up = (x[crowding == level, None] + stroke).ravel(), y[crowding == level].repeat(3) + offset
+            across, up = (x[size_levels == level, None] + stroke).ravel(), y[size_levels == level].repeat(3) + offset
             canvas.axes.plot(across, up, color=colour, alpha=alpha, linewidth=size, solid_capstyle="round")
         canvas.key(Line2D([], [], linestyle="", marker="o", color=colour, alpha=alpha), name)
     canvas.axes.set(xlim=canvas.axes.get_xlim(), ylim=canvas.axes.get_ylim())
     return canvas
 
 
-def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[float], **style: Any) -> Line2D:
-    """Draw a line across the whole frame. It is plotted in the frame's coordinates, so the limits do not move."""
+def draw_line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[float], **style: Any) -> Line2D:
+    """Draw a line across the whole plotting area, and return it.
+
+    It is plotted in the area's coordinates, from 0 to 1, so that the axes' limits do not move.
+    """
     corner, span = np.array(canvas.axes.viewLim.min), np.array(canvas.axes.viewLim.size)
     start, step = (np.array(point) - corner) / span, np.array(direction) / span
     step /= np.hypot(*step)
@@ -49,17 +53,18 @@ def line_across(canvas: Canvas, point: Sequence[float], direction: Sequence[floa
 
 def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
     """The rows, the decision boundary at one threshold, and the side that is predicted positive, shaded."""
-    canvas = plane(words, cloud, classes, height=125)
-    canvas.title(canvas.say("threshold_at", value=french.short(line.threshold)))
-    start, end = np.array(line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
+    canvas = start_scatter_plot(words, cloud, classes, height=125)
+    canvas.set_title(canvas.format_text("threshold_at", value=french.short(line.threshold)))
+    start, end = np.array(draw_line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
     right = np.array([(end - start)[1], (start - end)[0]]) * (1 + np.hypot(*start))
     zone = Polygon([start, end, end + right, start + right], color=BLUE, alpha=0.12, linewidth=0, zorder=0.5)
     zone.set_transform(canvas.axes.transAxes)
-    canvas.key(canvas.axes.add_artist(zone), canvas.say("positive_side"))
+    canvas.key(canvas.axes.add_artist(zone), canvas.format_text("positive_side"))
     return canvas.finish(names[0], names[1])
 
 
-def in_standard_units(cloud: Cloud) -> Cloud:
+def standardise(cloud: Cloud) -> Cloud:
+    """Return the cloud with both variables centred and divided by their standard deviations."""
     x, y = ((np.array([cloud.x, cloud.y]).T - cloud.centre) / cloud.spread).T.tolist()
     return replace(cloud, centre=(0, 0), spread=(1, 1), x=x, y=y)
 
@@ -70,35 +75,37 @@ def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair,
     Both variables have one scale, so that a projection is a perpendicular and the slope of an axis shows its weights.
     """
     assert projections.cloud
-    cloud = in_standard_units(projections.cloud) if standardised else projections.cloud
-    canvas = plane(words, cloud, classes, height=SQUARE + 20)
+    cloud = standardise(projections.cloud) if standardised else projections.cloud
+    canvas = start_scatter_plot(words, cloud, classes, height=SQUARE + 20)
     limits = np.array([canvas.axes.get_xlim(), canvas.axes.get_ylim()])
     across, up = limits.mean(axis=1)[:, None] + np.ptp(limits, axis=1).max() * np.array([-0.5, 0.5])
     canvas.axes.set(xlim=across, ylim=up, aspect="equal")
     for name, axis, index in (("fisher_axis", projections.fisher, 0), ("pca_axis", projections.pca, 1)):
         if weights := axis.standardised if standardised else axis.direction:
             style = series_style(index) | {"color": (BLUE, RED)[index]}
-            canvas.key(line_across(canvas, cloud.centre, list(weights.values()), **style), canvas.say(name))
+            canvas.key(
+                draw_line_across(canvas, cloud.centre, list(weights.values()), **style), canvas.format_text(name)
+            )
     return canvas.finish(names[0], names[1])
 
 
 def folds(words: Words, validation: CrossValidation) -> str:
     """Each fold's accuracy beside that of the majority rule. With many folds, a histogram replaces the dots."""
     canvas = Canvas(words, WIDE, height=100)
-    axes, mean = canvas.axes, canvas.say("mean", value=french.number(validation.accuracy))
+    axes, mean = canvas.axes, canvas.format_text("mean", value=french.number(validation.accuracy))
     accuracy, majority = np.array([validation.fold_accuracy, validation.fold_majority_accuracy], dtype=float)
     if len(accuracy) > MOST_FOLD_DOTS:
         axes.stairs(*np.histogram(accuracy, bins=40, range=(0, 1)), fill=True, color=MUTED)
         canvas.key(axes.axvline(validation.accuracy, color=BLUE), mean)
-        canvas.key(axes.axvline(validation.majority_accuracy, **series_style(1)), canvas.say("majority"))
-        return canvas.finish(canvas.say("accuracy"), canvas.say("folds"), whole="y")
+        canvas.key(axes.axvline(validation.majority_accuracy, **series_style(1)), canvas.format_text("majority"))
+        return canvas.finish(canvas.format_text("accuracy"), canvas.format_text("folds"), whole="y")
     numbers = np.arange(1, len(accuracy) + 1)
-    canvas.key(axes.plot(numbers, accuracy, "o", color=INK, zorder=3)[0], canvas.say("model"))
+    canvas.key(axes.plot(numbers, accuracy, "o", color=INK, zorder=3)[0], canvas.format_text("model"))
     canvas.key(axes.axhline(validation.accuracy, color=BLUE), mean)
-    canvas.key(axes.plot(numbers, majority, "x", color=RED, markeredgewidth=1.2)[0], canvas.say("majority"))
+    canvas.key(axes.plot(numbers, majority, "x", color=RED, markeredgewidth=1.2)[0], canvas.format_text("majority"))
     axes.set(xlim=(0.4, len(accuracy) + 0.6), ymargin=0.15)
-    names = {float(number): str(number) for number in numbers} if len(numbers) <= 20 else None
-    return canvas.finish(canvas.say("fold"), canvas.say("accuracy"), names, whole="x")
+    names = {float(number): str(number) for number in numbers} if len(numbers) <= MOST_FOLD_TICKS else None
+    return canvas.finish(canvas.format_text("fold"), canvas.format_text("accuracy"), names, whole="x")
 
 
 def seeds(words: Words, study: SeedStudy) -> str:
@@ -106,11 +113,11 @@ def seeds(words: Words, study: SeedStudy) -> str:
     canvas = Canvas(words, WIDE, height=70)
     methods = {"cross_validation": study.cross_validation, "holdout": study.holdout}
     for row, estimates in enumerate(methods.values()):
-        apart = np.linspace(row - 0.28, row + 0.28, len(estimates.accuracy))  # so that equal values stay visible
-        canvas.axes.plot(estimates.accuracy, apart, "o", color=(BLUE, INK)[row], alpha=0.8, markersize=4)
+        jittered = np.linspace(row - 0.28, row + 0.28, len(estimates.accuracy))  # so that equal values stay visible
+        canvas.axes.plot(estimates.accuracy, jittered, "o", color=(BLUE, INK)[row], alpha=0.8, markersize=4)
     canvas.axes.set(ylim=(-0.5, 1.5), xmargin=0.06)
-    rows = {float(row): canvas.say(name) for row, name in enumerate(methods)}
-    return canvas.finish(canvas.say("accuracy"), y_names=rows)
+    rows = {float(row): canvas.format_text(name) for row, name in enumerate(methods)}
+    return canvas.finish(canvas.format_text("accuracy"), y_names=rows)
 
 
 PANELS = (

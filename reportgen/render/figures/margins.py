@@ -1,7 +1,7 @@
-"""A panel's margins and the words in them: ticks, axes' labels, legend and title. All lengths are in points.
+"""A panel's margins and the text in them: ticks, axes' labels, legend and title. All lengths are in points.
 
-matplotlib could lay these out, but with its own ticks and layout engine the lab's figures take four times as long.
-So it draws only the plotting area and the legend's samples, and the words are added here to its SVG.
+matplotlib could lay these out, but with its ticks and its layout engine the lab's figures take four times as long. So
+it draws only the plotting area (the *frame*) and the legend's samples, and the text is added here to its SVG.
 """
 
 import math
@@ -22,13 +22,13 @@ from reportgen.render.figures.wrapping import measure, wrap_apart
 
 LINE = 1.35 * FONT_SIZE  # from one entry of a legend to the next
 TIGHT_LINE = 1.1 * FONT_SIZE  # from one line of a wrapped name to the next
-TITLE_ZOOM = 1.1
-GAP = 4
+TITLE_ZOOM = 1.1  # a title's size, relative to the other text
+PADDING = 4  # the usual space between a text and what lies beside it
 MOST_OVERHANG = 20  # how far the words of the first and last ticks may reach beyond the frame
 NAMES_SHARE = 0.48  # the most that the rows' names may take of a panel's width
-MOST_LINES, MOST_LEGEND_LINES = 3, 2  # of one name
+MOST_LINES, MOST_LEGEND_LINES = 3, 2  # a name that would take more lines is shortened
 
-Keys = Sequence[tuple[Artist, str]]  # a legend's entries
+LegendEntries = Sequence[tuple[Artist, str]]  # each artist with its label
 
 
 @dataclass(frozen=True)
@@ -41,15 +41,15 @@ class Label:
     anchor: str = "middle"
     colour: str = INK
     size: float = FONT_SIZE
-    upright: bool = False
+    is_vertical: bool = False
 
-    def element(self, panel_height: float) -> ElementTree.Element:
+    def to_element(self, panel_height: float) -> ElementTree.Element:
         x, y = f"{self.x:.2f}", f"{panel_height - self.y:.2f}"
         font = f"font-size: {self.size:g}px; font-family: '{FONT_FAMILY}'"
         element = ElementTree.Element(
             "text", x=x, y=y, style=f"{font}; text-anchor: {self.anchor}; fill: {self.colour}"
         )
-        if self.upright:
+        if self.is_vertical:
             element.set("transform", f"rotate(-90 {x} {y})")
         element.text = self.text
         return element
@@ -60,26 +60,27 @@ def stack_lines(lines: Sequence[str], last: Label) -> list[Label]:
     labels = []
     for number, text in enumerate(lines, 1):
         rise = (len(lines) - number) * TIGHT_LINE * last.size / FONT_SIZE
-        x, y = (last.x - rise, last.y) if last.upright else (last.x, last.y + rise)
+        x, y = (last.x - rise, last.y) if last.is_vertical else (last.x, last.y + rise)
         labels.append(replace(last, text=text, x=x, y=y))
     return labels
 
 
 def extra_height(lines: Sequence[str]) -> float:
-    """How much higher a wrapped text is than a single line."""
+    """Return how much taller a wrapped text is than a single line."""
     return TIGHT_LINE * max(len(lines) - 1, 0)
 
 
-def widest(lines: Sequence[str]) -> float:
+def measure_widest(lines: Sequence[str]) -> float:
     return max(map(measure, lines), default=0)
 
 
 def read_ticks(axis: Axis) -> dict[float, str]:
+    """Return the label of each tick, by position."""
     ticks = list(axis.get_majorticklocs())
     return dict(zip(ticks, axis.get_major_formatter().format_ticks(ticks), strict=True))
 
 
-def share_into_columns(widths: Sequence[float], room: float) -> tuple[list[range], list[float]]:
+def arrange_in_columns(widths: Sequence[float], room: float) -> tuple[list[range], list[float]]:
     """Arrange a legend's entries in as few rows as fit. Return the entries of each column, and each one's width."""
     for rows in range(1, len(widths) + 1):
         columns = [range(first, min(first + rows, len(widths))) for first in range(0, len(widths), rows)]
@@ -89,21 +90,24 @@ def share_into_columns(widths: Sequence[float], room: float) -> tuple[list[range
     return columns, column_widths
 
 
-def add_legend(axes: Axes, keys: Keys, frame: Bbox, room: float) -> list[Label]:
-    """Draw the legend's samples above the frame, and return its words. It starts further left if it is too wide."""
-    sample = 1.7 if len(keys) <= 4 else 2.8  # in ems: the later dashes need more room to be told apart
+def add_legend(axes: Axes, legend_entries: LegendEntries, frame: Bbox, room: float) -> list[Label]:
+    """Draw the legend's samples above the frame, and return its labels.
+
+    The legend starts at the frame's left edge, or further left if it would not fit there.
+    """
+    sample = 1.7 if len(legend_entries) <= 4 else 2.8  # in ems: the later dashes need more room to be told apart
     indent = (sample + 0.5) * FONT_SIZE
-    entries = wrap_apart([text for _, text in keys], room - indent, MOST_LEGEND_LINES)
-    legend = axes.legend([artist for artist, _ in keys], [""] * len(keys), handlelength=sample)
+    entries = wrap_apart([text for _, text in legend_entries], room - indent, MOST_LEGEND_LINES)
+    legend = axes.legend([artist for artist, _ in legend_entries], [""] * len(legend_entries), handlelength=sample)
     legend.set_visible(False)
     samples = legend.findobj(DrawingArea)
 
-    columns, column_widths = share_into_columns([indent + widest(lines) for lines in entries], room)
+    columns, column_widths = arrange_in_columns([indent + measure_widest(lines) for lines in entries], room)
     height = max(sum(LINE + extra_height(entries[entry]) for entry in column) for column in columns)
-    x = min(frame.x0, GAP + room - sum(column_widths) + FONT_SIZE)
+    x = min(frame.x0, PADDING + room - sum(column_widths) + FONT_SIZE)
     labels = []
     for column, width in zip(columns, column_widths, strict=True):
-        y = frame.y1 + 2 * GAP + 1 + height
+        y = frame.y1 + 2 * PADDING + 1 + height
         for entry in column:
             samples[entry].set_offset((x, y - LINE))
             axes.figure.add_artist(samples[entry])
@@ -113,71 +117,72 @@ def add_legend(axes: Axes, keys: Keys, frame: Bbox, room: float) -> list[Label]:
     return labels
 
 
-def add_rules(axes: Axes) -> None:
+def add_gridlines(axes: Axes) -> None:
     """Draw a light horizontal line at each tick, all as one path."""
     ticks = axes.yaxis.get_majorticklocs()
     heights = [height for tick in ticks for height in (tick, tick, math.nan)]
-    rules = Line2D([0, 1, math.nan] * len(ticks), heights, color=GRID, linewidth=0.5, zorder=0.6)
-    rules.set_transform(axes.get_yaxis_transform())
-    axes.add_artist(rules)
+    gridlines = Line2D([0, 1, math.nan] * len(ticks), heights, color=GRID, linewidth=0.5, zorder=0.6)
+    gridlines.set_transform(axes.get_yaxis_transform())
+    axes.add_artist(gridlines)
 
 
 def place_frame(axes: Axes, left: float, bottom: float, width: float, height: float) -> Bbox:
-    """Place the plotting area beyond these margins. A fixed aspect may make it smaller than asked."""
-    overhang = min(widest(list(read_ticks(axes.xaxis).values())) / 2, MOST_OVERHANG)
-    frame = Bbox.from_extents(max(left, overhang), bottom, width - max(2 * GAP, overhang), bottom + height)
+    """Return the box of the plotting area, inside these margins. A fixed aspect may make it smaller than asked."""
+    overhang = min(measure_widest(list(read_ticks(axes.xaxis).values())) / 2, MOST_OVERHANG)
+    frame = Bbox.from_extents(max(left, overhang), bottom, width - max(2 * PADDING, overhang), bottom + height)
     if (aspect := axes.get_aspect()) == "auto":
         return frame
     return frame.shrunk_to_aspect(aspect * axes.get_data_ratio()).anchored("S", frame)
 
 
-def label_ticks(axes: Axes, frame: Bbox, row_names: Mapping[float, list[str]]) -> Iterator[Label]:
+def make_tick_labels(axes: Axes, frame: Bbox, row_names: Mapping[float, list[str]]) -> Iterator[Label]:
     for tick, text in read_ticks(axes.xaxis).items():
         x, _ = axes.get_xaxis_transform().transform((tick, 0))
         yield Label(text, x, frame.y0 - LINE, colour=MUTED)
     for tick, lines in row_names.items():
         _, middle = axes.get_yaxis_transform().transform((0, tick))
         baseline = middle - FONT_SIZE / 3 - extra_height(lines) / 2
-        yield from stack_lines(lines, Label("", frame.x0 - GAP, baseline, "end", MUTED))
+        yield from stack_lines(lines, Label("", frame.x0 - PADDING, baseline, "end", MUTED))
 
 
 def wrap_row_names(names: Sequence[str], panel_width: float) -> list[list[str]]:
+    """Return the lines of each name on the vertical axis, wrapped to fit the left margin."""
     return wrap_apart(names, NAMES_SHARE * panel_width, MOST_LINES)
 
 
-def lay_out(axes: Axes, keys: Keys, width: float, height: float, ruled: bool) -> str:
-    """Give the SVG of a panel of this `width`, whose plotting area has this `height`. `ruled` adds horizontal lines."""
+def lay_out(axes: Axes, legend_entries: LegendEntries, width: float, height: float, has_grid: bool) -> str:
+    """Return the SVG of a panel of this `width`, whose plotting area has this `height`."""
     y_ticks = read_ticks(axes.yaxis)
     row_names = dict(zip(y_ticks, wrap_row_names(list(y_ticks.values()), width), strict=True))
-    names_width = max(map(widest, row_names.values()), default=0)
+    names_width = max(map(measure_widest, row_names.values()), default=0)
     axis_labels = [axes.get_xlabel(), axes.get_ylabel()]  # shortened together, so that they stay distinct
-    y_label = wrap_apart(axis_labels, height + 3 * GAP, MOST_LINES)[1]
-    left = names_width + 2 * GAP + (LINE + extra_height(y_label) if y_label else 0)
+    y_label = wrap_apart(axis_labels, height + 3 * PADDING, MOST_LINES)[1]
+    left = names_width + 2 * PADDING + (LINE + extra_height(y_label) if y_label else 0)
     x_label = wrap_apart(axis_labels, width - left, MOST_LINES)[0]
-    bottom = GAP + LINE + (1.1 * LINE + extra_height(x_label) if x_label else 0)
+    bottom = PADDING + LINE + (1.1 * LINE + extra_height(x_label) if x_label else 0)
     frame = place_frame(axes, left, bottom, width, height)
 
-    room = width - 2 * GAP
-    labels = add_legend(axes, keys, frame, room) if keys else []
-    top = max((label.y + FONT_SIZE for label in labels), default=frame.y1 + GAP + 2)
+    room = width - 2 * PADDING
+    labels = add_legend(axes, legend_entries, frame, room) if legend_entries else []
+    top = max((label.y + FONT_SIZE for label in labels), default=frame.y1 + PADDING + 2)
     if title := wrap_apart([axes.get_title()], room / TITLE_ZOOM, MOST_LINES)[0]:
-        start = min(frame.x0, GAP + room - widest(title) * TITLE_ZOOM)
-        labels += stack_lines(title, Label("", start, top + GAP, "start", size=FONT_SIZE * TITLE_ZOOM))
-        top += LINE + GAP + extra_height(title) * TITLE_ZOOM
+        start = min(frame.x0, PADDING + room - measure_widest(title) * TITLE_ZOOM)
+        labels += stack_lines(title, Label("", start, top + PADDING, "start", size=FONT_SIZE * TITLE_ZOOM))
+        top += LINE + PADDING + extra_height(title) * TITLE_ZOOM
 
     figure = axes.get_figure(root=True)
     assert figure
     figure.set_size_inches(width / 72, top / 72)
     axes.set_position(frame.transformed(figure.transFigure.inverted()))
-    x_middle = min(frame.x0 + frame.width / 2, width - widest(x_label) / 2)
+    x_middle = min(frame.x0 + frame.width / 2, width - measure_widest(x_label) / 2)
     y_middle = frame.y0 + frame.height / 2
-    labels += label_ticks(axes, frame, row_names)
-    labels += stack_lines(x_label, Label("", x_middle, GAP))
-    labels += stack_lines(y_label, Label("", frame.x0 - names_width - 2.5 * GAP, y_middle, upright=True))
-    if ruled:
-        add_rules(axes)
+    labels += make_tick_labels(axes, frame, row_names)
+    labels += stack_lines(x_label, Label("", x_middle, PADDING))
+    labels += stack_lines(y_label, Label("", frame.x0 - names_width - 2.5 * PADDING, y_middle, is_vertical=True))
+    if has_grid:
+        add_gridlines(axes)
     for part in (axes.xaxis, axes.yaxis, axes.title):
         part.set_visible(False)
     svg = parse_svg(save_svg(figure))
-    svg.extend(label.element(top) for label in labels if label.text)
+    svg.extend(label.to_element(top) for label in labels if label.text)
     return ElementTree.tostring(svg, encoding="unicode")

@@ -1,4 +1,4 @@
-"""The panels that show a fitted model."""
+"""The panels that show a fitted model. Each function in PANELS returns an SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -17,6 +17,7 @@ from reportgen.render.names import shorten_apart
 ROW_HEIGHT = 12  # points, for a name of one line
 LONGEST_NAME = 60  # characters
 ALWAYS_SHOWN = math.log(20)  # the axis never stops short of an interval that lies between 1/20 and 20
+LARGEST_LOG_RATIO = 100  # a ratio is not restated beyond this: it is far from 1 already, and could overflow
 
 
 def scale_to_spread(effect: Effect, spread: float | None) -> Effect:
@@ -26,15 +27,19 @@ def scale_to_spread(effect: Effect, spread: float | None) -> Effect:
     """
     if not (spread and effect.odds_ratio and effect.odds_ratio_ci):
         return effect
-    times = 10 ** max(math.floor(math.log10(2 * spread / effect.unit)), 0)
+    multiple = 10 ** max(math.floor(math.log10(2 * spread / effect.unit)), 0)
     low, high = effect.odds_ratio_ci
-    if times * max(-math.log(low), math.log(high)) > 100:  # it is far from 1 already
+    if multiple * max(-math.log(low), math.log(high)) > LARGEST_LOG_RATIO:
         return effect
-    return Effect(effect.unit * times, effect.odds_ratio**times, (low**times, high**times))
+    return Effect(effect.unit * multiple, effect.odds_ratio**multiple, (low**multiple, high**multiple))
 
 
 def choose_limits(effects: Sequence[Effect]) -> tuple[float, float]:
-    """The ends of the axis of odds ratios. An interval that reaches far beyond the others is cut, not to crush them."""
+    """Return the two ends of the axis of odds ratios.
+
+    One very wide interval would squeeze all the others. So, on the log scale, the axis reaches at most twice as far
+    from 1 as the median interval does, or to ALWAYS_SHOWN if that is further.
+    """
     bounds = np.log([effect.odds_ratio_ci for effect in effects if effect.odds_ratio_ci])
     farthest = max(2 * float(np.quantile(np.abs(bounds).max(axis=1), 0.5, method="lower")), ALWAYS_SHOWN)
     shown = [0, *bounds.clip(-farthest, farthest).flat]
@@ -77,13 +82,13 @@ def odds_ratios(
         if is_cut.any():
             axes.plot([end] * is_cut.sum(), rows[is_cut], arrow, color=INK, markersize=5, clip_on=False)
     row_names = {float(row): names[term] for row, term in zip(rows, terms, strict=True)}
-    return canvas.finish(canvas.say("odds_ratio"), y_names=row_names)
+    return canvas.finish(canvas.format_text("odds_ratio"), y_names=row_names)
 
 
 def odds_curve(words: Words, name: str, curve: Curve) -> str:
     """A curved quantity's odds ratio against its median, with the 95 % band. Three such panels fill a line."""
     canvas = Canvas(words, THIRD, height=78)
-    canvas.title(name)
+    canvas.set_title(name)
     axes = canvas.axes
     values, ratios = [point.value for point in curve.points], [point.odds_ratio for point in curve.points]
     lows, highs = np.array([point.odds_ratio_ci for point in curve.points]).T
@@ -92,10 +97,10 @@ def odds_curve(words: Words, name: str, curve: Curve) -> str:
     axes.fill_between(values, lows, highs, color=INK, alpha=0.18, linewidth=0)
     axes.plot(values, ratios, color=INK)
     axes.plot([curve.median], [1], "o", color=INK, markersize=3.5)
-    # A wide band is cut by the frame, so that it does not flatten the curve.
+    # A wide band would flatten the curve, so the axis stops at a factor of 3 beyond the curve's extremes.
     bottom, top = max(lows.min(), min(ratios) / 3), min(highs.max(), max(ratios) * 3)
     axes.set(xlim=(values[0], values[-1]), ylim=(min(bottom, 1) / 1.1, max(top, 1) * 1.1))
-    return canvas.finish("", canvas.say("odds_ratio"))
+    return canvas.finish("", canvas.format_text("odds_ratio"))
 
 
 PANELS = (odds_ratios, odds_curve)

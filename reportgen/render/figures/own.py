@@ -1,4 +1,4 @@
-"""A teacher's own matplotlib figures, in the report's style."""
+"""Giving the report's style to the matplotlib figures that a teacher's Python file draws."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,10 +16,10 @@ from reportgen.render import french
 from reportgen.render.figures.canvas import WIDE
 from reportgen.render.figures.drawing import BLUE, COLOURS, INK, LINE_POINTS, MUTED, PAPER, RED
 from reportgen.render.figures.style import FONT_SIZE, house_style, save_svg
-from reportgen.render.figures.ticks import logarithmic_ticks, tick_labels, without_noise
+from reportgen.render.figures.ticks import logarithmic_ticks, remove_rounding_noise, tick_labels
 
 # These give a teacher's figure the look that Canvas gives to ours, and restore the defaults that one expects of pyplot.
-OWN_STYLE: dict[Any, Any] = {
+TEACHER_STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.grid": True,
     "axes.grid.axis": "y",
@@ -44,20 +44,20 @@ YEARS = range(1700, 2200)  # years take no space after the thousands
 MOST_DOTS = 5000  # a larger cloud becomes a bitmap, which keeps the page and the PDF light
 
 
-class FrenchNumbers(ticker.Formatter):
+class FrenchFormatter(ticker.Formatter):
     """Takes the place of matplotlib's default format for ticks."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return french.short(x)
 
     def format_ticks(self, values: Sequence[float]) -> list[str]:
-        ticks = without_noise(values)
+        ticks = remove_rounding_noise(values)
         if all(tick in YEARS for tick in ticks):
             return [f"{tick:.0f}" for tick in ticks]
         return tick_labels(ticks)
 
 
-class Translated(ticker.Formatter):
+class TranslatedFormatter(ticker.Formatter):
     """A format that the teacher chose, with French signs."""
 
     def __init__(self, chosen: ticker.Formatter) -> None:
@@ -71,9 +71,9 @@ def put_in_french(axis: Axis) -> None:
     """Write the numbers of an axis in French. Names and dates stay as they are."""
     formatter = axis.get_major_formatter()
     if isinstance(formatter, ticker.ScalarFormatter):
-        axis.set_major_formatter(FrenchNumbers())
+        axis.set_major_formatter(FrenchFormatter())
     elif isinstance(formatter, ticker.PercentFormatter | ticker.FormatStrFormatter | ticker.StrMethodFormatter):
-        axis.set_major_formatter(Translated(formatter))
+        axis.set_major_formatter(TranslatedFormatter(formatter))
     elif isinstance(formatter, ticker.LogFormatter):
         if axis.get_scale() == "log" and axis.isDefault_majloc:
             low, high = sorted(axis.get_view_interval())
@@ -84,12 +84,16 @@ def put_in_french(axis: Axis) -> None:
 
 @contextmanager
 def own_figures() -> Iterator[None]:
-    """Under this, figures take the report's style, open no window, and leave the caller's pyplot as it was."""
+    """A context manager in which to run a teacher's code. It yields nothing.
+
+    Inside it, new figures take the report's style and open no window. On leaving, they are closed, and pyplot gets back
+    the backend and the current figure that it had.
+    """
     backend, open_before = pyplot.get_backend(), pyplot.get_fignums()
     current = pyplot.gcf() if open_before else None
     pyplot.switch_backend("agg")
     try:
-        with house_style(), matplotlib.rc_context(OWN_STYLE):
+        with house_style(), matplotlib.rc_context(TEACHER_STYLE):
             if current:
                 pyplot.figure()  # for a bare pyplot.plot to draw on
             yield
@@ -102,8 +106,8 @@ def own_figures() -> Iterator[None]:
 
 
 def own_svg(figure: Figure) -> str:
-    """Write a teacher's figure as SVG. One that is larger than the sheet is shrunk, while its text keeps its size."""
-    with house_style(), matplotlib.rc_context(OWN_STYLE):
+    """Return a teacher's figure as SVG. One that is larger than the sheet is shrunk, while its text keeps its size."""
+    with house_style(), matplotlib.rc_context(TEACHER_STYLE):
         size = figure.get_size_inches()
         figure.set_size_inches(*size * min(1, LINE_POINTS / 72 / size[0], MOST_HEIGHT / 72 / size[1]))
         for axis in figure.findobj(Axis):

@@ -12,5 +12,6 @@ PANELS: dict[str, Callable[..., str]] = {
 
 
 def draw(name: str, words: shared.Words, *args: object, **options: object) -> Drawing:
+    """Draw the panel of that name in the report's style, and return it. The other arguments go to its function."""
     with house_style():
         return Drawing.from_svg(PANELS[name](words, *args, **options))

@@ -1,4 +1,4 @@
-"""Panels that both editions draw."""
+"""The panels that both the lab and the evaluation draw. Each function in PANELS returns an SVG."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,9 +18,11 @@ from reportgen.render.names import shorten_apart
 
 Words = Mapping[str, str]  # the content of words.toml
 Pair = Sequence[str]  # the negative class then the positive one, or x then y
-GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}
+GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}  # a reference line's style
 SQUARE = 170  # points: the height of a plotting area that is about square
-MOST_NAMED_LEVELS = 8
+MOST_NAMED_LEVELS = 8  # with more bars, there is no room to name them
+AXIS_CHARACTERS = 42  # about how many characters fit along a histogram's axis
+LONGEST_CLASS_NAME, LONGEST_CURVE_NAME = 14, 60  # characters, beside a confusion matrix and in a legend
 
 
 def histogram(
@@ -36,17 +38,17 @@ def histogram(
     """The two classes' histograms, one over the other. `levels` names the bars, and `cuts` marks thresholds."""
     canvas = Canvas(words, height=height)
     axes = canvas.axes
-    canvas.title(title)
+    canvas.set_title(title)
     canvas.key(axes.stairs(counts.negatives, counts.edges, fill=True, color=ORANGE, alpha=0.6, lw=0), classes[0])
     canvas.key(axes.stairs(counts.positives, counts.edges, color=INK, linewidth=1.3), classes[1])
     for index, cut in enumerate(cuts):
         line = axes.axvline(cut, linewidth=1.1, color=MUTED, linestyle=DASHES[index + 1])
-        canvas.key(line, canvas.say("threshold_at", value=french.short(cut)))
+        canvas.key(line, canvas.format_text("threshold_at", value=french.short(cut)))
     ticks: dict[float, str] | None = None
     if levels:
-        names = shorten_apart(levels, 42 // len(levels)) if len(levels) <= MOST_NAMED_LEVELS else []
+        names = shorten_apart(levels, AXIS_CHARACTERS // len(levels)) if len(levels) <= MOST_NAMED_LEVELS else []
         ticks = dict(enumerate(names))
-    return canvas.finish(x, canvas.say("count"), x_names=ticks, whole="y")
+    return canvas.finish(x, canvas.format_text("count"), x_names=ticks, whole="y")
 
 
 def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
@@ -57,15 +59,16 @@ def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
     for name, (x, y) in cells.items():
         count = getattr(counts, name)
         weight = count / max(counts.tn, counts.fp, counts.fn, counts.tp)
-        dark = weight > 0.6
-        shade = 0.7 + 0.3 * weight if dark else 0.06 + 0.45 * weight
+        # Neither light nor dark text can be read on a middle grey, so the shades jump over it.
+        is_dark = weight > 0.6
+        shade = 0.7 + 0.3 * weight if is_dark else 0.06 + 0.45 * weight
         axes.add_patch(Rectangle((x - 0.49, y - 0.48), 0.98, 0.96, facecolor=INK, alpha=shade, linewidth=0))
-        for text, offset, size in ((french.number(count, 0), 0.02, 14), (canvas.say(name), 0.28, 8)):
-            axes.text(x, y + offset, text, ha="center", color=PAPER if dark else INK, fontsize=size)
+        for text, offset, size in ((french.number(count, 0), 0.02, 14), (canvas.format_text(name), 0.28, 8)):
+            axes.text(x, y + offset, text, ha="center", color=PAPER if is_dark else INK, fontsize=size)
     axes.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5))
     axes.spines[:].set_visible(False)
-    names: dict[float, str] = dict(enumerate(shorten_apart(classes, 14)))
-    return canvas.finish(canvas.say("actual"), canvas.say("predicted"), names, names)
+    names: dict[float, str] = dict(enumerate(shorten_apart(classes, LONGEST_CLASS_NAME)))
+    return canvas.finish(canvas.format_text("actual"), canvas.format_text("predicted"), names, names)
 
 
 def roc(
@@ -78,19 +81,19 @@ def roc(
     canvas = Canvas(words, height=SQUARE)
     axes = canvas.axes
     axes.plot((0, 1), (0, 1), **GUIDE)
-    short_names = shorten_apart([name for name, _ in curves], 60)
+    short_names = shorten_apart([name for name, _ in curves], LONGEST_CURVE_NAME)
     for index, (name, curve) in enumerate(curves):
         assert curve.auc is not None
         line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[0]
-        area = canvas.say("auc_value", value=french.number(curve.auc))
+        area = canvas.format_text("auc_value", value=french.number(curve.auc))
         if len(curves) > 1:
-            canvas.key(line, canvas.say("named", name=short_names[index], value=area))
+            canvas.key(line, canvas.format_text("named", name=short_names[index], value=area))
         else:
             canvas.key(line, name)
             interval = interval_or_none(curve.auc_ci)
             bounds = french.interval([french.number(bound) for bound in interval]) if interval else ""
             axes.text(0.97, 0.13, area, ha="right", fontsize=10)
-            axes.text(0.97, 0.05, bounds and canvas.say("interval", value=bounds), ha="right")
+            axes.text(0.97, 0.05, bounds and canvas.format_text("interval", value=bounds), ha="right")
         if name in marked:
             counts, colour = marked[name], line.get_color() if len(curves) > 1 else RED
             spot = np.array([counts.false_positive_rate, counts.sensitivity], dtype=float)
@@ -98,9 +101,9 @@ def roc(
     if marked:
         diamond = Line2D([], [], linestyle="", marker="D", color=MUTED if len(curves) > 1 else RED)
         key = "threshold" if threshold is None else "threshold_at"
-        canvas.key(diamond, canvas.say(key, value=french.short(threshold or 0)))
-    canvas.unit_square()
-    return canvas.finish(canvas.say("false_positive_rate"), canvas.say("sensitivity"))
+        canvas.key(diamond, canvas.format_text(key, value=french.short(threshold or 0)))
+    canvas.set_unit_limits()
+    return canvas.finish(canvas.format_text("false_positive_rate"), canvas.format_text("sensitivity"))
 
 
 PANELS = (

@@ -42,7 +42,7 @@ STYLE: dict[Any, Any] = {
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    """Under this, matplotlib has the report's settings and font. A calling program gets its own back afterwards."""
+    """A context manager that gives matplotlib the report's settings and font, and restores the caller's on leaving."""
     # Reading every setting through rcParams would make matplotlib choose a backend, which dict.items avoids.
     wanted = dict(dict.items(matplotlib.rcParamsDefault)) | STYLE
     changes = {key: wanted[key] for key, now in dict.items(matplotlib.rcParams) if now != wanted.get(key, now)}
@@ -57,7 +57,7 @@ def house_style() -> Iterator[None]:
 
 
 def save_svg(figure: Figure) -> str:
-    """Write a figure without its date and other metadata, so that the bytes repeat."""
+    """Return a figure as SVG, without the date and other metadata, so that each build gives the same bytes."""
     buffer = io.StringIO()
     figure.savefig(buffer, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return buffer.getvalue()

@@ -8,19 +8,20 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 
 from reportgen.render import french
 
-MOST_STEPS = 6
+MOST_STEPS = 6  # intervals between the ticks of one axis
 
 
-def without_noise(ticks: Sequence[float]) -> list[float]:
+def remove_rounding_noise(ticks: Sequence[float]) -> list[float]:
     """Remove the rounding error from computed ticks, so that 0.30000000000000004 is 0.3 and 1e-17 is 0."""
     noise = 1e-9 * (max(ticks, default=0) - min(ticks, default=0))
     return [float(f"{tick:.14g}") if abs(tick) > noise else 0.0 for tick in ticks]
 
 
 def linear_ticks(low: float, high: float, most: int = MOST_STEPS, whole: bool = False) -> list[float]:
+    """Return round ticks between two limits, at most `most` steps apart in all. With `whole`, they are integers."""
     ticks = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
     slack = 1e-9 * (high - low)
-    return [tick for tick in without_noise(ticks) if low - slack <= tick <= high + slack]
+    return [tick for tick in remove_rounding_noise(ticks) if low - slack <= tick <= high + slack]
 
 
 def logarithmic_ticks(low: float, high: float, most: int = MOST_STEPS) -> list[float]:
@@ -28,7 +29,7 @@ def logarithmic_ticks(low: float, high: float, most: int = MOST_STEPS) -> list[f
     decades = math.log10(high) - math.log10(low)
     if decades < 0.8:  # too short to hold three of 1, 2, 5, 10…
         return linear_ticks(low, high, most - 1)
-    if 3 * decades <= most + 1:
+    if 3 * decades <= most + 1:  # there is room for three ticks in each decade
         ticks = list(LogLocator(subs=(1, 2, 5), numticks=10).tick_values(low, high))
     else:
         powers = MaxNLocator(most, integer=True).tick_values(math.log10(low), math.log10(high))

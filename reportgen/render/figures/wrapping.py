@@ -11,12 +11,12 @@ from reportgen.render.figures.style import FONT_FILE, FONT_SIZE
 from reportgen.render.names import shorten_apart
 
 UNBROKEN = re.compile(r"[^ _]*[ _]+|[^ _]+")  # a line may break after a space or an underscore
-NARROWEST_LETTER = 2
+NARROWEST_LETTER = 2  # points, which bounds how many characters a line can hold
 
 
 @lru_cache(maxsize=4096)
 def measure(text: str) -> float:
-    """The width of one line of text in the figures' font."""
+    """Return the width of one line of text in the figures' font."""
     font = FontProperties(fname=FONT_FILE, size=FONT_SIZE)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] if text else 0
 
@@ -35,7 +35,11 @@ def wrap(text: str, room: float) -> list[str]:
 
 
 def wrap_apart(texts: Sequence[str], room: float, most_lines: int) -> list[list[str]]:
-    """Wrap each text. Only if one then has too many lines are they shortened, in a way that keeps them distinct."""
+    """Return the lines of each text, wrapped to the width `room`.
+
+    If one would take more than `most_lines`, the texts are shortened by a tenth at a time, in a way that keeps them
+    distinct, until all fit.
+    """
     length = min(max(map(len, texts), default=0), int(most_lines * room / NARROWEST_LETTER))
     while True:
         wrapped = [wrap(text, room) for text in shorten_apart(texts, length)]

@@ -34,7 +34,7 @@ def data_url(content: bytes, media_type: str) -> str:
 
 
 class Assets:
-    """Finds the files that markup names. `looked_for` keeps each of the owner's paths that was tried, found or not."""
+    """Finds the files that markup names. `looked_for` keeps each of the user's paths that was tried, found or not."""
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
@@ -43,20 +43,20 @@ class Assets:
     def embed(self, tree: Tree, fonts_by_path: bool = False) -> None:
         """Replace each address with the file's content. Fonts are large, so the PDF takes them by path instead."""
 
-        def relinked(address: str) -> str:
+        def new_address(address: str) -> str:
             path = self._find(address)
             content = read_bytes(path, RenderError)
-            if media_type := detect_font(content, trusted=path.is_relative_to(SHIPPED)):
+            if media_type := detect_font(content, is_trusted=path.is_relative_to(SHIPPED)):
                 return path.as_uri() if fonts_by_path else data_url(content, media_type)
             try:
                 return data_url(content, detect_picture(content))
             except ValueError as error:
                 raise Mistake(address, f"{path} {error}") from error
 
-        relink(tree, relinked)
+        relink(tree, new_address)
 
     def _find(self, address: str) -> Path:
-        for path in filter(self._folders.holds, self._folders.places(address)):
+        for path in filter(self._folders.has_path, self._folders.list_asset_paths(address)):
             if not path.is_relative_to(SHIPPED):
                 self.looked_for.add(path)
             if path.is_file():
@@ -70,7 +70,7 @@ class Assets:
 
 def embed_logo(logo: Path, folders: Folders) -> str:
     """Give the logo as a data URL."""
-    if not (logo.is_file() and folders.holds(logo)):
+    if not (logo.is_file() and folders.has_path(logo)):
         raise RenderError(f"The logo {logo} must be a file in the project's folder or the templates folder.")
     content = read_bytes(logo, RenderError)
     try:
@@ -79,15 +79,18 @@ def embed_logo(logo: Path, folders: Folders) -> str:
         raise RenderError(f"The logo {logo} {error}") from error
 
 
-def detect_font(content: bytes, trusted: bool) -> str | None:
-    """Give a font's media type, or None for another file. For a `trusted` one, the first four bytes are enough."""
+def detect_font(content: bytes, is_trusted: bool) -> str | None:
+    """Return a font's media type, or None for another file.
+
+    For a trusted file, such as a shipped one, the first four bytes are enough. Any other must open as a font.
+    """
     media_type = FONT_TYPES.get(content[:4])
-    if media_type and not trusted:
+    if media_type and not is_trusted:
         from fontTools.ttLib import TTFont
 
         try:
             TTFont(io.BytesIO(content)).getBestCmap()
-        except Exception:  # each of a font's tables has its own
+        except Exception:  # fontTools raises another kind of error for each damaged table
             return None
     return media_type
 
@@ -119,7 +122,7 @@ def detect_bitmap(content: bytes) -> str | None:
         Image.init()
         picture = Image.open(io.BytesIO(content), formats=[name for name in BROWSERS_FORMATS if name in Image.OPEN])
         picture.load()
-    except Exception:  # each decoder has its own
+    except Exception:  # each decoder raises errors of other kinds
         return None
     finally:
         ImageFile.LOAD_TRUNCATED_IMAGES = callers_setting
@@ -128,7 +131,10 @@ def detect_bitmap(content: bytes) -> str | None:
 
 
 def refuse_linked_files(svg: ElementTree.Element) -> None:
-    """An SVG may load other files. A browser would leave them out of the page, and they could be anything."""
+    """Raise a ValueError if an SVG loads other files.
+
+    A browser would leave them out of the page, and nothing has checked that they are pictures.
+    """
 
     def refuse(address: str) -> NoReturn:
         raise ValueError(f"loads another file, {address[:200]!r}. Save it again with its pictures and fonts inside.")
@@ -143,43 +149,44 @@ def refuse_linked_files(svg: ElementTree.Element) -> None:
             relink_css(element.text or "", refuse)
 
 
-def relink(tree: Tree, relinked: Relinker) -> None:
+def relink(tree: Tree, new_address: Relinker) -> None:
     """Replace each address that the markup loads, in its attributes and in its CSS."""
     for element in tree.css(LOADING_ELEMENTS):
         for name in LOADING_ATTRIBUTES:
             if is_file_address(address := attribute(element, name)):
-                element.attrs[name] = relinked(as_typed(address).strip())
+                element.attrs[name] = new_address(as_typed(address).strip())
         if is_file_address(choices := attribute(element, "srcset")):
             pairs = (choice.strip().partition(" ") for choice in choices.split(","))
-            element.attrs["srcset"] = ", ".join(f"{relinked(address)} {size}" for address, _, size in pairs)
+            element.attrs["srcset"] = ", ".join(f"{new_address(address)} {size}" for address, _, size in pairs)
     for element in tree.css('[style*="url(" i]'):
-        element.attrs["style"] = relink_css(as_typed(attribute(element, "style")), relinked)
+        element.attrs["style"] = relink_css(as_typed(attribute(element, "style")), new_address)
     for element in tree.css("style"):
         if css := element.first_child:
-            css.replace_with(relink_css(css.text(), relinked))
+            css.replace_with(relink_css(css.text(), new_address))
 
 
 def is_file_address(address: str) -> bool:
-    """False for an address that holds its own content, or that points inside the document."""
+    """Tell whether an address names a file, unlike a data: URL or an #id in the document."""
     return bool(address) and not address.lstrip().startswith(("data:", "#"))
 
 
-def relink_css(css: str, relinked: Relinker) -> str:
+def relink_css(css: str, new_address: Relinker) -> str:
+    """Return the CSS with each address that it loads replaced by what `new_address` gives for it."""
     tokens = tinycss2.parse_component_value_list(css, skip_comments=True)
-    relink_tokens(tokens, relinked)
+    relink_tokens(tokens, new_address)
     return str(tinycss2.serialize(tokens))
 
 
-def relink_tokens(tokens: Iterable[Any], relinked: Relinker, expects_address: bool = False) -> None:
+def relink_tokens(tokens: Iterable[Any], new_address: Relinker, expects_address: bool = False) -> None:
     """Replace the addresses among CSS tokens. A string is an address only inside url(), or after @import."""
     for token in tokens:
         if token.type == "url" and is_file_address(token.value):
-            token.representation = f'url("{relinked(token.value)}")'
+            token.representation = f'url("{new_address(token.value)}")'
         elif token.type == "string" and expects_address and is_file_address(token.value):
-            token.representation = f'"{relinked(token.value)}"'
+            token.representation = f'"{new_address(token.value)}"'
         elif token.type == "function":
-            relink_tokens(token.arguments, relinked, expects_address=token.lower_name == "url")
+            relink_tokens(token.arguments, new_address, expects_address=token.lower_name == "url")
         elif token.type.endswith("block"):
-            relink_tokens(token.content, relinked)
+            relink_tokens(token.content, new_address)
         if token.type != "whitespace":
             expects_address = token.type == "at-keyword" and token.lower_value == "import"

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from reportgen.render.markup.tree import Tree, find_body, find_comments, replace
-from reportgen.render.mistakes import Mistake, note_missing_characters
+from reportgen.render.mistakes import Mistake, warn_of_missing_characters
 
 CONTENTS = "contents"  # the text of the comment that marks where the table of contents goes
 # Comments, scripts and styles are matched too, so that a <table> written inside one is passed over.
@@ -31,7 +31,7 @@ def refuse_open_comments(tree: Tree) -> None:
             raise Mistake(f"<!-- {text}", "a comment is never closed with -->, and would hide what follows.")
 
 
-def place_contents(tree: Tree, contents: str) -> None:
+def insert_contents(tree: Tree, contents: str) -> None:
     """Put the table of contents at the first comment that asks for it. Remove the others: one may hold an answer."""
     for comment in find_comments(tree):
         if contents and comment.comment_content == CONTENTS:
@@ -42,8 +42,10 @@ def place_contents(tree: Tree, contents: str) -> None:
     find_body(tree).merge_text_nodes()
 
 
-def note_private_characters(tree: Tree) -> None:
+def warn_of_private_characters(tree: Tree) -> None:
     """Warn of private-use characters, which no browser can draw. Word writes them for Symbol and Wingdings."""
     shown = {character for part in tree.css("header, main") for character in set(part.text())}
     if private := {character for character in shown if unicodedata.category(character) == "Co"}:
-        note_missing_characters("the page", private, "no standard font has. Type the text again without symbol fonts")
+        warn_of_missing_characters(
+            "the page", private, "no standard font has. Type the text again without symbol fonts"
+        )

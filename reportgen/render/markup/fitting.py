@@ -9,19 +9,21 @@ from collections.abc import Iterator, Sequence
 
 from reportgen.render.markup.tree import Node, Tree, add_class, attribute, insert_before
 
-# Past these sizes, a block may break across pages and a cell across lines. All but the first count characters.
+# A large block that is kept whole leaves much of the previous page empty. Past these sizes, it may break across pages.
 MOST_ROWS = 9
-MOST_TABLE_TEXT, MOST_ROW_TEXT, MOST_CALLOUT_TEXT, MOST_HEADING_TEXT = 700, 70, 1300, 24
+MOST_TABLE_TEXT, MOST_CALLOUT_TEXT = 700, 1300  # characters
+# Past these numbers of characters, the cells of a row, or a column's heading, may wrap.
+MOST_ROW_TEXT, MOST_HEADING_TEXT = 70, 24
 # Past these lengths, a word may be cut anywhere. WeasyPrint measures such a cell letter by letter, so few cells may.
 LONGEST_WORD, LONGEST_NUMBER = 16, 40
 
 # Widths on the sheet, in ems of a table's text.
 LINE_WIDTH, CHARACTER_WIDTH, CELL_PADDING = 49.5, 0.5, 1.0
-SMALLEST_SCALE = 0.8  # of a table's text, under which the table is cut in parts instead
+SMALLEST_SCALE = 0.8  # a table whose text would have to shrink further is cut in parts instead
 PIXELS = re.compile(r"(\d+(?:\.\d+)?)(?:px)?")
 
 
-def mark_long_blocks(tree: Tree) -> None:
+def add_layout_classes(tree: Tree) -> None:
     """Give the classes by which the stylesheets let a large block break across pages or lines."""
     for table in tree.css("main table:not(.scroll table, .slider table, table table)"):
         put_in_scrolling_box(table)
@@ -55,8 +57,8 @@ def measure_longest_word(cell: Node) -> int:
     return max(map(len, re.split(r"[ \n]+", cell.text())))
 
 
-def size_pictures(tree: Tree) -> None:
-    """Turn the `width` and `height` of the owner's pictures into what lets them shrink in proportion."""
+def make_pictures_scalable(tree: Tree) -> None:
+    """Replace the `width` and `height` of the user's pictures with a CSS width, so that they shrink in proportion."""
     for picture in tree.css("main img[width], main svg[width]:not(svg svg)"):
         width, height = (PIXELS.fullmatch(attribute(picture, side)) for side in ("width", "height"))
         if picture.tag == "svg" and width and height and not attribute(picture, "viewBox"):
@@ -67,7 +69,11 @@ def size_pictures(tree: Tree) -> None:
 
 
 def fit_tables_to_sheet(tree: Tree) -> None:
-    """A table that is too wide first wraps its cells, then takes smaller text, and last is cut in parts."""
+    """Make each table fit the PDF's width.
+
+    One that is too wide has its cells wrapped. If that is not enough its text is made smaller, and as a last resort it
+    is cut in parts.
+    """
     for table in tree.css(".scroll > table"):
         rows = [row.css("th, td") for row in table.css("tr")]
         columns = [[row[index] for row in rows if index < len(row)] for index in range(max(map(len, rows), default=0))]
@@ -99,7 +105,10 @@ def estimate_narrowest(column: Sequence[Node]) -> float:
 
 
 def group_columns(widths: Sequence[float]) -> Iterator[list[int]]:
-    """Share the columns into groups that each fit the line. Every group starts with the first, which names the rows."""
+    """Yield the indices of the columns, in groups that each fit the line.
+
+    Every group starts with the first column, which names the rows.
+    """
     group = [0]
     for index in range(1, len(widths)):
         if len(group) > 1 and sum(widths[each] for each in group) + widths[index] > LINE_WIDTH:

@@ -20,18 +20,18 @@ from reportgen.render.mistakes import Mistake
 
 FONT_SIZE = 100  # large enough for one decimal to place a glyph
 INK = "#1c2733"
-AS_TEXT = Markup('<span class="math{extra_class}" role="math" aria-label="{reading}">{text}</span>')
+AS_TEXT = Markup('<span class="math{extra_class}" role="math" aria-label="{alt_text}">{text}</span>')
 IN_LINE = Markup(
-    '<span class="math">{before}<img alt="{reading}" src="{picture.url}" '
+    '<span class="math">{before}<img alt="{alt_text}" src="{picture.url}" '
     'style="width: {picture.width}em; vertical-align: {picture.bottom}em">{after}</span>'
 )
 DISPLAYED = Markup(
-    '<img style="width: {picture.width}em; vertical-align: {picture.bottom}em" alt="{reading}" src="{picture.url}">'
+    '<img style="width: {picture.width}em; vertical-align: {picture.bottom}em" alt="{alt_text}" src="{picture.url}">'
 )
 OPENING, CLOSING = "([", ")],."  # a line may break beside a picture, so these go with it
 LONGEST_UNBROKEN_TEXT = 30  # characters
-# In ems. A picture wider than the first would be too small to read on a phone, and is cut in pieces of the second.
-WIDEST_PICTURE, PIECE_WIDTH = 30, 16
+WIDEST_PICTURE = 30  # ems: a wider formula would be too small to read on a phone, so it is cut in pieces
+PIECE_WIDTH = 16  # ems: about the width of those pieces
 LATEX_TOKEN = re.compile(rf"{mathml.VALUE.pattern}|\\[A-Za-z]+|\\?.", re.DOTALL)
 NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
 BREAK_BEFORE = {"+", "-", "=", r"\times", r"\cdot", r"\approx", r"\le", r"\leq", r"\ge", r"\geq", r"\quad", r"\qquad"}
@@ -56,8 +56,8 @@ def is_displayed(element: Node) -> bool:
     return attribute(element, "display") == "block"
 
 
-def read_aloud(element: Node, latex: str) -> str:
-    """What a screen reader says for a formula: its `alt`, or else the formula as plain text."""
+def write_alt_text(element: Node, latex: str) -> str:
+    """Return what a screen reader says for a formula: its `alt`, or else the formula as plain text."""
     return as_typed(typeset(attribute(element, "alt"))) or mathml.as_plain_text(mathml.parse_latex(latex))
 
 
@@ -66,10 +66,14 @@ def draw_formulas(part: Node) -> None:
     for element, latex in find_formulas(part):
         if is_displayed(element):
             pieces = draw_in_pieces(element, latex)
-            replace(element, "".join(DISPLAYED.format(picture=picture, reading=reading) for picture, reading in pieces))
+            replace(
+                element, "".join(DISPLAYED.format(picture=picture, alt_text=alt_text) for picture, alt_text in pieces)
+            )
         elif text := mathml.as_html(mathml.parse_latex(latex)):
             extra_class = " long" if len(text.striptags()) > LONGEST_UNBROKEN_TEXT else ""
-            replace(element, AS_TEXT.format(text=text, reading=read_aloud(element, latex), extra_class=extra_class))
+            replace(
+                element, AS_TEXT.format(text=text, alt_text=write_alt_text(element, latex), extra_class=extra_class)
+            )
         else:
             replace(element, draw_in_line(element, latex))
 
@@ -78,9 +82,9 @@ def draw_in_line(element: Node, latex: str) -> str:
     """Write a formula of a sentence as pictures. The punctuation on either side is tied to the nearest one."""
     opening, closing = take_punctuation(element)
     pieces, spans = draw_in_pieces(element, latex), []
-    for number, (picture, reading) in enumerate(pieces, 1):
+    for number, (picture, alt_text) in enumerate(pieces, 1):
         before, after = opening if number == 1 else "", closing if number == len(pieces) else ""
-        spans.append(IN_LINE.format(picture=picture, reading=reading, before=before, after=after))
+        spans.append(IN_LINE.format(picture=picture, alt_text=alt_text, before=before, after=after))
     return "<wbr>".join(spans)
 
 
@@ -93,7 +97,7 @@ def draw_in_pieces(element: Node, latex: str) -> list[tuple[Picture, str]]:
     whole = draw_picture(latex, displayed)
     pieces = cut_at_operators(latex, math.ceil(whole.width / PIECE_WIDTH)) if whole.width > WIDEST_PICTURE else []
     if len(pieces) < 2:
-        return [(whole, read_aloud(element, latex))]
+        return [(whole, write_alt_text(element, latex))]
     return [(draw_picture(piece, displayed), mathml.as_plain_text(mathml.parse_latex(piece))) for piece in pieces]
 
 
@@ -103,8 +107,9 @@ def cut_at_operators(latex: str, count: int) -> list[str]:
     for token in (found[0] for found in LATEX_TOKEN.finditer(latex)):
         if depth == 0 and token in (r"\\", r"\over", r"\color"):  # these act on all that stands round them
             return [latex]
-        may_break = depth == 0 and token in BREAK_BEFORE and previous not in ("^", "_", "(", *BREAK_BEFORE)
-        if may_break and len(pieces[-1]) >= 0.8 * len(latex) / count:
+        is_break_point = depth == 0 and token in BREAK_BEFORE and previous not in ("^", "_", "(", *BREAK_BEFORE)
+        # A piece may end a fifth short of its share, since the next operator could be far away.
+        if is_break_point and len(pieces[-1]) >= 0.8 * len(latex) / count:
             pieces.append("")
         pieces[-1] += token
         depth += NESTING.get(token, 0)
@@ -139,7 +144,10 @@ def take_punctuation(element: Node) -> tuple[str, str]:
 
 @lru_cache(maxsize=256)
 def draw_picture(latex: str, displayed: bool, /) -> Picture:
-    """Draw a formula. The arguments are positional, since the cache would take a named one for another call."""
+    """Return a formula as an SVG picture, with its size.
+
+    The arguments are positional only, since the cache would take a call by keyword for a different one.
+    """
     from reportgen.render.markup.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
 
     drawing = draw_svg(latex, displayed)
@@ -162,7 +170,7 @@ def unnest(element: Element) -> None:
 
 
 def scale_lengths(root: Element) -> None:
-    """A formula is drawn far larger than it is shown, so a length in pt or cm has to grow by the same factor."""
+    """Enlarge the absolute lengths in MathML, such as 1cm, as much as the formula is when drawn at FONT_SIZE."""
 
     def in_pixels(length: re.Match[str]) -> str:
         return f"{float(length[1]) * POINTS[length[2]] * FONT_SIZE / TEXT_POINTS:.2f}px"
@@ -182,15 +190,15 @@ def draw_svg(latex: str, displayed: bool) -> Element:
     unnest(source)
     scale_lengths(source)
     config = ziamath.config
-    callers = config.svg2, config.precision
+    callers_settings = config.svg2, config.precision
     config.svg2, config.precision = True, 3
     try:
         formula = ziamath.Math(source, size=FONT_SIZE)
         drawing: Element = formula.svgxml()
-    except Exception as error:  # of many kinds, and often with no message
+    except Exception as error:  # ziamath's errors are of many kinds, and often have no message
         raise Mistake(latex, f"invalid LaTeX: {latex.strip()}") from error
     finally:
-        config.svg2, config.precision = callers
+        config.svg2, config.precision = callers_settings
     for character in "".join(source.itertext()):
         if character.isprintable() and not formula.font.glyphindex(character):
             raise Mistake(character, f"the font of formulas has no {character!r}. Write it outside the formula.")

@@ -10,13 +10,13 @@ from fontTools.pens.svgPathPen import SVGPathPen
 from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 
-LARGEST_ERROR = 0.003 * 12  # ziamath defines each glyph at 12 points
-TENTHS = "scale(0.1)"  # whole numbers are shorter
+LARGEST_ERROR = 0.003 * 12  # an outline may move by 0.3 % of an em, and ziamath defines glyphs at 12 points
+TENTHS = "scale(0.1)"  # coordinates are written as whole tenths, which are shorter than decimals
 
 
 @lru_cache(maxsize=1024)
-def in_cubics(outline: str) -> RecordingPen:
-    """Redraw a glyph with cubic curves. The font's own are quadratic, and twice as many."""
+def convert_to_cubics(outline: str) -> RecordingPen:
+    """Return a glyph's outline as cubic curves. The font's are quadratic, and twice as many."""
     curves = RecordingPen()
     parse_path(outline, Qu2CuPen(curves, LARGEST_ERROR, all_cubic=True))
     return curves
@@ -32,7 +32,9 @@ def merge_glyphs(drawing: Element) -> None:
         scale = float(use.attrib["height"]) / height
         x, y = float(use.attrib["x"]) - scale * left, float(use.attrib["y"]) - scale * top
         for path in symbol.iter("path"):
-            in_cubics(path.attrib["d"]).replay(TransformPen(pens[use.attrib["fill"]], (scale, 0, 0, scale, x, y)))
+            convert_to_cubics(path.attrib["d"]).replay(
+                TransformPen(pens[use.attrib["fill"]], (scale, 0, 0, scale, x, y))
+            )
     drawing[:] = [each for each in drawing if each.tag not in ("symbol", "use")]
     for colour, pen in pens.items():
         SubElement(drawing, "path", d=pen.getCommands(), fill=colour, transform=TENTHS)

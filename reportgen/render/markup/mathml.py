@@ -14,13 +14,13 @@ from reportgen.render.mistakes import Mistake
 
 VALUE_START, VALUE_END = "\ufdd2", "\ufdd3"  # noncharacters, round a template's value, which is text and not LaTeX
 VALUE = re.compile(f"{VALUE_START}(.*?){VALUE_END}", re.DOTALL)
-FIRST_STAND_IN = 0xF0000  # private characters, which LaTeX takes for letters
+FIRST_PLACEHOLDER = 0xF0000  # private characters, which LaTeX takes for letters
 
 # What templates/fonts/STIXTwoMath-Subset.ttf holds.
 ITALIC_LETTERS = [*range(0x1D434, 0x1D455), *range(0x1D456, 0x1D468), *range(0x1D6FC, 0x1D71C), 0x210E]
 RELATIONS, OPERATIONS = "=≠<>≤≥≈∼≃≡∝∈∉⊂→←↦⇒⇔∣", "+−±×*·⋅∪∩∖"
 THIN, THICK = "\u2009", "\u2005"  # spaces
-NOT_A_SIGN = "??"
+NOT_A_SIGN = "??"  # stands for an element that is no operator, and is found in no string of signs
 SYMBOLS = "àâçéèêëîïôùûü’ΓΔΘΛΞΠΣΦΨΩ∞∇‖′…⋯ℕℝ" + NO_BREAK + NARROW + THIN + THICK
 IN_FONT = frozenset([*map(chr, [*range(0x20, 0x7F), *ITALIC_LETTERS]), *RELATIONS, *OPERATIONS, *SYMBOLS])
 
@@ -35,7 +35,7 @@ def as_value(text: str) -> str:
     return VALUE_START + text + VALUE_END
 
 
-def in_french(latex: str) -> str:
+def adapt_to_french(latex: str) -> str:
     """Adapt LaTeX to French numbers: a decimal comma takes no space after it, and % starts no comment."""
     latex = re.sub(r"(?<=\d),(?=\d)", "{,}", latex.replace(NARROW, r"\,"))
     return " ".join(re.sub(r"(?<!\\)%", r"\\%", latex).split())
@@ -47,10 +47,11 @@ def standalone_latex(latex: str) -> str:
     def as_text(value: re.Match[str]) -> str:
         return r"\text{" + re.sub(r"[\\{}$]", r"\\\g<0>", value[1]) + "}"
 
-    return in_french(VALUE.sub(as_text, latex))
+    return adapt_to_french(VALUE.sub(as_text, latex))
 
 
 def convert(latex: str) -> Element:
+    """Return the MathML that latex2mathml makes of a formula, with its character references decoded."""
     from latex2mathml.converter import convert_to_element
 
     root = convert_to_element(latex.replace(r"\mathrm{", r"\mathrm {"))  # else a lone letter stays in italics
@@ -64,16 +65,16 @@ def parse_latex(latex: str, to_mathml: Callable[[str], Element] = convert) -> El
 
     Each marked value is read as one private character, which is then replaced by the value's text.
     """
-    values = dict(enumerate(VALUE.findall(latex), FIRST_STAND_IN))
-    stand_ins = map(chr, count(FIRST_STAND_IN))
-    source = in_french(VALUE.sub(lambda _: next(stand_ins), latex))
+    values = dict(enumerate(VALUE.findall(latex), FIRST_PLACEHOLDER))
+    placeholders = map(chr, count(FIRST_PLACEHOLDER))
+    source = adapt_to_french(VALUE.sub(lambda _: next(placeholders), latex))
     invalid = Mistake(latex, f"invalid LaTeX, such as an unclosed brace: {standalone_latex(latex)}")
     unescaped = re.sub(r"\\.", "", source)
     if unescaped.count("{") != unescaped.count("}"):
         raise invalid
     try:
         root = to_mathml(source)
-    except Exception as error:  # of many kinds, and often with no message
+    except Exception as error:  # the converter's errors are of many kinds, and often have no message
         raise invalid from error
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
@@ -111,7 +112,10 @@ def as_html(element: Element) -> Markup | None:
 
 
 def add_operator_spaces(row: Element, parts: list[Markup] | list[str]) -> list[str]:
-    """Put TeX's spaces round the signs among a row's `parts`. A minus that opens it, or follows a sign, takes none."""
+    """Return the `parts` of a MathML row, with TeX's spaces round its operators.
+
+    A minus that opens the row, or follows another operator, belongs to its number and takes no space.
+    """
     signs = [each.text if each.tag in ("mo", "mi") and each.text else NOT_A_SIGN for each in row]
     spaced_parts = []
     for before, sign, after, part in zip(["(", *signs], signs, [*signs[1:], ")"], parts, strict=False):
@@ -129,9 +133,9 @@ def as_plain_text(element: Element) -> str:
     """Write a formula as one types it on a line: v^T x, or (a + b)/2."""
     parts = [as_plain_text(child) for child in element]
     if element.tag in NOTATIONS:
-        return NOTATIONS[element.tag].format(*map(bracketed, parts))
+        return NOTATIONS[element.tag].format(*map(bracket_if_compound, parts))
     if element.tag == "msqrt":
-        return "√" + bracketed("".join(parts))
+        return "√" + bracket_if_compound("".join(parts))
     if element.tag == "mover":
         return parts[0] + ACCENTS.get(parts[1], parts[1])
     if element.tag == "mspace":
@@ -142,5 +146,5 @@ def as_plain_text(element: Element) -> str:
     return re.sub(r" (?=[)\],])", "", " ".join("".join(add_operator_spaces(element, ended)).split()))
 
 
-def bracketed(text: str) -> str:
+def bracket_if_compound(text: str) -> str:
     return f"({text})" if any(sign in text for sign in " /") else text

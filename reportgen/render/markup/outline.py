@@ -14,7 +14,7 @@ from reportgen.render.markup.typography import read_words
 from reportgen.render.mistakes import Mistake
 
 CAPTIONS = {"figure": "figcaption", "table": "caption"}
-AUTOMATIC_ID = re.compile(r"(section|figure|table)-\d.*")  # given to what has no id of its own
+AUTOMATIC_ID = re.compile(r"(section|figure|table)-\d.*")  # given to what has no id in the template
 LINKED_NUMBER = Markup('<a class="number" href="#{anchor}">{text}</a> ')
 PRINTED_NUMBER = Markup('<span class="number">{text}</span> ')
 
@@ -31,6 +31,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class DeadLink:
+    """A link to an id that this report lacks. An empty one was meant to be filled with its target's number."""
+
     anchor: str
     is_empty: bool
 
@@ -39,13 +41,13 @@ class Outline:
     """Numbers the headings, figures and tables of the tree that it is given.
 
     `contents` then holds the table of contents, and `names` the text of a reference to each id, such as "figure 3".
-    With `linked`, each number is a link to its own place.
+    With `has_links`, each number is a link to the element that it numbers.
     """
 
-    def __init__(self, tree: Tree, words: Mapping[str, str], linked: bool) -> None:
+    def __init__(self, tree: Tree, words: Mapping[str, str], has_links: bool) -> None:
         self.contents: list[Entry] = []
         self.names: dict[str, str] = {}
-        self._words, self._number = words, LINKED_NUMBER if linked else PRINTED_NUMBER
+        self._words, self._number = words, LINKED_NUMBER if has_links else PRINTED_NUMBER
         self._counts: Counter[str] = Counter()
         for heading in tree.css("main h2, main h3"):
             self._number_heading(heading)

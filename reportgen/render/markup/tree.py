@@ -11,21 +11,22 @@ Node: TypeAlias = LexborNode
 # French typography must leave a user's names as they were typed. Their apostrophes and spaces are told from the
 # template's own because escaping writes them as &#39; and &#32;. The parser would decode these, so in the tree each is
 # replaced by a noncharacter, a code point that no text holds.
-STAND_INS = {"&#39;": "\ufdd0", "&#32;": "\ufdd1"}
+PLACEHOLDERS = {"&#39;": "\ufdd0", "&#32;": "\ufdd1"}
 AS_TYPED = str.maketrans("\ufdd0\ufdd1", "' ")
 
 
 def parse(html: str) -> Tree:
-    for reference, stand_in in STAND_INS.items():
-        html = html.replace(reference, stand_in)
+    """Return the tree of a document, with placeholders for the apostrophes and spaces that a user typed."""
+    for reference, placeholder in PLACEHOLDERS.items():
+        html = html.replace(reference, placeholder)
     return LexborHTMLParser(html)
 
 
 def serialised(part: Tree | Node) -> str:
-    """Write out a whole document, or what an element holds."""
+    """Return the HTML of a whole document, or of what an element holds."""
     html = (part.html if isinstance(part, Tree) else part.inner_html) or ""
-    for reference, stand_in in STAND_INS.items():
-        html = html.replace(stand_in, reference)
+    for reference, placeholder in PLACEHOLDERS.items():
+        html = html.replace(placeholder, reference)
     return html
 
 

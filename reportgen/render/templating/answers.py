@@ -37,19 +37,23 @@ class AnswerFinder:
     sources: Mapping[str, object]
     label: Callable[[str], str]
 
-    def numbers(self, heading: str, path: str) -> Iterator[Answer]:
-        for own_heading, own_path, value in self._expand(heading, path):
+    def find_numbers(self, heading: str, path: str) -> Iterator[Answer]:
+        """Yield the numeric answer that a path leads to, or one for each name if the path has a wildcard."""
+        for expanded_heading, expanded_path, value in self._expand(heading, path):
             if value is not None and (type(value) is bool or not isinstance(value, int | float)):
-                inside = ", ".join(list(named_parts(value))[:12])
+                inside = ", ".join(list(read_members(value))[:12])
                 raise TemplateRuntimeError(
                     f"the answer {path!r} is not a number." + (inside and f" It holds {inside}.")
                 )
-            yield Answer(own_heading, own_path, value)
+            yield Answer(expanded_heading, expanded_path, value)
 
-    def choices(self, heading: str, path: str, wording: Mapping[object, str | None]) -> Iterator[Answer]:
-        """`wording` gives the option for each value that the path may lead to, or None if no option is right then."""
+    def find_choices(self, heading: str, path: str, wording: Mapping[object, str | None]) -> Iterator[Answer]:
+        """Yield the choice that a path leads to, or one for each name if the path has a wildcard.
+
+        `wording` gives the option for each value that the path may lead to, or None if no option is right then.
+        """
         options = tuple(dict.fromkeys(filter(None, wording.values())))
-        for own_heading, own_path, found in self._expand(heading, path):
+        for expanded_heading, expanded_path, found in self._expand(heading, path):
             values = [] if found is None else found if isinstance(found, list) else [found]
             if not all(isinstance(value, str | int | float) for value in values):
                 raise TemplateRuntimeError(f"the choice {path!r} is not a word or a number.")
@@ -58,7 +62,7 @@ class AnswerFinder:
                     f"the choice {path!r} can be {unworded[0]!r}, but has options only for {listed(wording)}."
                 )
             right = tuple(dict.fromkeys(filter(None, map(wording.get, values))))
-            yield Answer(own_heading, own_path, options=options, right=right)
+            yield Answer(expanded_heading, expanded_path, options=options, right=right)
 
     def _expand(self, heading: str, path: str) -> Iterator[tuple[str, str, Any]]:
         """Give the heading, the path and the value of an answer, or of each answer that a wildcard stands for."""
@@ -68,20 +72,20 @@ class AnswerFinder:
             )
         if path.startswith("extra.") and self.sources["extra"] is None:
             raise TemplateRuntimeError(f"the answer {path!r} needs a Python or R file that computes it. Set `code`.")
-        for name, value in follow(self.sources, path.split("."), path):
+        for name, value in follow_path(self.sources, path.split("."), path):
             yield heading.replace(PLACEHOLDER, self.label(name)), path.replace(WILDCARD, name), value
 
 
-def follow(part: Any, steps: Sequence[str], path: str, name: str = WILDCARD) -> Iterator[tuple[str, Any]]:
+def follow_path(part: Any, steps: Sequence[str], path: str, name: str = WILDCARD) -> Iterator[tuple[str, Any]]:
     """Give each value that the steps lead to from a part of the results, with the name that the wildcard stood for."""
     if part is None or not steps:
         yield name, part
     elif steps[0] == WILDCARD:
-        for key, inner in named_parts(part).items():
-            yield from follow(inner, steps[1:], path, key)
+        for key, inner in read_members(part).items():
+            yield from follow_path(inner, steps[1:], path, key)
     else:
         inner, remaining = step_into(part, steps, path)
-        yield from follow(inner, remaining, path, name)
+        yield from follow_path(inner, remaining, path, name)
 
 
 def step_into(part: Any, steps: Sequence[str], path: str) -> tuple[Any, Sequence[str]]:
@@ -91,7 +95,7 @@ def step_into(part: Any, steps: Sequence[str], path: str) -> tuple[Any, Sequence
     """
     if is_dataclass(part) and not steps[0].startswith("_") and hasattr(part, steps[0]):
         return getattr(part, steps[0]), steps[1:]
-    parts = named_parts(part)
+    parts = read_members(part)
     for length in range(len(steps), 0, -1):
         key = ".".join(steps[:length])
         if key in parts:
@@ -102,7 +106,7 @@ def step_into(part: Any, steps: Sequence[str], path: str) -> tuple[Any, Sequence
     raise TemplateRuntimeError(f"the answer {path!r} is not in the results, which have no {steps[0]!r} there.{advice}")
 
 
-def named_parts(part: Any) -> Mapping[str, Any]:
+def read_members(part: Any) -> Mapping[str, Any]:
     """Give what a list, a dataclass or a dict holds, by the names that a path uses."""
     if isinstance(part, list | tuple):
         return {str(index): each for index, each in enumerate(part)}

@@ -15,7 +15,7 @@ from reportgen.render.document import Document
 from reportgen.render.figures.drawing import Drawing
 from reportgen.render.folders import Folders
 from reportgen.render.markup.assets import embed_logo
-from reportgen.render.mistakes import located_errors, suggestion
+from reportgen.render.mistakes import located_errors, suggest_name
 from reportgen.render.templating.jinja import environment
 from reportgen.render.templating.listings import listing_files
 from reportgen.render.templating.questions import Question, Questions
@@ -24,7 +24,8 @@ from reportgen.snapshot import BLOCK_ID, to_json, versions
 
 Drawings = dict[bytes, Drawing]  # by a hash of what each one shows
 
-# These fields of a document hold answers even in a statement. `ask` and `draw` use them on a template's behalf.
+# These fields of a document hold answers even in the students' statement, so templates never get them.
+# `ask` and `draw` read them on a template's behalf.
 WITHHELD = ("marking", "figures")
 
 
@@ -38,41 +39,41 @@ class Templates:
         self._variable_names: set[str] = set()  # to suggest the nearest to a misspelt one
 
     def located_errors(self) -> AbstractContextManager[None]:
-        """Under this, a template's mistake becomes an error that gives its file and line."""
+        """Return a context manager that turns a template's mistake into an error with its file and line."""
         return located_errors(self._folders, self._variable_names)
 
-    def markup(self, name: str, context: Mapping[str, Any]) -> str:
+    def render_html(self, name: str, context: Mapping[str, Any]) -> str:
         """Run a template that gives HTML."""
-        return environment(self._folders, code=False).get_template(name).render(context)
+        return environment(self._folders, is_code=False).get_template(name).render(context)
 
-    def code(self, document: Document, name: str, /, **values: object) -> str:
+    def render_code(self, document: Document, name: str, /, **values: object) -> str:
         """Run a template that gives code: a listing or a script."""
-        return environment(self._folders, code=True).get_template(name).render(self._variables(document), **values)
+        return environment(self._folders, is_code=True).get_template(name).render(self._variables(document), **values)
 
-    def questions(self, document: Document, medium: str) -> list[Question]:
+    def list_questions(self, document: Document, medium: str) -> list[Question]:
         """List the questions that the edition asks, with their answers."""
         questions = start_questions(document)
-        stand_ins = with_plain_functions({"ask": questions.ask, "draw": do_nothing, "listing": do_nothing})
-        context = self.context(document, medium=medium, **stand_ins)
-        self.markup(context["edition_template"], context | stand_ins)  # `listing` takes the place of a macro
+        replacements = wrap_callables({"ask": questions.ask, "draw": do_nothing, "listing": do_nothing})
+        context = self.make_context(document, medium=medium, **replacements)
+        self.render_html(context["edition_template"], context | replacements)  # `listing` takes the place of a macro
         questions.refuse_unknown_names(document.report.questions)
         return questions.asked
 
-    def context(self, document: Document, **values: object) -> dict[str, Any]:
+    def make_context(self, document: Document, **values: object) -> dict[str, Any]:
         """Gather all that an HTML template can name. `values` adds variables or replaces some."""
-        jinja = environment(self._folders, code=False)
+        jinja = environment(self._folders, is_code=False)
         edition = "evaluation" if document.settings.edition == "evaluation" else "lab"
         variables = {
             "medium": "print",
             "beside": (),
             "edition_template": f"editions/{edition}.html",
-            "added_sections": self._folders.added_sections(),
+            "added_sections": self._folders.list_added_sections(),
             "versions": versions(),
             "logo": self._logo,
         }
         context = dict(jinja.globals) | self._variables(document) | variables
-        context |= with_plain_functions(self._functions(document) | values)
-        for name in self._folders.macros():
+        context |= wrap_callables(self._functions(document) | values)
+        for name in self._folders.list_macro_files():
             # The files share one context, so that a macro may call one from a later file.
             macros = vars(jinja.get_template(name).make_module(context, shared=True))
             context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
@@ -80,7 +81,10 @@ class Templates:
         return context
 
     def _variables(self, document: Document) -> dict[str, Any]:
-        """The variables that HTML and code share. A field that is None, as a statement's results, stays undefined."""
+        """Return the variables that templates of HTML and of code share.
+
+        A field that is None, such as `results` in the students' statement, is left out, so that using it is an error.
+        """
         fields = {name: value for name, value in vars(document).items() if value is not None and name not in WITHHELD}
         variables = fields | {"solution": document.results is not None, "words": self.words}
         self._variable_names.update(variables)
@@ -91,7 +95,7 @@ class Templates:
         return {
             "results_block": partial(results_block, document),
             "verbatim": lambda name: Markup(self._folders.source(name)),
-            "code": partial(self.code, document),
+            "code": partial(self.render_code, document),
             "listing_files": partial(listing_files, self._folders, document.report.listings),
             "draw": partial(self._draw, document),
             "ask": start_questions(document).ask,
@@ -99,7 +103,7 @@ class Templates:
         }
 
     def _draw(self, document: Document, name: str, /, *args: object, **options: object) -> Drawing:
-        """Give the teacher's own figure of that name, or else draw one of the report's panels."""
+        """Give the teacher's figure of that name, or else draw one of the report's panels."""
         if name in document.figures:
             return Drawing.from_svg(document.figures[name])
         key = hashlib.sha256(repr((name, self.words, args, options)).encode()).digest()
@@ -108,7 +112,7 @@ class Templates:
 
             if name not in panels.PANELS:
                 known = [*document.figures, *panels.PANELS]
-                raise TemplateRuntimeError(f"there is no figure {name!r}.{suggestion(name, known)}")
+                raise TemplateRuntimeError(f"there is no figure {name!r}.{suggest_name(name, known)}")
             self._drawings[key] = panels.draw(name, self.words, *args, **options)
         return self._drawings[key]
 
@@ -118,12 +122,16 @@ def do_nothing(*args: object, **options: object) -> str:
     return ""
 
 
-def with_plain_functions(values: Mapping[str, object]) -> dict[str, object]:
+def wrap_callables(values: Mapping[str, object]) -> dict[str, object]:
+    """Return the values with each callable wrapped in a plain function, which shows nothing if it is printed."""
     return {name: as_plain_function(value) if callable(value) else value for name, value in values.items()}
 
 
 def start_questions(document: Document) -> Questions:
-    """Start an empty list of questions. A statement's answers are looked up too, so that a wrong path is reported."""
+    """Return an empty collector of questions.
+
+    It looks the answers up even for the students' statement, so that a wrong path is reported there too.
+    """
     return Questions(document.marking or document.results)
 
 

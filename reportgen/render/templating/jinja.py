@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from reportgen.analysis.dataset import INTERCEPT
 from reportgen.render import colours, french
-from reportgen.render.figures.drawing import COLOURS, themed
+from reportgen.render.figures.drawing import COLOURS, to_theme_colour
 from reportgen.render.folders import Folders
 from reportgen.render.markup import typography
 from reportgen.render.slider import slider_steps
@@ -30,7 +30,7 @@ NUMBER_STYLES: dict[str, Callable[..., str]] = {
 }
 
 
-def or_undefined(write: Callable[..., str]) -> Callable[..., str]:
+def make_number_filter(write: Callable[..., str]) -> Callable[..., str]:
     """Make a filter that formats a number with `write`, and says "undefined" in French for None."""
 
     @jinja2.pass_context
@@ -42,7 +42,7 @@ def or_undefined(write: Callable[..., str]) -> Callable[..., str]:
     return format_value
 
 
-def with_words(write: Callable[..., str]) -> Callable[..., str]:
+def make_words_filter(write: Callable[..., str]) -> Callable[..., str]:
     """Make a filter that calls `write` with the value and the content of words.toml."""
     return jinja2.pass_context(lambda context, value: write(value, context["words"]))
 
@@ -58,7 +58,7 @@ def interval(bounds: Sequence[float], style: str = "number", *options: object) -
 
 @jinja2.pass_context
 def label(context: Context, name: str) -> str:
-    """The name that the report shows for a column or a term."""
+    """Return the name that the report shows for a column or a term."""
     if name == INTERCEPT:
         return str(context["words"]["intercept"])
     return french.Typed(context["table"].labels.get(name, name))
@@ -75,14 +75,14 @@ def column_names(context: Context, columns: Iterable[str], most: int, others: st
 
 NUMBER_FILTERS: dict[str, Callable[..., str]] = NUMBER_STYLES | {"styled": styled, "interval": interval}
 FILTERS: dict[str, Any] = {
-    **{name: or_undefined(write) for name, write in NUMBER_FILTERS.items()},
+    **{name: make_number_filter(write) for name, write in NUMBER_FILTERS.items()},
     **listings.FILTERS,
     **markdown.FILTERS,
     "counted": french.counted,
     "quoted": french.quoted,
-    "series": with_words(french.series),
+    "series": make_words_filter(french.series),
     "typed": french.Typed,
-    "date": with_words(french.long_date),
+    "date": make_words_filter(french.long_date),
     "label": label,
     "column_names": column_names,
     "as_attribute": typography.as_attribute,
@@ -90,7 +90,7 @@ FILTERS: dict[str, Any] = {
 }
 GLOBALS: dict[str, Any] = {
     "zip": lambda *lists: list(zip(*lists, strict=True)),
-    "series_colour": lambda index: themed(COLOURS[index % len(COLOURS)]),
+    "series_colour": lambda index: to_theme_colour(COLOURS[index % len(COLOURS)]),
     "slider_steps": slider_steps,
 }
 
@@ -105,8 +105,8 @@ class Environment(Sandbox):
 
 
 @lru_cache(maxsize=8)
-def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
-    """Make the environment for HTML or, with `code`, for listings and scripts.
+def environment(folders: Folders, *, is_code: bool) -> jinja2.Environment:
+    """Make the environment for HTML or, with `is_code`, for listings and scripts.
 
     In HTML, values are escaped. In code they are not, and a line that holds only a {% tag %} leaves no empty line.
     Environments are cached because each keeps the templates that it has compiled.
@@ -126,9 +126,9 @@ def environment(folders: Folders, *, code: bool) -> jinja2.Environment:
         loader=jinja2.FunctionLoader(load),
         extensions=[markdown.MarkdownSyntax],
         undefined=Undefined,
-        autoescape=not code,
-        trim_blocks=code,
-        lstrip_blocks=code,
+        autoescape=not is_code,
+        trim_blocks=is_code,
+        lstrip_blocks=is_code,
         keep_trailing_newline=True,
         optimized=False,  # each template runs once or twice, so folding its constants costs more than it saves
     )

@@ -19,9 +19,10 @@ from reportgen.render.folders import BUILTIN, Folders, shipped_names
 from reportgen.render.students_table import as_cell
 
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
-LINE_WIDTH = 78
-MOST_UNBROKEN_LINES = 28
-# When an answer is a single statement, its gap keeps the start, so that the code around it still makes sense.
+LINE_WIDTH = 78  # characters: generated code and comments are wrapped to this
+MOST_UNBROKEN_LINES = 28  # a longer listing may break across pages, rather than leave much of one empty
+# In the students' code, a blank (`...`) replaces each answer. When the answer is one assignment or one `return`, its
+# opening is kept before the blank, so that the code around it still makes sense.
 OPENING = re.compile(
     r"( *+)"  # the indentation
     r"(return |[\w, ]+ (?:<-|=) (?:function\(.*?\) )?)"  # "return ", "x <- " or "f <- function(x) "
@@ -105,14 +106,17 @@ def comment(text: str, indent: str = "") -> str:
 
 @pass_context
 def answer(context: Context, code: str, hint: str) -> str:
-    """Give the code in a solution, or where it is supplied. Otherwise give a gap, `...`, with the hint as a comment."""
+    """Return the code of an answer, or for the students a blank, `...`, with the hint as a comment.
+
+    Students do get the code when it is `supplied`: its question is left out, but a later one needs it.
+    """
     if context["solution"] or context.get("supplied"):
         return code
     indent = code[: len(code) - len(code.lstrip(" "))]
     opening = OPENING.match(code)
-    gap = f"{opening[0] if opening else indent}..."
-    on_one_line = f"{gap}  # {hint}"
-    return f"{on_one_line}\n" if len(on_one_line) <= LINE_WIDTH else f"{comment(hint, indent)}\n{gap}\n"
+    blank = f"{opening[0] if opening else indent}..."
+    on_one_line = f"{blank}  # {hint}"
+    return f"{on_one_line}\n" if len(on_one_line) <= LINE_WIDTH else f"{comment(hint, indent)}\n{blank}\n"
 
 
 def is_long(code: str) -> bool:

@@ -48,32 +48,32 @@ class MarkdownSyntax(Extension):
         return LINE_WITH_ID.sub(rf"\1{ID_MARK}\2", source) if is_markdown(filename) else source
 
     def filter_stream(self, stream: TokenStream) -> Iterable[Token]:
-        return without_lines_of_tags(list(stream)) if is_markdown(stream.filename) else stream
+        return remove_tag_lines(list(stream)) if is_markdown(stream.filename) else stream
 
 
-def without_lines_of_tags(tokens: list[Token]) -> Iterator[Token]:
+def remove_tag_lines(tokens: list[Token]) -> Iterator[Token]:
     """Remove the line break and the indentation round a {% tag %} that is alone on its line.
 
     It would otherwise leave an empty line, which ends a paragraph, a list or a table. Jinja's `trim_blocks` will not
     do, since it also joins the next line to a line of text that ends with a tag.
     """
-    starts_line = True  # nothing but spaces and tags has come since the last line break
-    alone = False  # the last token closed a tag that started its line
+    is_line_start = True  # nothing but spaces and tags has come since the last line break
+    follows_leading_tag = False  # the last token closed a tag that started its line
     for token, following in zip(tokens, [*tokens[1:], None], strict=False):
         if token.type == "data":
             text = token.value
-            if alone and text.lstrip(" \t").startswith("\n"):
+            if follows_leading_tag and text.lstrip(" \t").startswith("\n"):
                 text = text.partition("\n")[2]
-                starts_line = True
+                is_line_start = True
             last_line = text.rpartition("\n")[2]
-            starts_line = (starts_line or "\n" in text) and not last_line.strip()
-            if starts_line and following and following.type == "block_begin":
+            is_line_start = (is_line_start or "\n" in text) and not last_line.strip()
+            if is_line_start and following and following.type == "block_begin":
                 text = text.removesuffix(last_line)
-            token, alone = token._replace(value=text), False
+            token, follows_leading_tag = token._replace(value=text), False
         elif token.type == "block_end":
-            alone = starts_line
+            follows_leading_tag = is_line_start
         elif token.type == "variable_end":
-            starts_line = alone = False
+            is_line_start = follows_leading_tag = False
         yield token
 
 
@@ -82,45 +82,45 @@ class Sealing(NodeTransformer):
 
     def visit_Template(self, node: nodes.Template) -> nodes.Node:
         self.generic_visit(node)
-        node.body = [filtered(node.body, "markdown", 1)]
+        node.body = [wrap_in_filter(node.body, "markdown", 1)]
         return node
 
     def visit_Output(self, node: nodes.Output) -> nodes.Node:
         node.nodes = [
-            each if isinstance(each, nodes.TemplateData) else filter_call(each, "seal", each.lineno)
+            each if isinstance(each, nodes.TemplateData) else make_filter_call(each, "seal", each.lineno)
             for each in node.nodes
         ]
         return node
 
     def visit_Include(self, node: nodes.Include) -> nodes.Node:
-        return filtered([node], "seal", node.lineno)
+        return wrap_in_filter([node], "seal", node.lineno)
 
     def visit_CallBlock(self, node: nodes.CallBlock) -> nodes.Node:
         self.generic_visit(node)
         is_latex = getattr(node.call.node, "name", "") == "formula"
-        node.body = [filtered(node.body, "unseal_latex" if is_latex else "inner_markdown", node.lineno)]
-        return filtered([node], "seal", node.lineno)
+        node.body = [wrap_in_filter(node.body, "unseal_latex" if is_latex else "inner_markdown", node.lineno)]
+        return wrap_in_filter([node], "seal", node.lineno)
 
     def visit_Macro(self, node: nodes.Macro | nodes.AssignBlock) -> nodes.Node:
         self.generic_visit(node)
-        node.body = [filtered(node.body, "inner_markdown", node.lineno)]
+        node.body = [wrap_in_filter(node.body, "inner_markdown", node.lineno)]
         return node
 
     visit_AssignBlock = visit_Macro
 
     def visit_FilterBlock(self, node: nodes.FilterBlock) -> nodes.Node:
         self.generic_visit(node)
-        node.body = [filtered(node.body, "inner_markdown", node.lineno)]
-        return filtered([node], "seal", node.lineno)
+        node.body = [wrap_in_filter(node.body, "inner_markdown", node.lineno)]
+        return wrap_in_filter([node], "seal", node.lineno)
 
 
-def filter_call(value: nodes.Expr | None, name: str, line: int) -> nodes.Filter:
+def make_filter_call(value: nodes.Expr | None, name: str, line: int) -> nodes.Filter:
     return nodes.Filter(value, name, [], [], None, None, lineno=line)
 
 
-def filtered(body: list[nodes.Node], name: str, line: int) -> nodes.FilterBlock:
+def wrap_in_filter(body: list[nodes.Node], name: str, line: int) -> nodes.FilterBlock:
     """Wrap a part of a template in {% filter name %}."""
-    return nodes.FilterBlock(body, filter_call(None, name, line), lineno=line)
+    return nodes.FilterBlock(body, make_filter_call(None, name, line), lineno=line)
 
 
 def seal(value: object) -> Markup:
@@ -128,27 +128,29 @@ def seal(value: object) -> Markup:
     from markdown_it.common.html_blocks import block_names
 
     markup = str(escape(value))
-    code = markup.strip("\n").encode().hex()
+    digits = markup.strip("\n").encode().hex()
     is_block = markup.lstrip().startswith(tuple(f"<{name}{end}" for name in (*block_names, "pre") for end in " >"))
-    return Markup(f"\n<!--SEALED{code}-->\n" if is_block else f"SEALED{code}X" if code else "")
+    return Markup(f"\n<!--SEALED{digits}-->\n" if is_block else f"SEALED{digits}X" if digits else "")
 
 
-def unsealed(text: str) -> Markup:
+def unseal(text: str) -> Markup:
+    """Return the text with each sealed value decoded."""
     return Markup(SEALED.sub(lambda sealed: bytes.fromhex(sealed[1] or sealed[2] or "").decode(), text))
 
 
-def with_values_marked(latex: str) -> str:
+def mark_values(latex: str) -> str:
     """Mark the sealed values in a formula, so that they will be shown as text."""
     return SEALED.sub(lambda sealed: as_value(sealed[0]), latex)
 
 
 def unseal_latex(latex: str) -> Markup:
-    return unsealed(with_values_marked(str(latex)))
+    """Return the body of a `formula` call with its values decoded, and marked to be shown as text."""
+    return unseal(mark_values(str(latex)))
 
 
 def markdown(text: str) -> Markup:
     """Turn Markdown that holds sealed values into HTML."""
-    return unsealed(parser().render(textwrap.dedent(str(text))))
+    return unseal(make_parser().render(textwrap.dedent(str(text))))
 
 
 def inner_markdown(text: str) -> Markup:
@@ -159,8 +161,8 @@ def inner_markdown(text: str) -> Markup:
 
 
 @cache
-def parser() -> "MarkdownIt":
-    """Make the reader of CommonMark with tables, captions and formulas, which writes the report's own markup."""
+def make_parser() -> "MarkdownIt":
+    """Make the reader of CommonMark with tables, captions and formulas, which writes the report's markup."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -172,7 +174,7 @@ def parser() -> "MarkdownIt":
     reader.core.ruler.after("inline", "caption_pictures", lambda state: caption_pictures(state.tokens))
 
     def formula(token: Any, attributes: str = "") -> str:
-        return f"<math{attributes}>{with_values_marked(html.escape(token.content, quote=False))}</math>"
+        return f"<math{attributes}>{mark_values(html.escape(token.content, quote=False))}</math>"
 
     def html_block(token: Any) -> str:
         is_verbatim = token.content.lstrip().startswith(VERBATIM_BLOCKS)
@@ -245,7 +247,7 @@ def caption_pictures(tokens: Sequence[Any]) -> None:
             continue
         picture = text.children[0]
         title = picture.attrs.pop("title", "")
-        if caption := parser().renderInline(title or picture.content):
+        if caption := make_parser().renderInline(title or picture.content):
             opening.tag = closing.tag = "figure"
             text.children.append(MarkdownToken("html_inline", "", 0, content=f"<figcaption>{caption}</figcaption>"))
 

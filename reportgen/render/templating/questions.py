@@ -31,14 +31,14 @@ class Question:
     answers: tuple[Answer, ...]  # the numbers, then the choices
     points: float
     tolerance: float | None
-    expected: str  # the right answer in words, for what is marked by hand
+    expected: str  # the right answer in words, for what a teacher marks
     in_quiz: bool
 
 
 class Questions:
     """Collects the questions that one rendering asks, and finds their answers in the results.
 
-    Templates get `ask` alone, which returns no answer, so a statement cannot show one.
+    Templates get `ask` alone, which returns no answer, so the students' statement cannot show one.
     """
 
     def __init__(self, results: Results | None) -> None:
@@ -62,7 +62,7 @@ class Questions:
         quiz: bool,
     ) -> tuple[int, float | None] | None:
         """Note a question. Return its number and the points to print beside it, or None if the project drops it."""
-        check_arguments(answers, choices, points, tolerance)
+        validate_arguments(answers, choices, points, tolerance)
         if not name:
             self._unnamed += 1
             name = f"own-{self._unnamed}"
@@ -91,9 +91,9 @@ class Questions:
 
         finder = AnswerFinder(self._sources, label)
         for heading, path in answers.items():
-            yield from finder.numbers(heading, path)
+            yield from finder.find_numbers(heading, path)
         for heading, (path, wording) in choices.items():
-            yield from finder.choices(heading, path, wording)
+            yield from finder.find_choices(heading, path, wording)
 
     @cached_property
     def _sources(self) -> dict[str, object]:
@@ -103,7 +103,7 @@ class Questions:
         return vars(self._results) | ({"findings": lab_findings(self._results)} if is_lab else {})
 
 
-def check_arguments(answers: Any, choices: Any, points: Any, tolerance: Any) -> None:
+def validate_arguments(answers: Any, choices: Any, points: Any, tolerance: Any) -> None:
     """Refuse a question whose arguments are not of the documented kinds."""
     if not isinstance(answers, Mapping) or not all(isinstance(each, str) for each in (*answers, *answers.values())):
         raise TemplateRuntimeError('answers must give each heading its path, as in {"AUC": "holdout.roc.auc"}.')
@@ -119,6 +119,7 @@ def check_arguments(answers: Any, choices: Any, points: Any, tolerance: Any) -> 
 
 
 def is_choice(heading: object, declared: object) -> bool:
+    """Tell whether an entry of `choices` has a heading, a path and at least two different options."""
     match heading, declared:
         case str(), [str(), Mapping() as wording]:
             options = [words for words in wording.values() if words is not None]
@@ -127,4 +128,5 @@ def is_choice(heading: object, declared: object) -> bool:
 
 
 def is_amount(value: Any) -> bool:
+    """Tell whether a value is a finite number, 0 or more. A boolean is not one."""
     return type(value) in (int, float) and 0 <= value < math.inf

@@ -1,7 +1,7 @@
 """What a template may do with the values that it is given.
 
-A project may come from anyone, so its templates must not reach files, modules or, in a statement, the answers.
-Jinja's own sandbox allows any attribute that it does not know to be dangerous. This one allows none but those of
+A project may come from anyone, so its templates must not reach files, modules or, in the students' statement, the
+answers. Jinja's sandbox allows any attribute that it does not know to be dangerous. This one allows only those of
 plain data.
 """
 
@@ -21,9 +21,9 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import Cycler, Namespace, missing
 from markupsafe import Markup
 
-from reportgen.render.mistakes import suggestion
+from reportgen.render.mistakes import suggest_name
 
-# Nothing that these types offer can change a value or leave it.
+# Nothing that these types offer can change a value, or lead to an object that is not plain data.
 IMMUTABLE_TYPES = (str, int, float, tuple, frozenset, range, datetime.date)
 READABLE: dict[type, list[str]] = {
     **{kind: dir(kind) for kind in IMMUTABLE_TYPES},
@@ -40,8 +40,8 @@ READABLE: dict[type, list[str]] = {
 FILLED_BY_TEMPLATES = (Namespace, TemplateModule)
 
 
-def is_own_data(kind: type) -> bool:
-    """Whether this is one of reportgen's classes of data: a frozen dataclass, or a kind of text, tuple or dict."""
+def is_reportgen_data(kind: type) -> bool:
+    """Tell whether this is one of reportgen's classes of data: a frozen dataclass, or a kind of text, tuple or dict."""
     is_frozen = dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen  # type: ignore[attr-defined]
     return kind.__module__.startswith("reportgen.") and (is_frozen or issubclass(kind, str | tuple | dict))
 
@@ -50,13 +50,13 @@ def is_own_data(kind: type) -> bool:
 def readable_attributes(kind: type) -> frozenset[str]:
     """Name the attributes that a template may read on a value of this type.
 
-    Each class that the type inherits from adds its own. So numpy's float, which is a float, can be rounded, but its
+    Each class that the type inherits from adds some. So numpy's float, which is a float, can be rounded, but its
     `tofile` is out of reach.
     """
     names: list[str] = []
     for base in kind.__mro__:
         names += READABLE.get(base, [])
-        if is_own_data(base):
+        if is_reportgen_data(base):
             names += getattr(base, "__dataclass_fields__", [])
             names += [name for name, member in vars(base).items() if not isinstance(member, classmethod | staticmethod)]
     return frozenset(name for name in names if not name.startswith("_"))
@@ -82,14 +82,14 @@ class Undefined(jinja2.StrictUndefined):
 
     @property
     def _undefined_message(self) -> str:
-        name, owner = self._undefined_name, self._undefined_obj
-        if self._undefined_hint or owner is missing or not isinstance(name, str):
+        name, parent = self._undefined_name, self._undefined_obj
+        if self._undefined_hint or parent is missing or not isinstance(name, str):
             return super()._undefined_message
-        if owner is None:
+        if parent is None:
             return f"there is no {name!r} in a value that is none for this report. Test it with {{% if %}} first."
-        kind: type = type(owner)
-        known = owner if isinstance(owner, Mapping) else sorted(readable_attributes(kind))
-        return f"there is no {name!r} here.{suggestion(name, known)}"
+        kind: type = type(parent)
+        known = parent if isinstance(parent, Mapping) else sorted(readable_attributes(kind))
+        return f"there is no {name!r} here.{suggest_name(name, known)}"
 
 
 class CheckedAssignments(CodeGenerator):
