@@ -140,6 +140,18 @@ def test_a_figure_that_may_span_pages_keeps_its_caption_with_its_last_panel(pang
     assert {text.count("Rapport de cotes") for text in with_caption} == {1, 2}
 
 
+def test_an_option_is_never_cut_at_its_dashes_and_long_code_still_wraps(pango):
+    # Each paragraph is a little longer than the last, so that one of the options falls at the end of a line.
+    sentences = ["mot " * 15 + "i " * count + "(`--categorical`)." for count in range(40)]
+    write("own/sections/options.md", "\n\n".join(["# Options", *sentences, "`" + "long_name " * 30 + "`"]))
+    reportgen.analyse(edition="statement", sections=["introduction"], templates="own").save("out", format=["pdf"])
+    with pdfplumber.open("out/rapport.pdf") as pdf:
+        words = [word for page in pdf.pages for word in page.extract_words()]
+        right_edge = pdf.pages[0].width - MARGIN
+    assert [word["text"] for word in words if "categorical" in word["text"]] == ["(--categorical)."] * 40
+    assert max(word["x1"] for word in words) <= right_edge + 1
+
+
 def test_the_same_inputs_give_the_same_bytes_in_another_process_and_folder(lab):
     Path("matplotlibrc").write_text("lines.linewidth: 9\nfont.size: 30\n")
     output_of([*COMMAND, "build", "--out", "a/b"], PYTHONHASHSEED="17", TZ="Asia/Tokyo", LC_ALL="C")
