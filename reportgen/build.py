@@ -24,7 +24,7 @@ from reportgen.config.settings import CODE_FORMATS, EXPORT_FORMATS, FILE_NAMES, 
 from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, publish
 from reportgen.own_code import refuse_unrunnable, run_own_code
-from reportgen.render.document import Document, document_of
+from reportgen.render.document import Document, make_document
 from reportgen.render.folders import Folders, templates_in
 from reportgen.render.students_table import TABLE_FILE, students_table
 from reportgen.resolve import resolve
@@ -145,7 +145,7 @@ class Build:
     @cached_property
     def document(self) -> Document:
         """What the templates are given."""
-        document = document_of(self.settings, self.dataset, self.results, self.student)
+        document = make_document(self.settings, self.dataset, self.results, self.student)
         return replace(document, figures=self.figures, marking=self.results)
 
     @cached_property

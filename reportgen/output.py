@@ -24,7 +24,7 @@ SCRATCH = ".reportgen-scratch"
 
 
 @dataclass(frozen=True)
-class Record:
+class FolderRecord:
     """What a folder holds, as the last build to write there noted it."""
 
     build: str = ""  # The build's fingerprint.
@@ -34,7 +34,7 @@ class Record:
     damaged: bool = False
 
     @classmethod
-    def read(cls, path: Path) -> "Record":
+    def read(cls, path: Path) -> "FolderRecord":
         """A missing or damaged record reads as an empty one, so no file then counts as reportgen's own."""
         with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
             stored = cls(**json.loads(path.read_bytes()))
@@ -97,7 +97,7 @@ def is_there(path: Path) -> bool:
 
 def kept_names(folder: Path, build: str) -> list[str]:
     """The files of this same build that the folder already holds, and that publishing it again would keep."""
-    record = Record.read(folder / RECORD)
+    record = FolderRecord.read(folder / RECORD)
     return record.names_present(folder) if record.is_same_build(build, folder) else []
 
 
@@ -198,7 +198,7 @@ def rewrite_file(path: Path, content: bytes) -> None:
         staged = stage(scratch, content)
         shutil.copymode(path, staged)
         changes = [(path, staged)]
-        record = Record.read(folder / RECORD)
+        record = FolderRecord.read(folder / RECORD)
         if record.owns(path.name, digest(path)) and digest(staged) != digest(path):
             renewed = replace(record, build="", files=record.files | {path.name: [str(digest(staged))]})
             changes.append((folder / RECORD, stage(scratch, renewed.to_bytes())))
@@ -228,7 +228,7 @@ def refuse_answers(folder: Path, record_name: str) -> None:
 
     The default folder is the exception: it takes each edition in turn, and the new report removes the statement.
     """
-    record = Record.read(folder / RECORD)
+    record = FolderRecord.read(folder / RECORD)
     holds_statement = record.notes.get("for_students") and record.names_present(folder)
     takes_turns = folder.name == Settings.out.name and record_name == RECORD
     if holds_statement and not takes_turns:
@@ -241,7 +241,7 @@ def refuse_answers(folder: Path, record_name: str) -> None:
 def refuse_statement(folder: Path) -> None:
     """Stop before a statement is written beside a quiz or a key, which would be handed out with it."""
     for path in folder.glob(OTHER_RECORDS):
-        if answers := Record.read(path).names_present(folder):
+        if answers := FolderRecord.read(path).names_present(folder):
             raise OutputError(
                 f"Nothing was written: {folder} holds answers ({listed(answers, 2)}), which must not lie beside a "
                 "statement. Choose another --out, or allow it with --force."
@@ -284,7 +284,7 @@ def publish(
             refuse_answers(folder, record_name)
         staged = {name: stage(scratch, content) for name, content in files}
         new = {name: [str(digest(path))] for name, path in staged.items()}
-        old = Record.read(folder / record_name)
+        old = FolderRecord.read(folder / record_name)
         is_same_build = old.is_same_build(build, folder)
 
         # Sort the files that are there, and that either build names, by what will become of them.
@@ -298,8 +298,8 @@ def publish(
         refuse_losses(paths(untouchable), paths(foreign), force)
 
         # A first record lists the old hashes and the new. If the process is killed midway, every file is still known.
-        midway = Record("", old.files | {name: old.files.get(name, []) + new[name] for name in new}, old.notes)
-        final = Record(
+        midway = FolderRecord("", old.files | {name: old.files.get(name, []) + new[name] for name in new}, old.notes)
+        final = FolderRecord(
             build,
             {name: old.files[name] for name in kept} | new,
             dict(notes) | ({"for_students": True} if is_statement else {}),

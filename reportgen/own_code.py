@@ -88,11 +88,11 @@ def run_python(path: Path, table: bytes, draw: bool) -> Computed:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from reportgen.render.figures.own import own_figures, own_svg
+    from reportgen.render.figures.own import own_svg, teacher_figure_style
 
     data = pd.read_csv(io.BytesIO(table), keep_default_na=False, na_values=[""], float_precision="round_trip")
     computed = Computed()
-    with own_figures(), located_errors(path):
+    with teacher_figure_style(), located_errors(path):
         compute = runpy.run_path(str(path)).get("compute")
         if not callable(compute):
             raise CodeError(f"{path} must define a function compute(data).")

@@ -7,7 +7,7 @@ from support import Page, plain
 
 from reportgen.build import analyse
 from reportgen.config.settings import Settings, parse_options
-from reportgen.render.document import document_of
+from reportgen.render.document import make_document
 from reportgen.render.page import Renderer
 
 
@@ -28,6 +28,6 @@ def said(build, section, changes=None):
     results = build.results
     for path, new in (changes or {}).items():
         results = changed(results, path, new)
-    document = document_of(build.settings, build.dataset, results)
+    document = make_document(build.settings, build.dataset, results)
     html = Renderer(build.settings).fragment(document, f"sections/{section}.html", draw=lambda *_, **__: None)
     return re.sub(r" ?\| ?", "|", plain(Page(html).text))

@@ -42,7 +42,7 @@ class Mismatch:
 
 
 @dataclass
-class Tally:
+class Comparison:
     """What a comparison found."""
 
     compared: int = 0
@@ -216,7 +216,7 @@ def refuse_idle_rules(rules: Rules, expected: FlatSnapshot, obtained: FlatSnapsh
             raise CheckError(f"The [check] path {pattern!r} matches nothing. The nearest is {nearest(pattern, paths)}.")
 
 
-def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Tally:
+def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Comparison:
     """Return every value that differs from the reference's, or breaks a bound, and what could not be compared."""
     notice_numbers: dict[str, int] = {}
     expected, obtained = FlatSnapshot(reference, notice_numbers), FlatSnapshot(current, notice_numbers)
@@ -234,13 +234,13 @@ def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Tally:
             return []
         return found
 
-    tally = Tally()
+    comparison = Comparison()
     for keys in expected.values | obtained.values:
         path = ".".join(keys)
         before, after = expected.values.get(keys, ABSENT), obtained.values.get(keys, ABSENT)
         noise = expected.rounding_error(keys)
         if bounds := bounds_in_force(keys):
-            tally.differences += filter(None, (check_bounds(path, before, after, each, noise) for each in bounds))
+            comparison.differences += filter(None, (check_bounds(path, before, after, each, noise) for each in bounds))
         elif rules.ignores(path):
             continue
         elif (before in ([], {}) and keys in obtained.branches) or (after in ([], {}) and keys in expected.branches):
@@ -248,10 +248,10 @@ def compare(reference: Snapshot, current: Snapshot, rules: Rules) -> Tally:
         elif not are_close(before, after, rules.tolerance.get(longest_match(rules.tolerance, path)), noise):
             if change := releases.find_change(keys):
                 kind, part = change
-                tally.set_aside[kind].add(part)
+                comparison.set_aside[kind].add(part)
                 continue
-            tally.differences.append(Mismatch(path, before, after))
-        tally.compared += 1
-    if not tally.compared:
+            comparison.differences.append(Mismatch(path, before, after))
+        comparison.compared += 1
+    if not comparison.compared:
         raise CheckError("The [check] table ignores every value, so nothing would be compared. Add a bound.")
-    return tally
+    return comparison

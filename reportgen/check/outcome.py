@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.check.compare import ABSENT, Mismatch, Tally, is_number
+from reportgen.check.compare import ABSENT, Comparison, Mismatch, is_number
 from reportgen.check.history import mended_faults
 from reportgen.config.rules import is_score_direction, matches
 from reportgen.snapshot import Snapshot, predates_default_model, section, stored_release
@@ -35,29 +35,29 @@ class Outcome:
 
     reference: Snapshot
     current: Snapshot
-    tally: Tally
+    comparison: Comparison
 
     @property
     def passed(self) -> bool:
-        return not self.tally.differences
+        return not self.comparison.differences
 
     @property
     def within_bounds(self) -> bool:
-        return not any(each.broken for each in self.tally.differences)
+        return not any(each.broken for each in self.comparison.differences)
 
     def describe(self, every: bool = False) -> str:
         """The text that the command prints. With `every`, long lists are not cut short."""
-        compared, differences = self.tally.compared, self.tally.differences
+        compared, differences = self.comparison.compared, self.comparison.differences
         if differences:
             lines = [f"Likely cause: {cause}." for cause in self._causes()]
             lines.append(f"{len(differences):,} of {compared:,} values {'differ' if differences[1:] else 'differs'}.")
             lines += ["", *tabulate(differences, None if every else MOST_ROWS)]
         else:
             lines = [f"All {compared:,} values agree." if compared > 1 else "The one value compared agrees."]
-        if self.tally.set_aside:
+        if self.comparison.set_aside:
             versions = f"{stored_release(self.reference)} and {stored_release(self.current)}"
             lines += ["", f"Not compared, since they changed between reportgen {versions}:"]
-            for kind, paths in sorted(self.tally.set_aside.items()):
+            for kind, paths in sorted(self.comparison.set_aside.items()):
                 lines.append(list_set_aside(kind, paths, None if every else MOST_SET_ASIDE))
         return "\n".join(lines)
 
@@ -73,7 +73,7 @@ class Outcome:
                 "the default model now fills gaps and follows curves "
                 "(complete_rows = true and straight = true in the project file give the reference's model)"
             )
-        if any(is_score_direction(each.path) for each in self.tally.differences):
+        if any(is_score_direction(each.path) for each in self.comparison.differences):
             yield "a score now points the other way, so its AUC is not comparable with the reference's"
         if "test_sha256" in source:
             yield "the test data changed (their table's hash differs)"
@@ -90,7 +90,7 @@ class Outcome:
         """For each key of that section whose value differs, the text "before → after"."""
         before, after = section(self.reference, name), section(self.current, name)
         keys = (key for key in before if key in after and before[key] != after[key])
-        redefined = self.tally.set_aside.get("redefined", ())
+        redefined = self.comparison.set_aside.get("redefined", ())
         return {key: f"{show(before[key])} → {show(after[key])}" for key in keys if f"{name}.{key}" not in redefined}
 
 

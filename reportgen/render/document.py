@@ -104,7 +104,7 @@ def describe_table(settings: Settings, dataset: Dataset, results: Results) -> Ta
     )
 
 
-def document_of(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
+def make_document(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
     """Gather all that the templates of this edition may see."""
     cover = {each.name: getattr(settings, each.name) for each in fields(CoverOptions)}
     table = describe_table(settings, dataset, results)

@@ -10,7 +10,7 @@ from typing import Any
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.errors import OutputError, ReportgenError
-from reportgen.output import Record
+from reportgen.output import FolderRecord
 from reportgen.render.markup.typography import plain_text
 from reportgen.render.templating.questions import Question
 from reportgen.teaching.key import ANSWERS_SHEET, read_question_texts
@@ -67,14 +67,14 @@ class HandedOut:
     """A folder as earlier runs left it. Students are known here by the names of their own folders."""
 
     folder: Path
-    record: Record = field(default_factory=Record)
+    record: FolderRecord = field(default_factory=FolderRecord)
     served: frozenset[str] = frozenset()  # the students who have a statement
     seeds: Mapping[str, int] = field(default_factory=dict)  # lacks those whom releases 0.1.0 and 0.2.0 served
     questions: Sequence[RecordedQuestion] = ()
 
     @classmethod
     def read(cls, folder: Path) -> "HandedOut":
-        record = Record.read(folder / RECORD)
+        record = FolderRecord.read(folder / RECORD)
         statements = (path for name in DOCUMENT_FORMATS for path in folder.glob(f"{STUDENTS}/*/*.{name}"))
         served = frozenset(path.parent.name for path in statements)
         is_missing = bool(served) and not record.notes and not record.damaged

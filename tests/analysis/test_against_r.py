@@ -37,7 +37,8 @@ def jobs(tmp_path_factory):
 @pytest.mark.parametrize("name", CASES)
 def test_every_number_is_that_of_r(jobs, name):
     table, answer = jobs[name]
-    expected, found = flat(answer), flat(results_of(table, target="y", edition="lab", seeds=0, **CASES[name][1]))
+    options = CASES[name][1] | ({} if "scores" in CASES[name][1] else {"edition": "lab", "seeds": 0})
+    expected, found = flat(answer), flat(results_of(table, target="y", **options))
     assert len(expected) > 80
     close = {
         path: pytest.approx(value, rel=1e-6) if isinstance(value, float) else value for path, value in expected.items()

@@ -69,8 +69,8 @@ def test_every_number_and_prediction_is_that_of_r(from_r, name):
     [
         (lambda x: x**2 - 1, "u_shaped", "suit une courbe en U"),
         (lambda x: 1 - x**2, "peaked", "monte puis redescend"),
-        (lambda x: 2 * np.maximum(x, 0) - 1, "rising", "augmente, à un rythme inégal, avec « x »"),
-        (lambda x: 1 - 2 * np.maximum(x, 0), "falling", "diminue, à un rythme inégal, avec « x »"),
+        (lambda x: 2 * np.maximum(x, 0) - 1, "rising", "augmente dans l’ensemble, à un rythme inégal, avec « x »"),
+        (lambda x: 1 - 2 * np.maximum(x, 0), "falling", "diminue dans l’ensemble, à un rythme inégal, avec « x »"),
         (lambda x: 1.5 * np.sin(2 * x), "irregular", "de façon irrégulière avec « x »"),
     ],
 )

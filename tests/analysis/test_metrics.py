@@ -11,7 +11,7 @@ from reportgen.analysis.metrics.curves import PrecisionRecall, Roc, Youden, prec
 from reportgen.analysis.metrics.delong import AucDifference, auc_difference, auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
-from reportgen.analysis.metrics.summary import metrics_at, metrics_of
+from reportgen.analysis.metrics.summary import metrics_at, metrics_from_counts
 
 approx = pytest.approx
 
@@ -29,7 +29,7 @@ def test_the_published_figures_of_the_lab(lab_results):
 
 
 def test_metrics_worked_by_hand():
-    found = metrics_of(Confusion(tn=50, fp=10, fn=5, tp=35))
+    found = metrics_from_counts(Confusion(tn=50, fp=10, fn=5, tp=35))
     assert (found.accuracy, found.sensitivity, found.no_information_rate) == (0.85, 0.875, 0.6)
     assert (Confusion(50, 10, 5, 35).false_positive_rate, Confusion(9, 0, 1, 0).precision_or_zero) == (1 / 6, 0)
     assert (found.precision, found.negative_predictive_value, found.f1) == approx((35 / 45, 50 / 55, 70 / 85))
@@ -43,11 +43,11 @@ def test_metrics_worked_by_hand():
 
 @pytest.mark.parametrize(("fp", "p_value"), [(3, 1), (4, 1), (5, 0.7236736)])
 def test_mcnemar_corrects_for_continuity_as_r_does(fp, p_value):
-    assert metrics_of(Confusion(tn=5, fp=fp, fn=3, tp=5)).mcnemar_p_value == approx(p_value)
+    assert metrics_from_counts(Confusion(tn=5, fp=fp, fn=3, tp=5)).mcnemar_p_value == approx(p_value)
 
 
 def test_a_rule_that_is_never_right_is_surely_no_better_than_the_majority():
-    assert metrics_of(Confusion(tn=0, fp=6, fn=4, tp=0)).accuracy_p_value == 1
+    assert metrics_from_counts(Confusion(tn=0, fp=6, fn=4, tp=0)).accuracy_p_value == 1
 
 
 def test_precision_against_recall_worked_by_hand():
@@ -72,11 +72,11 @@ def test_placements_are_the_share_of_the_other_class_on_the_right_side():
 
 
 def test_what_cannot_be_computed_is_undefined():
-    found = metrics_of(Confusion(tn=9, fp=0, fn=0, tp=0))
+    found = metrics_from_counts(Confusion(tn=9, fp=0, fn=0, tp=0))
     undefined = ("sensitivity", "sensitivity_ci", "precision", "balanced_accuracy", "f1", "mcc", "kappa")
     assert [getattr(found, name) for name in undefined] == [None] * len(undefined)
     assert found.mcnemar_p_value is None
-    assert metrics_of(Confusion(tn=9, fp=0, fn=3, tp=0)).negative_likelihood_ratio_ci is None
+    assert metrics_from_counts(Confusion(tn=9, fp=0, fn=3, tp=0)).negative_likelihood_ratio_ci is None
     one_class = ranked([0, 0], [0.1, 0.3])
     found = metrics_at(one_class, 0.5, "probability")
     assert (found.brier, found.scaled_brier, found.average_precision) == (approx(0.05), None, None)

@@ -18,7 +18,7 @@ from reportgen.analysis.metrics.delong import auc_interval
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, recalibrate
-from reportgen.analysis.metrics.summary import metrics_at, metrics_of
+from reportgen.analysis.metrics.summary import metrics_at, metrics_from_counts
 from reportgen.analysis.metrics.uncertainty import StandardError
 from reportgen.analysis.models.logistic import Coefficient
 from reportgen.analysis.verdicts import judge
@@ -72,7 +72,7 @@ def test_against_chance(auc, interval, expected):
     ],
 )
 def test_against_the_majority(counts, expected):
-    assert significance.against_majority(metrics_of(Confusion(*counts))) == expected
+    assert significance.against_majority(metrics_from_counts(Confusion(*counts))) == expected
 
 
 def test_effects():

@@ -12,7 +12,7 @@ from matplotlib.font_manager import fontManager
 
 from reportgen.render.figures.canvas import HALF, WIDE, Canvas, series_style
 from reportgen.render.figures.drawing import Drawing, parse_svg, read_style
-from reportgen.render.figures.own import own_figures, own_svg
+from reportgen.render.figures.own import own_svg, teacher_figure_style
 from reportgen.render.figures.style import house_style
 from reportgen.render.figures.wrapping import measure
 
@@ -125,7 +125,7 @@ def test_in_the_page_a_panel_has_its_own_ids_and_leaves_users_words_alone(canvas
 
 
 def test_a_teachers_pyplot_figure_gets_french_ticks_and_the_reports_font():
-    with own_figures():
+    with teacher_figure_style():
         figure, ((plain, shares), (ratios, names)) = pyplot.subplots(2, 2, figsize=(12, 9))
         plain.plot([2000, 2020], [-0.5, 0.5])
         shares.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=1))
@@ -141,7 +141,7 @@ def test_a_teachers_pyplot_figure_gets_french_ticks_and_the_reports_font():
 
 
 def test_a_teachers_large_cloud_stays_light():
-    with own_figures():
+    with teacher_figure_style():
         pyplot.scatter(*np.random.default_rng(0).normal(size=(2, 20_000)))
         svg = own_svg(pyplot.gcf())
     assert len(svg) < 300_000
@@ -149,7 +149,7 @@ def test_a_teachers_large_cloud_stays_light():
 
 def test_the_callers_matplotlib_neither_changes_our_figures_nor_is_changed():
     def draw():
-        with own_figures():
+        with teacher_figure_style():
             pyplot.plot([0, 1])
             return own_svg(pyplot.gcf())
 

@@ -10,7 +10,7 @@ import reportgen
 from reportgen.analysis.crossval import Estimates, SeedStudy, Spread
 from reportgen.analysis.evaluation import Cut
 from reportgen.analysis.metrics.confusion import Confusion
-from reportgen.analysis.metrics.summary import metrics_of
+from reportgen.analysis.metrics.summary import metrics_from_counts
 from reportgen.analysis.models.logistic import Coefficient
 from reportgen.build import analyse
 from reportgen.config.project import settings_for
@@ -36,7 +36,7 @@ def said(section, notices=(), **parts):
 
 def counts(tn, fp, fn, tp):
     confusion = Confusion(tn=tn, fp=fp, fn=fn, tp=tp)
-    return {"confusion": confusion, "metrics": metrics_of(confusion)}
+    return {"confusion": confusion, "metrics": metrics_from_counts(confusion)}
 
 
 def roc(auc, bounds):

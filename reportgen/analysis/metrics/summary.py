@@ -75,7 +75,7 @@ def average_precision(ranking: Ranking) -> float | None:
     return ratio(float(np.diff(ranking.tp) @ (ranking.tp[1:] / ranking.flagged[1:])), ranking.positives)
 
 
-def metrics_of(counts: Confusion, by_group: Ints | None = None) -> Metrics:
+def metrics_from_counts(counts: Confusion, by_group: Ints | None = None) -> Metrics:
     """The metrics that follow from the four counts. If rows are grouped, `by_group` has each group's counts."""
     cells = np.array([[counts.tn, counts.fp, counts.fn, counts.tp]]) if by_group is None else by_group
 
@@ -115,7 +115,7 @@ def metrics_of(counts: Confusion, by_group: Ints | None = None) -> Metrics:
 def metrics_at(ranking: Ranking, threshold: float, kind: Kind) -> Metrics:
     """Every metric that scores of this kind have at the threshold."""
     counts = ranking.confusion_at(threshold)
-    metrics = metrics_of(counts, ranking.cells_by_group(threshold))
+    metrics = metrics_from_counts(counts, ranking.cells_by_group(threshold))
     if kind == "marker":
         return metrics
     metrics = replace(

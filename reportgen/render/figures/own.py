@@ -83,7 +83,7 @@ def put_in_french(axis: Axis) -> None:
 
 
 @contextmanager
-def own_figures() -> Iterator[None]:
+def teacher_figure_style() -> Iterator[None]:
     """A context manager in which to run a teacher's code. It yields nothing.
 
     Inside it, new figures take the report's style and open no window. On leaving, they are closed, and pyplot gets back
