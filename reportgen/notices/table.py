@@ -65,7 +65,11 @@ class RowsGrouped(Notice, code="rows_grouped", place="data"):
     column: str
     groups: int
     rows: int
-    text = "the {rows} rows are kept in {groups} groups by {column!r}. --no-group takes them as independent."
+    text = "the {rows} rows are kept in {groups} groups by {column}. --no-group takes them as independent."
+
+    def shown_values(self) -> dict[str, Any]:
+        cut = " without its last number" if self.get("stems") else ""
+        return super().shown_values() | {"column": f"{self['column']!r}{cut}"}
 
 
 class CopiesGrouped(Notice, code="copies_grouped", place="data"):

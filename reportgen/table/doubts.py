@@ -19,10 +19,10 @@ from reportgen.notices.table import (
     ZerosApart,
 )
 from reportgen.table.columns.cells import numbers_among
-from reportgen.table.columns.identifiers import Hint, classify_name, split_words
+from reportgen.table.columns.identifiers import MANY_VALUES, Hint, classify_name, split_words
 from reportgen.table.columns.kinds import Column, Levels, Unusable
 from reportgen.table.columns.outcome import is_better_as_levels
-from reportgen.table.columns.unknown import SAMPLED_ROWS, has_zeros_apart
+from reportgen.table.columns.unknown import SAMPLED_ROWS, has_zeros_apart, shares_zeros
 
 FEW_CODES = 12
 
@@ -57,10 +57,9 @@ def add_quantity_notices(dataset: Dataset, settings: Settings) -> Dataset:
         name: values[rows] for name, values in quantities.items() if not (settings.scores or settings.column(name).kind)
     }
     coded = [name for name, values in undeclared.items() if may_be_codes(name, values, dataset.truth[rows])]
-    few = [name for name, values in undeclared.items() if name not in coded and has_few_whole_values(values)]
-    zeros = [
-        name for name, values in quantities.items() if not has_true_zeros(name, settings) and has_zeros_apart(values)
-    ]
+    spaced = slice(None, None, len(dataset.truth) // SAMPLED_ROWS + 1)  # this is no test, so a group keeps its rows
+    few = [name for name in undeclared if name not in coded and has_few_whole_values(quantities[name][spaced])]
+    zeros = find_suspect_zeros({name: each for name, each in quantities.items() if not has_true_zeros(name, settings)})
     warnings = [kind(columns=names) for kind, names in ((CodedNumbers, coded), (ZerosApart, zeros)) if names]
     reminders = (FewWholeValues(columns=few),) if few else ()
     return replace(dataset, notices=(*dataset.notices, *warnings), private_notices=reminders)
@@ -71,6 +70,16 @@ def sample_independent_rows(dataset: Dataset) -> Ints:
     rows = np.arange(len(dataset.truth)) if dataset.given_test is None else np.flatnonzero(~dataset.given_test)
     rows = rows[:: len(rows) // SAMPLED_ROWS + 1]
     return rows if dataset.groups is None else rows[np.unique(dataset.groups[rows], return_index=True)[1]]
+
+
+def find_suspect_zeros(quantities: dict[str, Floats]) -> list[str]:
+    """Name the columns whose zeros lie apart from their other values, and those that are 0 on the same rows."""
+    apart = {name: values for name, values in quantities.items() if has_zeros_apart(values)}
+    return [
+        name
+        for name, values in quantities.items()
+        if name in apart or any(shares_zeros(values, suspect) for suspect in apart.values())
+    ]
 
 
 def has_true_zeros(name: str, settings: Settings) -> bool:
@@ -99,8 +108,16 @@ def may_be_codes(name: str, values: Floats, truth: Flags) -> bool:
 
 
 def has_few_whole_values(values: Floats) -> bool:
-    """Whether these could be codes such as 1, 2 and 3, which nothing tells from a score. A count is mostly 0 or 1."""
+    """Whether these could be codes such as 1, 2 and 3, which nothing tells from a score.
+
+    A count is mostly 0 or 1, and then thins out. Past a dozen values, only equally frequent ones are listed, as the
+    numbers of strata or of sites would be.
+    """
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if not 3 <= len(distinct) <= FEW_CODES or (distinct % 1).any():
+    if not 3 <= len(distinct) <= MANY_VALUES or (distinct % 1).any():
         return False
-    return not (distinct[0] == 0 and counts.argmax() <= 1)
+    if len(distinct) > FEW_CODES:
+        may_be_counts_or_years = distinct[0] <= MANY_VALUES or 1900 < distinct[0] < 2100
+        return bool(counts.min() > max(counts.mean() / 2, 5) and not may_be_counts_or_years)
+    rises_again = counts[2:].max() > max(2 * counts[1] + 10, counts[0] / 2)
+    return bool(distinct[0] != 0 or counts.argmax() > 1 or rises_again)

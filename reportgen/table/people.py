@@ -15,13 +15,14 @@ from reportgen.table.columns import identifiers
 from reportgen.table.columns.cells import Cells, value_codes
 from reportgen.table.columns.identifiers import MANY_VALUES, Hint, classify_name
 from reportgen.table.columns.kinds import FEW_VALUES, Column, Levels, Numbers, Usable
-from reportgen.table.columns.outcome import LARGEST_SHARE, is_clustered_in_sample
+from reportgen.table.columns.outcome import FEWEST_ROWS_EACH, LARGEST_SHARE, is_clustered_in_sample
 from reportgen.table.columns.rules import read_column
 from reportgen.table.predictors import has_identifier_name, is_insisted_on
 from reportgen.table.tables import Table, Tables, split_column
 from reportgen.text import class_key
 
 PLAIN = re.compile(r"[0-9A-Za-z_/-]+")
+LAST_NUMBER = re.compile(r"(?<!\d)\d+\D*$")  # with what follows it, such as a file's extension
 MOST_ROWS_IF_UNSURE = 20  # on average for each value, when a name such as mouse_id does not say that they are people
 SEARCHED_COLUMNS = 50  # from the left. Further on, only a name can point to an identifier.
 
@@ -67,6 +68,25 @@ def find_people(tables: Tables, predictors: Sequence[Usable], truth: Flags, kept
         elif correlations[column.name] and not proxies:
             proxies.append(read_people(tables, column.name).take(kept))
     return PeopleColumns(found + named, proxies)
+
+
+def find_stems(tables: Tables, predictors: Sequence[Usable], truth: Flags, kept: Flags) -> Levels | None:
+    """Look for people inside identifiers of rows, as S01 is in S01_1 and S01_2. The outcome must bear them out."""
+    head, used = tables.main.head(), {column.name for column in predictors}
+    main_rows = slice(int(kept[: tables.main.rows].sum()))  # the test table is not searched
+    for index, name in enumerate(head.names[:SEARCHED_COLUMNS]):
+        column = read_leniently(head, index) if name and name not in used else None
+        if not isinstance(column, Levels) or not identifiers.is_mostly_unique(column):
+            continue
+        if FEW_VALUES < len(cut_to_stems(column).levels) <= column.filled / FEWEST_ROWS_EACH:
+            stems = cut_to_stems(read_people(tables, name)).take(kept)
+            if identifiers.measure_clustering(stems.take(main_rows), truth[main_rows]):
+                return stems
+    return None
+
+
+def cut_to_stems(column: Levels) -> Levels:
+    return column.renamed(partial(LAST_NUMBER.sub, ""))
 
 
 def read_named_identifiers(tables: Tables, indices: Sequence[int]) -> Iterator[Levels]:
@@ -115,7 +135,8 @@ def read_candidates(table: Table, indices: Sequence[int], truth: Flags, row_numb
     head, chosen = table.head(), []
     for index in indices[:SEARCHED_COLUMNS]:
         column = read_leniently(head, index)
-        if isinstance(column, Usable) and identifiers.could_be_person_id(column, table.rows):
+        # The first rows of the file may hold fewer people than the first rows that are analysed.
+        if isinstance(column, Usable) and identifiers.could_be_person_id(column, table.rows, identifiers.HANDFUL):
             chosen.append(index)
     table.grid.preload(chosen)
 

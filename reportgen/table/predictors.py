@@ -116,7 +116,8 @@ def read_optional(cells: Cells, settings: Settings) -> Column:
         return Unusable(cells.name, "identifier") if identifiers.looks_like_row_id(column) else column
     are_many = identifiers.has_many_levels(column)
     are_codes = are_many and all(level[0].isdigit() for level in column.levels[:100])  # of communes, for instance
-    if identifiers.is_mostly_unique(column) and not are_codes:
+    are_row_numbers = len(column.levels) == column.filled and "".join(column.levels).isdigit()  # such as 00001
+    if identifiers.is_mostly_unique(column) and (are_row_numbers or not are_codes):
         return Unusable(cells.name, "identifier")
     return Unusable(cells.name, "many_levels") if are_many else column
 

@@ -15,7 +15,7 @@ from reportgen.notices.table import CopiesGrouped, CopiesOnBothSides, PeopleOnBo
 from reportgen.table.columns.cells import row_codes, value_codes
 from reportgen.table.columns.identifiers import MANY_VALUES, classify_name
 from reportgen.table.columns.kinds import Levels, Numbers, Usable, to_text
-from reportgen.table.people import find_people, read_people
+from reportgen.table.people import find_people, find_stems, read_people
 from reportgen.table.tables import Tables, split_column
 
 COPIED_SHARE = 0.1  # of the rows. Fewer copies change the estimates little.
@@ -24,7 +24,7 @@ VARIED_PREDICTORS = 3  # with fewer predictors of many values, equal rows are no
 
 @dataclass(frozen=True)
 class Grouping:
-    """Each row's group, numbered from 0, and the column that gave it. Copies have groups and no column."""
+    """Each row's group, numbered from 0, and the column that gave it. Copies and stems have no column."""
 
     column: str | None = None
     groups: Ints | None = None
@@ -35,8 +35,8 @@ def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: 
     """Decide which rows of an evaluation stay together.
 
     `complete` flags the rows that are analysed, and `columns`, `truth` and `test` hold only those. The first of these
-    that applies makes the groups: --group, an identifier that repeats, copies of a row, and last a proxy, which is a
-    measurement that is the same on all of a person's rows.
+    that applies makes the groups: --group, an identifier that repeats, the stem of one that does not, copies of a row,
+    and last a proxy, which is a measurement that is the same on all of a person's rows.
     """
     settings = tables.main.settings
     if settings.group:
@@ -47,6 +47,10 @@ def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: 
     notices = shared_people_notices((repeating or people)[0], test) if people and test is not None else []
     if repeating and not settings.no_group:
         return group_by(repeating[0], settings, test, notices)
+    if not settings.no_group and (stems := find_stems(tables, columns, truth, complete)):
+        notices = notices or (shared_people_notices(stems, test) if test is not None else [])
+        grouped = group_by(stems, settings, test, notices)
+        return Grouping(None, grouped.groups, [grouped.notices[0].with_values(stems=True), *notices])
 
     evaluated = np.sum(complete if test is None else test)
     copies = find_copies(tables, columns, complete, fewest=COPIED_SHARE * evaluated)

@@ -12,9 +12,9 @@ from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import Levels
 from reportgen.table.columns.numbers import NumberReader
 from reportgen.table.formats.frames import Frame
-from reportgen.table.formats.grid import Grid
+from reportgen.table.formats.grid import Grid, column_key
 from reportgen.table.formats.source import open_file, open_frame
-from reportgen.text import name_key, tidy
+from reportgen.text import tidy
 
 
 class Table:
@@ -26,7 +26,7 @@ class Table:
         self.grid, self.settings = grid, settings
         self.title, self.names, self.rows = grid.title, grid.names, len(grid.lines)
         self._numbers: NumberReader = NumberReader(grid, settings.decimal, main._numbers if main else None)
-        self._keys = list(map(name_key, grid.names))
+        self._keys = list(map(column_key, grid.names))
         self._categorical = {index for name in settings.categorical for index in self.all_named(name)}
 
     def cells(self, index: int, own: ColumnSettings | None = None) -> Cells:
@@ -42,7 +42,7 @@ class Table:
 
     def all_named(self, name: str) -> list[int]:
         """Give the positions of the columns that have this name. There may be several, or none."""
-        typed, key = tidy(name), name_key(name)
+        typed, key = tidy(name), column_key(name)
         exact = [index for index, each in enumerate(self.names) if each == typed]
         return exact or [index for index, each in enumerate(self._keys) if each == key]
 

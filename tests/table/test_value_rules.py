@@ -10,7 +10,7 @@ import reportgen
 from reportgen.table.columns.identifiers import looks_like_person_id, measure_clustering
 from reportgen.table.columns.kinds import Numbers
 from reportgen.table.columns.unknown import find_unknown_codes, has_zeros_apart
-from reportgen.table.doubts import may_be_codes
+from reportgen.table.doubts import has_few_whole_values, may_be_codes
 
 RANDOM = np.random.default_rng(2)
 SCALE, AGES, AMOUNTS = RANDOM.integers(0, 11, 300), RANDOM.integers(18, 66, 300), RANDOM.lognormal(5, 1, 300).round(2)
@@ -49,6 +49,13 @@ def test_a_repeated_value_far_from_the_others_is_a_code(values, codes):
     assert values_of(as_read(table, not_missing=typed), "x") == list(column)
 
 
+@pytest.mark.parametrize("code", [77, 88, -1, -8, 998, -2147483648])
+@pytest.mark.parametrize("values", [SCALE, SCALE % 5 + 1, np.repeat([0, 1, 2, 3], [200, 70, 25, 5]), AGES])
+def test_a_usual_code_stops_even_on_one_row(values, code):
+    is_plausible = 0 < code < 2 * values.max()  # 77 among ages
+    assert find_unknown_codes(np.append(values, float(code))) == ([] if is_plausible else [code])
+
+
 def test_a_test_table_s_codes_are_judged_beside_the_main_table():
     table = patients().assign(x=TEMPERATURES.round())
     assert len(as_read(table, table[:40].assign(x=[-7, -7, *range(5, 43)])).truth) == 340
@@ -60,6 +67,17 @@ def test_zeros_in_a_measurement_get_a_warning_until_they_are_settled():
     assert told(as_read(table), "zeros_apart") == [{"columns": ["x"]}]
     for key in ("missing", "not_missing"):
         assert not told(as_read(table, columns={"x": {key: [0]}}), "zeros_apart")
+
+
+def test_zeros_on_the_same_rows_are_suspect_too():
+    table = patients().assign(
+        pressure=(AGES + 100) * (ROWS % 10 > 0), insulin=AMOUNTS * (ROWS % 5 > 0), spent=AMOUNTS * (ROWS % 3 > 0)
+    )
+    assert told(as_read(table), "zeros_apart") == [{"columns": ["pressure", "insulin"]}]
+
+
+def test_the_logarithm_of_an_amount_has_true_zeros():
+    assert not has_zeros_apart(np.log1p((100 * AMOUNTS).round() * (ROWS % 3 > 0)))
 
 
 def visits(units=50, each=6, agreement=1.0, seed=0):
@@ -97,6 +115,19 @@ def test_values_whose_outcomes_are_alike_are_units_whatever_their_name(table):
     assert list(levels_of(dataset)) == ["income", "age", "reading"]
     assert as_read(table, features="reading").group == as_read(table, scores="reading").group == "cage"
     assert as_read(table, no_group=True).groups is None
+
+
+@pytest.mark.parametrize("pattern", ["phon_R01_S{}_{}", "s{}-{}.wav"])
+def test_units_are_found_inside_the_names_of_their_rows(pattern):
+    table = visits()[["cage", "reading", "y"]]
+    table["cage"] = [pattern.format(unit, row % 6) for row, unit in enumerate(table["cage"])]
+    dataset = as_read(table)
+    assert list(dataset.groups) == list(ROWS // 6)
+    assert told(dataset, "rows_grouped") == [{"column": "cage", "groups": 50, "rows": 300, "stems": True}]
+    assert "du dernier nombre" in plain(Page(reportgen.analyse(table, target="y").html()).text)
+    assert told(as_read(table[::2], table[1::2]), "people_on_both_sides")[0]["people"] == 50
+    assert as_read(table, no_group=True).groups is None
+    assert as_read(table.assign(y=np.random.default_rng(0).integers(0, 2, 300))).groups is None
 
 
 def test_units_are_found_through_the_sample_of_a_large_table():
@@ -157,6 +188,36 @@ def test_codes_that_the_outcome_cannot_show_are_still_pointed_out():
 def test_numbers_that_count_up_in_runs_are_units_but_sorted_ages_are_not():
     assert as_read(patients().assign(game=ROWS // 2 + 1)).group == "game"
     assert "years" in levels_of(as_read(patients().assign(years=ROWS // 3 + 1)))
+
+
+def test_a_few_rows_out_of_place_do_not_hide_an_identifier():
+    assert as_read(patients().assign(game=np.r_[1:61, 150, 61:150].repeat(2))).group == "game"
+    assert "bout" not in levels_of(as_read(patients().assign(bout=[*range(1000, 1299), 12_990])))
+    assert "day" in levels_of(as_read(patients().assign(day=ROWS % 150 + 1)))
+
+
+def test_padded_numbers_that_all_differ_are_an_identifier():
+    table = saved(patients().assign(ident=[f"{row:05}" for row in ROWS]))
+    assert told(as_read(table), "columns_left_out") == [{"reason": "identifier", "columns": ["ident"]}]
+
+
+@pytest.mark.parametrize(
+    ("first", "counts", "is_listed"),
+    [(0, [150, 4, 146], True), (0, [200, 70, 30], False), (101, [20] * 15, True), (2001, [20] * 15, False)],
+    ids=["codes from 0", "count", "strata", "years"],
+)
+def test_possible_codes_are_told_from_counts_and_years(first, counts, is_listed):
+    assert has_few_whole_values(np.repeat(first + np.arange(len(counts), dtype=float), counts)) == is_listed
+
+
+def test_a_header_may_be_in_single_quotes():
+    assert len(as_read(saved(patients().rename(columns="'{}'".format))).truth) == 300
+
+
+def test_a_header_may_name_most_columns_after_an_answer():
+    answers = {name: cycle(name, name, f"not {name}") for name in ("y", "milk", "lemon", "home", "work", "bar")}
+    table = pd.DataFrame(answers | {"age": AGES, "score": SCALE, "spent": AMOUNTS})
+    assert as_read(saved(table), positive="y").truth.sum() == 200
 
 
 def test_a_rare_negative_value_beside_zero_is_a_true_one():

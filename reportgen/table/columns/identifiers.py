@@ -86,9 +86,10 @@ def looks_like_row_id(column: Numbers) -> bool:
         return False
     # A measurement spread over the same range would have about this many ties. Having none is a sign once 20 were
     # expected, or 5 if the table is also sorted by the column.
-    expected_ties = len(values) ** 2 / (2 * np.ptp(values))
+    spread = np.ptp(np.quantile(values, [0.05, 0.95])) / 0.9  # the range, which one mistyped number must not stretch
+    expected_ties = len(values) ** 2 / (2 * spread)
     is_sorted = (np.diff(values) > 0).all()
-    is_dense = np.ptp(values) < 1.2 * len(values) or expected_ties > (5 if is_sorted else 20)
+    is_dense = spread < 1.2 * len(values) or expected_ties > (5 if is_sorted else 20)
     digits = int(np.log10(values.max())) + 1
     are_long_and_of_one_width = digits >= LONG_NUMBER_DIGITS and values.min() >= 10 ** (digits - 1)
     return bool(is_dense or are_long_and_of_one_width or (is_sorted and has_id_suffix(column.name)))
@@ -99,12 +100,12 @@ def has_id_suffix(name: str) -> bool:
     return bool(re.search(r"(?i)(id|no|nr|num|number)$", name))
 
 
-def could_be_person_id(column: Usable, rows: int) -> bool:
+def could_be_person_id(column: Usable, rows: int, too_few: int = FEW_VALUES) -> bool:
     """Whether a column of this many `rows` could have many values with a few rows each, judging by its first rows."""
     opening = column.take(slice(OPENING_ROWS))
     values = (opening.codes if isinstance(opening, Levels) else opening.values)[~opening.missing]
     distinct = len(np.unique(values))
-    if distinct <= FEW_VALUES or (values % 1).any():
+    if distinct <= too_few or (values % 1).any():
         return False
     # In a shuffled table, the first rows of an identifier are mostly different. A third allows for chance.
     come_in_runs = np.count_nonzero(np.diff(values)) < 2 * distinct
@@ -122,6 +123,15 @@ def looks_like_serial_numbers(column: Numbers) -> bool:
     is_sorted = (np.diff(values) >= 0).all()
     is_balanced = np.mean(counts == np.median(counts)) > BALANCED_SHARE
     return bool(is_sorted or (is_balanced and len(distinct) > np.ptp(distinct) / 2))
+
+
+def counts_up_in_runs(column: Numbers) -> bool:
+    """Whether numbers count up from 1 as the rows go down, past any age. A few rows may be out of place."""
+    if column.values[0] != 1 or (highest := np.nanmax(column.values)) <= OLDEST_AGE:
+        return False
+    steps = np.diff(column.values)
+    # Days that count up again for each person change far more often than they have values.
+    return bool(np.mean((steps == 0) | (steps == 1)) > 0.98 and np.count_nonzero(steps) < 1.1 * highest)
 
 
 def measure_clustering(column: Usable, truth: Flags) -> float:
@@ -154,8 +164,7 @@ def looks_like_person_id(column: Usable, truth: Flags) -> bool:
     if not could_be_person_id(column, len(truth)):
         return False
     steps, is_named_so = np.diff(column.values), has_id_suffix(column.name)
-    goes_up_by_one = column.values[0] == 1 and column.values[-1] > OLDEST_AGE and np.mean(steps <= 1) > 0.99
-    if (steps >= 0).all() and (is_named_so or goes_up_by_one):
+    if (is_named_so and (steps >= 0).all()) or counts_up_in_runs(column):
         return True  # whatever the outcome
     if not measure_clustering(column, truth):
         return False

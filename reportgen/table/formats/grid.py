@@ -83,10 +83,10 @@ class Grid:
     def find(self, name: str) -> int:
         """Give the position of the column that a user means by this name, or stop with the closest names.
 
-        The name is looked for exactly, then in any letter case, then without accents. Several columns may have it only
-        if they hold the same cells.
+        The name is looked for exactly, then in any letter case, then without accents or quotes. Several columns may
+        have it only if they hold the same cells.
         """
-        for same in (tidy, caseless, name_key):
+        for same in (tidy, caseless, column_key):
             key = same(name)
             found = [index for index, candidate in enumerate(self.names) if key and same(candidate) == key]
             if found and all(self.cells(found[0]).equals(self.cells(other)) for other in found[1:]):
@@ -123,7 +123,12 @@ class Grid:
         return TableError(f"{self.locate(column, row)}: {problem}")
 
 
+def column_key(name: str) -> str:
+    """Give the form in which names are matched. Some programs write a header in single quotes, which do not count."""
+    return name_key(name).strip("'")
+
+
 def matching_columns(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
     """Give the positions of all the columns that the `wanted` names could stand for."""
-    keys = set(map(name_key, wanted))
-    return [index for index, name in enumerate(names) if name_key(name) in keys]
+    keys = set(map(column_key, wanted))
+    return [index for index, name in enumerate(names) if column_key(name) in keys]

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from reportgen.errors import TableError, listed
 from reportgen.notices import Notice
 from reportgen.notices.table import LinesSkipped
-from reportgen.table.formats.grid import matching_columns
-from reportgen.text import name_key
+from reportgen.table.formats.grid import column_key, matching_columns
 
 SEARCHED_ROWS = 200
 JUDGED_COLUMNS = 100
 LAST_ROWS = 15  # of those searched. They are below any notes, and show how wide the table is.
 FURTHER_HEADER_ROWS = 3
+SEVERAL_CELLS = 3
 BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "."}
 NUMBER_OR_DATE = re.compile(r"[-+]?[.,]?\d[-+\d\s.,:/et]*")  # a number, a date or a time
 
@@ -71,7 +71,7 @@ def compare_row(row: Sequence[str], others: Rows) -> dict[int, Likeness]:
 
 def normalise(rows: Rows) -> list[list[str]]:
     """Spell each cell as names are matched, without letter case or accents."""
-    keys = {cell: name_key(cell) for cell in set().union(*rows)}
+    keys = {cell: column_key(cell) for cell in set().union(*rows)}
     return [[keys[cell] for cell in row] for row in rows]
 
 
@@ -102,9 +102,10 @@ def names_are_values(rows: Rows, index: int, names: set[str], score: HeaderScore
     places = [(place, cell) for place, cell in enumerate(rows[index]) if cell in names]
     others = [other for other in rows if other != rows[index]]
     recur = all(any(cell in other[place : place + 1] for other in others) for place, cell in places)
-    if score.tops_a_table and not recur:
-        return False
     tally = count_likenesses(rows, index, names)
+    # A survey may name most columns after one of their answers, but no row of data has several cells out of place.
+    if score.tops_a_table and (not recur or tally[Likeness.UNLIKE] >= SEVERAL_CELLS):
+        return False
     return tally[Likeness.ALIKE] >= max(tally[Likeness.UNLIKE], 1)
 
 
@@ -129,7 +130,7 @@ def find_header(opening: Rows, wanted: Sequence[str]) -> Header:
 
     If no row holds any, or only as values, choose the top of the table, so that a message can list its columns.
     """
-    rows, names = normalise(opening), set(map(name_key, wanted)) - {""}
+    rows, names = normalise(opening), set(map(column_key, wanted)) - {""}
     widths = [len(row) - row.count("") for row in rows]
     if not any(widths):
         return Header(HeaderScore(), 0)
