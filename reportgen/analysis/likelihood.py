@@ -30,12 +30,6 @@ def margins(model: "Logit", params: Floats) -> Floats:
     return np.asarray((2 * model.endog - 1) * model.predict(params, which="linear"))
 
 
-def log_likelihood(model: "Logit", params: Floats) -> float:
-    """As statsmodels' `loglike`, which overflows on a row that is far on the wrong side."""
-    margin = margins(model, params)
-    return float(np.minimum(margin, 0).sum() - np.log1p(np.exp(-np.abs(margin))).sum())
-
-
 def plain_newton(model: "Logit", start: Floats) -> tuple[Floats, Floats] | None:
     """statsmodels' own fit: the estimates and their covariance, if it converges."""
     with suppress(np.linalg.LinAlgError), np.errstate(all="ignore"):
@@ -54,7 +48,7 @@ def damped_newton(model: "Logit", params: Floats) -> tuple[Floats, Floats]:
 
     Returns the estimates and the information matrix.
     """
-    reached = log_likelihood(model, params)
+    reached = model.loglike(params)
     for _ in range(DAMPED_STEPS):
         gradient, information = model.score(params), -model.hessian(params)
         ridge = 1e-14 * information.diagonal().max() + 1e-300
@@ -71,10 +65,10 @@ def damped_newton(model: "Logit", params: Floats) -> tuple[Floats, Floats]:
 def line_search(model: "Logit", start: Floats, step: Floats, level: float, may_lengthen: bool) -> tuple[Floats, float]:
     """Halve a step until the log-likelihood does not fall from `level`, or double it for as long as that helps."""
     stride = 1.0
-    while (reached := log_likelihood(model, start + stride * step)) < level - 1e-12 * math.fabs(level):
+    while (reached := model.loglike(start + stride * step)) < level - 1e-12 * math.fabs(level):
         stride /= 2
     while may_lengthen and 1 <= stride < LONGEST_STRIDE:
-        further = log_likelihood(model, start + 2 * stride * step)
+        further = model.loglike(start + 2 * stride * step)
         if further <= reached:
             break
         stride, reached = 2 * stride, further

@@ -104,7 +104,8 @@ def whiten(x: TermValues, rows: Ints, allowed: Ints | None = None) -> tuple[Basi
 
     Only the `allowed` terms may be kept.
     """
-    design = np.ones((len(rows), len(x) + 1), order="F")
+    design = np.empty((len(rows), len(x) + 1), order="F")
+    design[:, 0] = 1
     centre = np.empty(len(x))
     for index, (source, column) in enumerate(zip(x, design.T[1:], strict=True)):
         first = float(source[rows[0]])  # subtracting it before the mean makes a constant term exactly 0
@@ -113,7 +114,8 @@ def whiten(x: TermValues, rows: Ints, allowed: Ints | None = None) -> tuple[Basi
         centre[index] = first + shift
     kept, triangle = independent_columns(design[:, 1:], allowed)
     for position, index in enumerate(kept):
-        design[:, position + 1] = design[:, index + 1]
+        if position != index:
+            design[:, position + 1] = design[:, index + 1]
     design, triangle = design[:, : len(kept) + 1], triangle / np.sqrt(len(rows))
     if len(kept):
         design[:, 1:] = scipy.linalg.blas.dtrsm(1.0, triangle, design[:, 1:], side=1, overwrite_b=True)

@@ -8,7 +8,6 @@ import numpy as np
 
 from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import INTERCEPT
-from reportgen.analysis.likelihood import log_likelihood
 from reportgen.analysis.metrics.covariance import Covariance, allow_for_groups
 from reportgen.analysis.metrics.uncertainty import StandardError
 from reportgen.analysis.models.logistic import Coefficient, Fit
@@ -60,5 +59,5 @@ def infer(model: Fit, terms: list[str], groups: Ints | None) -> Inference:
         error = covariance.std_error(weights) if covariance else None
         coefficients[name] = Coefficient() if name in model.separated else wald(float(weights @ optimum.params), error)
     # The likelihood of wholly separated classes tends to 1, and its last digits tell only where the fit stopped.
-    deviance = round(-2 * log_likelihood(likelihood, optimum.params), 8) + 0.0
+    deviance = round(-2 * likelihood.loglike(optimum.params), 8) + 0.0
     return Inference(coefficients, covariance and covariance.of(matrix), deviance, deviance + 2 * len(coefficients))

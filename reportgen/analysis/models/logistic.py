@@ -25,7 +25,7 @@ from reportgen.notices.model import Aliased, Separation
 if TYPE_CHECKING:
     from statsmodels.discrete.discrete_model import Logit
 
-HEAD_START_ROWS = 50_000
+HEAD_START_ROWS = 60_000
 EPSILON = float(np.finfo(float).eps)  # as near to 0 or 1 as R's glm predicts
 
 
@@ -174,7 +174,14 @@ def head_start(likelihood: "Logit", start: Floats) -> Floats:
     if stride < 4:
         return start
     converged = plain_newton(logit(likelihood.endog[::stride], np.asfortranarray(likelihood.exog[::stride])), start)
-    return converged[0] if converged else start
+    if not converged:
+        return start
+    # Steps that reuse that fit's covariance come nearer still, and cost a third as much as Newton's own.
+    params, covariance = converged
+    with np.errstate(all="ignore"):
+        for _ in range(4):
+            params = params + covariance @ likelihood.score(params) / stride
+    return params
 
 
 def finite_directions(separating: Floats) -> Floats:
