@@ -94,9 +94,8 @@ def test_a_unit_may_have_a_plural():
     assert "has a unit that other cells do not" in stop(with_x([f"{n} m{'s' * (n > 9)}" for n in years.tolist()]))
 
 
-def test_a_lone_large_value_is_a_code_only_if_it_is_typed_as_one():
-    assert values_of(dataset_of(with_x([950, *AGES[1:]])), "x")[0] == 950
-    assert "--missing 999 " in stop(with_x([999, *AGES[1:]]))
+def test_a_lone_large_value_is_no_code():
+    assert values_of(dataset_of(with_x([999, *AGES[1:]])), "x")[0] == 999
 
 
 def test_beside_decimal_commas_only_ordered_pairs_are_taken_for_choices():

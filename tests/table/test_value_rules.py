@@ -51,9 +51,9 @@ def test_a_repeated_value_far_from_the_others_is_a_code(values, codes):
 
 @pytest.mark.parametrize("code", [77, 88, -1, -8, 998, -2147483648])
 @pytest.mark.parametrize("values", [SCALE, SCALE % 5 + 1, np.repeat([0, 1, 2, 3], [200, 70, 25, 5]), AGES])
-def test_a_usual_code_stops_even_on_one_row(values, code):
+def test_a_usual_code_is_found_on_scales_counts_and_ages(values, code):
     is_plausible = 0 < code < 2 * values.max()  # 77 among ages
-    assert find_unknown_codes(np.append(values, float(code))) == ([] if is_plausible else [code])
+    assert find_unknown_codes(np.append(values, [float(code)] * 4)) == ([] if is_plausible else [code])
 
 
 def test_a_test_table_s_codes_are_judged_beside_the_main_table():

@@ -8,7 +8,7 @@ import scipy
 from reportgen.analysis.common import Floats, Ints
 
 MOST_CODES = 4  # at one end of a column, as in 96, 97, 98 and 99
-TYPED_AS_A_CODE = re.compile(r"-?(9+[6-8]?|([6-8])\2+|214748364[78])(\.9+)?")  # 9, 98, 77, 99.9 or a 32-bit limit
+TYPED_AS_A_CODE = re.compile(r"-?(9+[6-8]?|([6-8])\2+)(\.9+)?")  # 9, 98, 999, 77, 888 or 99.9
 FEWEST_OTHER_VALUES = 5  # with fewer, a column is a set of doses or dates whose spacing tells nothing
 FEWEST_ROWS = 30  # with fewer, a column may well have just one negative value
 SAMPLED_ROWS = 20_000
@@ -16,7 +16,7 @@ LARGEST_LOGARITHM = 25  # past it, a float is too coarse to show whether the amo
 
 
 def find_unknown_codes(values: Floats) -> list[float]:
-    """Give the values that lie far from all the others, and either repeat or are typed as codes are, in order.
+    """Give the values that repeat and lie far from all the others, in order.
 
     0 is never among them, since many amounts are truly 0. `has_zeros_apart` looks at it.
     """
@@ -41,14 +41,13 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
 
     The gap under them is compared with the range of the other values, and with the widest step between two of those,
     which protects a skewed amount whose largest values are all far apart. Digits such as 99 need a gap of half the
-    range and 3 steps if they repeat. Any other repeated whole number needs 3 ranges and 20 steps, and so do such
-    digits on a single row.
+    range and 3 steps. Any other whole number needs 3 ranges and 20 steps.
     """
     for count in range(min(MOST_CODES, len(distinct) - 2), 0, -1):
         others, codes = distinct[:-count], distinct[-count:]
         repeated = codes[(counts[-count:] > 1) & (codes != 0)]
         outliers = [code for code in codes if code not in repeated and not is_typed_as_a_code(code)]
-        if len(outliers) > count / 2 or (outliers and not len(repeated)):
+        if not len(repeated) or len(outliers) > count / 2:
             continue
         gap, spread, step = codes[0] - others[-1], np.ptp(others), np.diff(others).max()
         # A 7 or an 8 alone is more often a count, but beside a 9 it is one more code.
@@ -57,40 +56,33 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
             is_far = gap > spread / 2 and gap >= 3 * step
         else:
             are_whole = not (codes % 1).any()
-            may_be_doses = len(others) < FEWEST_OTHER_VALUES and not all(map(is_typed_as_a_code, codes))
-            is_far = are_whole and not may_be_doses and gap > 3 * spread and gap >= 20 * step
+            is_far = are_whole and len(others) >= FEWEST_OTHER_VALUES and gap > 3 * spread and gap >= 20 * step
         if is_far:
             return count
     return 0
 
 
 def count_negative_codes(distinct: Floats, counts: Ints) -> int:
-    """Count the codes for unknown among the negative values, which must be few and whole.
+    """Count the codes for unknown among the negative values, which must be few, whole and each repeated.
 
-    Each must repeat, unless it is a usual code such as -1, -8 or -99.
     Return 0 if they continue the column below 0, as in a scale from -3 to 3 or the lower tail of a bell curve.
     """
     count = int(np.sum(distinct < 0))
     codes, others = distinct[:count], distinct[count:]
-    if not 0 < count <= MOST_CODES or (codes % 1).any() or counts.sum() < FEWEST_ROWS:
+    if not 0 < count <= MOST_CODES or (codes % 1).any() or counts[:count].min() < 2 or counts.sum() < FEWEST_ROWS:
         return 0
-    if not all(code in (-1, -8) or is_typed_as_a_code(code) for code in codes[counts[:count] < 2]):
-        return 0
-    is_a_count = list(others[:3]) == [0, 1, 2] and counts.argmax() == count
-    if len(others) < FEWEST_OTHER_VALUES and not (is_a_count and counts[count - 1] < counts[count + 1] / 4):
+    if len(others) < FEWEST_OTHER_VALUES:
         return count if all(map(is_typed_as_a_code, codes)) and others.max(initial=np.inf) < -codes[-1] else 0
     if codes[0] == -others[-1]:
         return 0  # a scale that is centred on 0
-    # A count or a scale starts abruptly, whereas a measurement thins out and may reach just below 0.
-    step = np.diff(others).max()
-    starts_abruptly = step in (1, 2) and (len(others) <= 7 or counts[count] > counts.max() / 2)
-    is_close = np.diff(distinct[: count + 1]).max() <= 2 * step
+    is_close = others[0] - codes[-1] < 2 * np.diff(others).max()
     are_rare = counts[:count].max() <= max(2, counts.sum() / 200)
-    if are_rare and is_close and not starts_abruptly and not any(map(is_typed_as_a_code, codes)):
-        return 0  # so few rows, so close to the rest, move no estimate
-    is_a_bell = counts[count] < 0.8 * counts.max() and counts[-1] < counts.max() / 4
+    if are_rare and is_close and not any(map(is_typed_as_a_code, codes)):
+        return 0  # a few rows may share the lowest value by chance, and so close to the rest they move no estimate
     leads_up_to_zero = codes[0] == -count and others[0] == 0
-    thins_out = is_a_bell and counts[count - 1] <= counts[count] + 2
+    below_zero, at_zero = counts[count - 1], counts[count]
+    is_a_bell = at_zero < 0.8 * counts.max() and counts[-1] < counts.max() / 4
+    thins_out = is_a_bell and below_zero <= at_zero + 2
     return 0 if leads_up_to_zero and (count > 2 or thins_out) else count
 
 
