@@ -8,7 +8,7 @@ import scipy
 from reportgen.analysis.common import Floats, Ints
 
 MOST_CODES = 4  # at one end of a column, as in 96, 97, 98 and 99
-TYPED_AS_A_CODE = re.compile(r"-?(9+[6-8]?|([6-8])\2+)(\.9+)?")  # 9, 98, 999, 77, 888 or 99.9
+TYPED_AS_A_CODE = re.compile(r"-?(9+[6-8]?|([6-8])\2+|214748364[78])(\.9+)?")  # 9, 98, 77, 99.9 or a 32-bit limit
 FEWEST_OTHER_VALUES = 5  # with fewer, a column is a set of doses or dates whose spacing tells nothing
 FEWEST_ROWS = 30  # with fewer, a column may well have just one negative value
 SAMPLED_ROWS = 20_000
@@ -71,7 +71,11 @@ def count_negative_codes(distinct: Floats, counts: Ints) -> int:
     codes, others = distinct[:count], distinct[count:]
     if not 0 < count <= MOST_CODES or (codes % 1).any() or counts[:count].min() < 2 or counts.sum() < FEWEST_ROWS:
         return 0
-    if len(others) < FEWEST_OTHER_VALUES:
+    # A short count, whose zeros are its commonest value, cannot go on below 0 as a short scale can.
+    is_a_count = (
+        list(others[:3]) == [0, 1, 2] and counts.argmax() == count and counts[count - 1] < counts[count + 1] / 4
+    )
+    if len(others) < FEWEST_OTHER_VALUES and not is_a_count:
         return count if all(map(is_typed_as_a_code, codes)) and others.max(initial=np.inf) < -codes[-1] else 0
     if codes[0] == -others[-1]:
         return 0  # a scale that is centred on 0
