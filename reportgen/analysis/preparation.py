@@ -74,7 +74,10 @@ class Preparer:
 
     def _with_median_and_knots(self, column: tuple[Variable, Floats]) -> tuple[Variable, Floats]:
         variable, values = column
-        if variable.levels or not len(known := np.sort(values[self._development & ~np.isnan(values)])):
+        if variable.levels:
+            return column
+        ordered = np.sort(values if self._dataset.given_test is None else values[self._development])
+        if not len(known := ordered[: np.searchsorted(ordered, np.nan)]):  # gaps sort last
             return column
         knots = tuple(dict.fromkeys(quantiles(known, KNOT_QUANTILES).tolist()))
         must_curve = self._settings.column(variable.name).shape == "curve"

@@ -24,7 +24,9 @@ class Linear:
         # A matrix product would be shorter, but BLAS can give identical rows results that differ in the last bit.
         values = np.zeros(len(rows))
         for term, centre, weight in zip(x, self.centre, self.weights, strict=True):
-            values += (term.take(rows) - centre) * weight
+            part = term.take(rows) - centre
+            part *= weight
+            values += part
         return values + self.offset
 
     def rounded(self, x: TermValues, rows: Ints) -> Floats:

@@ -10,6 +10,8 @@ from reportgen.analysis.models.logistic import Fit, Model, finite_directions, fi
 from reportgen.analysis.models.separation import CERTAIN, ZERO
 
 MOST_STEPS = 40
+# A smaller step is not taken. It may be larger on a large table, where exact ties are no concern and steps are costly.
+LAST_STEP = 1e-11
 
 
 class Refitter:
@@ -62,7 +64,9 @@ class Refitter:
             step = finite @ scipy.linalg.cho_solve(factor, gradient, check_finite=False)
             params, size = params + step, np.abs(step).max()
             next_size = size * size / previous  # the steps shrink by a steady factor
-            if size < 1e-13 or (previous < np.inf and next_size < 1e-11):
+            if size < 1e-13 or (
+                previous < np.inf and next_size < LAST_STEP * max(1, len(self._dataset.truth) / 100_000)
+            ):
                 return params
             if not size < previous:
                 return None
