@@ -258,7 +258,7 @@ class Bench:
         million = build(self.mixed(1_000_000), "--target", "y")
         for work, (program, *arguments), tricks in (
             ("The lab", build(format=LAB), on_the_lab),
-            ("1,000,000 rows", million, ("importing_while_reading", "shared_allocator")),
+            ("1,000,000 rows", million, ("importing_while_reading",)),
         ):
             plain_ways = ([sys.executable, HERE / "without.py", trick, *arguments] for trick in tricks)
             usual, *others = self.time([program, *arguments], *plain_ways)

@@ -12,7 +12,6 @@ PLAIN_WAYS = {
     "rare_garbage_collection": (cli, "rare_garbage_collection", contextlib.nullcontext),
     "exit_at_once": (os, "_exit", sys.exit),
     "importing_while_reading": (speed, "importing_while_reading", contextlib.nullcontext),
-    "shared_allocator": (cli, "SHARED_ALLOCATOR", {}),
     "one_blas_thread": (cli, "ONE_BLAS_THREAD", {}),
 }
 

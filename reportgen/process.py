@@ -14,8 +14,6 @@ from contextlib import contextmanager
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 # The analysis always runs BLAS on one thread. With this in the environment, BLAS does not even start the others.
 ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
-# Arrow's own allocator keeps memory that numpy cannot reuse once the table is read: 60 MB on a million rows.
-SHARED_ALLOCATOR = {"ARROW_DEFAULT_MEMORY_POOL": "system"}
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from reportgen.cli.arguments import with_values_attached
 from reportgen.cli.commands import parser
 from reportgen.cli.terminal import guarded_streams, print_error
 from reportgen.errors import ReportgenError
-from reportgen.process import ONE_BLAS_THREAD, SHARED_ALLOCATOR, quietly, rare_garbage_collection, stop_as_on_ctrl_c
+from reportgen.process import ONE_BLAS_THREAD, quietly, rare_garbage_collection, stop_as_on_ctrl_c
 
 FAILED = 2  # An error never exits with 1, by which `check` says that values differ.
 INTERRUPTED = 130
@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> NoReturn:
     """The program itself. Unlike `main`, it owns its process, so it may tune it."""
-    os.environ.update(ONE_BLAS_THREAD | SHARED_ALLOCATOR)
+    os.environ.update(ONE_BLAS_THREAD)
     stop_as_on_ctrl_c()
     with rare_garbage_collection():
         try:
