@@ -190,7 +190,7 @@ class Bench:
 
     def awkward(self):
         heading("Large or awkward input", "Page, PDF and JSON")
-        cohort = self.table("cohort.csv", tables.cohort, 200_000)
+        cohort = self.table("visits.csv", tables.cohort, 200_000)
         pure = self.table("pure.csv", tables.with_pure_level, 200_000)
         twelve = self.table("twelve.csv", tables.scores, 100_000, 12), "--scores", ",".join("abcdefghijkl")
         for work, arguments in {
