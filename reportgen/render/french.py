@@ -14,6 +14,7 @@ SYMBOLS = str.maketrans({",": NARROW, ".": ",", "-": "−"})
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SPACING = re.compile(r"[ \n]+(?=[;!?%:»])|(?<=«)[ \n]+")
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # no font draws these, and XML forbids most
+LARGEST_RATIO = 1e6
 MOST_DECIMALS = 8  # a ratio or a quartile never takes more, however close it is to its neighbour
 
 
@@ -86,7 +87,12 @@ def odds(value: float, like: float | None = None) -> str:
 
 
 def ratio(value: float, bounds: Sequence[float] | None = None) -> str:
-    """Write a ratio with two decimals, or more if its interval is too narrow for two or would seem to end at 1."""
+    """Write a ratio with two decimals, or more if its interval is too narrow for two or would seem to end at 1.
+
+    The digits of a ratio beyond a million, either way, mean nothing, so only that limit is written.
+    """
+    if not 1 / LARGEST_RATIO <= value <= LARGEST_RATIO:
+        return f">{NO_BREAK}10⁶" if value > 1 else f"<{NO_BREAK}10⁻⁶"
     if not 0.1 <= value < 10:
         return significant(value, 2 if value < 1 else 3)
     width = math.log(bounds[1] / bounds[0]) if bounds and 0 < bounds[0] < bounds[1] < math.inf else 1

@@ -108,6 +108,7 @@ def test_number_formats():
     assert write.odds(1.00002) == "1,000020"
     assert [write.ratio(1.002, bounds) for bounds in ((1.002, 2), (1.01, 2))] == ["1,002", "1,00"]
     assert [write.ratio(value) for value in (0.0567, 56.78)] == ["0,057", "56,8"]
+    assert [plain(write.ratio(value)) for value in (1e-7, 1e6, 2e6)] == ["< 10⁻⁶", "1 000 000", "> 10⁶"]
 
 
 def test_the_text_follows_the_results():

@@ -42,6 +42,7 @@ def choose_limits(effects: Sequence[Effect]) -> tuple[float, float]:
     """
     bounds = np.log([effect.odds_ratio_ci for effect in effects if effect.odds_ratio_ci])
     farthest = max(2 * float(np.quantile(np.abs(bounds).max(axis=1), 0.5, method="lower")), ALWAYS_SHOWN)
+    farthest = min(farthest, math.log(french.LARGEST_RATIO))
     shown = [0, *bounds.clip(-farthest, farthest).flat]
     margin = max(0.04 * np.ptp(shown), 0.01)
     return math.exp(min(shown) - margin), math.exp(max(shown) + margin)
@@ -99,6 +100,7 @@ def odds_curve(words: Words, name: str, curve: Curve) -> str:
     axes.plot([curve.median], [1], "o", color=INK, markersize=3.5)
     # A wide band would flatten the curve, so the axis stops at a factor of 3 beyond the curve's extremes.
     bottom, top = max(lows.min(), min(ratios) / 3), min(highs.max(), max(ratios) * 3)
+    bottom, top = max(bottom, 1 / french.LARGEST_RATIO), min(top, french.LARGEST_RATIO)
     axes.set(xlim=(values[0], values[-1]), ylim=(min(bottom, 1) / 1.1, max(top, 1) * 1.1))
     return canvas.finish("", canvas.format_text("odds_ratio"))
 
