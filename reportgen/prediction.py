@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from reportgen.analysis.model_analysis import predictor
 from reportgen.build import Build
 from reportgen.errors import SettingsError
 from reportgen.table.new_rows import read_new_rows
 from reportgen.table.variables import as_column, values_for
+from reportgen.threads import one_blas_thread
 
 
 class Predictor:
@@ -19,7 +19,7 @@ class Predictor:
         if build.settings.scores:
             raise SettingsError("Score columns cannot predict new rows, since no model was fitted.")
         self._settings, self._variables = build.settings, build.dataset.variables
-        with threadpool_limits(1, user_api="blas"):  # as in the analysis, so that the last digits agree
+        with one_blas_thread():
             self._predict = predictor(build.dataset, build.results)
 
     def __call__(self, table: pd.DataFrame | Path) -> pd.Series:

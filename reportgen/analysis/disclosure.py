@@ -20,7 +20,7 @@ from reportgen.analysis.people import People
 from reportgen.analysis.results import Results
 from reportgen.errors import TableError
 
-DOMINANT_SHARE = 0.8
+DOMINANT_SHARE = 0.8  # of a variance, past which it gives away the value of the person who makes it
 
 AnyEvaluation = TypeVar("AnyEvaluation", bound=Evaluation)
 
@@ -47,9 +47,8 @@ def pool_levels(levels: Sequence[str], codes: Floats, rows: Flags, people: Peopl
     common = [level for level, count in counts.items() if count and level not in rare]
     if not rare:
         return common
-    if not common or people.are_enough(
-        rows & np.isin(codes, [index for index, level in enumerate(levels) if level in rare])
-    ):
+    pool = rows & np.isin(codes, [index for index, level in enumerate(levels) if level in rare])
+    if not common or people.are_enough(pool):
         return [*common, OTHER]
     smallest = min(common, key=counts.__getitem__)
     return [level + AND_OTHER if level == smallest else level for level in common]
@@ -72,7 +71,10 @@ def without_rare_exceptions(values: Floats, median: float, rows: Flags, people: 
 
 
 def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Results:
-    """`folds` has the rows of each fold, counted among the development rows."""
+    """Return the results without the summaries, thresholds and folds that would describe a few people.
+
+    `folds` has the rows of each fold, counted among the development rows.
+    """
     people, test = People.of(dataset), dataset.given_test
     descriptions = {
         variable.name: safe_description(results.data.variables[variable.name], values, dataset, people)

@@ -55,7 +55,7 @@ class Preparer:
         self.notices: list[Notice] = []
         self.pooled: list[str] = []  # the columns that have a pooled level
         self.rare: dict[str, set[str]] = {}  # by column, the levels that only the terminal may name
-        self.hidden_gaps: dict[str, int] = {}
+        self.hidden_gaps: dict[str, int] = {}  # by column, the gaps that were filled here as they are so few
 
     def predictors(self) -> list[tuple[Variable, Floats]]:
         columns = []
@@ -83,9 +83,8 @@ class Preparer:
         must_curve = self._settings.column(variable.name).shape == "curve"
         has_enough_values = must_curve or 1 + np.count_nonzero(np.diff(known)) >= FEWEST_VALUES_TO_CURVE
         can_curve = has_enough_values and len(knots) >= FEWEST_KNOTS
-        return replace(
-            variable, filled_with=float(quantiles(known, [0.5])[0]), knots=knots if can_curve else ()
-        ), values
+        median = float(quantiles(known, [0.5])[0])
+        return replace(variable, filled_with=median, knots=knots if can_curve else ()), values
 
     def _quantity(self, variable: Variable, values: Floats) -> tuple[Variable, Floats]:
         if self._settings.column(variable.name).shape == "curve" and not variable.knots:
@@ -148,9 +147,8 @@ class Preparer:
             return variable, values
         self._gaps_with_a_term.append(gaps & self._development)
         # For text, the gaps are then one more level, compared with the reference.
-        return replace(
-            variable, has_gap_term=True, filled_with=0.0 if variable.levels else variable.filled_with
-        ), values
+        filled_with = 0.0 if variable.levels else variable.filled_with
+        return replace(variable, has_gap_term=True, filled_with=filled_with), values
 
     def _deserve_a_term(self, gaps: Flags) -> bool:
         """Gaps need five people of each class. Those that go with an earlier variable's share its term."""
