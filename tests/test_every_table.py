@@ -11,8 +11,11 @@ import reportgen
 
 SEEDS = [*range(72), 104, 137, 252, 342, 365, 410]  # the last ones give odds ratios far beyond a million
 WITH_PDF = range(0, 72, 7)  # a PDF costs seconds; these cover each way of building
-# Ten digits before the decimal comma, a large power of ten, or what Python prints for a value that is not there.
-ABSURD = re.compile(r"\d(?: \d{3}){3,}|× 10[¹²³⁴⁵⁶⁷⁸⁹][⁰¹²³⁴⁵⁶⁷⁸⁹]|\b(?:nan|inf|None|True|False)\b")
+# Ten digits before the decimal comma, a large power of ten, what Python prints for a value that is not there, or a
+# sentence that takes « non défini » for a number.
+ABSURD = re.compile(
+    r"\d(?: \d{3}){3,}|× 10[¹²³⁴⁵⁶⁷⁸⁹][⁰¹²³⁴⁵⁶⁷⁸⁹]|\b(?:nan|inf|None|True|False)\b|\b(?:de|à|vaut|contre) non défini"
+)
 
 
 def awkward_columns(random, y):

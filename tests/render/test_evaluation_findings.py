@@ -53,6 +53,14 @@ def several():
     return built(predictions(), scores=["forest", "boosting", "marker"])
 
 
+def test_a_target_labelled_like_its_positive_class_is_named_once():
+    text = said(fitted(test_where="late=1"), "data")
+    assert "|y = 1|" in text
+    table = patients().assign(late=lambda table: table.index // 200)
+    named = built(table, features=["age"], test_where="late=1", labels={"y": "Décès"}, classes={"1": "Décès"})
+    assert "|Décès|" in said(named, "data")
+
+
 def test_page_one_gives_each_number_in_its_place():
     text = said(score(), "summary")
     assert "sur 160 lignes, dont 60 positives (37,5 %)." in text
