@@ -50,6 +50,20 @@ def test_a_picture_is_embedded_whatever_its_attributes_hold(page):
     assert tree.css_first("main").html.count("data:image/png") == 2
 
 
+def test_a_picture_may_give_its_width_alone(page):
+    imsave("a.png", [[0, 1]])
+    picture = page('<img src="a.png" alt="a" width="300">').css_first("main img")
+    assert (picture.attrs["style"].strip(), "width" in picture.attrs) == ("width: 300px;", False)
+
+
+def test_a_wide_table_without_a_caption_is_cut_in_parts_too(evaluation):
+    write("own/editions/evaluation.html", "<table><tr><th>a</th>" + "<td>1000,25</td>" * 30 + "</tr></table>")
+    build = evaluation._build
+    parts = parse(Renderer(build.settings).text(build.document, "pdf", ())).css("table")
+    assert len(parts) > 2
+    assert sum(len(part.css("td")) for part in parts) == 30
+
+
 def test_typography_goes_on_after_a_less_than_sign_and_spares_code_and_names(page):
     tree = page("""<p>Si p < 0,05 : c'est « net » ! <code>a ? 'b' : c</code> {{ "l'an : 2" | typed }} > 1 ?</p>""")
     expected = "Si p < 0,05\xa0: c’est «\xa0net\xa0»\u202f! a ? 'b' : c l'an : 2 > 1\u202f?"

@@ -7,7 +7,7 @@ estimated here from the number of characters. In the page, page.js measures them
 import re
 from collections.abc import Iterator, Sequence
 
-from reportgen.render.markup.tree import Node, Tree, add_class, attribute, insert_before
+from reportgen.render.markup.tree import Node, Tree, add_class, attribute, insert_before, remove_attribute
 
 # A large block that is kept whole leaves much of the previous page empty. Past these sizes, it may break across pages.
 MOST_ROWS = 9
@@ -65,7 +65,8 @@ def make_pictures_scalable(tree: Tree) -> None:
             picture.attrs["viewBox"] = f"0 0 {width[1]} {height[1]}"
         css_width = f"{width[1]}px" if width else attribute(picture, "width")
         picture.attrs["style"] = f"width: {css_width}; {attribute(picture, 'style')}"
-        del picture.attrs["width"], picture.attrs["height"]
+        remove_attribute(picture, "width")
+        remove_attribute(picture, "height")
 
 
 def fit_tables_to_sheet(tree: Tree) -> None:
@@ -129,7 +130,7 @@ def cut_in_parts(table: Node, groups: Sequence[list[int]]) -> None:
                 if index not in group:
                     cell.decompose()
         if number:
-            del part.attrs["id"]
+            remove_attribute(part, "id")
             for caption in part.css("caption"):
                 caption.decompose()
     table.decompose()
