@@ -1,4 +1,4 @@
-"""Settings that apply to the whole process: warnings, logging, garbage collection and signals."""
+"""Settings that apply to the whole process: warnings, logging, garbage collection, threads and signals."""
 
 import _thread
 import gc
@@ -40,6 +40,17 @@ def rare_garbage_collection() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+@contextmanager
+def quick_thread_switches() -> Iterator[None]:
+    """After each call to Arrow, a thread waits for the interpreter's lock. Make a busy thread hand it over sooner."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)  # Python's default is 0.005 seconds.
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def stop_as_on_ctrl_c() -> None:

@@ -1,31 +1,55 @@
-"""Running numpy and Arrow on two cores. They release the interpreter's lock, so threads are enough."""
+"""Running numpy and Arrow on two cores. They release the interpreter's lock, so threads are enough.
+
+The operator @ keeps the lock when its result is small, however large its operands, so threaded code calls `dot`.
+"""
 
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
+from contextvars import copy_context
 from functools import lru_cache
 from importlib import import_module
+from threading import current_thread
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 THREADS = 2  # Each thread holds a copy of its part of the table, so more of them would cost memory.
+FEWEST_CELLS = 200_000  # With fewer, threads only queue for the interpreter's lock.
+BLOCK_ROWS = 16_384
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`. It runs only a little ahead of the caller, so that an error, a limit or Ctrl-C stops it soon."""
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> Iterator[Result]:
+    """Like `map`, for work that goes through this many `cells` in all.
+
+    It runs only a little ahead of the caller, so that an error, a limit or Ctrl-C stops it soon. Work that is already
+    in one of these threads has no core to spare, and starts no others.
+    """
+    if cells < FEWEST_CELLS or current_thread().name.startswith(__name__):
+        yield from map(work, items)
+        return
     running: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(THREADS) as threads:
+    with ThreadPoolExecutor(THREADS, thread_name_prefix=__name__) as threads:
         for item in items:
-            running.append(threads.submit(work, item))
+            running.append(threads.submit(copy_context().run, work, item))
             if len(running) > THREADS:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
+
+
+def over_blocks(work: Callable[[slice], Result], rows: int, columns: int) -> list[Result]:
+    """Do some work on each block of a table's rows, and list the results. A block stays in the processor's cache."""
+    blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, rows, BLOCK_ROWS)]
+    if len(blocks) < 4 * THREADS:
+        return list(map(work, blocks))
+    halves = blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]
+    first, second = in_threads(lambda half: list(map(work, half)), halves, rows * columns)
+    return first + second
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

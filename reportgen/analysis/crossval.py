@@ -18,7 +18,6 @@ from reportgen.notices import Notice
 from reportgen.notices.model import AliasedInFolds, OneClassInFold, SeparationInFolds
 from reportgen.threads import in_threads
 
-THREADED_CELLS = 200_000  # below this, threads only queue for the interpreter's lock
 RATES = (
     "accuracy",
     "sensitivity",
@@ -103,9 +102,8 @@ class Validator:
         return Fold(rows, prediction, ranking.confusion_at(self.threshold), ranking.auc, model.aliased, model.separated)
 
     def hold_out_each(self, fold_rows: Sequence[Ints], progress: Progress) -> list[Fold]:
-        each_fold = in_threads if self._dataset.cells > THREADED_CELLS else map
         folds = []
-        for fold in each_fold(self.hold_out, fold_rows):
+        for fold in in_threads(self.hold_out, fold_rows, self._dataset.cells):
             folds.append(fold)
             progress(f"Cross-validating: fold {len(folds)} of {len(fold_rows)}")
         return folds

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.common import Flags, Floats, Interval, is_binary, rounded_quartiles
+from reportgen.analysis.common import Floats, Interval, Ints, is_binary, rounded_quartiles
 from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Classes, Dataset, Variable
 from reportgen.threads import in_threads
 
@@ -67,27 +67,27 @@ def quantity_profile(values: Floats) -> Profile:
     return Profile(len(values), float(values.mean()), float(values.std(ddof=1)), median, (first, third))
 
 
-def describe_variable(variable: Variable, values: Floats, parts: dict[str, Flags], hidden_gaps: int) -> Description:
-    known = ~np.isnan(values)
+def describe_variable(variable: Variable, values: Floats, parts: dict[str, Ints], hidden_gaps: int) -> Description:
+    gaps = int(np.count_nonzero(np.isnan(values)))
     is_counted = not variable.levels and is_binary(values)
 
-    def profile(rows: Flags) -> Profile:
-        part = values if rows.all() else values.compress(rows)
+    def profile(part: Floats) -> Profile:
+        part = part[~np.isnan(part)] if gaps else part
         if len(part) < SMALLEST_AGGREGATE:
             return Profile(len(part))
         if variable.levels:
             return with_counts(Profile(len(part)), part, len(variable.levels))
         return with_counts(quantity_profile(part), part, 2) if is_counted else quantity_profile(part)
 
-    profiles = {name: profile(rows & known) for name, rows in parts.items()}
-    return Description(variable.levels, hidden_gaps + int(np.count_nonzero(~known)), profile(known), **profiles)
+    profiles = {name: profile(values.take(rows)) for name, rows in parts.items()}
+    return Description(variable.levels, hidden_gaps + gaps, profile(values), **profiles)
 
 
 def describe(dataset: Dataset) -> DataSummary:
     truth, test = dataset.truth, dataset.given_test
-    parts: dict[str, Flags] = {"negative": ~truth, "positive": truth}
+    parts = {"negative": np.flatnonzero(~truth), "positive": np.flatnonzero(truth)}
     if test is not None:
-        parts |= {"development": ~test, "test": test}
+        parts |= {"development": np.flatnonzero(~test), "test": np.flatnonzero(test)}
 
     def named_description(column: tuple[Variable, Floats]) -> tuple[str, Description]:
         variable, values = column
@@ -104,5 +104,5 @@ def describe(dataset: Dataset) -> DataSummary:
         prevalence=positives / len(truth),
         groups=None if dataset.groups is None else int(dataset.groups.max()) + 1,
         classes=dataset.classes,
-        variables=dict(in_threads(named_description, dataset.columns())),
+        variables=dict(in_threads(named_description, dataset.columns(), dataset.cells)),
     )

@@ -19,6 +19,7 @@ from reportgen.analysis.metrics.curves import Youden
 from reportgen.analysis.people import People
 from reportgen.analysis.results import Results
 from reportgen.errors import TableError
+from reportgen.threads import in_threads
 
 DOMINANT_SHARE = 0.8  # of a variance, past which it gives away the value of the person who makes it
 
@@ -75,11 +76,13 @@ def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Resul
 
     `folds` has the rows of each fold, counted among the development rows.
     """
-    people, test = People.of(dataset), dataset.given_test
-    descriptions = {
-        variable.name: safe_description(results.data.variables[variable.name], values, dataset, people)
-        for variable, values in dataset.columns()
-    }
+    people, test, described = People.of(dataset), dataset.given_test, results.data.variables
+
+    def make_safe(column: tuple[Variable, Floats]) -> tuple[str, Description]:
+        variable, values = column
+        return variable.name, safe_description(described[variable.name], values, dataset, people)
+
+    descriptions = dict(in_threads(make_safe, dataset.columns(), dataset.cells))
     results = replace(results, data=replace(results.data, variables=descriptions))
     if results.scores:
         return replace(results, scores={name: safe_youden(each) for name, each in results.scores.items()})

@@ -7,7 +7,6 @@ import numpy as np
 
 from reportgen.analysis.common import Floats, Ints, Progress
 from reportgen.analysis.crossval import (
-    THREADED_CELLS,
     Fold,
     Validator,
     fold_notices,
@@ -96,8 +95,8 @@ def run_linearity_tests(
     on_all_rows = tests.p_values()
     if settings.straight:  # no test decides a shape, so the folds need none
         return on_all_rows, [choose_curves(on_all_rows, settings)] * len(fold_rows)
-    each_fold = in_threads if dataset.cells > THREADED_CELLS else map
-    return on_all_rows, [choose_curves(p_values, settings) for p_values in each_fold(tests.p_values, fold_rows)]
+    by_fold = in_threads(tests.p_values, fold_rows, dataset.cells)
+    return on_all_rows, [choose_curves(p_values, settings) for p_values in by_fold]
 
 
 def cross_validate(

@@ -59,7 +59,7 @@ class Preparer:
 
     def predictors(self) -> list[tuple[Variable, Floats]]:
         columns = []
-        for variable, values in in_threads(self._with_median_and_knots, self._dataset.columns()):
+        for variable, values in in_threads(self._with_median_and_knots, self._dataset.columns(), self._dataset.cells):
             variable, values = self._text(variable, values) if variable.levels else self._quantity(variable, values)
             columns.append(self._with_gaps_settled(variable, values))
         return columns

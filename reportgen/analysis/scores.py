@@ -133,7 +133,7 @@ def evaluate_scores(
         evaluation = evaluate(ranking, threshold, ranking, kind=kind, in_full=True, subgroups=dataset.subgroups)
         return ranking, restore_scale(evaluation) if is_low else evaluation
 
-    evaluated = dict(zip(columns, in_threads(evaluate_column, columns), strict=True))
+    evaluated = dict(zip(columns, in_threads(evaluate_column, columns, dataset.cells), strict=True))
     rankings = {name: ranking for name, (ranking, _) in evaluated.items()}
     scores = {name: evaluation for name, (_, evaluation) in evaluated.items()}
     notices: list[Notice] = []

@@ -45,7 +45,7 @@ def read_columns(table: Table, indices: Sequence[int], rows: int, problems: Prob
 
     columns, terms = [], 0
     table.grid.preload(indices)
-    for column, own in in_threads(attempt, indices):
+    for column, own in in_threads(attempt, indices, table.rows * len(indices)):
         problems.add(own)
         if column:
             columns.append(column)

@@ -132,6 +132,9 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
 
 
 def count_surely_distinct(values: Sequence[np.ndarray]) -> int:
-    """Count the different weighted sums of the rows. That is quick, and there are at least as many different rows."""
-    sums = sum(np.sqrt(weight) * np.nan_to_num(each) for weight, each in enumerate(values, 2))
-    return 1 + int(np.count_nonzero(np.diff(np.sort(sums))))
+    """Count the different hashes of the rows. That is quick, and there are at least as many different rows."""
+    hashes = np.zeros(len(values[0]), dtype=np.int64)
+    for each in values:
+        hashes += each.view(np.int64)
+        hashes *= 1_000_003
+    return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))

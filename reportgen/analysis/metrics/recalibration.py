@@ -10,19 +10,21 @@ import scipy
 
 from reportgen.analysis.common import Flags, Floats, Ints, quantiles
 from reportgen.analysis.dataset import SMALLEST_AGGREGATE
+from reportgen.analysis.derivatives import block_hessian, block_score
 from reportgen.analysis.likelihood import damped_newton, logit, plain_newton
 from reportgen.analysis.metrics.covariance import Covariance, allow_for_groups
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.uncertainty import StandardError
 from reportgen.analysis.splines import curve_terms
+from reportgen.threads import over_blocks
 
 # Under separation, a probability this near its row's class is right, and this share of the rows may be wrong.
 NEAR_ENOUGH = 1e-6
 MOST_LEFT_OUT = 0.01
 # The rows say nothing of a slope or an intercept whose standard error is larger, so it is left undefined.
 LARGEST_STD_ERROR = 30
-# For a fit on many rows: the number of pools, the rows in a block, and when the steps on all the rows stop.
-POOLS, BLOCK = 5_000, 16_384
+# For a fit on many rows: the number of pools, and when the steps on all the rows stop.
+POOLS = 5_000
 FINISHING_STEPS, SMALLEST_GAIN = 5, 1e-6
 # Harrell's quantiles for the knots of a spline, by the least number of rows in the rarer class.
 KNOT_QUANTILES = {1000: (0.05, 0.275, 0.5, 0.725, 0.95), 100: (0.05, 0.35, 0.65, 0.95), 20: (0.1, 0.5, 0.9)}
@@ -114,7 +116,7 @@ def maximise_on_many_rows(sample: Sample, count: int, knots: Sequence[float]) ->
     """The params and their covariance, as `plain_newton` gives them but several times sooner.
 
     Means of neighbouring rows give nearly the answer. One or two of Newton's steps on all the rows then finish the
-    fit, and read the rows in blocks that stay in the processor's cache.
+    fit. They make the terms block by block, so that no design matrix is ever held whole.
     """
     size = len(sample.truth) // POOLS
     shares, logits = (each[: size * POOLS].reshape(POOLS, size).mean(axis=1) for each in (sample.truth, sample.logits))
@@ -122,14 +124,15 @@ def maximise_on_many_rows(sample: Sample, count: int, knots: Sequence[float]) ->
     if not pooled:
         return None
     params = pooled[0]
+
+    def derivatives(rows: slice) -> tuple[Floats, Floats]:
+        terms = correction_terms(sample.logits[rows], count, knots)
+        block = terms, sample.truth[rows].astype(float), sample.logits[rows] + terms.dot(params)
+        return block_score(*block), -block_hessian(*block)
+
     for _ in range(FINISHING_STEPS):
-        gradient, information = np.zeros(count), np.zeros((count, count))
-        for start in range(0, len(sample.truth), BLOCK):
-            truth, logits = sample.truth[start : start + BLOCK], sample.logits[start : start + BLOCK]
-            terms = correction_terms(logits, count, knots).T
-            risks = 0.5 + 0.5 * np.tanh((logits + params @ terms) / 2)  # the logistic function, which cannot overflow
-            gradient += terms @ (truth - risks)
-            information += (terms * (risks * (1 - risks))) @ terms.T
+        gradients, informations = zip(*over_blocks(derivatives, len(sample.truth), count), strict=True)
+        gradient, information = sum(gradients), sum(informations)
         covariance = np.asarray(np.linalg.pinv(information), dtype=float)
         step = covariance @ gradient
         params = params + step

@@ -8,6 +8,7 @@ import scipy
 
 from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import TermValues
+from reportgen.threads import in_threads, over_blocks
 
 ALIAS_TOLERANCE = 1e-4  # that of MASS::lda, on the part of a column that earlier ones leave unexplained
 
@@ -23,10 +24,12 @@ class Linear:
     def __call__(self, x: TermValues, rows: Ints) -> Floats:
         # A matrix product would be shorter, but BLAS can give identical rows results that differ in the last bit.
         values = np.zeros(len(rows))
-        for term, centre, weight in zip(x, self.centre, self.weights, strict=True):
-            part = term.take(rows) - centre
-            part *= weight
-            values += part
+
+        def add_terms(block: slice) -> None:
+            for term, centre, weight in zip(x, self.centre, self.weights, strict=True):
+                values[block] += weight * (term.take(rows[block]) - centre)
+
+        over_blocks(add_terms, len(rows), len(x))
         return values + self.offset
 
     def rounded(self, x: TermValues, rows: Ints) -> Floats:
@@ -108,12 +111,15 @@ def whiten(x: TermValues, rows: Ints, allowed: Ints | None = None) -> tuple[Basi
     """
     design = np.empty((len(rows), len(x) + 1), order="F")
     design[:, 0] = 1
-    centre = np.empty(len(x))
-    for index, (source, column) in enumerate(zip(x, design.T[1:], strict=True)):
-        first = float(source[rows[0]])  # subtracting it before the mean makes a constant term exactly 0
-        np.subtract(source.take(rows), first, out=column)
+
+    def store_centred(index: int) -> float:
+        term, column = x[index], design[:, index + 1]
+        first = float(term[rows[0]])  # subtracting it before the mean makes a constant term exactly 0
+        np.subtract(term.take(rows), first, out=column)
         column -= (shift := column.mean())
-        centre[index] = first + shift
+        return float(first + shift)
+
+    centre = np.array(list(in_threads(store_centred, range(len(x)), design.size)))
     kept, triangle = independent_columns(design[:, 1:], allowed)
     for position, index in enumerate(kept):
         if position != index:

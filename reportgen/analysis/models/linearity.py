@@ -72,14 +72,14 @@ class LinearityTests:
         weights = np.where(is_left_out, 0, probabilities * (1 - probabilities))
 
         # What counts is the part of each spline term that the straight terms do not explain.
-        weighted = straight * weights[:, None]
-        shared = weighted.T @ splines
-        explained = np.linalg.pinv(weighted.T @ straight, 1e-12, hermitian=True) @ shared
-        scores = residuals @ splines - residuals @ straight @ explained
+        weighted = straight.T * weights
+        shared = weighted.dot(splines)
+        explained = np.linalg.pinv(weighted.dot(straight), 1e-12, hermitian=True) @ shared
+        scores = residuals.dot(splines) - residuals.dot(straight) @ explained
 
         def p_value(place: slice) -> float | None:
             terms = splines[:, place]
-            whole = terms.T @ (terms * weights[:, None])
+            whole = (terms.T * weights).dot(terms)
             variance = whole - shared[:, place].T @ explained[:, place]
             # Directions in which nothing is left, to within rounding, are not tested.
             sizes, directions = np.linalg.eigh(variance)

@@ -1,12 +1,14 @@
 """R's set.seed() and sample(), for R 3.6 and later."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+import scipy
 
-from reportgen.analysis.common import Ints
+from reportgen.analysis.common import Floats, Ints
 
-BATCH = 1 << 16
+BATCH = 1 << 14
 
 
 @lru_cache(maxsize=4)
@@ -30,22 +32,40 @@ class Sampler:
         }
 
     def sample(self, size: int, count: int | None = None) -> Ints:
-        """R's `sample(size, count) - 1`."""
-        drawn = np.arange(size, dtype=np.int32)
-        pool, left = drawn.data, size
-        end = 0 if count is None else size - count
+        """R's `sample(size, count) - 1`.
+
+        R draws a position among the items that are left, and moves the last of them into its place. Counted from the
+        end, those moves are the row interchanges that LAPACK applies in one call.
+        """
+        count = size if count is None else count
+        if not count:
+            return np.empty(0, dtype=np.int64)
+        positions = np.concatenate(list(self._draw_positions(size, size - count)))
+        items = np.arange(size - 1, -1, -1, dtype=float).reshape(-1, 1)
+        shuffled: Floats = scipy.linalg.lapack.dlaswp(items, size - 1 - positions, overwrite_a=True)
+        return shuffled[:count, 0].astype(np.int64)
+
+    def _draw_positions(self, left: int, end: int) -> Iterator[Ints]:
+        """Draw a position below `left`, then one below `left - 1`, and so on until only `end` items are left."""
         while left > end:
-            bits = (left - 1).bit_length()
             # R draws numbers of this many bits until one is small enough. Drawing no more of them than could be
             # needed leaves the generator where R's would be.
-            for index in self._candidates(bits, min(left - max(end, 2**bits // 2), BATCH)):
-                if index < left:
-                    left -= 1
-                    pool[index], pool[left] = pool[left], pool[index]
-        return drawn[end:][::-1].astype(np.int64)
+            bits = (left - 1).bit_length()
+            count = min(left - max(end, 2**bits // 2), BATCH)
+            words = self._twister.random_raw((count, bits // 16 + 1)).view(np.int64) >> 16
+            joined = words[:, 0] if bits < 16 else words[:, 0] << 16 | words[:, 1]
+            positions = keep_small_enough(joined & (2**bits - 1), left)
+            left -= len(positions)
+            yield positions
 
-    def _candidates(self, bits: int, count: int) -> list[int]:
-        words = self._twister.random_raw((count, bits // 16 + 1)) >> 16
-        joined = words[:, 0] if bits < 16 else words[:, 0] << 16 | words[:, 1]
-        candidates: list[int] = (joined & (2**bits - 1)).tolist()
-        return candidates
+
+def keep_small_enough(candidates: Ints, left: int) -> Ints:
+    """Keep the candidates that are below `left`, which falls by one each time that one is kept."""
+    is_kept = candidates <= left - len(candidates)  # whatever becomes of the others
+    room = left - candidates - is_kept.cumsum()
+    doubtful, taken = np.flatnonzero(~is_kept & (room > 0)), []
+    for place, spare in zip(doubtful.tolist(), room[doubtful].tolist(), strict=True):
+        if spare > len(taken):
+            taken.append(place)
+    is_kept[taken] = True
+    return candidates.compress(is_kept)

@@ -114,9 +114,11 @@ class Cells:
         """Read the cells as levels, whatever their type, and merge no spellings but those that look the same."""
         if pa.types.is_nested(self.raw.type):
             raise TableError(f"{self.grid.title}: the column {self.name!r} holds neither numbers nor text.")
-        text = filled_text(self.raw, self._markers).cast(pa.large_string())
-        encoded = text.combine_chunks().dictionary_encode()
-        column = Levels(self.name, dictionary_codes(encoded), encoded.dictionary.to_pylist())
+        # Only the different cells are trimmed and compared with the markers, and then each row takes its cell's level.
+        cells = (self.raw if is_text(self.raw) else to_text(self.raw)).dictionary_encode().combine_chunks()
+        text = filled_text(pa.chunked_array([cells.dictionary]), self._markers).combine_chunks().dictionary_encode()
+        codes = np.append(dictionary_codes(text), -1)[dictionary_codes(cells)]
+        column = Levels(self.name, codes, text.dictionary.to_pylist())
         if pa.types.is_dictionary(self.raw.type):
             declared = to_text(pa.chunked_array([self.raw.combine_chunks().dictionary])).to_pylist()
             used = set(column.levels)
@@ -217,7 +219,7 @@ def numbers_among(cells: set[str]) -> list[float]:
 
 def dictionary_codes(encoded: pa.DictionaryArray) -> Ints:
     """Give each row's position in the dictionary, and -1 where it is missing."""
-    return np.asarray(encoded.indices.cast(pa.int64()).fill_null(-1))
+    return np.asarray(encoded.indices.fill_null(-1), dtype=np.int64)
 
 
 def filled_text(cells: pa.ChunkedArray, markers: set[str]) -> pa.ChunkedArray:

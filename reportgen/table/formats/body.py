@@ -47,6 +47,12 @@ def without_padding(data: bytes, start: int, separator: str) -> bytes:
     return data[:start] + re.sub(quoted_cell, rb"\1", data[start:])
 
 
+def count_line_breaks(text: memoryview) -> int:
+    """This is several times as fast as `bytes.count`, and lets other threads run."""
+    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // BLOCK_BYTES + 1)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+
+
 def count_quoted_line_breaks(text: memoryview) -> int:
     """Count the line breaks that are inside quoted cells, and so end no row."""
     count, inside = 0, np.False_
@@ -70,7 +76,7 @@ class Body:
         self._named = max(index for index, name in enumerate(names, 1) if name)  # the width up to the last name
         self._width = max(width, self._named)
         self._text = memoryview(self._data)[start:]
-        self._line_count = data.count(b"\n", start) + (len(data) > start and not data.endswith(b"\n"))
+        self._line_count = count_line_breaks(self._text) + (len(data) > start and not data.endswith(b"\n"))
 
     def read(self, wanted: list[int]) -> tuple[Callable[[int], pa.ChunkedArray], Ints, list[int]]:
         """Give a function that returns a column's cells, each row's line, and the lines that repeat the header."""
