@@ -20,9 +20,9 @@ from reportgen.process import quick_thread_switches
 from reportgen.workers import Worker, core_count
 
 LARGE_FILE_BYTES = 20_000_000  # A smaller file is read too quickly for anything to be gained.
-# Two threads can deadlock if they enter a package by different modules. Reading may import the first two of these, and
-# scipy.special, so each is imported by its own name before statsmodels reaches into it.
-FIT_LIBRARIES = ("pandas", "scipy.optimize", "statsmodels.discrete.discrete_model")
+# Two threads can deadlock if they enter a package by different modules. Reading may import the first three of these, in
+# this order, so each is imported by its own name before statsmodels reaches into it.
+FIT_LIBRARIES = ("pandas", "scipy.special", "scipy.optimize", "statsmodels.discrete.discrete_model")
 
 render_worker = Worker()
 atexit.register(render_worker.close)
@@ -51,7 +51,6 @@ def importing_while_reading(table: Path | None) -> Iterator[None]:
     with quick_thread_switches(), ThreadPoolExecutor(1) as thread:
         with suppress(OSError):  # Reading will say what is wrong with the file.
             if table and table.stat().st_size > LARGE_FILE_BYTES:
-                import_module("scipy.special")
                 for name in FIT_LIBRARIES:
                     thread.submit(import_module, name)
         yield

@@ -18,10 +18,11 @@ from threadpoolctl import ThreadpoolController
 
 THREADS = 2  # Each thread holds a copy of its part of the table, so more of them would cost memory.
 FEWEST_CELLS = 200_000  # With fewer, threads only queue for the interpreter's lock.
-BLOCK_ROWS = 16_384
+BLOCK_ROWS = 32_768
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> Iterator[Result]:
@@ -42,10 +43,19 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int
         yield from (future.result() for future in running)
 
 
+def side_by_side(first: Callable[[], Result], second: Callable[[], Other], cells: int) -> tuple[Result, Other]:
+    """Call two functions that do not depend on each other. Only the first runs in the caller's own thread."""
+    if cells < FEWEST_CELLS:
+        return first(), second()
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(copy_context().run, second)
+        return first(), running.result()
+
+
 def over_blocks(work: Callable[[slice], Result], rows: int, columns: int) -> list[Result]:
     """Do some work on each block of a table's rows, and list the results. A block stays in the processor's cache."""
     blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, rows, BLOCK_ROWS)]
-    if len(blocks) < 4 * THREADS:
+    if len(blocks) < 2 * THREADS:
         return list(map(work, blocks))
     halves = blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]
     first, second = in_threads(lambda half: list(map(work, half)), halves, rows * columns)

@@ -1,8 +1,8 @@
 """Keeping an evaluation from describing one to four people, directly or by subtraction from a total.
 
 It acts twice, once the rows are drawn and grouped. Before the analysis, `pool_levels` and its neighbours leave no
-category that is so small. After it, `withhold` blanks the statistics that would still be. Curves need neither, since
-they are read at steps that lie five people apart.
+category that is so small. After it, `describe_safely` and `withhold` blank the statistics that would still be. Curves
+need neither, since they are read at steps that lie five people apart.
 """
 
 from collections.abc import Sequence
@@ -13,13 +13,12 @@ import numpy as np
 
 from reportgen.analysis.common import Flags, Floats, Ints
 from reportgen.analysis.dataset import AND_OTHER, OTHER, SMALLEST_AGGREGATE, Dataset, Subgroups, Variable
-from reportgen.analysis.description import Description, Profile
+from reportgen.analysis.description import DataSummary, Description, Profile, describe
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.metrics.curves import Youden
 from reportgen.analysis.people import People
 from reportgen.analysis.results import Results
 from reportgen.errors import TableError
-from reportgen.threads import in_threads
 
 DOMINANT_SHARE = 0.8  # of a variance, past which it gives away the value of the person who makes it
 
@@ -72,18 +71,11 @@ def without_rare_exceptions(values: Floats, median: float, rows: Flags, people: 
 
 
 def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Results:
-    """Return the results without the summaries, thresholds and folds that would describe a few people.
+    """Return the results without the thresholds and folds that would describe a few people.
 
     `folds` has the rows of each fold, counted among the development rows.
     """
-    people, test, described = People.of(dataset), dataset.given_test, results.data.variables
-
-    def make_safe(column: tuple[Variable, Floats]) -> tuple[str, Description]:
-        variable, values = column
-        return variable.name, safe_description(described[variable.name], values, dataset, people)
-
-    descriptions = dict(in_threads(make_safe, dataset.columns(), dataset.cells))
-    results = replace(results, data=replace(results.data, variables=descriptions))
+    people, test = People.of(dataset), dataset.given_test
     if results.scores:
         return replace(results, scores={name: safe_youden(each) for name, each in results.scores.items()})
 
@@ -99,6 +91,16 @@ def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Resul
         cross_validation=replace(results.cross_validation, fold_accuracy=[], fold_majority_accuracy=[]),
         notices=[notice for notice in results.notices if notice.code != "one_class_in_fold"],
     )
+
+
+def describe_safely(dataset: Dataset) -> DataSummary:
+    """The description of the table, without the statistics that would describe a few people."""
+    summary, people = describe(dataset), People.of(dataset)
+    descriptions = {
+        variable.name: safe_description(summary.variables[variable.name], values, dataset, people)
+        for variable, values in dataset.columns()
+    }
+    return replace(summary, variables=descriptions)
 
 
 def safe_description(description: Description, values: Floats, dataset: Dataset, people: People) -> Description:

@@ -1,7 +1,7 @@
 """An evaluation's model: fitted on the development rows, then judged on rows that it has not seen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from reportgen.analysis.crossval import (
     summarise_folds,
 )
 from reportgen.analysis.dataset import Dataset, Variable, encode
+from reportgen.analysis.disclosure import describe_safely
 from reportgen.analysis.findings import cautions, warnings
-from reportgen.analysis.inputs import AnalysisSettings
+from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.final import FinalModel, final_model
 from reportgen.analysis.models.linearity import LinearityTests, PValues, choose_curves
@@ -25,11 +26,13 @@ from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import partition
 from reportgen.analysis.validation import validate
 from reportgen.notices import Notice
-from reportgen.threads import in_threads
+from reportgen.threads import in_threads, side_by_side
 
 
-def with_model(results: Results, dataset: Dataset, fold_rows: Sequence[Ints], progress: Progress) -> Results:
-    settings, development = results.settings, dataset.development()
+def analyse_model(
+    dataset: Dataset, settings: AnalysisSettings, source: Source, fold_rows: Sequence[Ints], progress: Progress
+) -> Results:
+    development = dataset.development()
     limit_refits(development, len(fold_rows))
     evaluated = dataset if dataset.given_test is None else dataset.take(np.flatnonzero(dataset.given_test))
 
@@ -38,13 +41,18 @@ def with_model(results: Results, dataset: Dataset, fold_rows: Sequence[Ints], pr
 
     progress("Validating the model")
     if dataset.given_test is None:
-        validation = validate(evaluated, out_of_fold(fitted.folds), settings.working_threshold)
+        predicted, tuned_on = out_of_fold(fitted.folds), None
     else:
         predicted = fitted.model.predict(encode(fitted.variables, evaluated.values), evaluated.all_rows)
-        validation = validate(evaluated, predicted, settings.working_threshold, development=fitted.apparent)
+        tuned_on = fitted.apparent
+    validation, data = side_by_side(
+        lambda: validate(evaluated, predicted, settings.working_threshold, tuned_on),
+        lambda: describe_safely(dataset),
+        dataset.cells,
+    )
 
     notices = [
-        *results.notices,
+        *dataset.notices,
         *fitted.notices,
         *cautions.model_cautions(development, fitted.summary, validation),
         *cautions.dropped_rows_cautions(dataset),
@@ -52,7 +60,7 @@ def with_model(results: Results, dataset: Dataset, fold_rows: Sequence[Ints], pr
         *warnings.evaluation_cautions(None, validation),
     ]
     folds = summarise_folds(fitted.folds, settings.working_threshold)
-    return replace(results, notices=notices, model=fitted.summary, validation=validation, cross_validation=folds)
+    return Results(source, settings, notices, data, model=fitted.summary, validation=validation, cross_validation=folds)
 
 
 @dataclass(frozen=True)
@@ -73,8 +81,11 @@ def fit_and_cross_validate(
     linearity, curves_by_fold = run_linearity_tests(dataset, fold_rows, settings)
     dataset = dataset.with_curves(choose_curves(linearity, settings))
     whole = require_terms(fit(dataset, dataset.all_rows), dataset)
-    folds = cross_validate(dataset, whole, fold_rows, curves_by_fold, settings.working_threshold, progress)
-    apparent = Ranking(dataset.truth, whole.predict(dataset.term_values, dataset.all_rows).probabilities)
+    folds, apparent = side_by_side(
+        lambda: cross_validate(dataset, whole, fold_rows, curves_by_fold, settings.working_threshold, progress),
+        lambda: Ranking(dataset.truth, whole.predict(dataset.term_values, dataset.all_rows).probabilities),
+        dataset.cells,
+    )
     return FittedModel(
         variables=dataset.variables,
         model=Model(whole.log_odds, whole.aliased, whole.separated, whole.separating),

@@ -1,15 +1,13 @@
 """The analysis of one dataset: a lab, a fitted model's evaluation, or that of score columns."""
 
-from dataclasses import replace
-
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.description import describe
-from reportgen.analysis.disclosure import withhold
+from reportgen.analysis.disclosure import describe_safely, withhold
 from reportgen.analysis.findings import cautions, warnings
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lab_analysis import with_lab
-from reportgen.analysis.model_analysis import with_model
+from reportgen.analysis.model_analysis import analyse_model
 from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import partition
 from reportgen.analysis.scores import evaluate_scores
@@ -17,19 +15,19 @@ from reportgen.analysis.scores import evaluate_scores
 
 def run(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
     """`dataset` is one that `prepare` returned."""
-    results = Results(source, settings, list(dataset.notices), describe(dataset))
     if settings.edition != "evaluation":
-        return with_lab(results, dataset, progress)
+        return with_lab(Results(source, settings, list(dataset.notices), describe(dataset)), dataset, progress)
     if settings.scores:
         progress("Evaluating the scores")
-        return withhold(with_scores(results, dataset), dataset, folds=[])
+        return withhold(analyse_scores(dataset, settings, source), dataset, folds=[])
     folds = partition(dataset.development(), settings, settings.seed).fold_rows()
-    return withhold(with_model(results, dataset, folds, progress), dataset, folds)
+    return withhold(analyse_model(dataset, settings, source, folds, progress), dataset, folds)
 
 
-def with_scores(results: Results, dataset: Dataset) -> Results:
-    scores, comparisons, notices = evaluate_scores(dataset, results.settings)
+def analyse_scores(dataset: Dataset, settings: AnalysisSettings, source: Source) -> Results:
+    scores, comparisons, notices = evaluate_scores(dataset, settings)
     notices += [*cautions.dropped_rows_cautions(dataset), *warnings.sample_size_cautions(dataset)]
     for name, evaluation in scores.items():
         notices += warnings.evaluation_cautions(name, evaluation)
-    return replace(results, notices=[*results.notices, *notices], scores=scores, score_comparisons=comparisons)
+    data = describe_safely(dataset)
+    return Results(source, settings, [*dataset.notices, *notices], data, scores=scores, score_comparisons=comparisons)

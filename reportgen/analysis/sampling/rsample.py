@@ -63,7 +63,7 @@ def keep_small_enough(candidates: Ints, left: int) -> Ints:
     """Keep the candidates that are below `left`, which falls by one each time that one is kept."""
     is_kept = candidates <= left - len(candidates)  # whatever becomes of the others
     room = left - candidates - is_kept.cumsum()
-    doubtful, taken = np.flatnonzero(~is_kept & (room > 0)), []
+    doubtful, taken = np.flatnonzero(~is_kept & (room > 0)), list[int]()
     for place, spare in zip(doubtful.tolist(), room[doubtful].tolist(), strict=True):
         if spare > len(taken):
             taken.append(place)
