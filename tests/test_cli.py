@@ -210,6 +210,12 @@ def test_a_list_given_twice_adds_up_and_a_value_may_start_with_a_minus(cli):
     assert [settings()[key] for key in ("features", "missing", "seed")] == [["age", "dose"], ["-9", "-5", "-99"], -7]
 
 
+def test_a_path_may_start_with_a_tilde_and_a_list_may_span_lines(cli, table):
+    options = "--target", "y", "--format", "json", "--out", "~rapport", "--features", "age,\r\ndose"
+    assert cli("build", table, *options).status == 0
+    assert settings("~rapport")["features"] == ["age", "dose"]
+
+
 def test_a_page_built_alone_links_to_the_files_that_are_kept_and_to_no_other(cli):
     def links():
         return {attributes.get("href") for _, attributes in Page.at("output").tags} & {"tp.R", "tp.py"}

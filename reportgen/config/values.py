@@ -38,13 +38,14 @@ def cell(value: object) -> str:
 
 def path(value: Any) -> Path:
     expect(isinstance(value, str | os.PathLike) and "\0" not in str(value), "a path in quotes")
-    return Path(value).expanduser()
+    # Path.expanduser raises for a name such as ~old.csv, which it takes for an unknown user's home.
+    return Path(os.path.expanduser(value))  # noqa: PTH111
 
 
 def names(value: Any) -> tuple[str, ...]:
     """A list of names. Text, as on the command line, is split at its commas like a line of CSV."""
     if isinstance(value, str):
-        value = next(csv.reader([value.replace("\n", " ")], skipinitialspace=True))
+        value = next(csv.reader([re.sub("[\r\n]", " ", value)], skipinitialspace=True))
     wanted = 'a list such as ["a", "b"]'
     expect(isinstance(value, Collection) and all(isinstance(name, str) for name in value), wanted)
     return tuple(name.strip() for name in value if name.strip())
