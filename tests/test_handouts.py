@@ -159,13 +159,14 @@ def test_a_folder_from_the_second_release_keeps_its_solutions_and_its_count_of_q
     assert {path: path.read_bytes() for path in solutions} == solutions
 
 
-def test_a_draw_with_separation_is_drawn_again_and_that_seed_stays(cli):
+@pytest.mark.parametrize("formats", ["html,r", "json"])
+def test_a_draw_with_separation_is_drawn_again_and_that_seed_stays(cli, pango, formats):
     table = patients(120).assign(rare=0)
     table.loc[[*table.index[table["y"] == 1][:6], *table.index[table["y"] == 0][:1]], "rare"] = 1
     table.to_csv("t.csv", index=False)
     write("list.csv", "Numéro\n" + "".join(f"{number}\n" for number in range(6)))
     command = "handouts", "list.csv", "t.csv", "--id", "Numéro", "--target", "y", "--features", "age,rare"
-    options = "--sections", "holdout", "--format", "html,r", "--seeds", 0, "--split", 0.6
+    options = "--sections", "holdout", "--format", formats, "--seeds", 0, "--split", 0.6
     assert cli(*command, *options).status == 0
     for path in Path("handouts/students").glob("*/donnees.csv"):
         assert set(pd.read_csv(path).query("partie == 'apprentissage' and rare == 1")["y"]) == {0, 1}
@@ -183,6 +184,15 @@ def test_a_table_that_no_draw_suits_gets_its_handouts_with_a_note(cli):
     assert seeds() == {"00123": Student(("00123", "Lefèvre")).seed(1234)}
 
 
+def test_exported_figures_and_tables_go_with_the_solution_alone(cli):
+    outcome = cli("handouts", write("list.csv", ONE), *ID, "--format", "html,figures,tables", "--sections", "roc")
+    assert outcome.status == 0, outcome
+    exported = [path for path in Path("handouts").rglob("*") if path.name in ("tableaux.xlsx", "figure-1.svg")]
+    assert [path.parts[1] for path in exported] == ["teacher", "teacher"]
+    assert cli("handouts", "list.csv", *ID, "--format", "html", "--sections", "roc", "--title", "Autre").status == 0
+    assert not any(path.exists() for path in exported)
+
+
 def test_a_documents_name_cannot_lead_out_of_its_folder(handouts):
     write("own/words.toml", 'solution_file = "../../students/corrige"')
     outcome = handouts(ONE, "--templates", "own")
@@ -193,7 +203,7 @@ def test_the_key_keeps_the_other_columns_of_the_list(handouts):
     handouts("Groupe,Numéro,Nom,seed\nTD 01,1,Léa,x\n=B,2,Max,y\n")
     handouts("Groupe,Numéro,Nom,seed\nTD 03,1,Léa,x\n")
     assert [(row["Nom"].value, row["Groupe"].value) for row in key()] == [("Léa", "TD 03"), ("Max", "=B")]
-    assert (key()[0]["seed (liste)"].value, key()[1]["Groupe"].data_type) == ("x", "s")
+    assert ([row["seed (liste)"].value for row in key()], key()[1]["Groupe"].data_type) == (["x", "y"], "s")
 
 
 def test_a_folder_from_the_first_release_keeps_its_statements_and_takes_a_latecomer(cli):

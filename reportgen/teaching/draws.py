@@ -58,7 +58,7 @@ def first_sound_draw(common: Build, table: Dataset, renderer: Renderer, seeds: I
 
 def build_for_answers(common: Build, table: Dataset, seed: int) -> Build:
     """Compute a seed's statement without a teacher's figures. The study of seeds is slow, so take that of `common`."""
-    settings = replace(common.settings, edition="statement", seed=seed, seeds=0)
+    settings = replace(common.settings, edition="statement", format=("html",), seed=seed, seeds=0)
     return with_shared_study(compute(settings, table, common.results.source, draw=False), common)
 
 

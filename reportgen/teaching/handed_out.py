@@ -136,4 +136,4 @@ class HandedOut:
     def fixed_files(self, students: Sequence[Student]) -> set[str]:
         """Name the files that this run leaves alone: all the students', and the solutions that it does not write."""
         solved = {each.folder for each in students if not self.has_solution_to_keep(each)}
-        return {name for name in self.record.files if name.startswith(STUDENTS) or Path(name).parent.name not in solved}
+        return {name for name in self.record.files if name.startswith(STUDENTS) or solved.isdisjoint(Path(name).parts)}

@@ -135,10 +135,9 @@ def render_named_files(build: Build, log: RenderLog, side: str, student: Student
     kind = Folders.of(build.settings).words()[key]
     if not re.fullmatch(r"\w[\w .-]*", kind):
         raise RenderError(f"words.toml: {key} starts a file's name, so it cannot be {kind!r}. Use letters and digits.")
-    names = {name: name for name in build.file_names}
-    names |= {FILE_NAMES[name]: f"{kind}-{student.folder}.{name}" for name in DOCUMENT_FORMATS}
-    files = build.render(log, beside=[names[name] for name in build.file_names])
-    return {f"{side}/{student.folder}/{names[name]}": content for name, content in files.items()}
+    names = {FILE_NAMES[name]: f"{kind}-{student.folder}.{name}" for name in DOCUMENT_FORMATS}
+    files = build.render(log, beside=[names.get(name, name) for name in build.file_names])
+    return {f"{side}/{student.folder}/{names.get(name, name)}": content for name, content in files.items()}
 
 
 def write_handouts(

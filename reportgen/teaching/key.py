@@ -63,14 +63,18 @@ def answers_table(roster: Roster, rows: Sequence[KeyRow], words: Words) -> list[
     headings = [words["key_answer"].format(number=number, heading=typeset(heading)) for number, heading, _ in columns]
     header = [*roster.id_names, "seed", "tn", "fp", "fn", "tp", *headings]
     taken = set(map(caseless, [*header, "folder"]))
-    for name in roster.other_names:
-        header.append(words["key_from_list"].format(name=name) if caseless(name) in taken else name)
+    others = {
+        name: words["key_from_list"].format(name=name) if caseless(name) in taken else name
+        for name in roster.other_names
+    }
 
-    table: list[list[Cell]] = [[*header, "folder"]]
+    table: list[list[Cell]] = [[*header, *others.values(), "folder"]]
     for row, cells in zip(rows, answers, strict=True):
         student, counts = row.student, (row.confusion.tn, row.confusion.fp, row.confusion.fn, row.confusion.tp)
-        others = [student.other_cells.get(name) or None for name in roster.other_names]
-        table.append([*student.cells, row.seed, *counts, *map(cells.get, columns), *others, student.folder])
+        # A student who has left the list was read from the last key, so their cells go by its headings.
+        own = student.other_cells
+        from_list = [own.get(heading, own.get(name)) or None for name, heading in others.items()]
+        table.append([*student.cells, row.seed, *counts, *map(cells.get, columns), *from_list, student.folder])
     return table
 
 
