@@ -8,7 +8,6 @@ from __future__ import annotations
 import html
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -196,7 +195,7 @@ def analyse(table: Frame | AnyPath | None = None, *, trust: bool = False, **opti
         frame = table
     if not isinstance(options.get("test"), str | os.PathLike | None):
         test_frame, options["test"] = options["test"], "DataFrame"  # This is the name that the report gives it.
-    settings = replace(settings_for(path, options, has_frame=frame is not None), trust=trust)
+    settings = settings_for(path, options, trust, has_frame=frame is not None)
 
     speed.start_render_worker(settings)
     from reportgen import build

@@ -12,6 +12,7 @@ import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from os.path import lexists
 from pathlib import Path
 
 from reportgen.config.settings import Settings
@@ -42,7 +43,7 @@ class FolderRecord:
             inside = (name for name in stored.files if (folder / name).parent.resolve().is_relative_to(folder))
             files = {name: list(stored.files[name]) for name in inside}
             return cls(stored.build, files, dict(stored.notes), {**stored.pictures})
-        return cls(damaged=is_there(path))
+        return cls(damaged=lexists(path))
 
     def owns(self, name: str, found_hash: str | None) -> bool:
         """Whether reportgen wrote this file, and nobody has edited it since."""
@@ -54,7 +55,7 @@ class FolderRecord:
 
     def names_present(self, folder: Path) -> list[str]:
         """The recorded files that are still in the folder."""
-        return [name for name in self.files if is_there(folder / name)]
+        return [name for name in self.files if lexists(folder / name)]
 
     def to_bytes(self) -> bytes:
         content = {"build": self.build, "files": self.files, "notes": self.notes, "pictures": self.pictures}
@@ -90,11 +91,6 @@ def hash_pictures(pictures: Iterable[Path], folder: Path) -> dict[str, str | Non
     return hashes
 
 
-def is_there(path: Path) -> bool:
-    """Like Path.exists, which however raises for a name that is too long, or in a folder that cannot be read."""
-    return os.path.lexists(path)
-
-
 def kept_names(folder: Path, build: str) -> list[str]:
     """The files of this same build that the folder already holds, and that publishing it again would keep."""
     record = FolderRecord.read(folder / RECORD)
@@ -107,7 +103,7 @@ def locked(folder: Path) -> Iterator[None]:
 
     Any error of the system while the lock is held becomes an OutputError.
     """
-    made = [path for path in (folder, *folder.parents) if not is_there(path)]
+    made = [path for path in (folder, *folder.parents) if not lexists(path)]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with lock_folder(folder):
@@ -154,7 +150,7 @@ def swap(changes: Sequence[tuple[Path, Path | None]], scratch: Path) -> None:
     undo: list[tuple[Path, Path | None]] = []
     try:
         for number, (target, staged) in enumerate(changes):
-            backup = scratch / f"old-{number}" if is_there(target) else None
+            backup = scratch / f"old-{number}" if lexists(target) else None
             if backup:
                 shutil.copy2(target, backup, follow_symlinks=False)
             undo.append((target, backup))
@@ -176,7 +172,7 @@ def put(target: Path, staged: Path | None) -> None:
 
 
 def refuse_existing(path: Path) -> None:
-    if is_there(path):
+    if lexists(path):
         raise OutputError(f"{path} already exists, and was left as it is. Edit it, or move it away first.")
 
 
@@ -288,7 +284,7 @@ def publish(
         is_same_build = old.is_same_build(build, folder)
 
         # Sort the files that are there, and that either build names, by what will become of them.
-        found = {name: digest(folder / name) for name in sorted({*new, *old.files}) if is_there(folder / name)}
+        found = {name: digest(folder / name) for name in sorted({*new, *old.files}) if lexists(folder / name)}
         read = {name for name in found if is_input(folder / name, [*inputs, *pictures])}
         kept = [name for name in found if name not in new and (is_same_build or name in keep)]
         stale = [name for name in found if name not in new and name not in kept and name not in read]

@@ -63,33 +63,22 @@ def to_json(results: "Results") -> str:
 
 
 def attached_json(data: bytes, path: Path) -> bytes:
-    """Take results.json out of the attachments of a PDF."""
+    """Take results.json out of the attachments of a PDF. It is empty if the PDF has none."""
     from pypdf import PdfReader
 
     try:
         attached = PdfReader(io.BytesIO(data)).attachments.get(FILE_NAMES["json"])
     except Exception as error:  # pypdf raises errors of every kind on a damaged file.
         raise CheckError(f"{path} is a damaged or truncated PDF ({error}). Get a whole copy.") from error
-    if not attached:
-        raise no_results(path)
-    return attached[0]
+    return attached[0] if attached else b""
 
 
-def embedded_json(page: str, path: Path) -> str:
-    """Take results.json out of the <script> block of a page."""
+def embedded_json(page: str) -> str:
+    """Take results.json out of the <script> block of a page. It is empty if the page has none."""
     from selectolax.lexbor import LexborHTMLParser
 
     block = LexborHTMLParser(page).css_first(f"script#{BLOCK_ID}")
-    if block is None:
-        raise no_results(path)
-    return block.text()
-
-
-def no_results(path: Path) -> CheckError:
-    return CheckError(
-        f"{path} holds no reportgen results. Give a results.json, index.html or rapport.pdf that reportgen wrote "
-        "(a statement has none)."
-    )
+    return block.text() if block else ""
 
 
 def read_snapshot(path: Path) -> Snapshot:
@@ -97,7 +86,12 @@ def read_snapshot(path: Path) -> Snapshot:
     data = read_bytes(path, CheckError)
     text = decode(attached_json(data, path) if data.startswith(b"%PDF") else data, str(path), CheckError)
     if text.lstrip().startswith("<"):
-        text = embedded_json(text, path)
+        text = embedded_json(text)
+    if not text:
+        raise CheckError(
+            f"{path} holds no reportgen results. Give a results.json, index.html or rapport.pdf that reportgen wrote "
+            "(a statement has none)."
+        )
     try:
         # An integer too large for a float would raise an error in the comparison, so read it as a float here.
         snapshot = json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))

@@ -44,7 +44,7 @@ def watch_through(monkeypatch, *edits):
         remaining.pop(0)()
 
     monkeypatch.setattr(watch, "time", SimpleNamespace(sleep=edit))
-    watch.keep_building(read_settings, lambda settings: None, None, force=False)
+    watch.keep_building(read_settings, None, force=False)
 
 
 @pytest.mark.parametrize("failure", [KeyboardInterrupt, RenderError("no PDF")])

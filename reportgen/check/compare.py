@@ -19,16 +19,7 @@ NOT_RESULTS = (*EXPLANATORY, "settings", "notices")
 ADVICE = ("columns_left_out", "coded_numbers")
 
 Keys = tuple[str, ...]  # The keys that lead to a value. A dotted path would be ambiguous, since a name may hold a dot.
-
-
-class Absent:
-    """Stands for a value that one snapshot lacks. None cannot, since it means an undefined value."""
-
-    def __repr__(self) -> str:
-        return "(absent)"
-
-
-ABSENT = Absent()
+ABSENT = object()  # Stands for a value that one snapshot lacks. None cannot, since it means an undefined value.
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ def show(value: object) -> str:
     """Write a value as results.json does, but a float to ten digits."""
     if isinstance(value, float):
         return f"{value:.10g}"
-    return repr(value) if value is ABSENT else json.dumps(value, ensure_ascii=False)
+    return "(absent)" if value is ABSENT else json.dumps(value, ensure_ascii=False)
 
 
 def describe_change(before: object, after: object) -> str:

@@ -45,10 +45,9 @@ def build_source(source: "Path | Build | Frame", reference: Snapshot, path: Path
         return source, source.settings.check
     table, frame = (source, None) if isinstance(source, Path) else (None, source)
     if table and is_project(table):
-        settings = settings_for(table, {})
+        settings = settings_for(table, {}, trust)
     else:
-        settings = replace(stored_settings(reference, path, table), check=local_rules())
-    settings = replace(settings, trust=trust)
+        settings = replace(stored_settings(reference, path, table), check=local_rules(), trust=trust)
     return compute(settings, *read_table(settings, frame), draw=False), settings.check
 
 

@@ -24,7 +24,9 @@ def add_source(command: ArgumentParser, meaning: str = SOURCE) -> None:
 
 
 def add_trust(command: ArgumentParser) -> None:
-    command.add_argument("--trust", action="store_true", help="run the Python file that the project names in `code`")
+    command.add_argument(
+        "--trust", action="store_true", help="run the Python or R file that the project names in `code`"
+    )
 
 
 def add_options(command: ArgumentParser, without: Collection[str] = (), **defaults: object) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reportgen.cli.notices import print_notices
+from reportgen.cli.terminal import print_notices
+from reportgen.config.project import is_builtin
 
 if TYPE_CHECKING:
     from reportgen.analysis.evaluation import Evaluation
@@ -46,8 +47,6 @@ def result_lines(results: "Results") -> Iterator[str]:
 
 
 def print_summary(build: "Build") -> None:
-    from reportgen.config.project import is_builtin
-
     results, settings = build.results, build.settings
     if settings.project and not is_builtin(settings.project):
         print(f"Using {settings.project}")

@@ -3,11 +3,12 @@
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from typing import TextIO
 
 from reportgen.errors import OutputError, listed
+from reportgen.notices import Notice
 from reportgen.output import Saved
 
 # A terminal obeys these instead of showing them: changes of direction, and all controls but the tab and the line feed.
@@ -103,6 +104,11 @@ def print_error(error: Exception) -> None:
 
 def print_note(text: str) -> None:
     print(f"Note: {text}", file=sys.stderr)
+
+
+def print_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        print(f"Note [{notice.code}]: {notice.message()}", file=sys.stderr)
 
 
 def print_saved(saved: Saved, written: bool = True) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reportgen.build import Build, RenderLog, analyse, input_files
 from reportgen.cli.summary import print_summary
+from reportgen.cli.template_notes import print_template_notes
 from reportgen.cli.terminal import print_error, print_note, print_saved, progress_line
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import CoverOptions, Settings
@@ -75,12 +76,12 @@ class Watcher:
                 return True
         return self._stamp_inputs() != self._seen_inputs
 
-    def build(self, print_notes: Callable[[Settings], None]) -> None:
+    def build(self) -> None:
         """The PDF is slow to make. So the page is written first without it, and a new edit does not wait for it."""
         self._seen_inputs = self._stamp_inputs()
         self._seen_pictures = {picture: stamp([picture]) for picture in self._log.pictures}
         settings = self._read_settings()
-        print_notes(settings)
+        print_template_notes(settings)
         build = self._analyse(settings)
         if not {"html", "pdf"} <= set(build.formats):
             self._save(build)
@@ -117,15 +118,13 @@ class Watcher:
         return replace(self._analysed[1], settings=settings)
 
 
-def keep_building(
-    read_settings: Callable[[], Settings], print_notes: Callable[[Settings], None], source: Path | None, force: bool
-) -> None:
+def keep_building(read_settings: Callable[[], Settings], source: Path | None, force: bool) -> None:
     """Build, wait for a change, and start again, until Ctrl-C. A mistake is printed, and the loop goes on."""
     watcher = Watcher(read_settings, source, force)
     with suppress(KeyboardInterrupt):
         while True:
             try:
-                watcher.build(print_notes)
+                watcher.build()
             except ReportgenError as error:
                 print_error(error)
             if not watcher.has_changes():

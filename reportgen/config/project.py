@@ -62,7 +62,9 @@ def local_options() -> dict[str, Any]:
     return read_project(PROJECT_FILE) if PROJECT_FILE.exists() else {}
 
 
-def settings_for(source: Path | None, given: Mapping[str, object], has_frame: bool = False) -> Settings:
+def settings_for(
+    source: Path | None, given: Mapping[str, object], trust: bool = False, has_frame: bool = False
+) -> Settings:
     """Make the settings of a build from its source and from the options that were given, which take precedence.
 
     The source is a project file or a table. Without one, it is the built-in lab, unless the caller has a DataFrame.
@@ -77,7 +79,7 @@ def settings_for(source: Path | None, given: Mapping[str, object], has_frame: bo
         options = override_project(project, options)
     if options.get("edition") == "statement":
         options.setdefault("format", ("html", "pdf", *CODE_FORMATS))
-    return Settings(**options)
+    return Settings(**options, trust=trust)
 
 
 def refuse_enclosing_templates(templates: Path, home: Path) -> None:
@@ -118,7 +120,7 @@ def reset_for_new_role(name: str, own: ColumnSettings, options: Mapping[str, Any
     return own
 
 
-def settings_here(source: Path | None, given: Mapping[str, object]) -> Settings:
+def settings_here(source: Path | None, given: Mapping[str, object], trust: bool = False) -> Settings:
     """As `settings_for`, with the current folder's project file where it applies.
 
     It does not apply to another table that comes with its own target.
@@ -128,7 +130,7 @@ def settings_here(source: Path | None, given: Mapping[str, object]) -> Settings:
             source = PROJECT_FILE
         elif not given.get("target") or read_project(PROJECT_FILE).get("table", Path()).resolve() == source.resolve():
             source, given = PROJECT_FILE, {**given, "table": source}
-    return with_own_templates(settings_for(source, given))
+    return with_own_templates(settings_for(source, given, trust))
 
 
 def project_folder(settings: Settings) -> Path:

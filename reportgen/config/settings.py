@@ -7,6 +7,7 @@ an option is declared says who else is given it: the analysis, the templates, or
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +51,9 @@ def option(parser: values.Parser, default: Any, meaning: str, takes: str | None 
     return field(default=default, metadata=metadata)
 
 
-def table_option(parser: values.Parser, default: object, meaning: str, takes: str) -> Any:
-    return option(parser, default, meaning, takes, "table")
-
-
-def analysis_option(parser: values.Parser, default: object, meaning: str, takes: str) -> Any:
-    return option(parser, default, meaning, takes, "analysis")
-
-
-def report_option(parser: values.Parser, default: object, meaning: str, takes: str) -> Any:
-    return option(parser, default, meaning, takes, "report")
+table_option = partial(option, topic="table")
+analysis_option = partial(option, topic="analysis")
+report_option = partial(option, topic="report")
 
 
 def declared_options(settings: type) -> dict[str, Option]:

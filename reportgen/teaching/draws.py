@@ -13,6 +13,7 @@ from reportgen.analysis.dataset import INTERCEPT, Dataset
 from reportgen.analysis.models.logistic import fit
 from reportgen.analysis.sampling.partition import partition
 from reportgen.build import Build, compute
+from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, SettingsError, TableError, listed
 from reportgen.render.page import Renderer
 from reportgen.render.templating.answers import AT_THRESHOLD
@@ -39,9 +40,10 @@ def first_sound_draw(common: Build, table: Dataset, renderer: Renderer, seeds: I
 
     `common` is the project's own build, and `medium` is "quiz" or "print".
     """
+    statement = replace(common.settings, edition="statement", format=("html",))
     for seed in seeds:
         try:
-            build = build_for_answers(common, table, seed)
+            build = compute_with_shared_study(replace(statement, seed=seed), table, common, draw=False)
             refuse_unstable_model(build)
             questions = [
                 each for each in renderer.questions(build.document, medium) if each.in_quiz or medium != "quiz"
@@ -56,16 +58,12 @@ def first_sound_draw(common: Build, table: Dataset, renderer: Renderer, seeds: I
     raise UnsoundDrawError(str(reason))
 
 
-def build_for_answers(common: Build, table: Dataset, seed: int) -> Build:
-    """Compute a seed's statement without a teacher's figures. The study of seeds is slow, so take that of `common`."""
-    settings = replace(common.settings, edition="statement", format=("html",), seed=seed, seeds=0)
-    return with_shared_study(compute(settings, table, common.results.source, draw=False), common)
-
-
-def with_shared_study(build: Build, common: Build) -> Build:
-    """Give the study of seeds in `common` to a build that was computed without one."""
-    settings = replace(build.results.settings, seeds=common.results.settings.seeds)
-    return replace(build, results=replace(build.results, settings=settings, seed_study=common.results.seed_study))
+def compute_with_shared_study(settings: Settings, table: Dataset, common: Build, draw: bool = True) -> Build:
+    """Like `compute`, except that the study of seeds, which is slow, is taken from `common`."""
+    build = compute(replace(settings, seeds=0), table, common.results.source, draw=draw)
+    resolved = replace(build.results.settings, seeds=common.results.settings.seeds)
+    results = replace(build.results, settings=resolved, seed_study=common.results.seed_study)
+    return replace(build, settings=settings, results=results)
 
 
 def refuse_unstable_model(build: Build, in_folds: bool = False) -> None:

@@ -4,21 +4,22 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from os.path import lexists
 from pathlib import Path
 
-from reportgen.analysis.common import Progress, silent
+from reportgen.analysis.common import Progress
 from reportgen.analysis.dataset import Dataset
 from reportgen.build import Build, RenderLog, compute, input_files, read_table
 from reportgen.config.settings import CODE_FORMATS, FILE_NAMES, Settings
 from reportgen.errors import RenderError, ReportgenError
 from reportgen.notices import Notice
-from reportgen.output import Saved, is_there, locked, publish
+from reportgen.output import Saved, locked, publish
 from reportgen.render.folders import Folders
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint
 from reportgen.render.students_table import TABLE_FILE
 from reportgen.render.templating.questions import Question
-from reportgen.teaching.draws import UnsoundDrawError, first_sound_draw, with_shared_study
+from reportgen.teaching.draws import UnsoundDrawError, compute_with_shared_study, first_sound_draw
 from reportgen.teaching.handed_out import (
     DOCUMENT_FORMATS,
     KEY,
@@ -98,12 +99,11 @@ class Course:
 
     def solve(self, seed: int) -> Build:
         """Compute the solution that this seed gives."""
-        settings, source = replace(self.common.settings, seed=seed), self.common.results.source
+        settings = replace(self.common.settings, seed=seed)
         if settings.sample < 1:
-            return compute(settings, self.table, source)
+            return compute(settings, self.table, self.common.results.source)
         # On the same rows, the study of seeds is the same for everyone.
-        without_study = compute(replace(settings, seeds=0), self.table, source)
-        return replace(with_shared_study(without_study, self.common), settings=settings)
+        return compute_with_shared_study(settings, self.table, self.common)
 
     def make_files(self, solution: Build, student: Student) -> dict[str, bytes]:
         """Make the files that the folder does not have to keep as they are."""
@@ -114,7 +114,7 @@ class Course:
             files |= render_named_files(solution, log, TEACHER, student)
         if student.folder not in self.handed_out.served:
             files |= render_named_files(as_statement(solution), log, STUDENTS, student)
-        elif not is_there(self.handed_out.folder / table):
+        elif not lexists(self.handed_out.folder / table):
             files[table] = solution.table_file
         return files
 
@@ -145,9 +145,9 @@ def write_handouts(
     class_list: Path,
     id_columns: Sequence[str],
     workers: Workers,
-    sheet: str | None = None,
-    force: bool = False,
-    progress: Progress = silent,
+    sheet: str | None,
+    force: bool,
+    progress: Progress,
 ) -> WrittenHandouts:
     """Serve each student of the list who has no statement yet, and write the solutions and the key again."""
     with locked(settings.out):

@@ -5,10 +5,10 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from xml.dom.minidom import Document, Element
 
 from reportgen.errors import RenderError
 from reportgen.render.french import CONTROL
+from reportgen.render.students_table import TABLE_FILE
 from reportgen.render.templating.answers import Answer
 from reportgen.render.templating.questions import Question
 
@@ -19,8 +19,6 @@ SLACK = 0.6
 SMALLEST_TOLERANCE = 1e-12
 LARGEST_TOTAL_WEIGHT = 50_000  # Moodle stores the sum of the weights with five digits before the point.
 CLOZE_SYNTAX = re.compile(r"[&<>{}~#\\]|^[=%]")
-
-xml = Document()
 
 
 def field_weights(questions: Sequence[Question]) -> list[int]:
@@ -78,38 +76,23 @@ def with_fields(markup: str, questions: Sequence[Question]) -> str:
     return "".join(piece + field for piece, field in zip(pieces, [*fields, ""], strict=True))
 
 
-def element(tag: str, *children: Element, **attributes: str) -> Element:
-    made = xml.createElement(tag)
-    for name, value in attributes.items():
-        made.setAttribute(name, value)
-    for child in children:
-        made.appendChild(child)
-    return made
+def text_element(content: str) -> str:
+    """Any text that comes from a user goes through here. Only ]]> would end the section, so nothing else is escaped."""
+    return f"<text><![CDATA[{content.replace(']]>', ']]&gt;')}]]></text>"
 
 
-def text_element(content: str) -> Element:
-    made = element("text")
-    made.appendChild(xml.createCDATASection(content.replace("]]>", "]]&gt;")))
-    return made
-
-
-def embedded_file(name: str, content: bytes) -> Element:
-    """Attach a file to a question's text, which links to it as @@PLUGINFILE@@/name."""
-    made = element("file", name=name, path="/", encoding="base64")
-    made.appendChild(xml.createTextNode(base64.b64encode(content).decode()))
-    return made
-
-
-def cloze_question(name: str, markup: str, feedback: str, file: Element) -> bytes:
-    """Write one variant as a Cloze question: a text that holds its own fields."""
-    question = element(
-        "question",
-        element("name", text_element(name)),
-        element("questiontext", text_element(markup), file, format="html"),
-        element("generalfeedback", text_element(feedback), format="html"),
-        type="cloze",
-    )
-    return question.toprettyxml("  ").encode()
+def cloze_question(name: str, markup: str, feedback: str, table: bytes) -> bytes:
+    """Write one variant as a Cloze question: a text that holds its own fields, and links to the attached table."""
+    return f"""\
+<question type="cloze">
+  <name>{text_element(name)}</name>
+  <questiontext format="html">
+    {text_element(markup)}
+    <file name="{TABLE_FILE}" path="/" encoding="base64">{base64.b64encode(table).decode()}</file>
+  </questiontext>
+  <generalfeedback format="html">{text_element(feedback)}</generalfeedback>
+</question>
+""".encode()
 
 
 def quiz_file(category: str, questions: Iterable[bytes]) -> bytes:
@@ -119,5 +102,5 @@ def quiz_file(category: str, questions: Iterable[bytes]) -> bytes:
     Moodle 5 may move the questions to the course's system bank instead.
     """
     path = text_element(category.replace("/", "//"))  # a single slash would part two categories
-    heading = element("question", element("category", path), type="category").toprettyxml("  ").encode()
+    heading = f'<question type="category"><category>{path}</category></question>\n'.encode()
     return b"".join([b'<?xml version="1.0" encoding="UTF-8"?>\n<quiz>\n', heading, *questions, b"</quiz>\n"])

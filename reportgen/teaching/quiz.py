@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from reportgen import limits
-from reportgen.analysis.common import Progress, silent
+from reportgen.analysis.common import Progress
 from reportgen.analysis.dataset import Dataset
 from reportgen.build import Build, compute, input_files, read_table
 from reportgen.config.settings import Settings
@@ -15,7 +15,6 @@ from reportgen.output import Saved, publish
 from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
 from reportgen.render.page import Renderer
-from reportgen.render.students_table import TABLE_FILE
 from reportgen.render.templating.questions import Question
 from reportgen.teaching import moodle
 from reportgen.teaching.draws import Draw, UnsoundDrawError, first_sound_draw
@@ -71,8 +70,7 @@ class Quiz:
         text = self.renderer.fragment(build.document, "quiz/question.html", questions=questions)
         feedback = self.renderer.fragment(build.document, "quiz/feedback.html", questions=questions)
         name = self.words["quiz_variant"].format(number=f"{number:04}", seed=build.settings.seed)
-        table = moodle.embedded_file(TABLE_FILE, build.table_file)
-        return moodle.cloze_question(name, moodle.with_fields(text, questions), feedback, table)
+        return moodle.cloze_question(name, moodle.with_fields(text, questions), feedback, build.table_file)
 
     def name_category(self, variants: Sequence[bytes]) -> str:
         """Moodle adds imported questions to any category of the same name, and students would draw from both.
@@ -97,9 +95,7 @@ def refuse_unmarkable(questions: Sequence[Question]) -> None:
             )
 
 
-def write_quiz(
-    settings: Settings, count: int, workers: Workers, force: bool = False, progress: Progress = silent
-) -> WrittenQuiz:
+def write_quiz(settings: Settings, count: int, workers: Workers, force: bool, progress: Progress) -> WrittenQuiz:
     """Write moodle.xml, with `count` variants, in the settings' folder."""
     if count < 1:
         raise SettingsError(f"--variants must be 1 or more, not {count}.")

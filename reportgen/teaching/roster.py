@@ -104,11 +104,9 @@ def read_roster(
     columns = [[cell or "" for cell in to_text(grid.cells(index)).to_pylist()] for index in range(len(grid.names))]
     others = {name: columns[index] for index, name in enumerate(grid.names) if name and index not in indices}
     students = []
-    for row in range(len(grid.lines)):
-        student = identify_student([columns[index][row] for index in indices], served)
-        students.append(replace(student, other_cells={name: cells[row] for name, cells in others.items()}))
     seen: dict[tuple[str, ...], int] = {}
-    for line, student in zip(grid.lines.tolist(), students, strict=True):
+    for row, line in enumerate(grid.lines.tolist()):
+        student = identify_student([columns[index][row] for index in indices], served)
         if FOOTER.match(caseless(student.name)):
             raise TableError(f"{grid.title}, {grid.unit} {line}: {student.name!r} is not a student. Delete the row.")
         if not all(student.cells) and student.folder not in served:
@@ -122,6 +120,7 @@ def read_roster(
                 f"{grid.title}, {grid.unit}s {earlier} and {line}: the same student twice ({student.name!r}). "
                 "Delete one, or add a column that tells them apart to --id."
             )
+        students.append(replace(student, other_cells={name: cells[row] for name, cells in others.items()}))
     if not students:
         raise TableError(f"{grid.title} lists no student.")
     return Roster(id_names, list(others), students, grid.notices)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from reportgen.analysis.common import SIGNIFICANCE
-from reportgen.analysis.dataset import MISSING, Variable
+from reportgen.analysis.dataset import Variable
+from reportgen.analysis.findings.significance import is_significant
 from reportgen.analysis.models.curve import Shape
 from reportgen.analysis.models.final import FinalModel
 from reportgen.analysis.models.linearity import MOST_TESTED_ROWS
@@ -50,11 +50,11 @@ def find_associations(model: FinalModel, variables: Iterable[Variable], binary: 
     for variable in variables:
         name, fitted = variable.name, model.variables[variable.name]
         gap = model.coefficients.get(variable.gap_term)
-        if gap and gap.z and gap.p_value is not None and gap.p_value < SIGNIFICANCE:
+        if gap and gap.z and is_significant(gap.p_value):
             (found.higher_if_missing if gap.z > 0 else found.lower_if_missing).append(name)
         if fitted.p_value is None:
             continue
-        if fitted.p_value >= SIGNIFICANCE:
+        if not is_significant(fitted.p_value):
             found.not_shown.append(name)
         elif fitted.curve:
             found.curved.setdefault(fitted.curve.shape, []).append(name)
@@ -62,10 +62,11 @@ def find_associations(model: FinalModel, variables: Iterable[Variable], binary: 
             found.varying[name] = extreme_levels(model, variable)
         else:
             (term,) = (term for term in variable.terms if term in model.coefficients)
-            up, down = (
-                (found.higher, found.lower) if variable.levels or name in binary else (found.raising, found.lowering)
-            )
-            (up if (model.coefficients[term].estimate or 0) > 0 else down).append(term)
+            is_up = (model.coefficients[term].estimate or 0) > 0
+            if variable.levels or name in binary:
+                (found.higher if is_up else found.lower).append(term)
+            else:
+                (found.raising if is_up else found.lowering).append(term)
     return found
 
 
@@ -99,7 +100,7 @@ def model_findings(results: Results) -> ModelFindings:
     binary = [name for name, each in described.items() if each.overall.counts and not each.levels]
     finite = [term for term, effect in model.effects.items() if effect.odds_ratio_ci]
     curves = [name for name, each in model.variables.items() if each.curve]
-    with_gap_term = [name for name in described if f"{name}={MISSING}" in model.coefficients]
+    with_gap_term = [each.name for each in variables if each.gap_term in model.coefficients]
     unused = [name for name, each in model.variables.items() if not (each.degrees_of_freedom or name in with_gap_term)]
     filled = [] if results.settings.complete_rows else [name for name, each in described.items() if each.missing]
     not_read = [notice for notice in results.notices if notice.code == "columns_left_out"]

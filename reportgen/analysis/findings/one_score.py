@@ -9,7 +9,7 @@ from reportgen.analysis.findings.significance import against_chance
 from reportgen.analysis.findings.subgroups import SubgroupFindings, describe_subgroups
 from reportgen.analysis.findings.thresholds import Origin, ReportedPoint, choose_point, cuts_to_show
 from reportgen.analysis.metrics.delong import interval_or_none
-from reportgen.analysis.verdicts.reliability import LevelCheck, ShapeCheck, SlopeCheck
+from reportgen.analysis.verdicts.reliability import CalibrationChecks
 
 MODEST_AUC = 0.7  # Hosmer and Lemeshow (2000) call acceptable an AUC from here up
 
@@ -19,13 +19,9 @@ Trust = Literal["sound", "doubtful", "small_bend", "imprecise", "faulty", "uninf
 
 
 @dataclass(frozen=True)
-class CalibrationFindings:
+class CalibrationFindings(CalibrationChecks):
     trust: Trust
-    faults: list[str]
     suspicions: list[str]  # the faults that the doubtful checks point to
-    slope: SlopeCheck
-    level: LevelCheck
-    shape: ShapeCheck
     has_equation: bool  # whether a new slope and intercept would mend a fault
     trails_prevalence: bool  # whether giving every row the prevalence has a better Brier score
 
@@ -99,12 +95,9 @@ def describe_calibration(evaluation: Evaluation, is_fitted: bool) -> Calibration
     ]
     has_linear_fault = checks.slope in checks.faults or checks.level in checks.faults
     return CalibrationFindings(
-        trust,
-        checks.faults,
-        [fault for check, fault in leanings if check == "doubtful"],
-        checks.slope,
-        checks.level,
-        checks.shape,
+        **vars(checks),
+        trust=trust,
+        suspicions=[fault for check, fault in leanings if check == "doubtful"],
         has_equation=trust == "faulty" and has_linear_fault and calibration.slope is not None,
         trails_prevalence=(metrics.scaled_brier or 0) < 0,
     )

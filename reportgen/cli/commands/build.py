@@ -2,13 +2,12 @@
 
 from argparse import ArgumentParser
 from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from reportgen import speed
 from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
-from reportgen.cli.commands.templates import print_unused_templates
 from reportgen.cli.summary import print_summary
 from reportgen.cli.terminal import print_note, print_saved, progress_line
 from reportgen.config.project import settings_here
@@ -24,36 +23,24 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(source: Path | None, force: bool, watch: bool, trust: bool, **options: Any) -> int:
-    def read_settings() -> Settings:
-        return replace(settings_here(source, options), trust=trust)
-
+    read_settings = partial(settings_here, source, options, trust)
     if watch:
         from reportgen.cli.watch import keep_building
 
-        keep_building(read_settings, print_template_notes, source, force)
+        keep_building(read_settings, source, force)
     else:
         build_once(read_settings(), force)
     return 0
-
-
-def print_template_notes(settings: Settings) -> None:
-    """Point out templates that are not used, and listings that no longer show how the numbers were computed."""
-    print_unused_templates(settings)
-    if settings.templates and settings.edition != "evaluation":
-        from reportgen.render.folders import Folders
-        from reportgen.render.templating.listings import changed_listings
-
-        for name in changed_listings(Folders.of(settings)):
-            print_note(f"{name} replaces a shipped listing. The report's numbers do not come from it.")
 
 
 def build_once(settings: Settings, force: bool) -> None:
     """Build, print what was done, and point out any file that looks like a report's but belongs to another."""
     speed.start_render_worker(settings)
     with closing(speed.render_worker), progress_line() as progress:
-        print_template_notes(settings)
         from reportgen.build import RenderLog, analyse
+        from reportgen.cli.template_notes import print_template_notes
 
+        print_template_notes(settings)
         build = analyse(settings, progress=progress)
         progress("Writing the report")
         saved = build.save(RenderLog(), force)

@@ -1,13 +1,11 @@
 """Write a statement and a solution for each student, and the teacher's key."""
 
 from argparse import ArgumentParser
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
-from reportgen.cli.notices import print_notices
-from reportgen.cli.terminal import print_note, print_saved, progress_line
+from reportgen.cli.terminal import print_note, print_notices, print_saved, progress_line
 from reportgen.config.project import settings_here
 from reportgen.config.values import names
 from reportgen.errors import listed
@@ -35,8 +33,7 @@ def run(
     trust: bool,
     **options: Any,
 ) -> int:
-    settings = settings_here(source, options | {"edition": "lab", "format": options["format"] or "pdf"})
-    settings = replace(settings, trust=trust)
+    settings = settings_here(source, options | {"edition": "lab", "format": options["format"] or "pdf"}, trust)
     with Workers(prepare_worker) as workers, progress_line() as progress:
         # These are slow to load, so the workers are started first.
         from reportgen.teaching.handed_out import STUDENTS, TEACHER

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.cli.arguments import add_options
-from reportgen.cli.notices import print_notices
-from reportgen.cli.terminal import progress_line
+from reportgen.cli.terminal import print_notices, progress_line
 from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, read_project, settings_for
 from reportgen.errors import SettingsError
 from reportgen.output import refuse_existing, write_file

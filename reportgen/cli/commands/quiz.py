@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
-from reportgen.cli.notices import print_notices
-from reportgen.cli.terminal import print_saved, progress_line
+from reportgen.cli.terminal import print_notices, print_saved, progress_line
 from reportgen.config.project import read_project, settings_here
 from reportgen.teaching import prepare_worker
 from reportgen.workers import Workers
@@ -42,7 +41,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(source: Path | None, variants: int, force: bool, trust: bool, **options: Any) -> int:
-    settings = replace(settings_here(source, options | {"edition": "lab", "format": "html"}), trust=trust)
+    settings = settings_here(source, options | {"edition": "lab", "format": "html"}, trust)
     if options["sample"] is None and not (settings.project and "sample" in read_project(settings.project)):
         settings = replace(settings, sample=SAMPLE)
     with Workers(prepare_worker, most=1 + variants // VARIANTS_PER_WORKER) as workers, progress_line() as progress:
