@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from reportgen import speed
 from reportgen.config.project import settings_for
-from reportgen.config.settings import FILE_NAMES, parse_options
+from reportgen.config.settings import FILE_NAMES, TEST_FRAME, parse_options
 from reportgen.process import quietly, rare_garbage_collection
 from reportgen.snapshot import to_json
 
@@ -194,7 +194,7 @@ def analyse(table: Frame | AnyPath | None = None, *, trust: bool = False, **opti
     else:
         frame = table
     if not isinstance(options.get("test"), str | os.PathLike | None):
-        test_frame, options["test"] = options["test"], "DataFrame"  # This is the name that the report gives it.
+        test_frame, options["test"] = options["test"], TEST_FRAME
     settings = settings_for(path, options, trust, has_frame=frame is not None)
 
     speed.start_render_worker(settings)

@@ -206,6 +206,13 @@ def test_a_references_other_files_are_found_beside_the_table(cli):
     assert (outcome.status, "later.csv" in outcome.err, "give a project file" in outcome.err) == (2, True, True)
 
 
+def test_a_reference_validated_on_a_second_frame_asks_for_a_report():
+    report = reportgen.analyse(patients(), target="y", test=patients(seed=1))
+    reportgen.assert_unchanged(write("ref.json", report.json()), report)
+    with pytest.raises(reportgen.ReportgenError, match="validated on a second DataFrame"):
+        reportgen.assert_unchanged("ref.json", patients())
+
+
 def test_declaring_what_would_be_found_is_no_difference(cli):
     patients().to_csv("t.csv", index=False)
     cli("build", "t.csv", "--target", "y", "--format", "json")

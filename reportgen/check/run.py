@@ -11,7 +11,7 @@ from reportgen.check.compare import compare, require_numbers
 from reportgen.check.outcome import Outcome
 from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, local_options, read_project, settings_for
 from reportgen.config.rules import Rules
-from reportgen.config.settings import FILE_NAMES, OPTIONS, Settings, parse_options
+from reportgen.config.settings import FILE_NAMES, OPTIONS, TEST_FRAME, Settings, parse_options
 from reportgen.errors import CheckError
 from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, predates_default_model, read_snapshot, section, to_json
 
@@ -89,7 +89,7 @@ def stored_settings(reference: Snapshot, path: Path, table: Path | None) -> Sett
     stored = section(reference, "settings")
     if not stored.get("target"):
         raise CheckError(f"{path} lacks its settings, so a table cannot be recomputed. Give a project file instead.")
-    if section(reference, "source").get("test_sha256") and not stored.get("test"):
+    if stored.get("test") == TEST_FRAME:
         raise CheckError(f"{path} was validated on a second DataFrame. Give the report that analyse() makes of both.")
     # An empty list of features or scores stands for an option that was not given.
     given = {key: value for key, value in stored.items() if key in OPTIONS and value != []}

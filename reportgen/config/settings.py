@@ -30,6 +30,7 @@ FILE_NAMES = {
 EXPORT_FORMATS = ("figures", "tables")
 # The lab's scripts and notebooks, each with its language.
 CODE_FORMATS = {"r": "r", "py": "python", "ipynb": "python", "qmd": "r"}
+TEST_FRAME = "DataFrame"  # The value of `test`, and its name in the report, when the API is given a table in memory.
 LAB_SECTIONS = ("introduction", "preparation", "regression", "holdout", "metrics", "roc", "cross-validation", "fisher")
 
 
