@@ -137,6 +137,13 @@ def test_a_mistake_in_a_project_file_is_named(cli, table, line, message):
     assert (outcome.status, message in outcome.err) == (2, True), outcome.err
 
 
+def test_a_threshold_typed_under_an_unused_column_is_pointed_out(cli, table):
+    write("reportgen.toml", 'table = "t.csv"\ntarget = "y"\nfeatures = ["age"]\n[columns.dose]\nthreshold = 0.3')
+    assert "the threshold under [columns.dose] is not used" in cli("build", "--format", "json").err
+    outcome = cli("build", "--format", "json", "--scores", "dose")
+    assert (outcome.status, "is not used" in outcome.err) == (0, False)
+
+
 def test_help_and_usage_errors_load_no_heavy_library():
     code = "import sys, reportgen.cli as c; c.main(['build', '--split', '2']); print(*sys.modules)"
     assert not {"numpy", "pandas", "jinja2"} & set(output_of([sys.executable, "-c", code]).split())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reportgen.cli.terminal import print_notices
+from reportgen.cli.terminal import print_note, print_notices
 from reportgen.config.project import is_builtin
 
 if TYPE_CHECKING:
@@ -56,3 +56,7 @@ def print_summary(build: "Build") -> None:
     if settings.edition != "statement":
         print(*result_lines(results), sep="\n")
     print_notices([*results.notices, *build.dataset.private_notices])
+    # In TOML, a line that is added at the end of a project file belongs to the last heading.
+    for name, column in settings.columns.items():
+        if column.threshold is not None and not settings.scores:
+            print_note(f"the threshold under [columns.{name}] is not used. The model's own goes above any [heading].")
