@@ -303,6 +303,8 @@ def test_every_cell_is_text():
         (LIST + "Total : 2 étudiants;;\n", ID, "is not a student"),
         (LIST + ";;c@example.org\n", ID, "line 7: the identifier 'Numéro' is empty"),
         (LIST + "00789; ;c@example.org\n", ID, "line 7: the identifier 'Nom' is empty"),
+        (LIST + "#N/A;Martin;c@example.org\n", ID, "line 7: the identifier 'Numéro' is #N/A"),
+        (LIST + "00789;#REF!;c@example.org\n", ID, "line 7: the identifier 'Nom' is #REF!"),
     ],
 )
 def test_a_doubtful_list_is_refused(cli, text, options, message):

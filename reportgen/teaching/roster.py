@@ -21,6 +21,8 @@ from reportgen.text import caseless, tidy
 LONGEST_SLUG = 48
 # An exported list often ends with a row such as « Total : 42 étudiants ».
 FOOTER = re.compile(r"(total|effectif|nombre d.*)\W*(\d|$)|\d+ (étudiant|inscrit|élève|student)s$")
+# An empty cell, or what a spreadsheet's formula leaves when it fails, such as #N/A or #REF!.
+NO_IDENTIFIER = re.compile(r"(#N/A|#[A-Z/0]+[!?])?")
 
 
 def hash_parts(*parts: int | str) -> bytes:
@@ -109,12 +111,12 @@ def read_roster(
         student = identify_student([columns[index][row] for index in indices], served)
         if FOOTER.match(caseless(student.name)):
             raise TableError(f"{grid.title}, {grid.unit} {line}: {student.name!r} is not a student. Delete the row.")
-        if not all(student.cells) and student.folder not in served:
-            empty = id_names[student.cells.index("")]
-            raise TableError(
-                f"{grid.title}, {grid.unit} {line}: the identifier {empty!r} is empty. Fill it in now, since doing so "
-                "later would give the student another subject, or delete the row."
-            )
+        for name, cell in zip(id_names, student.cells, strict=True):
+            if NO_IDENTIFIER.fullmatch(cell) and student.folder not in served:
+                raise TableError(
+                    f"{grid.title}, {grid.unit} {line}: the identifier {name!r} is {cell or 'empty'}. Fill it in now, "
+                    "since doing so later would give the student another subject, or delete the row."
+                )
         if (earlier := seen.setdefault(student.identity, line)) != line:
             raise TableError(
                 f"{grid.title}, {grid.unit}s {earlier} and {line}: the same student twice ({student.name!r}). "
