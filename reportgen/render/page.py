@@ -39,11 +39,10 @@ class Renderer:
     def __init__(self, settings: Settings, drawings: Drawings | None = None) -> None:
         if settings.templates:
             refuse_misplaced_templates(settings.templates)
-        self.drawings = {} if drawings is None else drawings
         self._settings = settings
         self._folders = Folders.of(settings)
         self._assets = Assets(self._folders)
-        self._templates = Templates(self._folders, settings.logo, self.drawings)
+        self._templates = Templates(self._folders, settings.logo, {} if drawings is None else drawings)
         self._reported_links: set[DeadLink] = set()
         self._last_cells: dict[str, tuple[Document, list[notebooks.Cell]]] = {}  # by language
 
@@ -81,8 +80,9 @@ class Renderer:
             if is_page:
                 finishing.warn_of_private_characters(tree)  # for the PDF, WeasyPrint reports them
             else:
+                finishing.refuse_undescribed_pictures(tree)
                 fitting.fit_tables_to_sheet(tree)
-            self._assets.embed(tree, fonts_by_path=not is_page)
+            self._assets.embed(tree, with_fonts=is_page)
             return serialised(tree)
 
     def finish(self, document: Document, format: str, text: str) -> bytes:
@@ -90,7 +90,7 @@ class Renderer:
         if format != "pdf":
             return text.encode()
         results = to_json(document.results) if document.results else None
-        return to_pdf(text, self._folders, document.report.date, results)
+        return to_pdf(text, self._assets, document.report.date, results)
 
     def export(self, document: Document, format: str) -> dict[str, bytes]:
         """Give the files of the format "figures" or "tables", by name. They are taken from the PDF's markup."""
@@ -101,7 +101,7 @@ class Renderer:
                 tree = self._build_tree(document, spell_out_formulas, medium="print", draw=do_nothing)
                 return export.write_tables(tree)
             tree = self._build_tree(document, spell_out_formulas, medium="print")
-            self._assets.embed(tree, fonts_by_path=True)
+            self._assets.embed(tree, with_fonts=False)
             return export.write_figures(tree)
 
     def questions(self, document: Document, medium: str = "quiz") -> list[Question]:

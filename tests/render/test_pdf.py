@@ -3,7 +3,7 @@ import errno
 import json
 import re
 import subprocess
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,9 @@ from pypdf import PdfReader
 from support import COMMAND, awkward_patients, output_of, patients, pdf_text, predictions, program, write
 
 import reportgen
-from reportgen.render.folders import SHIPPED, Folders
-from reportgen.render.pdf import find_file, to_pdf
+from reportgen.render.folders import Folders
+from reportgen.render.markup.assets import Assets
+from reportgen.render.pdf import to_pdf
 
 MARGIN, TEXT_BOTTOM = 22 * 72 / 25.4, 841.89 - 18 * 72 / 25.4
 MARKDOWN = """
@@ -183,9 +184,9 @@ def test_homebrews_folder_is_searched_while_pango_loads():
 
 
 def small_pdf(text):
-    font = (SHIPPED / "fonts" / "SourceSans3-Regular.ttf").as_uri()
-    style = f"@font-face {{ font-family: a; src: url({font}) }} p {{ font-family: a }}"
-    return to_pdf(f"<html lang=fr><title>a</title><style>{style}</style><p>{text}", Folders(Path.cwd()), "", None)
+    style = "@font-face { font-family: a; src: url(asset:fonts/SourceSans3-Regular.ttf) } p { font-family: a }"
+    html = f"<html lang=fr><title>a</title><style>{style}</style><p>{text}"
+    return to_pdf(html, Assets(Folders(Path.cwd())), "", None)
 
 
 def test_a_character_that_no_font_has_is_named(pango):
@@ -209,17 +210,6 @@ def test_a_full_temporary_folder_is_a_clear_error(pango, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", full)
     with pytest.raises(reportgen.ReportgenError, match="temporary folder: No space left"):
         small_pdf("a")
-
-
-def test_files_on_a_network_drive_are_found_and_other_servers_are_not():
-    root = PureWindowsPath("//server/share/mes modèles")
-    assert find_file((root / "fonts" / "é.ttf").as_uri(), [root]) == root / "fonts" / "é.ttf"
-    for url in (
-        "file://other/share/mes%20mod%C3%A8les/a",
-        root.as_uri() + "2/a",
-        root.as_uri() + "/%5C%5Cother%5Cs%5Ca",
-    ):
-        assert find_file(url, [root]) is None
 
 
 def test_a_setting_picks_the_language_of_the_listings(pdfs):

@@ -226,8 +226,9 @@ def test_only_pictures_and_fonts_are_embedded(build, markup, format):
 
 
 def test_the_pdf_attaches_no_file_of_the_project(build, pango):
-    with pytest.raises(reportgen.ReportgenError, match="The PDF loads only"):
-        build(f'<a rel="attachment" href="{Path("t.csv").resolve().as_uri()}">a</a>', "pdf")
+    for address in (Path("t.csv").resolve().as_uri(), "asset:t.csv"):
+        with pytest.raises(reportgen.ReportgenError, match="The PDF loads only"):
+            build(f'<a rel="attachment" href="{address}">a</a>', "pdf")
 
 
 @pytest.mark.parametrize(
@@ -248,9 +249,9 @@ def test_an_svg_loads_no_other_file(build, inside):
 def test_real_pictures_and_fonts_are_embedded_under_any_name(build, pango):
     imsave("a.jpg", [[0, 1]], format="png")
     write("b.svg", SVG.format('<a href="https://example.org"><rect id="r" width="5" height="5"/></a><use href="#r"/>'))
-    Path("own.ttf").write_bytes((ROOT / "templates/fonts/SourceCodePro-Regular.ttf").read_bytes())
+    Path("écrit à 100%.ttf").write_bytes((ROOT / "templates/fonts/SourceCodePro-Regular.ttf").read_bytes())
     markup = (
-        "<style>@font-face { font-family: own; src: url(own.ttf) }</style>"
+        "<style>@font-face { font-family: own; src: url('écrit à 100%.ttf') }</style>"
         '<p style="font-family: own">Texte <img src="a.jpg" alt="a"><img src="b.svg" alt="b"></p>'
     )
     page = build(markup)

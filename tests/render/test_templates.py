@@ -192,6 +192,15 @@ def test_a_link_does_not_lead_out_of_the_folders(monkeypatch):
             report(**options).html()
 
 
+@pytest.mark.parametrize("picture", ["![](plan.png)", '<img src="plan.png">'])
+def test_a_picture_without_a_description_is_named_with_its_line_for_the_pdf(evaluation, picture):
+    imsave("plan.png", [[0, 1]])
+    write("own/sections/zz.md", f"# Plan\n\n{picture}")
+    build = evaluation._build
+    with pytest.raises(reportgen.ReportgenError, match=r"zz\.md, line 3: the PDF needs a description of 'plan\.png'"):
+        Renderer(build.settings).text(build.document, "pdf", ())
+
+
 def test_a_picture_that_the_pdf_cannot_hold_is_an_error(pango):
     write("own/sections/zz.html", '<p><img src="data:image/png;base64,AAAA" alt="Schéma"></p>')
     with pytest.raises(reportgen.ReportgenError, match="The PDF would be incomplete"):

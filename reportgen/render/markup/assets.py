@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn
+from urllib.parse import quote, unquote
 from xml.etree import ElementTree
 
 import tinycss2
@@ -20,10 +21,11 @@ from reportgen.render.markup.tree import Tree, as_typed, attribute
 from reportgen.render.mistakes import Mistake
 from reportgen.text import read_bytes
 
+ASSET_SCHEME = "asset:"
 LOADING_ELEMENTS = "[src], [srcset], [poster], object, link, image, use, feImage"
 LOADING_ATTRIBUTES = ("src", "poster", "data", "href", "xlink:href")
 BROWSERS_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "ICO")
-SVG, SVG_TYPE = "{http://www.w3.org/2000/svg}", "image/svg+xml"
+SVG = "{http://www.w3.org/2000/svg}"
 FONT_TYPES = {b"wOF2": "font/woff2", b"wOFF": "font/woff", b"OTTO": "font/otf", b"\0\1\0\0": "font/ttf"}  # by signature
 
 Relinker = Callable[[str], str]  # gives the address to write in place of another
@@ -34,26 +36,34 @@ def data_url(content: bytes, media_type: str) -> str:
 
 
 class Assets:
-    """Finds the files that markup names. `looked_for` keeps each of the user's paths that was tried, found or not."""
+    """Reads the files that markup names. `looked_for` keeps each of the user's paths that was tried, found or not."""
 
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
         self.looked_for: set[Path] = set()
 
-    def embed(self, tree: Tree, fonts_by_path: bool = False) -> None:
-        """Replace each address with the file's content. Fonts are large, so the PDF takes them by path instead."""
+    def embed(self, tree: Tree, with_fonts: bool = True) -> None:
+        """Replace each address with the file's content.
+
+        Fonts are large and slow to parse as text, so the PDF does without, and asks for each by an ASSET_SCHEME URL.
+        """
 
         def new_address(address: str) -> str:
-            path = self._find(address)
-            content = read_bytes(path, RenderError)
-            if media_type := detect_font(content, is_trusted=path.is_relative_to(SHIPPED)):
-                return path.as_uri() if fonts_by_path else data_url(content, media_type)
-            try:
-                return data_url(content, detect_picture(content))
-            except ValueError as error:
-                raise Mistake(address, f"{path} {error}") from error
+            content, media_type = self.read(address)
+            if media_type.startswith("font/") and not with_fonts:
+                return ASSET_SCHEME + quote(unquote(address))
+            return data_url(content, media_type)
 
         relink(tree, new_address)
+
+    def read(self, address: str) -> tuple[bytes, str]:
+        """Return the content and the media type of a picture or a font. Any other file is a mistake."""
+        path = self._find(address)
+        content = read_bytes(path, RenderError)
+        try:
+            return content, detect_font(content, is_trusted=path.is_relative_to(SHIPPED)) or detect_picture(content)
+        except ValueError as error:
+            raise Mistake(address, f"{path} {error}") from error
 
     def _find(self, address: str) -> Path:
         for path in filter(self._folders.has_path, self._folders.list_asset_paths(address)):
@@ -109,7 +119,7 @@ def detect_picture(content: bytes) -> str:
             "is damaged, or is not a picture. Save it again as PNG, JPEG or SVG: only pictures and fonts are embedded."
         )
     refuse_linked_files(root)
-    return SVG_TYPE
+    return "image/svg+xml"
 
 
 def detect_bitmap(content: bytes) -> str | None:

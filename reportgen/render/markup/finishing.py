@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from reportgen.render.markup.tree import Tree, find_body, find_comments, replace
+from reportgen.render.markup.tree import Tree, as_typed, attribute, find_body, find_comments, replace
 from reportgen.render.mistakes import Mistake, warn_of_missing_characters
 
 CONTENTS = "contents"  # the text of the comment that marks where the table of contents goes
@@ -29,6 +29,13 @@ def refuse_open_comments(tree: Tree) -> None:
     for text in (comment.comment_content or "" for comment in find_comments(tree)):
         if "<!--" in text or "</html>" in text:
             raise Mistake(f"<!-- {text}", "a comment is never closed with -->, and would hide what follows.")
+
+
+def refuse_undescribed_pictures(tree: Tree) -> None:
+    """Refuse a picture that a tagged PDF cannot hold. WeasyPrint would name it only by its encoded content."""
+    if picture := tree.css_first('img:not([alt]), img[alt=""]'):
+        address = as_typed(attribute(picture, "src"))
+        raise Mistake(address, f"the PDF needs a description of {address[:200]!r}: write it in `alt`, or in ![…].")
 
 
 def insert_contents(tree: Tree, contents: str) -> None:
