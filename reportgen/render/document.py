@@ -35,8 +35,7 @@ class TableFacts:
     rows: int
     variables: tuple[Variable, ...]
     terms: list[str]
-    values: tuple[str, str]  # the target's, as in the file: negative, then positive
-    classes: tuple[Typed, Typed]  # their labels
+    classes: tuple[Typed, Typed]  # the labels of the negative class, then of the positive one
     notices: dict[Place, list[Notice]]
     file: str  # the table that students are given, to which the next two columns are added
     side_column: str
@@ -61,12 +60,12 @@ class Document:
     report: Cover
     settings: AnalysisSettings
     table: TableFacts
+    marking: Results  # for the answers that questions declare; templates never see it
     results: Results | None  # a statement has none
     findings: object | None  # likewise
     program: ListingPlan | None = None  # how the lab's listings name and read the table
     illustrations: Illustrations | None = None  # what the figures that give no answer away draw
     figures: dict[str, str] = field(default_factory=dict)  # a teacher's own, as SVG, by name
-    marking: Results | None = None  # for the answers that questions declare; templates never see it
 
     def statement(self) -> "Document":
         """The same lab without its answers. The only notices that it keeps are those on the data."""
@@ -92,7 +91,6 @@ def describe_table(settings: Settings, dataset: Dataset, results: Results) -> Ta
         rows=len(dataset.truth),
         variables=dataset.variables,
         terms=dataset.terms,
-        values=(dataset.classes.negative, dataset.classes.positive),
         classes=class_labels(settings, dataset),
         notices=by_place(results.notices, warnings_first=settings.edition == "evaluation"),
         file=TABLE_FILE,
@@ -112,7 +110,8 @@ def make_document(settings: Settings, dataset: Dataset, results: Results, studen
         Cover(**cover, student=student),
         results.settings,
         table,
-        results,
+        marking=results,
+        results=results,
         findings=None if settings.edition == "statement" else draw_findings(settings, results),
         program=plan_listings(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
         illustrations=Illustrations(results.lesson.variables, results.lesson.simulated) if results.lesson else None,

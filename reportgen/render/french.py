@@ -74,16 +74,11 @@ def decimals_for(size: float, digits: int = 2) -> int:
     return digits - 1 - math.floor(math.log10(size))
 
 
-def odds(value: float, like: float | None = None) -> str:
-    """Write an odds ratio with enough decimals to tell it from 1.
-
-    For a bound of an interval, give the estimate as `like`, so that both have the same decimals. Under 0.1 and from 10,
-    three significant digits are enough.
-    """
+def odds(value: float) -> str:
+    """Write an odds ratio with enough decimals to tell it from 1. Under 0.1 and from 10, three digits are enough."""
     if not 0.1 <= value < 10:
         return significant(value)
-    distance = abs((like or value) - 1) or 1
-    return number(value, min(max(decimals_for(distance), 3), MOST_DECIMALS))
+    return number(value, min(max(decimals_for(abs(value - 1) or 1), 3), MOST_DECIMALS))
 
 
 def ratio(value: float, bounds: Sequence[float] | None = None) -> str:

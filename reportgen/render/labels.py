@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from reportgen.analysis.dataset import AND_OTHER, BLANK, OTHER, Dataset, Subgroups, Variable
+from reportgen.analysis.dataset import AND_OTHER, BLANK, INTERCEPT, OTHER, Dataset, Subgroups, Variable
 from reportgen.config.settings import Settings
-from reportgen.render.french import Typed
+from reportgen.render.french import Typed, typeset
 from reportgen.text import caseless, class_key
 
 LevelLabels = dict[str, dict[str, Typed]]  # by column, then by level
@@ -45,7 +45,7 @@ def column_labels(
     columns = [dataset.target, *filter(None, [dataset.group]), *levels]
     labels = {name: given.get(name) or given.get(caseless(name)) or name for name in columns}
     uses = Counter(labels[variable.name] for variable in dataset.variables)
-    terms = {}
+    terms = {INTERCEPT: typeset(words["intercept"])}
     for variable in dataset.variables:
         name = variable.name
         if uses[labels[name]] > 1 and labels[name] != name:

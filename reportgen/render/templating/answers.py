@@ -1,14 +1,15 @@
 """The right answers to a question, found in the results by the paths that its template declares."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from typing import Any
 
 from jinja2 import TemplateRuntimeError
 
 from reportgen.analysis.evaluation import Evaluation
-from reportgen.errors import listed, nearest
+from reportgen.errors import listed
+from reportgen.render.mistakes import suggest_name
 
 WILDCARD = "*"  # in a path, it stands for each name at that place, such as each term
 PLACEHOLDER = "{}"  # in the heading of such a path, it becomes that name
@@ -30,50 +31,46 @@ class Answer:
         return bool(self.right) or self.value is not None
 
 
-@dataclass(frozen=True)
-class AnswerFinder:
-    """Looks answers up in `sources`, which holds the parts of the results by name. `label` gives a term's French."""
+def find_answers(
+    sources: Mapping[str, object], labels: Mapping[str, str], numbers: Mapping[str, str], choices: Mapping[str, Any]
+) -> Iterator[Answer]:
+    """Yield a question's numbers, then its choices. A path that has a wildcard gives an answer for each name.
 
-    sources: Mapping[str, object]
-    label: Callable[[str], str]
-
-    def find_numbers(self, heading: str, path: str) -> Iterator[Answer]:
-        """Yield the numeric answer that a path leads to, or one for each name if the path has a wildcard."""
-        for expanded_heading, expanded_path, value in self._expand(heading, path):
-            if value is not None and (type(value) is bool or not isinstance(value, int | float)):
-                inside = ", ".join(list(read_members(value))[:12])
-                raise TemplateRuntimeError(
-                    f"the answer {path!r} is not a number." + (inside and f" It holds {inside}.")
-                )
-            yield Answer(expanded_heading, expanded_path, value)
-
-    def find_choices(self, heading: str, path: str, wording: Mapping[object, str | None]) -> Iterator[Answer]:
-        """Yield the choice that a path leads to, or one for each name if the path has a wildcard.
-
-        `wording` gives the option for each value that the path may lead to, or None if no option is right then.
-        """
-        options = tuple(dict.fromkeys(filter(None, wording.values())))
-        for expanded_heading, expanded_path, found in self._expand(heading, path):
-            values = [] if found is None else found if isinstance(found, list) else [found]
-            if not all(isinstance(value, str | int | float) for value in values):
-                raise TemplateRuntimeError(f"the choice {path!r} is not a word or a number.")
-            if unworded := [value for value in values if value not in wording]:
-                raise TemplateRuntimeError(
-                    f"the choice {path!r} can be {unworded[0]!r}, but has options only for {listed(wording)}."
-                )
-            right = tuple(dict.fromkeys(filter(None, map(wording.get, values))))
-            yield Answer(expanded_heading, expanded_path, options=options, right=right)
-
-    def _expand(self, heading: str, path: str) -> Iterator[tuple[str, str, Any]]:
-        """Give the heading, the path and the value of an answer, or of each answer that a wildcard stands for."""
+    `sources` holds the parts of the results by name, and `labels` the report's word for each term.
+    """
+    declared = [(heading, (path, None)) for heading, path in numbers.items()] + list(choices.items())
+    for heading, (path, wording) in declared:
         if path.count(WILDCARD) > 1 or (WILDCARD in path) != (PLACEHOLDER in heading):
             raise TemplateRuntimeError(
                 f"{heading!r}: a path with one {WILDCARD} goes with a heading that holds {PLACEHOLDER}."
             )
-        if path.startswith("extra.") and self.sources["extra"] is None:
+        if path.startswith("extra.") and sources["extra"] is None:
             raise TemplateRuntimeError(f"the answer {path!r} needs a Python or R file that computes it. Set `code`.")
-        for name, value in follow_path(self.sources, path.split("."), path):
-            yield heading.replace(PLACEHOLDER, self.label(name)), path.replace(WILDCARD, name), value
+        for name, found in follow_path(sources, path.split("."), path):
+            named = heading.replace(PLACEHOLDER, labels.get(name, name)), path.replace(WILDCARD, name)
+            yield make_choice(*named, found, wording) if wording else make_number(*named, found)
+
+
+def make_number(heading: str, path: str, found: Any) -> Answer:
+    if found is not None and (type(found) is bool or not isinstance(found, int | float)):
+        inside = ", ".join(list(read_members(found))[:12])
+        raise TemplateRuntimeError(f"the answer {path!r} is not a number." + (inside and f" It holds {inside}."))
+    return Answer(heading, path, found)
+
+
+def make_choice(heading: str, path: str, found: Any, wording: Mapping[object, str | None]) -> Answer:
+    """`wording` gives the option for each value that may be found, or None if no option is right then."""
+    values = [] if found is None else found if isinstance(found, list) else [found]
+    for value in values:
+        if not isinstance(value, str | int | float):
+            raise TemplateRuntimeError(f"the choice {path!r} is not a word or a number.")
+        if value not in wording:
+            raise TemplateRuntimeError(
+                f"the choice {path!r} can be {value!r}, but has options only for {listed(wording)}."
+            )
+    options = tuple(dict.fromkeys(filter(None, wording.values())))
+    right = tuple(dict.fromkeys(filter(None, map(wording.get, values))))
+    return Answer(heading, path, options=options, right=right)
 
 
 def follow_path(part: Any, steps: Sequence[str], path: str, name: str = WILDCARD) -> Iterator[tuple[str, Any]]:
@@ -102,7 +99,7 @@ def step_into(part: Any, steps: Sequence[str], path: str) -> tuple[Any, Sequence
             return parts[key], steps[length:]
         if isinstance(part, Evaluation) and (threshold := AT_THRESHOLD.fullmatch(key)):
             return part.at(float(threshold[1])), steps[length:]
-    advice = f" The nearest name is {nearest(steps[0], parts)}." if parts else ""
+    advice = suggest_name(steps[0], parts)
     raise TemplateRuntimeError(f"the answer {path!r} is not in the results, which have no {steps[0]!r} there.{advice}")
 
 

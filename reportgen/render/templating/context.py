@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
@@ -52,31 +52,39 @@ class Templates:
 
     def list_questions(self, document: Document, medium: str) -> list[Question]:
         """List the questions that the edition asks, with their answers."""
-        questions = start_questions(document)
-        replacements = wrap_callables({"ask": questions.ask, "draw": do_nothing, "listing": do_nothing})
-        context = self.make_context(document, medium=medium, **replacements)
-        self.render_html(context["edition_template"], context | replacements)  # `listing` takes the place of a macro
-        questions.refuse_unknown_names(document.report.questions)
+        questions = Questions(document)
+        context = self.make_context(document, medium=medium, ask=questions.ask, draw=do_nothing, listing=do_nothing)
+        self.render_html(context["edition_template"], context)
+        questions.refuse_unknown_names()
         return questions.asked
 
     def make_context(self, document: Document, **values: object) -> dict[str, Any]:
-        """Gather all that an HTML template can name. `values` adds variables or replaces some."""
+        """Gather all that an HTML template can name. `values` adds to it, or replaces variables and macros."""
         jinja = environment(self._folders, is_code=False)
         edition = "evaluation" if document.settings.edition == "evaluation" else "lab"
-        variables = {
+        defaults = {
             "medium": "print",
             "beside": (),
             "edition_template": f"editions/{edition}.html",
             "added_sections": self._folders.list_added_sections(),
             "versions": versions(),
             "logo": self._logo,
+            "results_block": partial(results_block, document),
+            "verbatim": lambda name: Markup(self._folders.source(name)),
+            "code": partial(self.render_code, document),
+            "listing_files": partial(listing_files, self._folders, document.report.listings),
+            "draw": partial(self._draw, document),
+            "ask": Questions(document).ask,
+            "next_id": itertools.count(1).__next__,
         }
-        context = dict(jinja.globals) | self._variables(document) | variables
-        context |= wrap_callables(self._functions(document) | values)
+        context = dict(jinja.globals) | self._variables(document)
+        context |= {
+            key: as_plain_function(each) if callable(each) else each for key, each in (defaults | values).items()
+        }
         for name in self._folders.list_macro_files():
             # The files share one context, so that a macro may call one from a later file.
             macros = vars(jinja.get_template(name).make_module(context, shared=True))
-            context |= {key: macro for key, macro in macros.items() if not key.startswith("_")}
+            context |= {key: macro for key, macro in macros.items() if not key.startswith("_") and key not in values}
         self._variable_names.update(context)
         return context
 
@@ -89,18 +97,6 @@ class Templates:
         variables = fields | {"solution": document.results is not None, "words": self.words}
         self._variable_names.update(variables)
         return variables
-
-    def _functions(self, document: Document) -> dict[str, Callable[..., Any]]:
-        """The functions that the shipped macros are built on."""
-        return {
-            "results_block": partial(results_block, document),
-            "verbatim": lambda name: Markup(self._folders.source(name)),
-            "code": partial(self.render_code, document),
-            "listing_files": partial(listing_files, self._folders, document.report.listings),
-            "draw": partial(self._draw, document),
-            "ask": start_questions(document).ask,
-            "next_id": itertools.count(1).__next__,
-        }
 
     def _draw(self, document: Document, name: str, /, *args: object, **options: object) -> Drawing:
         """Give the teacher's figure of that name, or else draw one of the report's panels."""
@@ -120,19 +116,6 @@ class Templates:
 def do_nothing(*args: object, **options: object) -> str:
     """Stands in for `draw` or for a macro, in a rendering that has no use for what it gives."""
     return ""
-
-
-def wrap_callables(values: Mapping[str, object]) -> dict[str, object]:
-    """Return the values with each callable wrapped in a plain function, which shows nothing if it is printed."""
-    return {name: as_plain_function(value) if callable(value) else value for name, value in values.items()}
-
-
-def start_questions(document: Document) -> Questions:
-    """Return an empty collector of questions.
-
-    It looks the answers up even for the students' statement, so that a wrong path is reported there too.
-    """
-    return Questions(document.marking or document.results)
 
 
 def results_block(document: Document) -> Markup:

@@ -8,7 +8,6 @@ import jinja2
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from reportgen.analysis.dataset import INTERCEPT
 from reportgen.render import colours, french
 from reportgen.render.figures.drawing import COLOURS, to_theme_colour
 from reportgen.render.folders import Folders
@@ -59,8 +58,6 @@ def interval(bounds: Sequence[float], style: str = "number", *options: object) -
 @jinja2.pass_context
 def label(context: Context, name: str) -> str:
     """Return the name that the report shows for a column or a term."""
-    if name == INTERCEPT:
-        return str(context["words"]["intercept"])
     return french.Typed(context["table"].labels.get(name, name))
 
 

@@ -1,20 +1,18 @@
 """A question is declared once, in a template. The statement, the solution, the key and the quiz follow from it."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from jinja2 import TemplateRuntimeError, pass_context
-from jinja2.runtime import Context
+from jinja2 import TemplateRuntimeError
 from markupsafe import Markup
 
-from reportgen.analysis.dataset import INTERCEPT
 from reportgen.analysis.findings.lab import lab_findings
-from reportgen.analysis.results import Results
 from reportgen.errors import SettingsError, listed
-from reportgen.render.templating.answers import Answer, AnswerFinder
+from reportgen.render.document import Document
+from reportgen.render.templating.answers import Answer, find_answers
 
 # A project's [questions] table may name these even when their section is left out.
 SHIPPED_QUESTIONS = (
@@ -38,19 +36,18 @@ class Question:
 class Questions:
     """Collects the questions that one rendering asks, and finds their answers in the results.
 
-    Templates get `ask` alone, which returns no answer, so the students' statement cannot show one.
+    Templates get `ask` alone, which returns no answer, so the students' statement cannot show one. The answers are
+    looked up even there, so that a wrong path is reported.
     """
 
-    def __init__(self, results: Results | None) -> None:
+    def __init__(self, document: Document) -> None:
         self.asked: list[Question] = []
-        self._results = results
+        self._document = document
         self._declared: list[str] = []  # the names of all questions, the dropped ones included
         self._unnamed = 0
 
-    @pass_context
     def ask(
         self,
-        context: Context,
         text: Markup,
         *,
         name: str,
@@ -69,38 +66,26 @@ class Questions:
         if name in self._declared:
             raise TemplateRuntimeError(f"two questions are named {name!r}. Give this one another name.")
         self._declared.append(name)
-        points = context["report"].questions.get(name, points)
+        points = self._document.report.questions.get(name, points)
         if points == 0:
             return None
-        found = tuple(self._find_answers(context, answers, choices)) if self._results else ()
+        found = tuple(find_answers(self._sources, self._document.table.labels, answers, choices))
         number = len(self.asked) + 1
         self.asked.append(Question(name, number, text, found, points or len(found) or 1, tolerance, expected, quiz))
         return number, points
 
-    def refuse_unknown_names(self, project_points: Mapping[str, float]) -> None:
+    def refuse_unknown_names(self) -> None:
         """Once every question is declared, check that the project's [questions] table names only those."""
         known = dict.fromkeys([*SHIPPED_QUESTIONS, *self._declared])
-        if unknown := [name for name in project_points if name not in known]:
+        if unknown := [name for name in self._document.report.questions if name not in known]:
             raise SettingsError(f"[questions]: there is no question {listed(unknown)}. Use {listed(known, 50)}.")
-
-    def _find_answers(
-        self, context: Context, answers: Mapping[str, str], choices: Mapping[str, Any]
-    ) -> Iterator[Answer]:
-        def label(name: str) -> str:
-            return str(context["words"]["intercept"] if name == INTERCEPT else context["table"].labels.get(name, name))
-
-        finder = AnswerFinder(self._sources, label)
-        for heading, path in answers.items():
-            yield from finder.find_numbers(heading, path)
-        for heading, (path, wording) in choices.items():
-            yield from finder.find_choices(heading, path, wording)
 
     @cached_property
     def _sources(self) -> dict[str, object]:
         """What a path may start with: a part of the results or, in a lab, the findings."""
-        assert self._results
-        is_lab = self._results.settings.edition != "evaluation"
-        return vars(self._results) | ({"findings": lab_findings(self._results)} if is_lab else {})
+        results = self._document.marking
+        is_lab = results.settings.edition != "evaluation"
+        return vars(results) | ({"findings": lab_findings(results)} if is_lab else {})
 
 
 def validate_arguments(answers: Any, choices: Any, points: Any, tolerance: Any) -> None:

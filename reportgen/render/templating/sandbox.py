@@ -64,12 +64,7 @@ def readable_attributes(kind: type) -> frozenset[str]:
 
 def as_plain_function(call: Callable[..., Any]) -> Callable[..., Any]:
     """Hide a method or a `partial` in a function. When printed, they would show the objects that they hold."""
-
-    def function(*args: object, **options: object) -> Any:
-        return call(*args, **options)
-
-    vars(function).update(getattr(call, "__dict__", {}))  # where Jinja's `pass_context` leaves its mark
-    return function
+    return lambda *args, **options: call(*args, **options)
 
 
 class Undefined(jinja2.StrictUndefined):
