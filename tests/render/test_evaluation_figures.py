@@ -110,13 +110,15 @@ def test_a_score_keeps_its_colour_even_after_a_marker():
     report = reportgen.analyse(predictions(), target="y", scores=names)
     with recorded_panels() as drawn:
         html = report.html()
-    (rocs,), (decision,) = drawn["rocs"], drawn["decision"]
-    colours = {name: rocs.keys[name].get_color() for name in names}
+    (rocs,), (decision,) = drawn["roc"], drawn["decision"]
+    areas = {name: f"{report.results.scores[name].roc.auc:.3f}".replace(".", ",") for name in names}
+    lines = {name: rocs.keys[f"{name} (AUC = {areas[name]})"] for name in names}
+    colours = {name: line.get_color() for name, line in lines.items()}
     assert len(set(colours.values())) == 3
     assert labels(rocs) == ("1 − spécificité", "Sensibilité")
     for name in names:
         curve = report.results.scores[name].roc
-        assert np.trapezoid(*rocs.keys[name].get_data()[::-1]) == pytest.approx(curve.auc, abs=0.01)
+        assert np.trapezoid(*lines[name].get_data()[::-1]) == pytest.approx(curve.auc, abs=0.01)
         assert set(re.findall(rf'(#\w+)\)?"></span>{name}<', html)) == {colours[name]}
     for name, calibration in zip(names[1:], drawn["calibration"], strict=True):
         assert calibration.get_title() == name

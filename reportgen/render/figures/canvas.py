@@ -71,15 +71,15 @@ class Canvas:
         """Give a text of words.toml, with its {fields} filled in."""
         return french.typeset(self._words[key]).format(**values)
 
+    def name_threshold(self, value: float) -> str:
+        return self.format_text("threshold_at", value=french.short(value))
+
     def key(self, artist: Artist, label: str) -> None:
         """Add an entry to the legend."""
         self._legend_entries.append((artist, label))
 
     def set_title(self, text: str) -> None:
         self.axes.title.set_text(text)
-
-    def set_unit_limits(self) -> None:
-        self.axes.set(xlim=(0, 1), ylim=(0, 1))
 
     def finish(
         self,

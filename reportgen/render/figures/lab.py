@@ -1,4 +1,4 @@
-"""The lab's panels. Each function in PANELS returns an SVG."""
+"""The lab's panels. A panel's function returns an SVG."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -54,7 +54,7 @@ def draw_line_across(canvas: Canvas, point: Sequence[float], direction: Sequence
 def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
     """The rows, the decision boundary at one threshold, and the side that is predicted positive, shaded."""
     canvas = start_scatter_plot(words, cloud, classes, height=125)
-    canvas.set_title(canvas.format_text("threshold_at", value=french.short(line.threshold)))
+    canvas.set_title(canvas.name_threshold(line.threshold))
     start, end = np.array(draw_line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
     right = np.array([(end - start)[1], (start - end)[0]]) * (1 + np.hypot(*start))
     zone = Polygon([start, end, end + right, start + right], color=BLUE, alpha=0.12, linewidth=0, zorder=0.5)
@@ -118,11 +118,3 @@ def seeds(words: Words, study: SeedStudy) -> str:
     canvas.axes.set(ylim=(-0.5, 1.5), xmargin=0.06)
     rows = {float(row): canvas.format_text(name) for row, name in enumerate(methods)}
     return canvas.finish(canvas.format_text("accuracy"), y_names=rows)
-
-
-PANELS = (
-    boundary,
-    two_axes,
-    folds,
-    seeds,
-)

@@ -1,4 +1,4 @@
-"""The panels that show a fitted model. Each function in PANELS returns an SVG."""
+"""The panels that show a fitted model. A panel's function returns an SVG."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -103,6 +103,3 @@ def odds_curve(words: Words, name: str, curve: Curve) -> str:
     bottom, top = max(bottom, 1 / french.LARGEST_RATIO), min(top, french.LARGEST_RATIO)
     axes.set(xlim=(values[0], values[-1]), ylim=(min(bottom, 1) / 1.1, max(top, 1) * 1.1))
     return canvas.finish("", canvas.format_text("odds_ratio"))
-
-
-PANELS = (odds_ratios, odds_curve)

@@ -57,14 +57,9 @@ class FrenchFormatter(ticker.Formatter):
         return tick_labels(ticks)
 
 
-class TranslatedFormatter(ticker.Formatter):
-    """A format that the teacher chose, with French signs."""
-
-    def __init__(self, chosen: ticker.Formatter) -> None:
-        self._chosen = chosen
-
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return french.typeset(self._chosen(x, pos).replace(" %", "%").replace("%", " %").translate(french.SYMBOLS))
+def translate_tick(label: str) -> str:
+    """Give French signs to a label whose format the teacher chose."""
+    return french.typeset(label.replace(" %", "%").replace("%", " %").translate(french.SYMBOLS))
 
 
 def put_in_french(axis: Axis) -> None:
@@ -73,12 +68,12 @@ def put_in_french(axis: Axis) -> None:
     if isinstance(formatter, ticker.ScalarFormatter):
         axis.set_major_formatter(FrenchFormatter())
     elif isinstance(formatter, ticker.PercentFormatter | ticker.FormatStrFormatter | ticker.StrMethodFormatter):
-        axis.set_major_formatter(TranslatedFormatter(formatter))
+        axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: translate_tick(formatter(value))))
     elif isinstance(formatter, ticker.LogFormatter):
         if axis.get_scale() == "log" and axis.isDefault_majloc:
             low, high = sorted(axis.get_view_interval())
             axis.set_major_locator(ticker.FixedLocator(logarithmic_ticks(low, high)))
-        axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: french.short(value)))
+        axis.set_major_formatter(lambda value, _: french.short(value))
         axis.set_minor_formatter(ticker.NullFormatter())
 
 

@@ -7,7 +7,20 @@ from reportgen.render.figures.drawing import Drawing
 from reportgen.render.figures.style import house_style
 
 PANELS: dict[str, Callable[..., str]] = {
-    panel.__name__: panel for module in (shared, lab, performance, model) for panel in module.PANELS
+    "histogram": shared.histogram,
+    "confusion": shared.confusion,
+    "roc": shared.roc,
+    "boundary": lab.boundary,
+    "two_axes": lab.two_axes,
+    "folds": lab.folds,
+    "seeds": lab.seeds,
+    "precision_recall": performance.precision_recall,
+    "tradeoff": performance.tradeoff,
+    "decision": performance.decision,
+    "calibration": performance.calibration,
+    "distribution": performance.distribution,
+    "odds_ratios": model.odds_ratios,
+    "odds_curve": model.odds_curve,
 }
 
 

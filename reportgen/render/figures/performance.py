@@ -1,4 +1,4 @@
-"""The evaluation edition's panels. Each function in PANELS returns an SVG.
+"""The evaluation edition's panels. A panel's function returns an SVG.
 
 A score's `index` gives it the same colour in all of them. `marked` is a threshold to show as a dashed line.
 """
@@ -44,26 +44,13 @@ def fit_threshold_axis(canvas: Canvas, evaluations: Sequence[Evaluation], marked
             max(splitting),
         ]
     if marked:
-        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.format_text("threshold_at", value=french.short(marked)))
+        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.name_threshold(marked))
         ends.append(marked)
     canvas.axes.set_xlim(min(ends), max(ends))
 
 
 def name_threshold_axis(canvas: Canvas) -> str:
     return canvas.format_text("threshold_log" if canvas.axes.get_xscale() == "log" else "threshold")
-
-
-def rocs(words: Words, names: Sequence[str], scores: Sequence[ScoreFindings]) -> str:
-    """The ROC curves of several scores."""
-    canvas = Canvas(words, WIDE, height=SQUARE)
-    canvas.axes.plot((0, 1), (0, 1), **GUIDE)
-    for each in scores:
-        curve, style = each.evaluation.roc, series_style(each.index)
-        line = canvas.axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **style)[0]
-        canvas.key(line, names[each.index])
-    canvas.set_unit_limits()
-    canvas.axes.set_aspect("equal")
-    return canvas.finish(canvas.format_text("false_positive_rate"), canvas.format_text("sensitivity"))
 
 
 def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
@@ -92,7 +79,7 @@ def tradeoff(words: Words, evaluation: Evaluation, marked: float | None = None) 
         canvas.key(line, canvas.format_text("positive_predictive_value"))
         fit_threshold_axis(canvas, [evaluation], marked)
     elif marked is not None:
-        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.format_text("threshold_at", value=french.short(marked)))
+        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.name_threshold(marked))
     canvas.axes.set_ylim(-0.01, 1.01)
     return canvas.finish(name_threshold_axis(canvas), canvas.format_text("rate"), percent="y")
 
@@ -174,19 +161,9 @@ def distribution(
     if marked is not None and true_scale_ends[0] <= marked <= true_scale_ends[-1]:
         line = axes.axvline(marked, **GUIDE)
         if not small:
-            canvas.key(line, canvas.format_text("threshold_at", value=french.short(marked)))
+            canvas.key(line, canvas.name_threshold(marked))
     axes.set_xlim(*true_scale_ends)
     ticks = choose_ticks(axes.xaxis, whole=False, percent=False, room=0.7 * (THIRD if small else HALF))
     axes.set_xlim(edges[0], edges[-1])
     x = canvas.format_text("predicted_probability" if evaluation.kind == "probability" else "score_value")
     return canvas.finish(x, canvas.format_text("density"), ticks, y_names={})
-
-
-PANELS = (
-    rocs,
-    precision_recall,
-    tradeoff,
-    decision,
-    calibration,
-    distribution,
-)

@@ -1,10 +1,9 @@
-"""The panels that both the lab and the evaluation draw. Each function in PANELS returns an SVG."""
+"""The panels that both the lab and the evaluation draw. A panel's function returns an SVG."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from reportgen.analysis.metrics.confusion import Confusion
@@ -12,7 +11,7 @@ from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.delong import interval_or_none
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.render import french
-from reportgen.render.figures.canvas import DASHES, Canvas, series_style
+from reportgen.render.figures.canvas import DASHES, HALF, WIDE, Canvas, series_style
 from reportgen.render.figures.drawing import INK, MUTED, ORANGE, PAPER, RED
 from reportgen.render.names import shorten_apart
 
@@ -22,7 +21,7 @@ GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 
 SQUARE = 170  # points: the height of a plotting area that is about square
 MOST_NAMED_LEVELS = 8  # with more bars, there is no room to name them
 AXIS_CHARACTERS = 42  # about how many characters fit along a histogram's axis
-LONGEST_CLASS_NAME, LONGEST_CURVE_NAME = 14, 60  # characters, beside a confusion matrix and in a legend
+LONGEST_CLASS_NAME = 14  # characters, beside a confusion matrix
 
 
 def histogram(
@@ -43,7 +42,7 @@ def histogram(
     canvas.key(axes.stairs(counts.positives, counts.edges, color=INK, linewidth=1.3), classes[1])
     for index, cut in enumerate(cuts):
         line = axes.axvline(cut, linewidth=1.1, color=MUTED, linestyle=DASHES[index + 1])
-        canvas.key(line, canvas.format_text("threshold_at", value=french.short(cut)))
+        canvas.key(line, canvas.name_threshold(cut))
     ticks: dict[float, str] | None = None
     if levels:
         names = shorten_apart(levels, AXIS_CHARACTERS // len(levels)) if len(levels) <= MOST_NAMED_LEVELS else []
@@ -71,43 +70,26 @@ def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
     return canvas.finish(canvas.format_text("actual"), canvas.format_text("predicted"), names, names)
 
 
-def roc(
-    words: Words,
-    curves: Sequence[tuple[str, Roc]],
-    marked: Mapping[str, Confusion] = {},
-    threshold: float | None = None,
-) -> str:
-    """Named ROC curves. `marked` gives, by name, the counts at `threshold`, where a diamond is drawn."""
-    canvas = Canvas(words, height=SQUARE)
+def roc(words: Words, curves: Sequence[tuple[str, Roc]], point: Confusion | None = None, threshold: float = 0) -> str:
+    """Named ROC curves. A diamond marks the `point` that `threshold` gives."""
+    canvas = Canvas(words, HALF if len(curves) == 1 else WIDE, height=SQUARE)
     axes = canvas.axes
+    axes.set(xlim=(0, 1), ylim=(0, 1), aspect="auto" if len(curves) == 1 else "equal")
     axes.plot((0, 1), (0, 1), **GUIDE)
-    short_names = shorten_apart([name for name, _ in curves], LONGEST_CURVE_NAME)
     for index, (name, curve) in enumerate(curves):
         assert curve.auc is not None
         line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[0]
         area = canvas.format_text("auc_value", value=french.number(curve.auc))
         if len(curves) > 1:
-            canvas.key(line, canvas.format_text("named", name=short_names[index], value=area))
+            canvas.key(line, canvas.format_text("named", name=name, value=area))
         else:
             canvas.key(line, name)
             interval = interval_or_none(curve.auc_ci)
             bounds = french.interval([french.number(bound) for bound in interval]) if interval else ""
             axes.text(0.97, 0.13, area, ha="right", fontsize=10)
             axes.text(0.97, 0.05, bounds and canvas.format_text("interval", value=bounds), ha="right")
-        if name in marked:
-            counts, colour = marked[name], line.get_color() if len(curves) > 1 else RED
-            spot = np.array([counts.false_positive_rate, counts.sensitivity], dtype=float)
-            axes.plot(*spot, "D", color=colour, markersize=6, clip_on=False, zorder=4)
-    if marked:
-        diamond = Line2D([], [], linestyle="", marker="D", color=MUTED if len(curves) > 1 else RED)
-        key = "threshold" if threshold is None else "threshold_at"
-        canvas.key(diamond, canvas.format_text(key, value=french.short(threshold or 0)))
-    canvas.set_unit_limits()
+    if point:
+        spot = np.array([point.false_positive_rate, point.sensitivity], dtype=float)
+        diamond = axes.plot(*spot, "D", color=RED, markersize=6, clip_on=False, zorder=4)[0]
+        canvas.key(diamond, canvas.name_threshold(threshold))
     return canvas.finish(canvas.format_text("false_positive_rate"), canvas.format_text("sensitivity"))
-
-
-PANELS = (
-    histogram,
-    confusion,
-    roc,
-)
