@@ -112,6 +112,12 @@ def test_a_teachers_fenced_code_reaches_the_script_and_the_notebook_of_its_langu
     assert float(in_python.partition("AIC en Python :")[2]) == pytest.approx(aic, rel=1e-6)
 
 
+def test_a_folded_hint_keeps_its_title_apart():
+    write("own/sections/indice.html", "<details><summary>Indice</summary>Voir glm.</details>")
+    _, qmd = notebooks(templates="own", sections=["introduction"], edition="statement")
+    assert "Indice\n\nVoir glm." in qmd
+
+
 def test_names_stay_text_in_a_notebook():
     names = ["`r stop('run')`", "$a$ *b* _c_ | [d](e) <i> {{< env HOME >}} @f \\", "r stop()"]
     table = patients().set_axis([*names, "y"], axis=1)

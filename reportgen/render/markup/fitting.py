@@ -43,7 +43,7 @@ def add_layout_classes(tree: Tree) -> None:
 
 
 def put_in_scrolling_box(table: Node) -> None:
-    insert_before(table, '<div class="scroll"></div>')
+    insert_before(table, '<div class="scroll" tabindex="0"></div>')
     assert table.prev
     table.prev.insert_child(table, move=True)
 

@@ -20,12 +20,8 @@ from reportgen.render.mistakes import Mistake
 
 FONT_SIZE = 100  # large enough for one decimal to place a glyph
 INK = "#1c2733"
-AS_TEXT = Markup('<span class="math{extra_class}" role="math" aria-label="{alt_text}">{text}</span>')
-IN_LINE = Markup(
-    '<span class="math">{before}<img alt="{alt_text}" src="{picture.url}" '
-    'style="width: {picture.width}em; vertical-align: {picture.bottom}em">{after}</span>'
-)
-DISPLAYED = Markup(
+AS_TEXT = Markup('<span class="{classes}" role="math" aria-label="{alt_text}">{text}</span>')
+AS_PICTURE = Markup(
     '<img style="width: {picture.width}em; vertical-align: {picture.bottom}em" alt="{alt_text}" src="{picture.url}">'
 )
 OPENING, CLOSING = "([", ")],."  # a line may break beside a picture, so these go with it
@@ -58,47 +54,41 @@ def is_displayed(element: Node) -> bool:
 
 def write_alt_text(element: Node, latex: str) -> str:
     """Return what a screen reader says for a formula: its `alt`, or else the formula as plain text."""
-    return as_typed(typeset(attribute(element, "alt"))) or mathml.as_plain_text(mathml.parse_latex(latex))
+    return as_typed(typeset(attribute(element, "alt"))) or mathml.spell_out(latex)
 
 
 def draw_formulas(part: Node) -> None:
     """Replace each formula with HTML text or with pictures."""
     for element, latex in find_formulas(part):
         if is_displayed(element):
-            pieces = draw_in_pieces(element, latex)
-            replace(
-                element, "".join(DISPLAYED.format(picture=picture, alt_text=alt_text) for picture, alt_text in pieces)
-            )
+            html = "".join(draw_in_pieces(element, latex))
         elif text := mathml.as_html(mathml.parse_latex(latex)):
-            extra_class = " long" if len(text.striptags()) > LONGEST_UNBROKEN_TEXT else ""
-            replace(
-                element, AS_TEXT.format(text=text, alt_text=write_alt_text(element, latex), extra_class=extra_class)
-            )
+            classes = "math long" if len(text.striptags()) > LONGEST_UNBROKEN_TEXT else "math"
+            html = AS_TEXT.format(text=text, alt_text=write_alt_text(element, latex), classes=classes)
         else:
-            replace(element, draw_in_line(element, latex))
+            html = draw_in_line(element, latex)
+        replace(element, html)
 
 
 def draw_in_line(element: Node, latex: str) -> str:
     """Write a formula of a sentence as pictures. The punctuation on either side is tied to the nearest one."""
     opening, closing = take_punctuation(element)
-    pieces, spans = draw_in_pieces(element, latex), []
-    for number, (picture, alt_text) in enumerate(pieces, 1):
-        before, after = opening if number == 1 else "", closing if number == len(pieces) else ""
-        spans.append(IN_LINE.format(picture=picture, alt_text=alt_text, before=before, after=after))
-    return "<wbr>".join(spans)
+    pieces = draw_in_pieces(element, latex)
+    pieces[0] = opening + pieces[0]
+    pieces[-1] += closing
+    return "<wbr>".join(f'<span class="math">{piece}</span>' for piece in pieces)
 
 
-def draw_in_pieces(element: Node, latex: str) -> list[tuple[Picture, str]]:
-    """Draw a formula as one picture or, if it is very wide, as several between which a line may break.
-
-    Each picture comes with its alternative text.
-    """
+def draw_in_pieces(element: Node, latex: str) -> list[Markup]:
+    """Draw a formula as one <img> or, if it is very wide, as several between which a line may break."""
     displayed = is_displayed(element)
     whole = draw_picture(latex, displayed)
     pieces = cut_at_operators(latex, math.ceil(whole.width / PIECE_WIDTH)) if whole.width > WIDEST_PICTURE else []
     if len(pieces) < 2:
-        return [(whole, write_alt_text(element, latex))]
-    return [(draw_picture(piece, displayed), mathml.as_plain_text(mathml.parse_latex(piece))) for piece in pieces]
+        return [AS_PICTURE.format(picture=whole, alt_text=write_alt_text(element, latex))]
+    return [
+        AS_PICTURE.format(picture=draw_picture(each, displayed), alt_text=mathml.spell_out(each)) for each in pieces
+    ]
 
 
 def cut_at_operators(latex: str, count: int) -> list[str]:
@@ -120,7 +110,7 @@ def cut_at_operators(latex: str, count: int) -> list[str]:
 def spell_out_formulas(part: Node) -> None:
     """Replace each formula with plain text, such as (a + b)/2."""
     for element, latex in find_formulas(part):
-        element.replace_with(mathml.as_plain_text(mathml.parse_latex(latex)))
+        element.replace_with(mathml.spell_out(latex))
 
 
 def delimit_formulas(part: Node) -> None:

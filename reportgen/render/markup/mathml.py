@@ -129,8 +129,12 @@ def add_operator_spaces(row: Element, parts: list[Markup] | list[str]) -> list[s
     return spaced_parts
 
 
-def as_plain_text(element: Element) -> str:
+def spell_out(latex: str) -> str:
     """Write a formula as one types it on a line: v^T x, or (a + b)/2."""
+    return as_plain_text(parse_latex(latex))
+
+
+def as_plain_text(element: Element) -> str:
     parts = [as_plain_text(child) for child in element]
     if element.tag in NOTATIONS:
         return NOTATIONS[element.tag].format(*map(bracket_if_compound, parts))

@@ -9,8 +9,8 @@ from reportgen.render.markup.mathml import standalone_latex
 from reportgen.render.markup.tree import Node, as_typed, attribute, children
 
 HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
-CONTAINERS = {"p", "div", "section", "article", "aside", "header", "figure", "figcaption", "dl", "dt", "dd", "details"}
-BLOCKS = {*HEADINGS, *CONTAINERS, "ul", "ol", "table", "pre", "blockquote"}
+CONTAINERS = {"p", "div", "section", "article", "aside", "header", "figure", "figcaption", "details", "summary"}
+BLOCKS = {*HEADINGS, *CONTAINERS, "ul", "ol", "dl", "dt", "dd", "table", "pre", "blockquote"}
 EMPHASIS = {"strong": "**", "b": "**", "em": "*", "i": "*"}
 NOT_TEXT = {"script", "style", "svg"}
 # Brackets matter only where they could make a link, and an underscore only at the edge of a word.

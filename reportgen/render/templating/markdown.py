@@ -34,6 +34,7 @@ TABLE_CAPTION = re.compile(r"(?:Table|Tableau)?\s?: +")  # as in Pandoc, it star
 # A heading, a picture or a table's caption that ends with {#name}.
 LINE_WITH_ID = re.compile(rf"^( *(?:#+ |!\[|{TABLE_CAPTION.pattern}).*?) *\{{#([\w:.-]+)\}} *$", re.MULTILINE)
 ID_MARK = "\ufdd4"  # a noncharacter, in place of the {# that would open a Jinja comment
+TABLE_ATTRIBUTES = {"table_open": {"class": "text"}, "th_open": {"scope": "col"}}
 VERBATIM_BLOCKS = ("<pre", "<script", "<style", "<!--", "<svg")
 
 
@@ -95,9 +96,9 @@ class Sealing(NodeTransformer):
     def visit_Include(self, node: nodes.Include) -> nodes.Node:
         return wrap_in_filter([node], "seal", node.lineno)
 
-    def visit_CallBlock(self, node: nodes.CallBlock) -> nodes.Node:
+    def visit_CallBlock(self, node: nodes.CallBlock | nodes.FilterBlock) -> nodes.Node:
         self.generic_visit(node)
-        is_latex = getattr(node.call.node, "name", "") == "formula"
+        is_latex = isinstance(node, nodes.CallBlock) and getattr(node.call.node, "name", "") == "formula"
         node.body = [wrap_in_filter(node.body, "unseal_latex" if is_latex else "inner_markdown", node.lineno)]
         return wrap_in_filter([node], "seal", node.lineno)
 
@@ -106,12 +107,8 @@ class Sealing(NodeTransformer):
         node.body = [wrap_in_filter(node.body, "inner_markdown", node.lineno)]
         return node
 
+    visit_FilterBlock = visit_CallBlock
     visit_AssignBlock = visit_Macro
-
-    def visit_FilterBlock(self, node: nodes.FilterBlock) -> nodes.Node:
-        self.generic_visit(node)
-        node.body = [wrap_in_filter(node.body, "inner_markdown", node.lineno)]
-        return wrap_in_filter([node], "seal", node.lineno)
 
 
 def make_filter_call(value: nodes.Expr | None, name: str, line: int) -> nodes.Filter:
@@ -169,7 +166,7 @@ def make_parser() -> "MarkdownIt":
     # Indentation follows Jinja's blocks, so it makes no code. As in Pandoc, "5 $ ou 6 $" holds no formula.
     reader = MarkdownIt("commonmark").enable("table").disable("code")
     reader.use(dollarmath_plugin, allow_labels=False, allow_space=False, double_inline=True)
-    for step in (lower_headings, move_ids, caption_tables):
+    for step in (lower_headings, move_ids, caption_tables, style_tables):
         reader.core.ruler.before("inline", step.__name__, lambda state, step=step: step(state.tokens))  # type: ignore[misc]
     reader.core.ruler.after("inline", "caption_pictures", lambda state: caption_pictures(state.tokens))
 
@@ -180,19 +177,12 @@ def make_parser() -> "MarkdownIt":
         is_verbatim = token.content.lstrip().startswith(VERBATIM_BLOCKS)
         return str(token.content if is_verbatim else reader.renderInline(token.content))
 
-    def table_open(token: Any) -> str:
-        anchor = f' id="{token.attrs["id"]}"' if "id" in token.attrs else ""
-        return f'<div class="scroll" tabindex="0"><table class="text"{anchor}>\n'
-
     block = ' display="block"'
     rules = {
         "math_inline": formula,
         "math_inline_double": lambda token: f'<span class="formula">{formula(token, block)}</span>',
         "math_block": lambda token: f'<p class="formula">{formula(token, block)}</p>\n',
         "html_block": html_block,
-        "table_open": table_open,
-        "table_close": lambda _: "</table></div>\n",
-        "th_open": lambda token: f'<th scope="col" style="{token.attrGet("style") or ""}">',
     }
     for name, rule in rules.items():
         reader.add_render_rule(name, lambda _, tokens, index, *__, rule=rule: rule(tokens[index]))
@@ -233,6 +223,12 @@ def caption_tables(tokens: list[Any]) -> None:
                 inside = min(first, start) + 1
                 tokens[inside:inside] = paragraph
                 break
+
+
+def style_tables(tokens: Sequence[Any]) -> None:
+    """A table in Markdown may hold sentences, and its headings are those of its columns."""
+    for token in tokens:
+        token.attrs |= TABLE_ATTRIBUTES.get(token.type, {})
 
 
 def caption_pictures(tokens: Sequence[Any]) -> None:
