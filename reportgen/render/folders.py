@@ -12,7 +12,7 @@ from importlib.resources import files
 from pathlib import Path, PurePath
 from urllib.parse import unquote
 
-from reportgen.config.project import is_builtin
+from reportgen.config.project import project_folder
 from reportgen.config.settings import FILE_NAMES, Settings
 from reportgen.errors import RenderError, nearest
 from reportgen.text import read_text
@@ -100,8 +100,7 @@ class Folders:
     @classmethod
     def of(cls, settings: Settings) -> "Folders":
         """Return the folders that these settings name. Without a project file, the project's is the current one."""
-        project = settings.project.parent if settings.project and not is_builtin(settings.project) else Path()
-        return cls(project.resolve(), settings.templates and settings.templates.resolve())
+        return cls(project_folder(settings).resolve(), settings.templates and settings.templates.resolve())
 
     @property
     def roots(self) -> list[Path]:
