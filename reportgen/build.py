@@ -146,7 +146,7 @@ class Build:
     def document(self) -> Document:
         """What the templates are given."""
         document = make_document(self.settings, self.dataset, self.results, self.student)
-        return replace(document, figures=self.figures, marking=self.results)
+        return replace(document, figures=self.figures)
 
     @cached_property
     def table_file(self) -> bytes:

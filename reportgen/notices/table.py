@@ -48,9 +48,9 @@ class CodedNumbers(Notice, code="coded_numbers", place="data", gravity=15):
     )
 
 
-class FewWholeValues(Notice, code="few_whole_values", place="terminal"):
+class PossibleCodes(Notice, code="possible_codes", place="terminal"):
     columns: list[str]
-    text = "a few whole values, taken as a quantity: {columns}. Name in --categorical any that are codes."
+    text = "these whole numbers were taken as quantities: {columns}. Name in --categorical any that are codes."
 
 
 class ZerosApart(Notice, code="zeros_apart", place="data", gravity=42):

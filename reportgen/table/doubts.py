@@ -12,19 +12,18 @@ from reportgen.notices import Notice
 from reportgen.notices.table import (
     CodedNumbers,
     ColumnsLeftOut,
-    FewWholeValues,
     LevelsMerged,
     NaMayBeALevel,
+    PossibleCodes,
     TickBoxes,
     ZerosApart,
 )
 from reportgen.table.columns.cells import numbers_among
-from reportgen.table.columns.identifiers import MANY_VALUES, Hint, classify_name, split_words
-from reportgen.table.columns.kinds import Column, Levels, Unusable
+from reportgen.table.columns.identifiers import Hint, classify_name, split_words
+from reportgen.table.columns.kinds import FEW_VALUES, Column, Levels, Unusable
+from reportgen.table.columns.numbering import FEW_CODES, Frequencies
 from reportgen.table.columns.outcome import is_better_as_levels
 from reportgen.table.columns.unknown import SAMPLED_ROWS, has_zeros_apart, shares_zeros
-
-FEW_CODES = 12
 
 
 def left_out_notices(columns: Sequence[Column]) -> list[Notice]:
@@ -58,10 +57,11 @@ def add_quantity_notices(dataset: Dataset, settings: Settings) -> Dataset:
     }
     coded = [name for name, values in undeclared.items() if may_be_codes(name, values, dataset.truth[rows])]
     spaced = slice(None, None, len(dataset.truth) // SAMPLED_ROWS + 1)  # this is no test, so a group keeps its rows
-    few = [name for name in undeclared if name not in coded and has_few_whole_values(quantities[name][spaced])]
+    possible = [name for name in undeclared if Frequencies.count(quantities[name][spaced]).could_be_labels]
+    unproven = [name for name in possible if name not in coded]
     zeros = find_suspect_zeros({name: each for name, each in quantities.items() if not has_true_zeros(name, settings)})
     warnings = [kind(columns=names) for kind, names in ((CodedNumbers, coded), (ZerosApart, zeros)) if names]
-    reminders = (FewWholeValues(columns=few),) if few else ()
+    reminders = (PossibleCodes(columns=unproven),) if unproven else ()
     return replace(dataset, notices=(*dataset.notices, *warnings), private_notices=reminders)
 
 
@@ -91,33 +91,19 @@ def may_be_codes(name: str, values: Floats, truth: Flags) -> bool:
     """Whether these are whole numbers that fit far better as levels.
 
     They are suspect whatever the outcome if they are named codes, or are few and scattered as 11, 24 and 93 are.
+    Years never are, nor are the many values of a measurement, which thin out.
     """
     known = ~np.isnan(values)
     values, truth = values[known], truth[known]
-    if (values % 1).any():
+    if (values % 1).any() or len((found := Frequencies.count(values)).values) < 3:
         return False
-    distinct = np.unique(values)
-    if len(distinct) >= 3 and ("code" in split_words(name) or classify_name(name) is Hint.THING):
+    if "code" in split_words(name) or classify_name(name) is Hint.THING:
         return True
-    if 3 <= len(distinct) <= min(FEW_CODES, len(values) / 10) and np.ptp(distinct) < 2**53:
-        steps = np.diff(distinct).astype(np.int64)
+    if found.are_years or (len(found.values) >= FEW_VALUES and found.thin_out and not found.could_be_labels):
+        return False
+    if len(found.values) <= min(FEW_CODES, len(values) / 10) and np.ptp(found.values) < 2**53:
+        steps = np.diff(found.values).astype(np.int64)
         # Doses and scores are multiples of one step, and counts start from 0 or 1.
-        if np.median(steps) > 2 and np.gcd.reduce(steps) == 1 and distinct[0] > 1:
+        if np.median(steps) > 2 and np.gcd.reduce(steps) == 1 and found.values[0] > 1:
             return True
     return is_better_as_levels(values, truth)
-
-
-def has_few_whole_values(values: Floats) -> bool:
-    """Whether these could be codes such as 1, 2 and 3, which nothing tells from a score.
-
-    A count is mostly 0 or 1, and then thins out. Past a dozen values, only equally frequent ones are listed, as the
-    numbers of strata or of sites would be.
-    """
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    if not 3 <= len(distinct) <= MANY_VALUES or (distinct % 1).any():
-        return False
-    if len(distinct) > FEW_CODES:
-        may_be_counts_or_years = distinct[0] <= MANY_VALUES or 1900 < distinct[0] < 2100
-        return bool(counts.min() > max(counts.mean() / 2, 5) and not may_be_counts_or_years)
-    rises_again = counts[2:].max() > max(2 * counts[1] + 10, counts[0] / 2)
-    return bool(distinct[0] != 0 or counts.argmax() > 1 or rises_again)

@@ -58,12 +58,13 @@ def find_people(tables: Tables, predictors: Sequence[Usable], truth: Flags, kept
     main_rows = slice(len(row_numbers))
     truth = truth[main_rows]
     candidates = list(read_candidates(table, others, truth, row_numbers))
-    optional = [column for column in predictors if not is_insisted_on(column.name, table.settings)]
-    candidates += [column.take(main_rows) for column in optional if isinstance(column, Numbers)]
+    on_main_rows = [column.take(main_rows) for column in predictors]
+    optional = [column for column in on_main_rows if not is_insisted_on(column.name, table.settings)]
+    candidates += [column for column in optional if isinstance(column, Numbers)]
     correlations = {column.name: identifiers.measure_clustering(column, truth) for column in candidates}
     found, proxies = list[Levels](), list[Levels]()
     for column in sorted(candidates, key=lambda column: -correlations[column.name]):
-        if column.name not in used and identifiers.looks_like_person_id(column, truth):
+        if column.name not in used and identifiers.looks_like_person_id(column, truth, on_main_rows):
             found.append(read_people(tables, column.name).take(kept))
         elif correlations[column.name] and not proxies:
             proxies.append(read_people(tables, column.name).take(kept))

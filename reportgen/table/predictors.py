@@ -138,13 +138,14 @@ def is_mostly_empty(filled: int, rows: int, settings: Settings) -> bool:
 
 def leave_out_by_rows(columns: Sequence[Column], settings: Settings, rows: Flags, truth: Flags) -> list[Column]:
     """Leave out the optional columns that identify people, or whose gaps would cost too many of these `rows`."""
-    optional = [each for each in columns if isinstance(each, Usable) and not is_insisted_on(each.name, settings)]
     used = slice(None) if rows.all() else rows  # a slice copies nothing
-    reasons = {
-        each.name: "identifier" for each in optional if identifiers.looks_like_person_id(each.take(used), truth[used])
-    }
+    usable = [each for each in columns if isinstance(each, Usable)]
+    on_rows = [each.take(used) for each in usable]
+    optional = [each for each in on_rows if not is_insisted_on(each.name, settings)]
+    people = [each.name for each in optional if identifiers.looks_like_person_id(each, truth[used], on_rows)]
+    reasons = dict.fromkeys(people, "identifier")
     if settings.drops_incomplete_rows and optional:
-        usable = [each for each in columns if isinstance(each, Usable) and each.name not in reasons]
+        usable = [each for each in usable if each.name not in reasons]
         reasons |= dict.fromkeys(find_costly_gaps(usable, [each.name for each in optional], rows, truth), "gaps")
     return [Unusable(each.name, reasons[each.name]) if each.name in reasons else each for each in columns]
 

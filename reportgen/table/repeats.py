@@ -14,7 +14,7 @@ from reportgen.notices import Notice
 from reportgen.notices.table import CopiesGrouped, CopiesOnBothSides, PeopleOnBothSides, RowsGrouped
 from reportgen.table.columns.cells import row_codes, value_codes
 from reportgen.table.columns.identifiers import MANY_VALUES, classify_name
-from reportgen.table.columns.kinds import Levels, Numbers, Usable, to_text
+from reportgen.table.columns.kinds import Levels, Usable, to_text
 from reportgen.table.people import find_people, find_stems, read_people
 from reportgen.table.tables import Tables, split_column
 
@@ -110,7 +110,7 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
     Return None unless at least `fewest` rows repeat another, and chance cannot explain that many.
     """
     rows = int(complete.sum())
-    values = [column.values if isinstance(column, Numbers) else column.codes for column in columns]
+    values = [column.values for column in columns]
     if len(values) < VARIED_PREDICTORS or rows - count_surely_distinct(values) < fewest:
         return None
     codes = [value_codes(pa.array(each)) for each in values]

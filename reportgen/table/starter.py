@@ -131,7 +131,7 @@ def write_kind(variable: Variable, values: Floats, dataset: Dataset, settings: S
     if settings.scores:
         return f'kind = "{kind_of(variable.name, values, ColumnChoices())}"'
     may_be_codes = any(
-        notice["code"] in ("coded_numbers", "few_whole_values") and variable.name in notice["columns"]
+        notice["code"] in ("coded_numbers", "possible_codes") and variable.name in notice["columns"]
         for notice in (*dataset.notices, *dataset.private_notices)
     )
     return 'kind = "quantity"' + ('  # if these numbers are codes, write "levels"' if may_be_codes else "")

@@ -34,11 +34,7 @@ def as_variable(column: Usable, settings: Settings) -> tuple[Variable, Floats]:
     if isinstance(column, Numbers):
         return Variable(column.name, written_unit=column.unit), column.values
     column = column.recoded(ordered_levels(column, settings))
-    return Variable(column.name, tuple(column.levels)), level_indices(column)
-
-
-def level_indices(column: Levels) -> Floats:
-    return np.where(column.missing, np.nan, column.codes)
+    return Variable(column.name, tuple(column.levels)), column.values
 
 
 def as_column(variable: Variable) -> Usable:
@@ -51,7 +47,7 @@ def as_column(variable: Variable) -> Usable:
 
 def values_for(variable: Variable, column: Usable) -> Floats:
     """A new table's column, as the values of a variable of the model."""
-    return column.values if isinstance(column, Numbers) else variable.recode(level_indices(column), column.levels)
+    return column.values if isinstance(column, Numbers) else variable.recode(column.values, column.levels)
 
 
 def lost_reference(column: Usable, settings: Settings) -> Iterator[Notice]:

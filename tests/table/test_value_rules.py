@@ -9,8 +9,9 @@ from support import Page, patients, plain
 import reportgen
 from reportgen.table.columns.identifiers import looks_like_person_id, measure_clustering
 from reportgen.table.columns.kinds import Numbers
+from reportgen.table.columns.numbering import Frequencies
 from reportgen.table.columns.unknown import find_unknown_codes, has_zeros_apart
-from reportgen.table.doubts import has_few_whole_values, may_be_codes
+from reportgen.table.doubts import may_be_codes
 
 RANDOM = np.random.default_rng(2)
 SCALE, AGES, AMOUNTS = RANDOM.integers(0, 11, 300), RANDOM.integers(18, 66, 300), RANDOM.lognormal(5, 1, 300).round(2)
@@ -74,6 +75,14 @@ def test_zeros_on_the_same_rows_are_suspect_too():
         pressure=(AGES + 100) * (ROWS % 10 > 0), insulin=AMOUNTS * (ROWS % 5 > 0), spent=AMOUNTS * (ROWS % 3 > 0)
     )
     assert told(as_read(table), "zeros_apart") == [{"columns": ["pressure", "insulin"]}]
+
+
+def test_a_zero_that_is_the_next_step_down_is_a_true_one():
+    assert not has_zeros_apart(np.repeat(np.arange(12.0), [5, 20, 200, 900, 600, 150, 30, 9, 5, 3, 2, 1]))
+
+
+def test_a_measurement_that_applies_to_few_rows_has_true_zeros():
+    assert not has_zeros_apart((AGES + 100.0) * (ROWS % 6 == 0))
 
 
 def test_the_logarithm_of_an_amount_has_true_zeros():
@@ -179,10 +188,10 @@ def test_a_count_whose_risk_turns_once_is_no_code():
 
 def test_codes_that_the_outcome_cannot_show_are_still_pointed_out():
     dataset = as_read(
-        patients().drop(columns="dose").assign(race=cycle(1, 2, 3), kids=cycle(0, 0, 1, 2), zip_code=AGES)
+        patients().drop(columns="dose").assign(race=cycle(1, 2, 3), kids=RANDOM.poisson(1, 300), zip_code=AGES)
     )
     assert told(dataset, "coded_numbers") == [{"columns": ["zip_code"]}]
-    assert dataset.private_notices == ({"code": "few_whole_values", "columns": ["race"]},)
+    assert dataset.private_notices == ({"code": "possible_codes", "columns": ["race"]},)
 
 
 def test_numbers_that_count_up_in_runs_are_units_but_sorted_ages_are_not():
@@ -202,12 +211,47 @@ def test_padded_numbers_that_all_differ_are_an_identifier():
 
 
 @pytest.mark.parametrize(
-    ("first", "counts", "is_listed"),
-    [(0, [150, 4, 146], True), (0, [200, 70, 30], False), (101, [20] * 15, True), (2001, [20] * 15, False)],
-    ids=["codes from 0", "count", "strata", "years"],
+    ("values", "counts", "is_listed"),
+    [
+        pytest.param(range(3), [150, 146, 4], True, id="codes from 0"),
+        pytest.param(range(4), [140, 40, 90, 20], True, id="codes with two peaks"),
+        pytest.param(range(101, 116), [20] * 15, True, id="strata"),
+        pytest.param(range(1, 41), [5, 30, 12, 9] * 10, True, id="schools"),
+        pytest.param(range(69_001, 69_400, 21), range(3, 22), True, id="postcodes"),
+        pytest.param(range(4), [200, 70, 25, 5], False, id="count"),
+        pytest.param(range(9), [10, 35, 60, 70, 55, 35, 20, 8, 2], False, id="count that peaks at 3"),
+        pytest.param(range(1, 21), range(40, 0, -2), False, id="long count from 1"),
+        pytest.param(range(2001, 2016), [20] * 15, False, id="years"),
+        pytest.param(range(2021, 2024), [20] * 3, False, id="a few years"),
+        pytest.param(range(18, 66), [6] * 48, False, id="ages"),
+        pytest.param([0, 10, 50], [20] * 3, False, id="doses"),
+        pytest.param(range(101, 140), [*range(1, 21), *range(19, 0, -1)], False, id="pressures"),
+    ],
 )
-def test_possible_codes_are_told_from_counts_and_years(first, counts, is_listed):
-    assert has_few_whole_values(np.repeat(first + np.arange(len(counts), dtype=float), counts)) == is_listed
+def test_possible_codes_are_told_from_quantities(values, counts, is_listed):
+    assert Frequencies.count(np.repeat(np.array(values, dtype=float), counts)).could_be_labels == is_listed
+
+
+@pytest.mark.parametrize("values", [np.repeat(np.arange(2001, 2017), 100), RANDOM.normal(50, 8, 1600).round()])
+def test_years_and_measurements_are_no_codes_however_uneven_their_risk(values):
+    assert not may_be_codes("x", values.astype(float), values % 2 == 0)
+
+
+def test_numbers_that_determine_another_column_are_units_whatever_the_outcome():
+    table = visits(agreement=0).sample(frac=0.7, random_state=0)
+    dataset = as_read(table)
+    assert (dataset.group, list(levels_of(dataset))) == ("cage", ["income", "age", "reading"])
+
+
+def test_a_quantity_that_determines_its_own_classes_stays_a_predictor():
+    months = RANDOM.integers(1, 73, 300)
+    table = patients().assign(months=months, year=months // 12, squared=(months - 36) ** 2)
+    assert "months" in levels_of(as_read(table))
+
+
+def test_classes_may_have_a_word_among_them():
+    table = patients().assign(hours=cycle("never", "<1", "1", "2", "3", "5+"))
+    assert len(levels_of(as_read(saved(table)))["hours"]) == 6
 
 
 def test_a_header_may_be_in_single_quotes():

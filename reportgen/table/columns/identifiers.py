@@ -5,6 +5,7 @@ Here a "person" is any subject that may have several rows: a patient, an animal,
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from enum import Enum, auto
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.analysis.common import Flags
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable
+from reportgen.table.columns.numbering import Frequencies, determines
 from reportgen.table.columns.outcome import MOST_ROWS_EACH, intraclass_correlation
 
 HANDFUL = 5  # so few values identify nobody, whatever the name
@@ -103,7 +105,7 @@ def has_id_suffix(name: str) -> bool:
 def could_be_person_id(column: Usable, rows: int, too_few: int = FEW_VALUES) -> bool:
     """Whether a column of this many `rows` could have many values with a few rows each, judging by its first rows."""
     opening = column.take(slice(OPENING_ROWS))
-    values = (opening.codes if isinstance(opening, Levels) else opening.values)[~opening.missing]
+    values = opening.values[~opening.missing]
     distinct = len(np.unique(values))
     if distinct <= too_few or (values % 1).any():
         return False
@@ -115,14 +117,13 @@ def could_be_person_id(column: Usable, rows: int, too_few: int = FEW_VALUES) -> 
 def looks_like_serial_numbers(column: Numbers) -> bool:
     """Whether repeated numbers seem assigned to people, and not measured on them.
 
-    They do if the table is sorted by them. They also do if they fill over half of their range and most of them are on
-    the same number of rows, as when each person has five visits.
+    They do if they count from 1, or if the table is sorted by them. They also do if they fill over half of their range
+    and most of them are on the same number of rows, as when each person has five visits.
     """
-    values = column.values[~column.missing]
-    distinct, counts = np.unique(values, return_counts=True)
-    is_sorted = (np.diff(values) >= 0).all()
-    is_balanced = np.mean(counts == np.median(counts)) > BALANCED_SHARE
-    return bool(is_sorted or (is_balanced and len(distinct) > np.ptp(distinct) / 2))
+    found = Frequencies.count(column.values)
+    is_sorted = (np.diff(column.values[~column.missing]) >= 0).all()
+    is_balanced = np.mean(found.rows == np.median(found.rows)) > BALANCED_SHARE
+    return bool(found.count_from_one or is_sorted or (is_balanced and len(found.values) > np.ptp(found.values) / 2))
 
 
 def counts_up_in_runs(column: Numbers) -> bool:
@@ -153,7 +154,7 @@ def measure_clustering(column: Usable, truth: Flags) -> float:
     return correlation if correlation >= needed else 0
 
 
-def looks_like_person_id(column: Usable, truth: Flags) -> bool:
+def looks_like_person_id(column: Usable, truth: Flags, others: Sequence[Usable] = ()) -> bool:
     """Whether the column identifies people who have several rows each, and so is no predictor.
 
     For text, it is enough that rows with the same value have correlated outcomes. Numbers need a further sign. Each
@@ -163,11 +164,18 @@ def looks_like_person_id(column: Usable, truth: Flags) -> bool:
         return bool(measure_clustering(column, truth))
     if not could_be_person_id(column, len(truth)):
         return False
-    steps, is_named_so = np.diff(column.values), has_id_suffix(column.name)
-    if (is_named_so and (steps >= 0).all()) or counts_up_in_runs(column):
+    is_named_so = has_id_suffix(column.name)
+    if (is_named_so and (np.diff(column.values) >= 0).all()) or counts_up_in_runs(column):
         return True  # whatever the outcome
-    if not measure_clustering(column, truth):
+    if measure_clustering(column, truth):
+        return is_named_so or looks_like_serial_numbers(column)
+    return is_borne_out_by(others, column)
+
+
+def is_borne_out_by(others: Sequence[Usable], column: Numbers) -> bool:
+    """Whether numbers count people from 1, as shown by another column that has one value for each person."""
+    found = Frequencies.count(column.values)
+    if len(found.values) <= MANY_VALUES or found.rows.mean() > MOST_ROWS_EACH or not found.count_from_one:
         return False
-    distinct = np.unique(column.values[~column.missing])
-    has_every_number_from_one = distinct[0] == 1 and distinct[-1] == len(distinct)
-    return bool(is_named_so or has_every_number_from_one or looks_like_serial_numbers(column))
+    rows = np.flatnonzero(column.values <= OPENING_ROWS)  # the first people are enough
+    return any(determines(column.values[rows], other.take(rows).values) for other in others)

@@ -62,6 +62,11 @@ class Levels:
     na_may_be_a_level: bool = False  # cells of NA were read as missing, among codes such as EU
 
     @property
+    def values(self) -> Floats:
+        """The codes as floats, with NaN where missing."""
+        return np.where(self.missing, np.nan, self.codes)
+
+    @property
     def missing(self) -> Flags:
         return self.codes < 0
 

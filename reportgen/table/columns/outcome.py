@@ -66,7 +66,7 @@ def intraclass_correlation(column: Usable, truth: Flags) -> float:
     known = ~column.missing
     if known.mean() < LEAST_FILLED_SHARE:
         return 0
-    values = column.codes[known].astype(float) if isinstance(column, Levels) else column.values[known]
+    values = column.values[known]
     if not is_clustered_in_sample(values.take, truth[known]):
         return 0
     tally = Tally.count(values, truth[known])

@@ -160,8 +160,10 @@ def read_numbers_with_units(cells: Cells) -> Column | None:
 
 
 def read_ranges(cells: Cells) -> Column | None:
-    """Read as levels a few classes such as 0, 1, 2-4 and 5+."""
-    are_classes = len(cells.distinct) <= FEW_VALUES + 2 and all_match(cells.distinct, rf"^\d+$|{RANGE}|{BOUND}")
+    """Read as levels a few classes such as 0, 1, 2-4 and 5+, which may have a word such as "never" among them."""
+    others = words_among(cells)
+    are_classes = len(cells.distinct) <= FEW_VALUES + 2 and share(matching(others, f"{RANGE}|{BOUND}")) >= 0.5
+    are_classes = are_classes and not share(matching(cells.distinct, r"^-?\d*[.,]\d+$"))
     return read_levels(cells) if are_classes else None
 
 
