@@ -52,9 +52,10 @@ def add_quantity_notices(dataset: Dataset, settings: Settings) -> Dataset:
     """
     quantities = {variable.name: values for variable, values in dataset.columns() if not variable.levels}
     rows = sample_independent_rows(dataset)
-    undeclared = {
-        name: values[rows] for name, values in quantities.items() if not (settings.scores or settings.column(name).kind)
-    }
+    declared = {each.name for each in dataset.variables if each.written_unit or settings.column(each.name).kind}
+    undeclared = (
+        {} if settings.scores else {name: each[rows] for name, each in quantities.items() if name not in declared}
+    )
     coded = [name for name, values in undeclared.items() if may_be_codes(name, values, dataset.truth[rows])]
     spaced = slice(None, None, len(dataset.truth) // SAMPLED_ROWS + 1)  # this is no test, so a group keeps its rows
     possible = [name for name in undeclared if Frequencies.count(quantities[name][spaced]).could_be_labels]

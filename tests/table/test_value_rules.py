@@ -249,6 +249,11 @@ def test_a_quantity_that_determines_its_own_classes_stays_a_predictor():
     assert "months" in levels_of(as_read(table))
 
 
+def test_numbers_with_a_unit_are_no_codes():
+    table = patients().drop(columns="dose").assign(x=[f"{1 + row % 20} kg" for row in ROWS])
+    assert not as_read(saved(table)).private_notices
+
+
 def test_classes_may_have_a_word_among_them():
     table = patients().assign(hours=cycle("never", "<1", "1", "2", "3", "5+"))
     assert len(levels_of(as_read(saved(table)))["hours"]) == 6
