@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from reportgen import speed
 from reportgen.analysis.common import Progress, silent
 from reportgen.analysis.dataset import Dataset
-from reportgen.analysis.inputs import AnalysisSettings, Source
+from reportgen.analysis.inputs import Source
 from reportgen.analysis.preparation import prepare
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
@@ -42,11 +42,13 @@ def analyse(
     frame: "Frame | None" = None,
     test_frame: "Frame | None" = None,
     progress: Progress = silent,
+    draw: bool = True,
 ) -> "Build":
     """Read the table and compute the results. A DataFrame takes the place of the file that the settings name."""
     progress("Reading the table")
-    dataset, source = read_table(settings, frame, test_frame)
-    return compute(settings, dataset, source, progress)
+    with speed.importing_while_reading(settings.table):
+        dataset, source = read_table(settings, frame, test_frame)
+        return compute(settings, dataset, source, progress, draw)
 
 
 def read_table(
@@ -56,8 +58,7 @@ def read_table(
     from reportgen.table.load import load
 
     refuse_unrunnable(settings)  # If the project's own code may not run, say so before any long work.
-    with speed.importing_while_reading(settings.table):
-        return load(settings, frame, test_frame)
+    return load(settings, frame, test_frame)
 
 
 def compute(
@@ -67,18 +68,12 @@ def compute(
     dataset = subsample(dataset, settings.sample, settings.seed)
     resolved = resolve(settings, dataset)
     dataset = prepare(dataset, resolved)
-    build = Build(settings, dataset, run_analysis(dataset, resolved, source, progress))
+    build = Build(settings, dataset, run(dataset, resolved, source, progress))
     if not settings.code:
         return build
     with one_blas_thread():
         own = run_own_code(settings, build.table_file, draw)
     return Build(settings, dataset, replace(build.results, extra=own.numbers), own.figures)
-
-
-def run_analysis(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
-    """Compute reportgen's own numbers, from options that have been resolved against the table."""
-    with one_blas_thread():
-        return run(dataset, settings, source, progress)
 
 
 def appearance_files(settings: Settings) -> list[Path]:

@@ -17,6 +17,7 @@ from pathlib import Path
 from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError
 from reportgen.process import quick_thread_switches
+from reportgen.threads import LOADING_LIBRARIES
 from reportgen.workers import Worker, core_count
 
 LARGE_FILE_BYTES = 20_000_000  # A smaller file is read too quickly for anything to be gained.
@@ -48,9 +49,14 @@ def prepare_to_render(settings: Settings) -> None:
 @contextmanager
 def importing_while_reading(table: Path | None) -> Iterator[None]:
     """Arrow reads a large table without the interpreter's lock, so let a thread load the fit's libraries meanwhile."""
-    with quick_thread_switches(), ThreadPoolExecutor(1) as thread:
+    with ThreadPoolExecutor(1) as thread:
         with suppress(OSError):  # Reading will say what is wrong with the file.
             if table and table.stat().st_size > LARGE_FILE_BYTES:
-                for name in FIT_LIBRARIES:
-                    thread.submit(import_module, name)
+                thread.submit(import_fit_libraries)
         yield
+
+
+def import_fit_libraries() -> None:
+    with LOADING_LIBRARIES, quick_thread_switches():
+        for name in FIT_LIBRARIES:
+            import_module(name)

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import lru_cache
 from importlib import import_module
-from threading import current_thread
+from threading import Lock, current_thread
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -19,6 +19,7 @@ from threadpoolctl import ThreadpoolController
 THREADS = 2  # Each thread holds a copy of its part of the table, so more of them would cost memory.
 FEWEST_CELLS = 200_000  # With fewer, threads only queue for the interpreter's lock.
 BLOCK_ROWS = 32_768
+LOADING_LIBRARIES = Lock()  # A thread holds it while it imports what a fit needs.
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -64,7 +65,8 @@ def over_blocks(work: Callable[[slice], Result], rows: int, columns: int) -> lis
 
 def one_blas_thread() -> AbstractContextManager[object]:
     """BLAS's own threads would make the last digits depend on the number of cores, so hold it to one for a while."""
-    import_module("scipy.linalg")  # scipy has a BLAS of its own, which can only be limited once it is loaded.
+    with LOADING_LIBRARIES:
+        import_module("scipy.linalg")  # scipy has a BLAS of its own, which can only be limited once it is loaded.
     limit: AbstractContextManager[object] = find_thread_pools(len(sys.modules)).limit(limits=1, user_api="blas")
     return limit
 

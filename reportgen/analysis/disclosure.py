@@ -122,6 +122,9 @@ def is_dominated(profile: Profile, values: Floats, rows: Flags, people: People) 
     """Whether one person makes nearly all the variance of these rows, so that it would give their value away."""
     if not profile.sd or profile.mean is None:
         return False
+    widest = np.fmax.reduce(values) - np.fmin.reduce(values)
+    if people.ids is None and widest < profile.sd * np.sqrt(DOMINANT_SHARE * (profile.rows - 1)):
+        return False  # no row can be that far from the mean, which spares a large table the pass below
     squares = (values.compress(rows) - profile.mean) ** 2
     by_person = squares if people.ids is None else np.bincount(people.ids[rows], squares)
     return bool(by_person.max() > DOMINANT_SHARE * squares.sum())

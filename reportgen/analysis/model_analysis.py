@@ -1,7 +1,7 @@
 """An evaluation's model: fitted on the development rows, then judged on rows that it has not seen."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from reportgen.analysis.crossval import (
     summarise_folds,
 )
 from reportgen.analysis.dataset import Dataset, Variable, encode
-from reportgen.analysis.disclosure import describe_safely
 from reportgen.analysis.findings import cautions, warnings
-from reportgen.analysis.inputs import AnalysisSettings, Source
+from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.final import FinalModel, final_model
 from reportgen.analysis.models.linearity import LinearityTests, PValues, choose_curves
@@ -29,10 +28,8 @@ from reportgen.notices import Notice
 from reportgen.threads import in_threads, side_by_side
 
 
-def analyse_model(
-    dataset: Dataset, settings: AnalysisSettings, source: Source, fold_rows: Sequence[Ints], progress: Progress
-) -> Results:
-    development = dataset.development()
+def with_model(results: Results, dataset: Dataset, fold_rows: Sequence[Ints], progress: Progress) -> Results:
+    settings, development = results.settings, dataset.development()
     limit_refits(development, len(fold_rows))
     evaluated = dataset if dataset.given_test is None else dataset.take(np.flatnonzero(dataset.given_test))
 
@@ -41,18 +38,13 @@ def analyse_model(
 
     progress("Validating the model")
     if dataset.given_test is None:
-        predicted, tuned_on = out_of_fold(fitted.folds), None
+        validation = validate(evaluated, out_of_fold(fitted.folds), settings.working_threshold)
     else:
         predicted = fitted.model.predict(encode(fitted.variables, evaluated.values), evaluated.all_rows)
-        tuned_on = fitted.apparent
-    validation, data = side_by_side(
-        lambda: validate(evaluated, predicted, settings.working_threshold, tuned_on),
-        lambda: describe_safely(dataset),
-        dataset.cells,
-    )
+        validation = validate(evaluated, predicted, settings.working_threshold, development=fitted.apparent)
 
     notices = [
-        *dataset.notices,
+        *results.notices,
         *fitted.notices,
         *cautions.model_cautions(development, fitted.summary, validation),
         *cautions.dropped_rows_cautions(dataset),
@@ -60,7 +52,7 @@ def analyse_model(
         *warnings.evaluation_cautions(None, validation),
     ]
     folds = summarise_folds(fitted.folds, settings.working_threshold)
-    return Results(source, settings, notices, data, model=fitted.summary, validation=validation, cross_validation=folds)
+    return replace(results, notices=notices, model=fitted.summary, validation=validation, cross_validation=folds)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def check(path: Path, source: "Path | Build | Frame | None" = None, trust: bool 
 
 def build_source(source: "Path | Build | Frame", reference: Snapshot, path: Path, trust: bool) -> "tuple[Build, Rules]":
     """Compute today's results, and find the rules that apply to them."""
-    from reportgen.build import Build, compute, read_table  # Comparing two stored reports needs none of this.
+    from reportgen.build import Build, analyse  # Comparing two stored reports needs none of this.
 
     if isinstance(source, Build):
         return source, source.settings.check
@@ -48,7 +48,7 @@ def build_source(source: "Path | Build | Frame", reference: Snapshot, path: Path
         settings = settings_for(table, {}, trust)
     else:
         settings = replace(stored_settings(reference, path, table), check=local_rules(), trust=trust)
-    return compute(settings, *read_table(settings, frame), draw=False), settings.check
+    return analyse(settings, frame, draw=False), settings.check
 
 
 def with_reference_directions(build: "Build", reference: Snapshot) -> "Results":
@@ -57,7 +57,7 @@ def with_reference_directions(build: "Build", reference: Snapshot) -> "Results":
     A build turns a marker round if low values point to the positive class. A marker whose sign has flipped since the
     reference would then keep its AUC. So evaluate it again the reference's way, unless the user declared a direction.
     """
-    from reportgen.build import run_analysis
+    from reportgen.analysis.run import run
 
     results, settings = build.results, build.results.settings
     held = {}
@@ -68,7 +68,7 @@ def with_reference_directions(build: "Build", reference: Snapshot) -> "Results":
             held[name] = replace(chosen, direction=direction)
     if not held:
         return results
-    again = run_analysis(build.dataset, replace(settings, columns=settings.columns | held), results.source)
+    again = run(build.dataset, replace(settings, columns=settings.columns | held), results.source)
     return replace(again, extra=results.extra)
 
 
