@@ -26,7 +26,7 @@ from reportgen.text import tidy
 if TYPE_CHECKING:
     from _csv import Reader
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 20
 LARGE_BYTES = 1 << 23  # below this, reading every column costs nothing worth saving
 
 Columns = list[pa.ChunkedArray]
