@@ -10,6 +10,7 @@ from reportgen.analysis.models.logistic import Fit, Model, finite_directions, fi
 from reportgen.analysis.models.separation import CERTAIN, ZERO
 
 MOST_STEPS = 40
+LARGE_FOLD_ROWS = 5_000
 # A smaller step is not taken. It may be larger on a large table, where exact ties are no concern and steps are costly.
 LAST_STEP = 1e-11
 
@@ -47,30 +48,37 @@ class Refitter:
     def _settle(self, rows: Ints) -> Floats | None:
         """The estimates without these rows, or None if the steps do not converge."""
         left_out = logit(self._dataset.truth[rows], take_rows(self._table.exog, rows))
-        params: Floats = self._whole.optimum.params
-        finite, score, previous = self._finite, self._score, np.inf
+        start, finite, size = self._whole.optimum.params, self._finite, len(self._dataset.truth)
         if not finite.size:
-            return params
+            return start
+        own_score, own_hessian = left_out.score(start), left_out.hessian(start)
         try:
-            information = finite.T @ (left_out.hessian(params) - self._hessian) @ finite
-            factor = scipy.linalg.cho_factor(information, check_finite=False)
+            factor = scipy.linalg.cho_factor(finite.T @ (own_hessian - self._hessian) @ finite, check_finite=False)
         except scipy.linalg.LinAlgError:
             return None
         # A term that hardly varies on the remaining rows may now be aliased.
-        if factor[0].diagonal().min() ** 2 < 1e-7 * len(self._dataset.truth):
+        if factor[0].diagonal().min() ** 2 < 1e-7 * size:
             return None
+
+        def step_for(score: Floats) -> Floats:
+            return np.asarray(finite @ scipy.linalg.cho_solve(factor, finite.T @ score, check_finite=False))
+
+        step = step_for(self._score - own_score)
+        params, shrinkage = start + step, 0.0
+        if len(rows) >= LARGE_FOLD_ROWS:
+            # A large fold is a fair sample of the table. How its own score bends along the first step tells most of
+            # what the second would find, at a tenth of the cost.
+            bend = left_out.score(params) - own_score - own_hessian @ step
+            correction = step_for(bend * (size / len(rows) - 1))
+            params, shrinkage = params + correction, np.abs(correction).max() / np.abs(step).max()
         for _ in range(MOST_STEPS):
-            gradient = finite.T @ (score - left_out.score(params))
-            step = finite @ scipy.linalg.cho_solve(factor, gradient, check_finite=False)
-            params, size = params + step, np.abs(step).max()
-            next_size = size * size / previous  # the steps shrink by a steady factor
-            if size < 1e-13 or (
-                previous < np.inf and next_size < LAST_STEP * max(1, len(self._dataset.truth) / 100_000)
-            ):
+            previous, step = np.abs(step).max(), step_for(self._table.score(params) - left_out.score(params))
+            params, length = params + step, np.abs(step).max()
+            next_length = length * max(shrinkage, length / previous)  # the steps shrink by a steady factor
+            if length < 1e-13 or next_length < LAST_STEP * max(1, size / 100_000):
                 return params
-            if not size < previous:
+            if not length < previous:
                 return None
-            score, previous = self._table.score(params), size
         return None
 
 
