@@ -37,8 +37,8 @@ def test_a_report_that_has_predicted_can_be_pickled_and_predicts_the_same():
 def test_a_table_that_is_read_while_libraries_load_gives_the_same_results():
     patients().to_csv("t.csv", index=False)
     write("ref.json", reportgen.analyse("t.csv", target="y").json())
-    code = "import reportgen.speed; reportgen.speed.LARGE_FILE_BYTES = 0; "
-    code += "reportgen.assert_unchanged('ref.json', 't.csv')"
+    code = "import sys, reportgen.speed; reportgen.speed.LARGE_FILE_BYTES = 0; usual = sys.getswitchinterval(); "
+    code += "reportgen.assert_unchanged('ref.json', 't.csv'); assert sys.getswitchinterval() == usual"
     output_of([sys.executable, "-c", code])
 
 

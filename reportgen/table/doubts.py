@@ -21,7 +21,7 @@ from reportgen.notices.table import (
 from reportgen.table.columns.cells import numbers_among
 from reportgen.table.columns.identifiers import Hint, classify_name, split_words
 from reportgen.table.columns.kinds import FEW_VALUES, Column, Levels, Unusable
-from reportgen.table.columns.numbering import FEW_CODES, Frequencies
+from reportgen.table.columns.numbering import FEW_CODES, Frequencies, ranks_within
 from reportgen.table.columns.outcome import is_better_as_levels
 from reportgen.table.columns.unknown import SAMPLED_ROWS, has_zeros_apart, shares_zeros
 
@@ -57,9 +57,7 @@ def add_quantity_notices(dataset: Dataset, settings: Settings) -> Dataset:
         {} if settings.scores else {name: each[rows] for name, each in quantities.items() if name not in declared}
     )
     coded = [name for name, values in undeclared.items() if may_be_codes(name, values, dataset.truth[rows])]
-    spaced = slice(None, None, len(dataset.truth) // SAMPLED_ROWS + 1)  # this is no test, so a group keeps its rows
-    possible = [name for name in undeclared if Frequencies.count(quantities[name][spaced]).could_be_labels]
-    unproven = [name for name in possible if name not in coded]
+    unproven = [name for name in undeclared if name not in coded and could_be_codes(quantities[name], dataset.groups)]
     zeros = find_suspect_zeros({name: each for name, each in quantities.items() if not has_true_zeros(name, settings)})
     warnings = [kind(columns=names) for kind, names in ((CodedNumbers, coded), (ZerosApart, zeros)) if names]
     reminders = (PossibleCodes(columns=unproven),) if unproven else ()
@@ -71,6 +69,14 @@ def sample_independent_rows(dataset: Dataset) -> Ints:
     rows = np.arange(len(dataset.truth)) if dataset.given_test is None else np.flatnonzero(~dataset.given_test)
     rows = rows[:: len(rows) // SAMPLED_ROWS + 1]
     return rows if dataset.groups is None else rows[np.unique(dataset.groups[rows], return_index=True)[1]]
+
+
+def could_be_codes(values: Floats, groups: Ints | None) -> bool:
+    """Whether nothing shows these numbers to be a quantity, or they count from 1 within each group."""
+    found = Frequencies.count(values[:: len(values) // SAMPLED_ROWS + 1])
+    if found.could_be_labels or groups is None or (found.values % 1).any() or found.values[:1].tolist() != [1]:
+        return found.could_be_labels
+    return ranks_within(values[:SAMPLED_ROWS], groups[:SAMPLED_ROWS])
 
 
 def find_suspect_zeros(quantities: dict[str, Floats]) -> list[str]:

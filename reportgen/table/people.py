@@ -66,7 +66,7 @@ def find_people(tables: Tables, predictors: Sequence[Usable], truth: Flags, kept
     for column in sorted(candidates, key=lambda column: -correlations[column.name]):
         if column.name not in used and identifiers.looks_like_person_id(column, truth, on_main_rows):
             found.append(read_people(tables, column.name).take(kept))
-        elif correlations[column.name] and not proxies:
+        elif correlations[column.name] and isinstance(column, Numbers) and not proxies:
             proxies.append(read_people(tables, column.name).take(kept))
     return PeopleColumns(found + named, proxies)
 

@@ -1,6 +1,7 @@
 """Choosing and reading the columns that serve as predictors, or as scores."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -14,7 +15,7 @@ from reportgen.table.columns import identifiers
 from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import REASONS, Column, Levels, Unusable, Usable
 from reportgen.table.columns.rules import read_quantity, read_with_ticks, reject_lists_or_bytes, reject_stored_dates
-from reportgen.table.problems import Problems
+from reportgen.table.problems import IGNORED, Problems
 from reportgen.table.tables import Table
 from reportgen.threads import in_threads
 
@@ -37,23 +38,35 @@ def read_predictors(table: Table, chosen: Sequence[int], taken: Collection[int],
 
 
 def read_columns(table: Table, indices: Sequence[int], rows: int, problems: Problems) -> list[Column]:
-    """Read these columns, and stop as soon as the usable ones would be past a limit on this many rows."""
+    """Read these columns. Stop at once if the usable ones are past a limit on this many rows, however they are read."""
 
     def attempt(index: int) -> tuple[Column | None, Problems]:
         own = Problems()  # each thread has its own, so that problems are listed in the order of the columns
         return own.attempt(table, index, partial(read_predictor, table)), own
 
-    columns, terms = [], 0
+    columns, terms = [], Counter[str]()
     table.grid.preload(indices)
     for column, own in in_threads(attempt, indices, table.rows * len(indices)):
         problems.add(own)
         if column:
             columns.append(column)
         if isinstance(column, Usable):
-            terms += max(len(column.levels) - 1, 1) if isinstance(column, Levels) else 1
-            limits.TERMS.enforce(terms, table.title)
-            limits.CELLS.enforce(terms * rows, table.title)
+            terms[column.name] = max(len(column.levels) - 1, 1) if isinstance(column, Levels) else 1
+            limits.TERMS.enforce(len(terms), table.title)
+            limits.CELLS.enforce(terms.total() * rows, table.title)
+    check_terms(terms, table.title, problems)
     return columns
+
+
+def check_terms(terms: Counter[str], title: str, problems: Problems) -> None:
+    """Note a problem if the columns have too many terms in all. Its remedy leaves out those that have the most."""
+    try:
+        limits.TERMS.enforce(left := terms.total(), title)
+    except TableError as error:
+        problems.errors.append(error)
+        for name, count in terms.most_common():
+            if left > limits.TERMS.most:
+                problems.columns[name], left = IGNORED, left - count
 
 
 def read_predictor(table: Table, cells: Cells) -> Column | None:

@@ -19,6 +19,7 @@ from reportgen.table.people import find_people, find_stems, read_people
 from reportgen.table.tables import Tables, split_column
 
 COPIED_SHARE = 0.1  # of the rows. Fewer copies change the estimates little.
+MOST_PATTERNS = 1.5  # of whole rows, for each pattern of the predictors that have many values
 VARIED_PREDICTORS = 3  # with fewer predictors of many values, equal rows are no surprise
 
 
@@ -114,7 +115,8 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
     if len(values) < VARIED_PREDICTORS or rows - count_surely_distinct(values) < fewest:
         return None
     codes = [value_codes(pa.array(each)) for each in values]
-    if sum(each.max() + 1 > MANY_VALUES for each in codes) < VARIED_PREDICTORS:
+    varied = [each for each in codes if each.max() + 1 > MANY_VALUES]
+    if len(varied) < VARIED_PREDICTORS:
         return None
     split = split_column(tables.main.settings)
     # Rows that differ in any other column, but for an identifier, are not copies.
@@ -126,6 +128,9 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
             codes.append(value_codes(pa.concat_arrays([text.combine_chunks() for text in texts]))[complete])
     copies = row_codes(codes)
     copied = count_repeats(copies, None)
+    # If rows that share their measurements often differ otherwise, those were taken on a site and not on each row.
+    if copies.max() > MOST_PATTERNS * row_codes(varied).max():
+        return None
     # This many pairs of rows would be equal if the columns were independent.
     by_chance = rows**2 / 2 * np.prod([np.sum((np.bincount(each) / len(each)) ** 2) for each in codes])
     return copies if copied >= fewest and by_chance < copied / 2 else None

@@ -14,6 +14,7 @@ from reportgen.text import class_key, without_zero_decimals
 
 KNOWN_PAIRS = (("0", "1"), ("non", "oui"), ("no", "yes"), ("faux", "vrai"), ("false", "true"), ("n", "o"), ("n", "y"))
 LISTED_VALUES = 10
+RARE_SHARE = 0.02  # of the rows
 
 
 def read_target(tables: Tables, problems: Problems) -> tuple[Levels, Classes] | None:
@@ -65,9 +66,10 @@ def read_two_classes(cells: Cells) -> Levels:
         f"The target {column.name!r} must have exactly two values, but has {len(counted)}: "
         f"{', '.join(values) or 'none'}. Mend or group its values{unknown}, or choose another --target."
     )
-    # Beside yes and no, another value is likely to mean unknown. Beside 0 and 1, a 2 may well be a third class.
+    # A further value is likely to mean unknown if it is rare, or beside yes and no. But a 2 may well be a third class.
+    are_rare = sum(count for _, count in counted[2:]) <= RARE_SHARE * column.filled
     is_a_yes_or_no = known_positive({class_key(level): level for level, _ in counted[:2]}) and "2" not in others
-    raise cells.error(message, missing=others) if unknown and is_a_yes_or_no else TableError(message)
+    raise cells.error(message, missing=others) if unknown and (are_rare or is_a_yes_or_no) else TableError(message)
 
 
 def count_levels(column: Levels) -> list[tuple[str, int]]:

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 from scipy.optimize import linprog
 from support import flat, notices, page_text, patients, refusal, results_of
 
@@ -231,3 +232,15 @@ def test_an_odds_ratio_is_given_for_a_readable_increase(scale, unit):
     model = results_of(patients().assign(age=lambda t: t["age"] * scale), target="y")["model"]
     assert model["effects"]["age"]["unit"] == approx(unit)
     assert model["effects"]["age"]["odds_ratio"] == approx(np.exp(unit * model["coefficients"]["age"]["estimate"]))
+
+
+@pytest.mark.parametrize("kind", ["normal", "long tail"])
+def test_a_large_fold_settles_on_the_estimates_of_a_fit_of_its_own(kind):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(3, 150_000)) if kind == "normal" else random.lognormal(size=(3, 150_000))
+    truth = random.logistic(size=150_000) < x[0] - x[1] / 2
+    dataset = Dataset("y", Classes("0", "1"), truth, tuple(Variable(name) for name in "abc"), tuple(x))
+    kept = np.arange(150_000) % 10 > 0
+    refitted = Refitter(dataset, fit(dataset, dataset.all_rows)).without(np.flatnonzero(~kept))
+    expected = sm.Logit(truth[kept], sm.add_constant(x.T[kept])).fit(disp=False, tol=1e-12).params
+    assert refitted.log_odds.weights == pytest.approx(expected[1:], abs=1e-9)

@@ -59,3 +59,11 @@ def test_the_study_of_seeds_repeats_whole_builds():
     builds = [results_of(table, target="y", edition="lab", seed=seed, seeds=0) for seed in (1, 2, 3)]
     assert study["holdout"]["accuracy"] == [build["holdout"]["metrics"]["accuracy"] for build in builds]
     assert study["cross_validation"]["accuracy"] == [build["cross_validation"]["accuracy"] for build in builds]
+
+
+def test_a_long_permutation_and_the_next_draw_are_those_of_r():
+    # set.seed(7); a <- sample(200000); b <- sample(50, 3)
+    sampler = Sampler(7)
+    a, b = sampler.sample(200_000) + 1, sampler.sample(50, 3) + 1
+    found = [*a[[0, 16_384, 99_999, 199_998, 199_999]], *b, a @ (np.arange(1, 200_001) % 7)]
+    assert found == [91603, 171315, 172501, 16551, 17272, 27, 39, 26, 59968272387]

@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from reading import ROWS, as_read, cycle, levels_of, saved, stop, values_of
 from support import patients, results_of, write
@@ -116,3 +117,23 @@ def test_init_does_not_guess_what_would_change_every_result(table, question, cli
     assert cli("init", saved(table), "--target=y").status == 0
     assert "TO CHECK" in Path("reportgen.toml").read_text("utf-8")
     assert question in cli("build", "--format=json").err
+
+
+def test_a_rare_third_value_of_the_target_does_not_hide_the_question_of_the_positive_class():
+    message = stop(saved(patients().assign(y=[0, *np.arange(299) % 2 + 1])))
+    assert '[columns.y]\nmissing = ["0"]' in message
+    assert "Say which value of 'y' is the positive class" in message
+
+
+def test_a_level_among_a_few_numbers_is_not_guessed_to_be_missing():
+    assert '[columns.x]\nkind = "levels"' in stop(saved(patients().assign(x=cycle("1", "2", "3", "4", "4b"))))
+
+
+def test_too_many_terms_are_one_more_problem_whose_remedy_leaves_out_the_widest_column():
+    random = np.random.default_rng(0)
+    wide = {f"w{count}": random.permutation([f"l{row % count}" for row in range(2000)]) for count in (170, 190, 180)}
+    table = pd.DataFrame(wide | {"x": ["NSP", *np.arange(1999) % 50], "y": np.arange(2000) % 2})
+    message = stop(saved(table))
+    assert "'NSP' is not a number" in message
+    assert "limit of 500 terms (538)" in message  # 169, 189 and 179, and one for x
+    assert message.endswith('[columns.w190]\nkind = "ignored"')

@@ -77,6 +77,10 @@ def test_zeros_on_the_same_rows_are_suspect_too():
     assert told(as_read(table), "zeros_apart") == [{"columns": ["pressure", "insulin"]}]
 
 
+def test_zeros_are_suspect_even_if_a_few_true_values_are_low():
+    assert has_zeros_apart(np.r_[np.zeros(30), 19.5, 24, RANDOM.normal(75, 18, 300).clip(35).round(1)])
+
+
 def test_a_zero_that_is_the_next_step_down_is_a_true_one():
     assert not has_zeros_apart(np.repeat(np.arange(12.0), [5, 20, 200, 900, 600, 150, 30, 9, 5, 3, 2, 1]))
 
@@ -215,6 +219,8 @@ def test_padded_numbers_that_all_differ_are_an_identifier():
     [
         pytest.param(range(3), [150, 146, 4], True, id="codes from 0"),
         pytest.param(range(4), [140, 40, 90, 20], True, id="codes with two peaks"),
+        pytest.param(range(4), [30, 100, 220, 50], True, id="codes that end abruptly"),
+        pytest.param(range(6), [1, 390, 1, 6, 2, 1], True, id="codes that leap"),
         pytest.param(range(101, 116), [20] * 15, True, id="strata"),
         pytest.param(range(1, 41), [5, 30, 12, 9] * 10, True, id="schools"),
         pytest.param(range(69_001, 69_400, 21), range(3, 22), True, id="postcodes"),
@@ -247,6 +253,35 @@ def test_a_quantity_that_determines_its_own_classes_stays_a_predictor():
     months = RANDOM.integers(1, 73, 300)
     table = patients().assign(months=months, year=months // 12, squared=(months - 36) ** 2)
     assert "months" in levels_of(as_read(table))
+
+
+def test_numbers_that_tell_the_members_of_a_group_apart_are_listed():
+    random = np.random.default_rng(0)
+    chances = 0.99 ** np.arange(400)
+    within = np.concatenate([random.choice(400, 12, replace=False, p=chances / chances.sum()) + 1 for _ in range(200)])
+    table = patients(2400).drop(columns="dose").assign(village=np.arange(2400) // 12)
+    assert as_read(table.assign(x=within), group="village").private_notices[0]["columns"] == ["x"]
+    assert not as_read(table.assign(x=random.permutation(within)), group="village").private_notices
+
+
+def test_a_measurement_may_be_padded_with_zeros():
+    ages, departments = RANDOM.normal(65, 10, 1000).round().astype(int), RANDOM.integers(1, 40, 1000)
+    table = saved(patients(1000).assign(x=[f"{age:03}" for age in ages], area=[f"{each:02}" for each in departments]))
+    assert values_of(as_read(table), "x") == list(ages)
+    assert len(levels_of(as_read(table))["area"]) == 39
+
+
+def test_rows_that_share_the_measurements_of_their_site_are_no_copies():
+    random = np.random.default_rng(0)
+    site = random.integers(0, 40, 2000)
+    table = pd.DataFrame({name: random.normal(size=40).round(3)[site] for name in ("rain", "heat", "depth")})
+    table = table.assign(species=random.choice(list("ABC"), 2000), y=random.integers(0, 2, 2000))
+    assert as_read(table).groups is None
+
+
+def test_sentences_that_state_the_outcome_are_no_people():
+    table = visits()[["cage", "reading", "y"]].assign(cage=lambda t: "the shot missed from " + t["cage"].astype(str))
+    assert as_read(table).groups is None
 
 
 def test_numbers_with_a_unit_are_no_codes():

@@ -22,6 +22,7 @@ FEWEST_ROWS_FOR_A_LEVEL = 8  # on average, once there are many levels
 OLDEST_AGE = 120  # a table may be sorted by age, which then counts up from 1 as an identifier does
 OPENING_ROWS = 1_000
 LONG_NUMBER_DIGITS = 8  # as in a telephone or a student number
+PROSE_WORDS = 5  # on average, which is more than a name has
 BALANCED_SHARE = 0.8
 # The intraclass correlation of the outcome that shows a column to identify people.
 CORRELATION_IF_ID_LIKE, CORRELATION_IF_PREDICTOR_LIKE, CORRELATION_IF_FEW_VALUES = 0.2, 0.5, 0.9
@@ -76,6 +77,11 @@ def has_many_levels(column: Levels) -> bool:
 def is_mostly_unique(column: Levels) -> bool:
     """Whether text has so many different values that most rows have their own, as names and free text do."""
     return len(column.levels) > max(column.filled / 2, FEW_VALUES) or len(column.levels) == column.filled > 2
+
+
+def is_prose(column: Levels) -> bool:
+    """Whether the levels are sentences. Two rows that share one may share their outcome, but are not one person."""
+    return bool(np.mean([len(level.split()) for level in column.levels[:OPENING_ROWS]] or [0]) >= PROSE_WORDS)
 
 
 def looks_like_row_id(column: Numbers) -> bool:
@@ -161,7 +167,7 @@ def looks_like_person_id(column: Usable, truth: Flags, others: Sequence[Usable] 
     person has one income on all their rows, so income passes that test too, and it must stay a predictor.
     """
     if isinstance(column, Levels):
-        return bool(measure_clustering(column, truth))
+        return not is_prose(column) and bool(measure_clustering(column, truth))
     if not could_be_person_id(column, len(truth)):
         return False
     is_named_so = has_id_suffix(column.name)

@@ -8,6 +8,7 @@ from reportgen.analysis.common import Floats, Ints
 
 FEW_CODES = 12
 MOSTLY = 0.7
+SLIGHT_THINNING, CLEAR_THINNING = 0.2, 0.7
 YEARS = (1700, 2100)
 
 
@@ -27,14 +28,19 @@ class Frequencies:
         return bool(YEARS[0] < self.values[0] and self.values[-1] < YEARS[1])
 
     @property
-    def thin_out(self) -> bool:
-        """Whether values grow rarer away from the median, as those of a measurement or a count do and labels do not."""
+    def thinning(self) -> float:
+        """The correlation between how far a value is from the median and how rare it is. It is 0 if within chance."""
         if not np.ptp(self.rows):
-            return False
+            return 0
         median = self.values[np.searchsorted(self.rows.cumsum(), self.rows.sum() / 2)]
         remoteness = np.abs(self.values - median).argsort().argsort()
-        # Among few values, a weak correlation may be chance.
-        return bool(np.corrcoef(remoteness, np.log(self.rows))[0, 1] < -max(0.2, 2.3 / np.sqrt(len(self.rows) - 1)))
+        correlation = float(np.corrcoef(remoteness, -np.log(self.rows))[0, 1])
+        return correlation if correlation > 2.3 / np.sqrt(len(self.rows) - 1) else 0
+
+    @property
+    def thin_out(self) -> bool:
+        """Whether values grow rarer away from the median, as those of a measurement or a count do and labels do not."""
+        return self.thinning > SLIGHT_THINNING
 
     @property
     def count_from_one(self) -> bool:
@@ -43,12 +49,12 @@ class Frequencies:
 
     @property
     def are_a_short_count(self) -> bool:
-        """Whether they start from 0, have a single peak, and end in a rare value. A count seldom stops at 2."""
-        peak_before, peak_after = np.maximum.accumulate(self.rows), np.maximum.accumulate(self.rows[::-1])[::-1]
-        rim = np.minimum(peak_before, peak_after)
+        """Whether they start from 0, rise by degrees to a single peak, and end in a rare value past 2."""
+        rim = np.minimum(np.maximum.accumulate(self.rows), np.maximum.accumulate(self.rows[::-1])[::-1])
         has_a_dip = (rim - self.rows > 3 * np.sqrt(rim + self.rows)).any()
-        ends_rare = self.rows[-1] < self.rows.max() / 4
-        return bool(self.values[0] == 0 and len(self.rows) > 3 and ends_rare and not has_a_dip)
+        has_a_leap = (self.rows[1:] > 10 * (self.rows[:-1] + 1)).any()
+        ends_rare = len(self.rows) > 3 and self.rows[-1] < self.rows.max() / 10
+        return bool(self.values[0] == 0 and ends_rare and not has_a_dip and not has_a_leap)
 
     @property
     def could_be_labels(self) -> bool:
@@ -83,3 +89,14 @@ def determines(numbers: Floats, other: Floats) -> bool:
         return False
     by_chance = np.mean(between == 0) ** len(within)
     return bool(by_chance < 1e-6)
+
+
+def ranks_within(numbers: Floats, groups: Ints) -> bool:
+    """Whether no two rows of a group share a number, though chance would make many do so.
+
+    Such numbers tell a group's members apart, as a household's number does within its village.
+    """
+    known = ~np.isnan(numbers)
+    positions, sizes = np.unique(numbers[known], return_inverse=True)[1], np.bincount(groups[known])
+    expected_ties = np.sum(sizes * (sizes - 1) / 2) * np.sum((np.bincount(positions) / len(positions)) ** 2)
+    return bool(expected_ties > 20 and len(np.unique(groups[known] * len(positions) + positions)) == len(positions))

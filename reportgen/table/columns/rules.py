@@ -26,6 +26,7 @@ from reportgen.table.columns.kinds import (
     Usable,
     plain_spelling,
 )
+from reportgen.table.columns.numbering import CLEAR_THINNING, Frequencies
 from reportgen.table.columns.numbers import ANY_NUMBER, first_true, matching
 from reportgen.text import class_key, without_zero_decimals
 
@@ -111,14 +112,22 @@ def read_lists_of_choices(cells: Cells) -> Column | None:
 
 
 def read_padded_codes(cells: Cells) -> Column | None:
-    """Read whole numbers as levels if some start with a zero, since nobody writes a quantity as 06."""
+    """Read whole numbers as levels if some start with a zero, as 06 does, unless they are spread like a measurement."""
     if not cells.opens_with(r"^\s*\d+\s*$") or cells.opens_with(r"\d[.,]\d"):
         return None
     text = pc.ascii_trim_whitespace(cells.raw)
     if not pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))).as_py():
         return None
     is_padded = share(matching(cells.distinct, r"^0\d")) and all_match(cells.distinct, rf"^\d+$|{CODE}")
-    return read_levels(cells) if is_padded else None
+    return read_levels(cells) if is_padded and not is_padded_measurement(cells) else None
+
+
+def is_padded_measurement(cells: Cells) -> bool:
+    """Some programs write an age as 045. Unlike codes, such numbers fill their range and grow rare at its ends."""
+    if len(cells.distinct) <= FEW_VALUES or (numbers := cells.numbers.plain(cells.text)) is None:
+        return False
+    found = Frequencies.count(numbers.to_numpy())
+    return bool(len(found.values) > np.ptp(found.values) / 2 and found.thinning > CLEAR_THINNING)
 
 
 def read_plain_numbers(cells: Cells) -> Column | None:
@@ -215,6 +224,8 @@ def explain_word(cells: Cells, problem: str) -> ColumnError:
         return cells.spreadsheet_error(row, cell)
     if row == len(cells.raw) - 1:
         problem += " If this last row holds totals, delete it."
+    if len(cells.distinct) <= FEW_VALUES and re.fullmatch(r"\d+[A-Za-z]+", cell):  # such as 2b beside 1, 2 and 3
+        return cells.fault(row, problem, kind="levels")
     are_few = len(words) <= MOST_MARKERS and len(words) < len(cells.distinct)
     return cells.fault(row, problem, missing=words if are_few else ())
 

@@ -93,8 +93,8 @@ def count_negative_codes(distinct: Floats, counts: Ints) -> int:
 def has_zeros_apart(values: Floats) -> bool:
     """Whether 0 repeats in a measurement that never comes near it, such as cholesterol.
 
-    It does if 0 is over two interquartile ranges below the first quartile of the other values, and over one below the
-    lowest. An amount that is often truly 0 has small values too, spreads more widely, or is nearly always 0. Its
+    It does if 0 is over two interquartile ranges below the first quartile of the other values, and none of those is
+    close to 0. An amount that is often truly 0 has small values too, spreads more widely, or is nearly always 0. Its
     logarithm may do none of these, so the logarithms of whole numbers are passed over.
     """
     sample = values[:: len(values) // SAMPLED_ROWS + 1]
@@ -105,7 +105,8 @@ def has_zeros_apart(values: Floats) -> bool:
         return False
     lowest, first_quartile, third_quartile = np.quantile(others, [0, 0.25, 0.75])
     spread = third_quartile - first_quartile
-    return bool(first_quartile > 2 * spread > 0 and lowest > max(first_quartile / 5, spread))
+    usual_step = np.median(np.diff(np.unique(others)))
+    return bool(first_quartile > 2 * spread > 0 and lowest > max(first_quartile / 5, 4 * usual_step))
 
 
 def shares_zeros(values: Floats, suspect: Floats) -> bool:
