@@ -20,6 +20,7 @@ from reportgen.table.tables import Tables, split_column
 
 COPIED_SHARE = 0.1  # of the rows. Fewer copies change the estimates little.
 MOST_PATTERNS = 1.5  # of whole rows, for each pattern of the predictors that have many values
+UNLIKELY_TWIN = 0.02  # the chance that another row has the same values, were the columns independent
 VARIED_PREDICTORS = 3  # with fewer predictors of many values, equal rows are no surprise
 
 
@@ -127,13 +128,14 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
             texts = [to_text(table.cells(table.grid.find(name)).raw).cast(pa.large_string()) for table in tables.each]
             codes.append(value_codes(pa.concat_arrays([text.combine_chunks() for text in texts]))[complete])
     copies = row_codes(codes)
-    copied = count_repeats(copies, None)
     # If rows that share their measurements often differ otherwise, those were taken on a site and not on each row.
     if copies.max() > MOST_PATTERNS * row_codes(varied).max():
         return None
-    # This many pairs of rows would be equal if the columns were independent.
-    by_chance = rows**2 / 2 * np.prod([np.sum((np.bincount(each) / len(each)) ** 2) for each in codes])
-    return copies if copied >= fewest and by_chance < copied / 2 else None
+    # A row of common values, such as zeros and ceilings, has twins by chance. Only the other rows' twins count.
+    expected_twins = np.full(rows, float(rows))
+    for each in codes:
+        expected_twins *= (np.bincount(each) / rows)[each]
+    return copies if count_repeats(copies[expected_twins < UNLIKELY_TWIN], None) >= fewest else None
 
 
 def count_surely_distinct(values: Sequence[np.ndarray]) -> int:

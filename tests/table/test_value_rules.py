@@ -279,6 +279,13 @@ def test_rows_that_share_the_measurements_of_their_site_are_no_copies():
     assert as_read(table).groups is None
 
 
+def test_rows_that_are_all_at_a_ceiling_are_no_copies():
+    random = np.random.default_rng(0)
+    income = random.normal(size=3000)
+    table = pd.DataFrame({year: np.minimum(income + random.normal(0, 0.2, 3000), 0.6).round(3) for year in "abc"})
+    assert as_read(table.assign(y=random.integers(0, 2, 3000))).groups is None
+
+
 def test_sentences_that_state_the_outcome_are_no_people():
     table = visits()[["cage", "reading", "y"]].assign(cage=lambda t: "the shot missed from " + t["cage"].astype(str))
     assert as_read(table).groups is None

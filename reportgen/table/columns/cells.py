@@ -180,7 +180,9 @@ class Cells:
         if not codes:
             return
         texts = [str(cell_text(float(code))) for code in codes]
-        rows, others, typed = np.flatnonzero(values == codes[0]), texts[1:], ",".join(texts)
+        commonest = int(np.argmax([np.sum(values == code) for code in codes]))
+        rows, typed = np.flatnonzero(values == codes[commonest]), ",".join(texts)
+        others = texts[:commonest] + texts[commonest + 1 :]
         also = f" So {'does' if len(others) == 1 else 'do'} {', '.join(others)}." if others else ""
         raise self.fault(
             int(rows[0]),
