@@ -23,7 +23,6 @@ LOADING_LIBRARIES = Lock()  # A thread holds it while it imports what a fit need
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Other = TypeVar("Other")
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int) -> Iterator[Result]:
@@ -42,15 +41,6 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int
             if len(running) > THREADS:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
-
-
-def side_by_side(first: Callable[[], Result], second: Callable[[], Other], cells: int) -> tuple[Result, Other]:
-    """Call two functions that do not depend on each other. Only the first runs in the caller's own thread."""
-    if cells < FEWEST_CELLS:
-        return first(), second()
-    with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(copy_context().run, second)
-        return first(), running.result()
 
 
 def over_blocks(work: Callable[[slice], Result], rows: int, columns: int) -> list[Result]:

@@ -1,6 +1,6 @@
 """An evaluation's model: fitted on the development rows, then judged on rows that it has not seen."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -25,7 +25,7 @@ from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import partition
 from reportgen.analysis.validation import validate
 from reportgen.notices import Notice
-from reportgen.threads import in_threads, side_by_side
+from reportgen.threads import in_threads
 
 
 def with_model(results: Results, dataset: Dataset, fold_rows: Sequence[Ints], progress: Progress) -> Results:
@@ -70,15 +70,11 @@ class FittedModel:
 def fit_and_cross_validate(
     dataset: Dataset, fold_rows: Sequence[Ints], settings: AnalysisSettings, progress: Progress
 ) -> FittedModel:
-    linearity, choices = run_linearity_tests(dataset, fold_rows, settings)
+    linearity, curves_by_fold = run_linearity_tests(dataset, fold_rows, settings)
     dataset = dataset.with_curves(choose_curves(linearity, settings))
-    whole, curves_by_fold = side_by_side(lambda: fit(dataset, dataset.all_rows), lambda: list(choices), dataset.cells)
-    require_terms(whole, dataset)
-    folds, apparent = side_by_side(
-        lambda: cross_validate(dataset, whole, fold_rows, curves_by_fold, settings.working_threshold, progress),
-        lambda: Ranking(dataset.truth, whole.predict(dataset.term_values, dataset.all_rows).probabilities),
-        dataset.cells,
-    )
+    whole = require_terms(fit(dataset, dataset.all_rows), dataset)
+    folds = cross_validate(dataset, whole, fold_rows, curves_by_fold, settings.working_threshold, progress)
+    apparent = Ranking(dataset.truth, whole.predict(dataset.term_values, dataset.all_rows).probabilities)
     return FittedModel(
         variables=dataset.variables,
         model=Model(whole.log_odds, whole.aliased, whole.separated, whole.separating),
@@ -91,18 +87,16 @@ def fit_and_cross_validate(
 
 def run_linearity_tests(
     dataset: Dataset, fold_rows: Sequence[Ints], settings: AnalysisSettings
-) -> tuple[PValues, Iterable[frozenset[str]]]:
-    """The tests on all the rows, and the curves that the fit without each fold chooses by its own tests.
-
-    A fold's tests are run only when its curves are asked for, so the caller can do other work meanwhile.
-    """
+) -> tuple[PValues, list[frozenset[str]]]:
+    """The tests on all the rows, and the curves that the fit without each fold chooses by its own tests."""
     if not any(variable.knots for variable in dataset.variables):
         return {}, [frozenset()] * len(fold_rows)
     tests = LinearityTests(dataset)
     on_all_rows = tests.p_values()
     if settings.straight:  # no test decides a shape, so the folds need none
         return on_all_rows, [choose_curves(on_all_rows, settings)] * len(fold_rows)
-    return on_all_rows, (choose_curves(each, settings) for each in in_threads(tests.p_values, fold_rows, dataset.cells))
+    by_fold = in_threads(tests.p_values, fold_rows, dataset.cells)
+    return on_all_rows, [choose_curves(p_values, settings) for p_values in by_fold]
 
 
 def cross_validate(

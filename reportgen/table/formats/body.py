@@ -101,14 +101,13 @@ class Body:
         indices: Iterable[int],
         on_uneven_row: Callable[[pyarrow.csv.InvalidRow], str] | None = None,
         block_bytes: int = BLOCK_BYTES,
-        threads: bool = False,
     ) -> Columns:
         """Have Arrow read these columns as text."""
         keys = [str(index) for index in range(self._width)]
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(text or b"\n")),
             # With threads, Arrow does not number uneven rows, and holds every parsed block at once.
-            pyarrow.csv.ReadOptions(column_names=keys, use_threads=threads, block_size=block_bytes),
+            pyarrow.csv.ReadOptions(column_names=keys, use_threads=False, block_size=block_bytes),
             pyarrow.csv.ParseOptions(
                 delimiter=self._separator,
                 ignore_empty_lines=False,
@@ -159,7 +158,7 @@ class Body:
 
     def _read_every_column(self) -> tuple[Columns, Ints]:
         """Give all the columns and each row's line, or stop at a row that may be shifted."""
-        columns, widths = self._read_regular_rows() or self._read_uneven_rows()
+        columns, widths = self._read_rows()
         lines = self._number_lines(columns)
 
         # Trailing separators are harmless, unless only some rows have them and one could hide a shifted row.
@@ -175,17 +174,10 @@ class Body:
                     raise self._wrong_width(lines[row], widths[row] - max(usual - self._named, 0))
         return columns[: len(self._names)], lines
 
-    def _read_regular_rows(self) -> tuple[Columns, Ints] | None:
-        """Give the columns and each row's count of cells, using several threads. Return None if a row is uneven."""
-        with suppress(pa.ArrowInvalid):
-            columns = self._parse(self._text, range(self._width), threads=True)
-            return columns, np.full(len(columns[0]), self._width)
-        return None
+    def _read_rows(self, block_bytes: int = BLOCK_BYTES) -> tuple[Columns, Ints]:
+        """Give the columns and each row's count of cells.
 
-    def _read_uneven_rows(self, block_bytes: int = BLOCK_BYTES) -> tuple[Columns, Ints]:
-        """Give the columns and each row's count of cells, where some rows are uneven.
-
-        Arrow skips those rows. One that is blank, or differs only by empty cells at its end, is put back in its place.
+        Arrow skips uneven rows. One that is blank, or differs only by empty cells at its end, is put back in its place.
         """
         uneven: dict[int, list[str]] = {}
         refused: list[str] = []
@@ -202,7 +194,7 @@ class Body:
             if refused:
                 raise self._explain_refused_row(refused[0]) from error
             if block_bytes < len(self._text):  # a row is longer than a block
-                return self._read_uneven_rows(len(self._text))
+                return self._read_rows(len(self._text))
             raise TableError(f"{self._title} is not a readable text table ({error}). Save it again.") from error
 
         widths = np.full(len(columns[0]) + len(uneven), self._width)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from reportgen.analysis.inputs import Source
@@ -14,7 +15,6 @@ from reportgen.table.formats.grid import Grid
 from reportgen.table.formats.labelled import READERS, read_labelled
 from reportgen.table.formats.parquet import read_parquet
 from reportgen.text import read_bytes, tidy
-from reportgen.threads import side_by_side
 
 EXPORT = "Save the table as CSV or XLSX."
 WRITE_CSV = '"table.csv", row.names = FALSE)'
@@ -73,8 +73,10 @@ def open_file(path: Path, wanted: Sequence[str], sheet: str | None = None) -> tu
     `wanted` are the column names that the user gave. They show which sheet, separator and row make the header.
     """
     data = read_bytes(path, TableError)
-    grid, digest = side_by_side(lambda: read_file(path, data, wanted, sheet), lambda: hashlib.sha256(data), len(data))
-    return grid, Source(tidy(path.name), grid.sheet, digest.hexdigest(), is_builtin(path))
+    with ThreadPoolExecutor(1) as thread:
+        digest = thread.submit(hashlib.sha256, data)
+        grid = read_file(path, data, wanted, sheet)
+    return grid, Source(tidy(path.name), grid.sheet, digest.result().hexdigest(), is_builtin(path))
 
 
 def open_frame(frame: Frame) -> tuple[Grid, Source]:
