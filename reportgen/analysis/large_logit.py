@@ -5,7 +5,7 @@ halves the time and the memory of a fit. This module is slow to import, as stats
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from statsmodels.discrete.discrete_model import Logit
@@ -43,6 +43,6 @@ class LargeLogit(Logit):  # type: ignore[misc]
 
         at, total = self._latest.get(contribution, (None, params))
         if at != params.tobytes():
-            total = np.sum(over_blocks(contribute, *self.exog.shape), axis=0)
+            total = reduce(np.add, over_blocks(contribute, *self.exog.shape))
             self._latest[contribution] = params.tobytes(), total
         return total.copy()

@@ -59,20 +59,19 @@ class Refitter:
         # A term that hardly varies on the remaining rows may now be aliased.
         if factor[0].diagonal().min() ** 2 < 1e-7 * size:
             return None
+        covariance = finite @ scipy.linalg.cho_solve(factor, finite.T, check_finite=False)
 
-        def step_for(score: Floats) -> Floats:
-            return np.asarray(finite @ scipy.linalg.cho_solve(factor, finite.T @ score, check_finite=False))
-
-        step = step_for(self._score - own_score)
-        params, shrinkage = start + step, 0.0
+        step = covariance @ (self._score - own_score)
+        params: Floats = start + step
+        shrinkage = 0.0
         if len(rows) >= LARGE_FOLD_ROWS:
             # A large fold is a fair sample of the table. How its own score bends along the first step tells most of
             # what the second would find, at a tenth of the cost.
             bend = left_out.score(params) - own_score - own_hessian @ step
-            correction = step_for(bend * (size / len(rows) - 1))
+            correction = covariance @ bend * (size / len(rows) - 1)
             params, shrinkage = params + correction, np.abs(correction).max() / np.abs(step).max()
         for _ in range(MOST_STEPS):
-            previous, step = np.abs(step).max(), step_for(self._table.score(params) - left_out.score(params))
+            previous, step = np.abs(step).max(), covariance @ (self._table.score(params) - left_out.score(params))
             params, length = params + step, np.abs(step).max()
             next_length = length * max(shrinkage, length / previous)  # the steps shrink by a steady factor
             if length < 1e-13 or next_length < LAST_STEP * max(1, size / 100_000):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Partition:
         return np.split(order, np.cumsum(np.bincount(self.fold, minlength=self.folds))[:-1])
 
 
+@lru_cache(maxsize=1)  # A lab's analysis, its students' table and its quiz all ask for the same draw.
 def simple(size: int, seed: int, split: float, folds: int) -> Partition:
     """R: `sample(n, round(split * n))` and `sample(rep_len(1:k, n))`."""
     # The lab seeds twice with the same seed, so the training rows are the start of the folds' permutation.
