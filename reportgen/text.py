@@ -63,8 +63,8 @@ def name_key(name: str) -> str:
 
 
 def without_zero_decimals(value: str) -> str:
-    """Turn 1.0 or 1,00 into 1, and leave any other value as it is."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", value.strip())
+    """Turn 1.0 or 1,00 into 1, and .00 as SPSS writes it into 0. Leave any other value as it is."""
+    return re.sub(r"^(-?\d+)?[.,]0+$", lambda number: number[1] or "0", value.strip())
 
 
 def class_key(value: str) -> str:

@@ -19,7 +19,7 @@ from reportgen.notices.table import (
     ZerosApart,
 )
 from reportgen.table.columns.cells import numbers_among
-from reportgen.table.columns.identifiers import Hint, classify_name, split_words
+from reportgen.table.columns.identifiers import has_id_suffix, split_words
 from reportgen.table.columns.kinds import FEW_VALUES, Column, Levels, Unusable
 from reportgen.table.columns.numbering import FEW_CODES, Frequencies, ranks_within
 from reportgen.table.columns.outcome import is_better_as_levels
@@ -57,7 +57,9 @@ def add_quantity_notices(dataset: Dataset, settings: Settings) -> Dataset:
         {} if settings.scores else {name: each[rows] for name, each in quantities.items() if name not in declared}
     )
     coded = [name for name, values in undeclared.items() if may_be_codes(name, values, dataset.truth[rows])]
-    unproven = [name for name in undeclared if name not in coded and could_be_codes(quantities[name], dataset.groups)]
+    unproven = [
+        name for name in undeclared if name not in coded and could_be_codes(name, quantities[name], dataset.groups)
+    ]
     zeros = find_suspect_zeros({name: each for name, each in quantities.items() if not has_true_zeros(name, settings)})
     warnings = [kind(columns=names) for kind, names in ((CodedNumbers, coded), (ZerosApart, zeros)) if names]
     reminders = (PossibleCodes(columns=unproven),) if unproven else ()
@@ -71,12 +73,14 @@ def sample_independent_rows(dataset: Dataset) -> Ints:
     return rows if dataset.groups is None else rows[np.unique(dataset.groups[rows], return_index=True)[1]]
 
 
-def could_be_codes(values: Floats, groups: Ints | None) -> bool:
-    """Whether nothing shows these numbers to be a quantity, or they count from 1 within each group."""
+def could_be_codes(name: str, values: Floats, groups: Ints | None) -> bool:
+    """Whether these could be labels: by their spread, by their name, or as they rank the rows of each group."""
     found = Frequencies.count(values[:: len(values) // SAMPLED_ROWS + 1])
-    if found.could_be_labels or groups is None or (found.values % 1).any() or found.values[:1].tolist() != [1]:
-        return found.could_be_labels
-    return ranks_within(values[:SAMPLED_ROWS], groups[:SAMPLED_ROWS])
+    if len(found.values) < 3 or (found.values % 1).any():
+        return False
+    if found.could_be_labels or has_id_suffix(name):
+        return True
+    return groups is not None and found.values[0] == 1 and ranks_within(values[:SAMPLED_ROWS], groups[:SAMPLED_ROWS])
 
 
 def find_suspect_zeros(quantities: dict[str, Floats]) -> list[str]:
@@ -104,7 +108,7 @@ def may_be_codes(name: str, values: Floats, truth: Flags) -> bool:
     values, truth = values[known], truth[known]
     if (values % 1).any() or len((found := Frequencies.count(values)).values) < 3:
         return False
-    if "code" in split_words(name) or classify_name(name) is Hint.THING:
+    if split_words(name) & {"code", "id"}:
         return True
     if found.are_years or (len(found.values) >= FEW_VALUES and found.thin_out and not found.could_be_labels):
         return False

@@ -53,8 +53,12 @@ def test_a_repeated_value_far_from_the_others_is_a_code(values, codes):
 @pytest.mark.parametrize("code", [77, 88, -1, -8, 998, -2147483648])
 @pytest.mark.parametrize("values", [SCALE, SCALE % 5 + 1, np.repeat([0, 1, 2, 3], [200, 70, 25, 5]), AGES])
 def test_a_usual_code_is_found_on_scales_counts_and_ages(values, code):
-    is_plausible = 0 < code < 2 * values.max()  # 77 among ages
+    is_plausible = code == 77 and values is AGES
     assert find_unknown_codes(np.append(values, [float(code)] * 4)) == ([] if is_plausible else [code])
+
+
+def test_a_count_may_end_in_a_few_nines():
+    assert not find_unknown_codes(np.repeat([0.0, 1, 2, 3, 4, 5, 6, 9], [1000, 170, 113, 8, 6, 6, 2, 2]))
 
 
 def test_a_test_table_s_codes_are_judged_beside_the_main_table():
@@ -203,6 +207,18 @@ def test_numbers_that_count_up_in_runs_are_units_but_sorted_ages_are_not():
     assert "years" in levels_of(as_read(patients().assign(years=ROWS // 3 + 1)))
 
 
+@pytest.mark.parametrize("first", [1, 1001])
+def test_people_who_are_numbered_in_order_and_seldom_come_back_are_kept_together(first):
+    numbers = np.repeat(first + np.arange(40), [1, 1, 1, 2] * 10)
+    assert as_read(patients(50).assign(x=numbers)).group == "x"
+
+
+def test_sorted_years_and_sorted_pressures_are_no_units():
+    pressures = np.repeat(np.arange(110, 140), [*range(3, 18), *range(17, 2, -1)])
+    dataset = as_read(patients().assign(year=ROWS // 10 + 1990, pressure=pressures))
+    assert (list(levels_of(dataset))[-2:], dataset.groups) == (["year", "pressure"], None)
+
+
 def test_a_few_rows_out_of_place_do_not_hide_an_identifier():
     assert as_read(patients().assign(game=np.r_[1:61, 150, 61:150].repeat(2))).group == "game"
     assert "bout" not in levels_of(as_read(patients().assign(bout=[*range(1000, 1299), 12_990])))
@@ -221,6 +237,7 @@ def test_padded_numbers_that_all_differ_are_an_identifier():
         pytest.param(range(4), [140, 40, 90, 20], True, id="codes with two peaks"),
         pytest.param(range(4), [30, 100, 220, 50], True, id="codes that end abruptly"),
         pytest.param(range(6), [1, 390, 1, 6, 2, 1], True, id="codes that leap"),
+        pytest.param([0, 1, 2, 12], [290, 75, 60, 6], True, id="codes that skip"),
         pytest.param(range(101, 116), [20] * 15, True, id="strata"),
         pytest.param(range(1, 41), [5, 30, 12, 9] * 10, True, id="schools"),
         pytest.param(range(69_001, 69_400, 21), range(3, 22), True, id="postcodes"),
@@ -299,6 +316,18 @@ def test_numbers_with_a_unit_are_no_codes():
 def test_classes_may_have_a_word_among_them():
     table = patients().assign(hours=cycle("never", "<1", "1", "2", "3", "5+"))
     assert len(levels_of(as_read(saved(table)))["hours"]) == 6
+
+
+def test_an_empty_cell_between_single_spaces_is_a_gap():
+    table = patients()[["age", "y"]].assign(x=np.where(ROWS % 5, AMOUNTS, np.nan), last=cycle("a", "b", None))
+    table.to_csv("t.txt", sep=" ", index=False)
+    dataset = as_read("t.txt")
+    assert np.isnan(dataset.values[1:]).sum(axis=1).tolist() == [60, 100]
+
+
+def test_a_target_may_be_written_as_spss_exports_it():
+    table = patients()
+    assert list(as_read(saved(table.assign(y=np.where(table["y"], "1.00", ".00")))).truth) == list(table["y"] == 1)
 
 
 def test_a_header_may_be_in_single_quotes():

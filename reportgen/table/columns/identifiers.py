@@ -14,7 +14,7 @@ from reportgen import limits
 from reportgen.analysis.common import Flags
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Numbers, Usable
 from reportgen.table.columns.numbering import Frequencies, determines
-from reportgen.table.columns.outcome import MOST_ROWS_EACH, intraclass_correlation
+from reportgen.table.columns.outcome import FEWEST_ROWS_EACH, MOST_ROWS_EACH, intraclass_correlation
 
 HANDFUL = 5  # so few values identify nobody, whatever the name
 MANY_VALUES = 20  # beyond this many, levels need several rows each to be predictors
@@ -105,7 +105,7 @@ def looks_like_row_id(column: Numbers) -> bool:
 
 def has_id_suffix(name: str) -> bool:
     """Whether a name ends as hhid and EmployeeNumber do. So does lipid, so this is never enough by itself."""
-    return bool(re.search(r"(?i)(id|no|nr|num|number)$", name))
+    return bool(re.search(r"(?i)(id|n[or°]|num|number)$", name))
 
 
 def could_be_person_id(column: Usable, rows: int, too_few: int = FEW_VALUES) -> bool:
@@ -133,12 +133,19 @@ def looks_like_serial_numbers(column: Numbers) -> bool:
 
 
 def counts_up_in_runs(column: Numbers) -> bool:
-    """Whether numbers count up from 1 as the rows go down, past any age. A few rows may be out of place."""
-    if column.values[0] != 1 or (highest := np.nanmax(column.values)) <= OLDEST_AGE:
-        return False
+    """Whether numbers go up by one as the rows go down, in a way that sorted ages or years would not.
+
+    They then pass any age, or are mostly on one row each. A few rows may be out of place.
+    """
     steps = np.diff(column.values)
-    # Days that count up again for each person change far more often than they have values.
-    return bool(np.mean((steps == 0) | (steps == 1)) > 0.98 and np.count_nonzero(steps) < 1.1 * highest)
+    moves = steps[steps != 0]
+    if not len(moves) or np.mean(moves == 1) < 0.95:
+        return False
+    found = Frequencies.count(column.values)
+    if len(moves) >= 1.1 * len(found.values):
+        return False  # these are days that count up again for each person
+    is_no_age = found.values[-1] > OLDEST_AGE or found.rows.mean() < FEWEST_ROWS_EACH
+    return bool(is_no_age and not found.are_years and (found.values[0] == 1 or not found.thin_out))
 
 
 def measure_clustering(column: Usable, truth: Flags) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from reportgen.analysis.common import Floats, Ints
 
 FEW_CODES = 12
+LONGEST_SHORT_COUNT = 100
 MOSTLY = 0.7
 SLIGHT_THINNING, CLEAR_THINNING = 0.2, 0.7
 YEARS = (1700, 2100)
@@ -50,11 +51,13 @@ class Frequencies:
     @property
     def are_a_short_count(self) -> bool:
         """Whether they start from 0, rise by degrees to a single peak, and end in a rare value past 2."""
-        rim = np.minimum(np.maximum.accumulate(self.rows), np.maximum.accumulate(self.rows[::-1])[::-1])
-        has_a_dip = (rim - self.rows > 3 * np.sqrt(rim + self.rows)).any()
-        has_a_leap = (self.rows[1:] > 10 * (self.rows[:-1] + 1)).any()
-        ends_rare = len(self.rows) > 3 and self.rows[-1] < self.rows.max() / 10
-        return bool(self.values[0] == 0 and ends_rare and not has_a_dip and not has_a_leap)
+        if self.values[0] != 0 or len(self.values) <= 3 or self.values[-1] > LONGEST_SHORT_COUNT:
+            return False
+        rows = np.bincount(self.values.astype(int), self.rows)  # a value that is skipped has none
+        rim = np.minimum(np.maximum.accumulate(rows), np.maximum.accumulate(rows[::-1])[::-1])
+        has_a_dip = (rim - rows > 2 * np.sqrt(rim + rows)).any()
+        has_a_leap = (rows[1:] > 10 * (rows[:-1] + 1)).any()
+        return bool(rows[-1] < rows.max() / 10 and not has_a_dip and not has_a_leap)
 
     @property
     def could_be_labels(self) -> bool:

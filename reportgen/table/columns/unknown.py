@@ -41,7 +41,7 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
 
     The gap under them is compared with the range of the other values, and with the widest step between two of those,
     which protects a skewed amount whose largest values are all far apart. Digits such as 99 need a gap of half the
-    range and 3 steps. Any other whole number needs 3 ranges and 20 steps.
+    range and 3 steps, or of a third and 5. Any other whole number needs 3 ranges and 20 steps.
     """
     for count in range(min(MOST_CODES, len(distinct) - 2), 0, -1):
         others, codes = distinct[:-count], distinct[-count:]
@@ -53,7 +53,7 @@ def count_far_codes(distinct: Floats, counts: Ints) -> int:
         # A 7 or an 8 alone is more often a count, but beside a 9 it is one more code.
         typed = [code for code in repeated if abs(code) not in (7, 8)]
         if typed and all(map(is_typed_as_a_code, typed)) and np.abs(codes).min() > np.abs(np.median(others)):
-            is_far = gap > spread / 2 and gap >= 3 * step
+            is_far = (gap > spread / 2 and gap >= 3 * step) or (gap > spread / 3 and gap >= 5 * step)
         else:
             are_whole = not (codes % 1).any()
             is_far = are_whole and len(others) >= FEWEST_OTHER_VALUES and gap > 3 * spread and gap >= 20 * step

@@ -35,7 +35,7 @@ Columns = list[pa.ChunkedArray]
 def csv_reader(lines: Iterable[str], separator: str, strict: bool = False) -> "Reader":
     """Make a reader from Python's csv module that takes cells of any length."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES.most))
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
 
 
 def without_padding(data: bytes, start: int, separator: str) -> bytes:

@@ -117,12 +117,16 @@ def try_separator(data: bytes, separator: str, title: str, wanted: Sequence[str]
     return Attempt(separator, records, find_header([record.cells for record in records], wanted))
 
 
-def single_spaced(data: bytes) -> bytes:
+def single_spaced(data: bytes, title: str) -> bytes:
     """Rewrite columns that are aligned with spaces or tabs so that one space separates them.
 
-    R's write.table escapes a quote with a backslash. That becomes the doubled quote of CSV.
+    R's write.table escapes a quote with a backslash. That becomes the doubled quote of CSV. If each line already has
+    one space between each two of the header's cells, a space too many marks an empty cell, and stays.
     """
     data = data.replace(b"\t", b" ").replace(b'\\"', b'""')
+    header, *rows = [line.rstrip(b"\r\n").split(b" ") for line in opening_lines(data, title) if line.strip()] or [[]]
+    if all(header) and all(len(row) == len(header) for row in rows):
+        return data
     while b"  " in data:
         data = data.replace(b"  ", b" ")
     return data.replace(b"\n ", b"\n").replace(b" \n", b"\n").replace(b" \r", b"\r").strip(b" ")
@@ -138,7 +142,7 @@ def choose_separator(data: bytes, title: str, wanted: Sequence[str]) -> Attempt:
     best = max((try_separator(opening, each, title, wanted) for each in present), key=lambda each: each.header.score)
     if not best.header.score.width or (best.is_regular and best.header.score.names_found):
         return best
-    spaced = try_separator(single_spaced(opening), " ", title, wanted)
+    spaced = try_separator(single_spaced(opening, title), " ", title, wanted)
     return spaced if spaced.is_regular and spaced.rank > best.rank else best
 
 
@@ -160,7 +164,7 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     header, following, separator = attempt.records[attempt.header.row], attempt.following, attempt.separator
     limits.COLUMNS.enforce(len(header.cells), title)
     if separator == " ":
-        data = single_spaced(data)
+        data = single_spaced(data, title)
 
     lines = list(opening_lines(data, title))
     names, rows = [tidy(name) for name in header.cells], [record.cells for record in following]
