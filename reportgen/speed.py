@@ -48,7 +48,10 @@ def prepare_to_render(settings: Settings) -> None:
 
 @contextmanager
 def importing_while_reading(table: Path | None) -> Iterator[None]:
-    """Arrow reads a large table without the interpreter's lock, so let a thread load the fit's libraries meanwhile."""
+    """Arrow reads a large table without the interpreter's lock, so let a thread load the fit's libraries meanwhile.
+
+    The analysis waits for them only when it is about to fit, in `one_blas_thread`.
+    """
     with ThreadPoolExecutor(1) as thread:
         with suppress(OSError):  # Reading will say what is wrong with the file.
             if table and table.stat().st_size > LARGE_FILE_BYTES:

@@ -36,7 +36,7 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int
         return
     running: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(THREADS, thread_name_prefix=__name__) as threads:
-        for item in items:
+        for item in items:  # A copy of the context gives each thread the caller's `np.errstate`.
             running.append(threads.submit(copy_context().run, work, item))
             if len(running) > THREADS:
                 yield running.popleft().result()
@@ -54,7 +54,10 @@ def over_blocks(work: Callable[[slice], Result], rows: int, columns: int) -> lis
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """BLAS's own threads would make the last digits depend on the number of cores, so hold it to one for a while."""
+    """BLAS's own threads would make the last digits depend on the number of cores, so hold it to one for a while.
+
+    If another thread is loading libraries, wait for it first.
+    """
     with LOADING_LIBRARIES:
         import_module("scipy.linalg")  # scipy has a BLAS of its own, which can only be limited once it is loaded.
     limit: AbstractContextManager[object] = find_thread_pools(len(sys.modules)).limit(limits=1, user_api="blas")

@@ -52,17 +52,14 @@ def add_quantity_notices(dataset: Dataset, settings: Settings) -> Dataset:
     """
     quantities = {variable.name: values for variable, values in dataset.columns() if not variable.levels}
     rows = sample_independent_rows(dataset)
-    declared = {each.name for each in dataset.variables if each.written_unit or settings.column(each.name).kind}
-    undeclared = (
-        {} if settings.scores else {name: each[rows] for name, each in quantities.items() if name not in declared}
-    )
-    coded = [name for name, values in undeclared.items() if may_be_codes(name, values, dataset.truth[rows])]
-    unproven = [
-        name for name in undeclared if name not in coded and could_be_codes(name, quantities[name], dataset.groups)
-    ]
+    settled = {each.name for each in dataset.variables if each.written_unit or settings.column(each.name).kind}
+    unsettled = [] if settings.scores else [name for name in quantities if name not in settled]
+    coded = [name for name in unsettled if are_probably_codes(name, quantities[name][rows], dataset.truth[rows])]
+    others = [name for name in unsettled if name not in coded]
+    possible = [name for name in others if are_possibly_codes(name, quantities[name], dataset.groups)]
     zeros = find_suspect_zeros({name: each for name, each in quantities.items() if not has_true_zeros(name, settings)})
     warnings = [kind(columns=names) for kind, names in ((CodedNumbers, coded), (ZerosApart, zeros)) if names]
-    reminders = (PossibleCodes(columns=unproven),) if unproven else ()
+    reminders = (PossibleCodes(columns=possible),) if possible else ()
     return replace(dataset, notices=(*dataset.notices, *warnings), private_notices=reminders)
 
 
@@ -73,7 +70,7 @@ def sample_independent_rows(dataset: Dataset) -> Ints:
     return rows if dataset.groups is None else rows[np.unique(dataset.groups[rows], return_index=True)[1]]
 
 
-def could_be_codes(name: str, values: Floats, groups: Ints | None) -> bool:
+def are_possibly_codes(name: str, values: Floats, groups: Ints | None) -> bool:
     """Whether these could be labels: by their spread, by their name, or as they rank the rows of each group."""
     found = Frequencies.count(values[:: len(values) // SAMPLED_ROWS + 1])
     if len(found.values) < 3 or (found.values % 1).any():
@@ -98,7 +95,7 @@ def has_true_zeros(name: str, settings: Settings) -> bool:
     return 0 in numbers_among({*settings.not_missing, *settings.column(name).not_missing})
 
 
-def may_be_codes(name: str, values: Floats, truth: Flags) -> bool:
+def are_probably_codes(name: str, values: Floats, truth: Flags) -> bool:
     """Whether these are whole numbers that fit far better as levels.
 
     They are suspect whatever the outcome if they are named codes, or are few and scattered as 11, 24 and 93 are.

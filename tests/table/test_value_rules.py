@@ -11,7 +11,7 @@ from reportgen.table.columns.identifiers import looks_like_person_id, measure_cl
 from reportgen.table.columns.kinds import Numbers
 from reportgen.table.columns.numbering import Frequencies
 from reportgen.table.columns.unknown import find_unknown_codes, has_zeros_apart
-from reportgen.table.doubts import may_be_codes
+from reportgen.table.doubts import are_probably_codes
 
 RANDOM = np.random.default_rng(2)
 SCALE, AGES, AMOUNTS = RANDOM.integers(0, 11, 300), RANDOM.integers(18, 66, 300), RANDOM.lognormal(5, 1, 300).round(2)
@@ -191,7 +191,7 @@ def test_a_count_whose_risk_turns_once_is_no_code():
     random = np.random.default_rng(0)
     siblings = random.poisson(1.5, 3000)
     y = random.logistic(size=3000) < np.array([-1, 1, 0.5, -1, -2])[np.minimum(siblings, 4)]
-    assert not may_be_codes("x", siblings.astype(float), y)
+    assert not are_probably_codes("x", siblings.astype(float), y)
 
 
 def test_codes_that_the_outcome_cannot_show_are_still_pointed_out():
@@ -257,7 +257,7 @@ def test_possible_codes_are_told_from_quantities(values, counts, is_listed):
 
 @pytest.mark.parametrize("values", [np.repeat(np.arange(2001, 2017), 100), RANDOM.normal(50, 8, 1600).round()])
 def test_years_and_measurements_are_no_codes_however_uneven_their_risk(values):
-    assert not may_be_codes("x", values.astype(float), values % 2 == 0)
+    assert not are_probably_codes("x", values.astype(float), values % 2 == 0)
 
 
 def test_numbers_that_determine_another_column_are_units_whatever_the_outcome():
@@ -415,7 +415,7 @@ def false_alarms(draw, seed):
         "code": find_unknown_codes(values),
         "zeros": has_zeros_apart(values),
         "units": looks_like_person_id(column, truth) or measure_clustering(column, truth),
-        "levels": may_be_codes("x", values, truth),
+        "levels": are_probably_codes("x", values, truth),
     }
     return [rule for rule, fired in verdicts.items() if fired]
 

@@ -8,7 +8,8 @@ from reportgen.analysis.common import Floats, Ints
 
 FEW_CODES = 12
 LONGEST_SHORT_COUNT = 100
-MOSTLY = 0.7
+ROUND_SHARE = 0.7  # of the values. When more than that are multiples of 5, they are doses or amounts.
+# Slight thinning spares a column a note. It must be clear to overrule the zeros that pad a code.
 SLIGHT_THINNING, CLEAR_THINNING = 0.2, 0.7
 YEARS = (1700, 2100)
 
@@ -36,7 +37,8 @@ class Frequencies:
         median = self.values[np.searchsorted(self.rows.cumsum(), self.rows.sum() / 2)]
         remoteness = np.abs(self.values - median).argsort().argsort()
         correlation = float(np.corrcoef(remoteness, -np.log(self.rows))[0, 1])
-        return correlation if correlation > 2.3 / np.sqrt(len(self.rows) - 1) else 0
+        by_chance = 2.3 / np.sqrt(len(self.rows) - 1)  # labels pass this once in a hundred
+        return correlation if correlation > by_chance else 0
 
     @property
     def thin_out(self) -> bool:
@@ -54,6 +56,7 @@ class Frequencies:
         if self.values[0] != 0 or len(self.values) <= 3 or self.values[-1] > LONGEST_SHORT_COUNT:
             return False
         rows = np.bincount(self.values.astype(int), self.rows)  # a value that is skipped has none
+        # Under a single peak, no value has a commoner one on each side of it.
         rim = np.minimum(np.maximum.accumulate(rows), np.maximum.accumulate(rows[::-1])[::-1])
         has_a_dip = (rim - rows > 2 * np.sqrt(rim + rows)).any()
         has_a_leap = (rows[1:] > 10 * (rows[:-1] + 1)).any()
@@ -68,7 +71,7 @@ class Frequencies:
         """
         if len(self.values) < 3 or (self.values % 1).any() or self.values[0] < 0:
             return False
-        if self.are_years or np.mean(self.values % 5 == 0) > MOSTLY:
+        if self.are_years or np.mean(self.values % 5 == 0) > ROUND_SHARE:
             return False
         if len(self.values) <= FEW_CODES:
             return not self.are_a_short_count
