@@ -265,6 +265,8 @@ def test_a_fall_cannot_pass_for_want_of_a_reference_value():
         ({"intercept": -4e-15}, {"intercept": -8e-15}, []),
         ({"intercept": 0.0}, {"intercept": 3e-13}, []),
         ({"intercept": 1e-9}, {"intercept": 2e-9}, ["m.intercept"]),
+        ({"calibration": {"intercept": 1.1e-6}}, {"calibration": {"intercept": 1.10002e-6}}, []),
+        ({"calibration": {"intercept": 1.1e-6}}, {"calibration": {"intercept": 1.11e-6}}, ["m.calibration.intercept"]),
         ({"p_value": 1e-20}, {"p_value": 2e-20}, ["m.p_value"]),
         ({"estimate": 4e-14, "std_error": 1e-14}, {"estimate": 8e-14, "std_error": 1e-14}, ["m.estimate"]),
         ({"estimate": 4e-9, "std_error": 1e6}, {"estimate": 8e-9, "std_error": 1e6}, []),

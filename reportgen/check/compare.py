@@ -13,6 +13,7 @@ from reportgen.snapshot import Snapshot, section, stored_format, stored_notices,
 
 TOLERANCE = 1e-6  # The relative difference that is accepted by default.
 NOISE = 1e-11  # Rounding never moves a value that is zero in theory by as much as this.
+LOG_ODDS_NOISE = 1e-9  # Predicted log-odds are rounded to nine decimals, and a large table's folds settle no closer.
 EXPLANATORY = ("format_version", "versions", "source")  # These help to explain a difference, and never are one.
 NOT_RESULTS = (*EXPLANATORY, "settings", "notices")
 # These notices go once the columns are named or declared, as a recomputation or `init` does, though no number moves.
@@ -111,6 +112,8 @@ class FlatSnapshot:
         """The largest change in this value that may be mere rounding, however small the value is."""
         if keys[-1].endswith(("p_value", "std_error")):
             return 0  # These are never zero in theory, and may be truly tiny.
+        if "calibration" in keys and keys[-1].endswith("intercept"):
+            return LOG_ODDS_NOISE  # Out of fold, it is all but 0.
         std_error = self.values.get((*keys[:-1], "std_error"))
         if keys[-1] == "estimate" and is_number(std_error):
             return NOISE * std_error  # A coefficient's size depends on its column's unit, as its standard error does.
