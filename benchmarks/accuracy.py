@@ -24,7 +24,9 @@ def boosting_auc(path):
 
 def compare(folder):
     subprocess.run(["Rscript", "public_tables.R"], cwd=folder, check=True)
-    heading("Table", "Rows", "Rows lost", "Default model", "Straight, complete rows", "Boosting", "Less boosting")
+    heading(
+        "Table", "Rows", "Rows lost", "Default model", "Straight, complete rows", "Boosting", "Default less boosting"
+    )
     aucs, lost = [], {}
     for path in sorted(folder.glob("public/*.csv")):
         # Grouping would draw other folds than boosting's.

@@ -1,6 +1,6 @@
 """Running numpy and Arrow on two cores. They release the interpreter's lock, so threads are enough.
 
-The operator @ keeps the lock when its result is small, however large its operands, so threaded code calls `dot`.
+The operator @ keeps the lock when its result is small, however large its operands, so threaded code prefers `dot`.
 """
 
 import sys

@@ -15,7 +15,7 @@ def block_loglike(design: Floats, classes: Floats, log_odds: Floats) -> Floats:
 
 
 def block_score(design: Floats, classes: Floats, log_odds: Floats) -> Floats:
-    return np.asarray((classes - logistic(log_odds)) @ design)
+    return np.asarray((classes - logistic(log_odds)) @ design)  # `dot` would copy a block of a larger matrix
 
 
 def block_hessian(design: Floats, classes: Floats, log_odds: Floats) -> Floats:

@@ -29,7 +29,10 @@ class LargeLogit(Logit):  # type: ignore[misc]
 
     @cached_property
     def _latest(self) -> dict[Contribution, tuple[bytes, Floats]]:
-        """The latest sum of each kind, with its params. The fit, its tests and its folds all ask for the last ones."""
+        """The latest sum of each kind, with the params that gave it.
+
+        statsmodels computes all three at the estimates. The deviance and the folds then need the same ones.
+        """
         return {}
 
     def _sum(self, contribution: Contribution, params: Floats) -> Floats:
@@ -37,12 +40,13 @@ class LargeLogit(Logit):  # type: ignore[misc]
 
         def contribute(rows: slice) -> Floats:
             log_odds = self.exog[rows] @ params
-            return contribution(
-                self.exog[rows], self.endog[rows], log_odds if offset is None else log_odds + offset[rows]
-            )
+            if offset is not None:
+                log_odds += offset[rows]
+            return contribution(self.exog[rows], self.endog[rows], log_odds)
 
-        at, total = self._latest.get(contribution, (None, params))
-        if at != params.tobytes():
+        # Other threads may replace the latest sum meanwhile, so it is read only once.
+        latest = self._latest.get(contribution)
+        if latest is None or latest[0] != params.tobytes():
             total = reduce(np.add, over_blocks(contribute, *self.exog.shape))
-            self._latest[contribution] = params.tobytes(), total
-        return total.copy()
+            latest = self._latest[contribution] = params.tobytes(), total
+        return latest[1].copy()

@@ -71,7 +71,10 @@ def sample_independent_rows(dataset: Dataset) -> Ints:
 
 
 def are_possibly_codes(name: str, values: Floats, groups: Ints | None) -> bool:
-    """Whether these could be labels: by their spread, by their name, or as they rank the rows of each group."""
+    """Whether these whole numbers could be codes, though the outcome does not show it.
+
+    The signs are how their values are spread, a name such as N°, and never repeating within a group.
+    """
     found = Frequencies.count(values[:: len(values) // SAMPLED_ROWS + 1])
     if len(found.values) < 3 or (found.values % 1).any():
         return False
@@ -99,7 +102,7 @@ def are_probably_codes(name: str, values: Floats, truth: Flags) -> bool:
     """Whether these are whole numbers that fit far better as levels.
 
     They are suspect whatever the outcome if they are named codes, or are few and scattered as 11, 24 and 93 are.
-    Years never are, nor are the many values of a measurement, which thin out.
+    Unless they are so named, years are never suspect, nor is a measurement, whose many values thin out.
     """
     known = ~np.isnan(values)
     values, truth = values[known], truth[known]

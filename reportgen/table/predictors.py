@@ -38,7 +38,10 @@ def read_predictors(table: Table, chosen: Sequence[int], taken: Collection[int],
 
 
 def read_columns(table: Table, indices: Sequence[int], rows: int, problems: Problems) -> list[Column]:
-    """Read these columns. Stop at once if the usable ones are past a limit on this many rows, however they are read."""
+    """Read these columns, of a table that has this many `rows`.
+
+    Too many usable columns, or too many cells, stop the reading at once. Too many terms go into `problems`.
+    """
 
     def attempt(index: int) -> tuple[Column | None, Problems]:
         own = Problems()  # each thread has its own, so that problems are listed in the order of the columns
@@ -60,13 +63,16 @@ def read_columns(table: Table, indices: Sequence[int], rows: int, problems: Prob
 
 def check_terms(terms: Counter[str], title: str, problems: Problems) -> None:
     """Note a problem if the columns have too many terms in all. Its remedy leaves out those that have the most."""
+    remaining = terms.total()
     try:
-        limits.TERMS.enforce(left := terms.total(), title)
+        limits.TERMS.enforce(remaining, title)
     except TableError as error:
         problems.errors.append(error)
-        for name, count in terms.most_common():
-            if left > limits.TERMS.most:
-                problems.columns[name], left = IGNORED, left - count
+    for name, count in terms.most_common():
+        if remaining <= limits.TERMS.most:
+            break
+        problems.columns[name] = IGNORED
+        remaining -= count
 
 
 def read_predictor(table: Table, cells: Cells) -> Column | None:
@@ -153,11 +159,13 @@ def leave_out_by_rows(columns: Sequence[Column], settings: Settings, rows: Flags
     """Leave out the optional columns that identify people, or whose gaps would cost too many of these `rows`."""
     used = slice(None) if rows.all() else rows  # a slice copies nothing
     usable = [each for each in columns if isinstance(each, Usable)]
+    if all(is_insisted_on(each.name, settings) for each in usable):
+        return list(columns)
     on_rows = [each.take(used) for each in usable]
     optional = [each for each in on_rows if not is_insisted_on(each.name, settings)]
     people = [each.name for each in optional if identifiers.looks_like_person_id(each, truth[used], on_rows)]
     reasons = dict.fromkeys(people, "identifier")
-    if settings.drops_incomplete_rows and optional:
+    if settings.drops_incomplete_rows:
         usable = [each for each in usable if each.name not in reasons]
         reasons |= dict.fromkeys(find_costly_gaps(usable, [each.name for each in optional], rows, truth), "gaps")
     return [Unusable(each.name, reasons[each.name]) if each.name in reasons else each for each in columns]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis.common import Flags, Ints
+from reportgen.analysis.common import Flags, Floats, Ints
 from reportgen.analysis.dataset import numbered
 from reportgen.config.settings import Settings
 from reportgen.errors import SettingsError
@@ -19,7 +19,7 @@ from reportgen.table.people import find_people, find_stems, read_people
 from reportgen.table.tables import Tables, split_column
 
 COPIED_SHARE = 0.1  # of the rows. Fewer copies change the estimates little.
-MOST_PATTERNS = 1.5  # of whole rows, for each pattern of the predictors that have many values
+MOST_PATTERNS = 1.5  # different whole rows, on average, among those that agree on the predictors with many values
 UNLIKELY_TWIN = 0.02  # the chance that another row has the same values, were the columns independent
 VARIED_PREDICTORS = 3  # with fewer predictors of many values, equal rows are no surprise
 
@@ -128,7 +128,7 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
             texts = [to_text(table.cells(table.grid.find(name)).raw).cast(pa.large_string()) for table in tables.each]
             codes.append(value_codes(pa.concat_arrays([text.combine_chunks() for text in texts]))[complete])
     copies = row_codes(codes)
-    # If rows that share their measurements often differ otherwise, those were taken on a site and not on each row.
+    # Animals from one site share its measurements, but differ in the other columns. Copies agree on those too.
     if copies.max() > MOST_PATTERNS * row_codes(varied).max():
         return None
     # A row of common values, such as zeros and ceilings, has twins by chance. Only the other rows' twins count.
@@ -138,7 +138,7 @@ def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewe
     return copies if count_repeats(copies[expected_twins < UNLIKELY_TWIN], None) >= fewest else None
 
 
-def count_surely_distinct(values: Sequence[np.ndarray]) -> int:
+def count_surely_distinct(values: Sequence[Floats]) -> int:
     """Count the different hashes of the rows. That is quick, and there are at least as many different rows."""
     hashes = np.zeros(len(values[0]), dtype=np.int64)
     for each in values:

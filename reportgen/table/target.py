@@ -66,7 +66,8 @@ def read_two_classes(cells: Cells) -> Levels:
         f"The target {column.name!r} must have exactly two values, but has {len(counted)}: "
         f"{', '.join(values) or 'none'}. Mend or group its values{unknown}, or choose another --target."
     )
-    # A further value is likely to mean unknown if it is rare, or beside yes and no. But a 2 may well be a third class.
+    # Further values probably mean unknown if they are rare. Beside a pair such as yes and no, so do common ones,
+    # except for a 2, which may well be a third class.
     are_rare = sum(count for _, count in counted[2:]) <= RARE_SHARE * column.filled
     is_a_yes_or_no = known_positive({class_key(level): level for level, _ in counted[:2]}) and "2" not in others
     raise cells.error(message, missing=others) if unknown and (are_rare or is_a_yes_or_no) else TableError(message)

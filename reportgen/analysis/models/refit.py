@@ -48,7 +48,7 @@ class Refitter:
     def _settle(self, rows: Ints) -> Floats | None:
         """The estimates without these rows, or None if the steps do not converge."""
         left_out = logit(self._dataset.truth[rows], take_rows(self._table.exog, rows))
-        start, finite, size = self._whole.optimum.params, self._finite, len(self._dataset.truth)
+        start, finite, table_rows = self._whole.optimum.params, self._finite, len(self._dataset.truth)
         if not finite.size:
             return start
         own_score, own_hessian = left_out.score(start), left_out.hessian(start)
@@ -57,24 +57,25 @@ class Refitter:
         except scipy.linalg.LinAlgError:
             return None
         # A term that hardly varies on the remaining rows may now be aliased.
-        if factor[0].diagonal().min() ** 2 < 1e-7 * size:
+        if factor[0].diagonal().min() ** 2 < 1e-7 * table_rows:
             return None
         covariance = finite @ scipy.linalg.cho_solve(factor, finite.T, check_finite=False)
 
         step = covariance @ (self._score - own_score)
         params: Floats = start + step
-        shrinkage = 0.0
+        shrinkage = 0.0  # how much shorter each step is than the one before, if that is already known
         if len(rows) >= LARGE_FOLD_ROWS:
-            # A large fold is a fair sample of the table. How its own score bends along the first step tells most of
-            # what the second would find, at a tenth of the cost.
-            bend = left_out.score(params) - own_score - own_hessian @ step
-            correction = covariance @ bend * (size / len(rows) - 1)
+            # The first step takes the score to be linear, and the second mends the error that this makes. A large
+            # fold is a fair sample of the table, so its own rows give most of that error without a pass over the rest.
+            own_error = left_out.score(params) - own_score - own_hessian @ step
+            correction = covariance @ own_error * (table_rows / len(rows) - 1)
             params, shrinkage = params + correction, np.abs(correction).max() / np.abs(step).max()
         for _ in range(MOST_STEPS):
-            previous, step = np.abs(step).max(), covariance @ (self._table.score(params) - left_out.score(params))
+            previous = np.abs(step).max()
+            step = covariance @ (self._table.score(params) - left_out.score(params))
             params, length = params + step, np.abs(step).max()
             next_length = length * max(shrinkage, length / previous)  # the steps shrink by a steady factor
-            if length < 1e-13 or next_length < LAST_STEP * max(1, size / 100_000):
+            if length < 1e-13 or next_length < LAST_STEP * max(1, table_rows / 100_000):
                 return params
             if not length < previous:
                 return None

@@ -60,8 +60,12 @@ class Sampler:
 
 
 def keep_small_enough(candidates: Ints, left: int) -> Ints:
-    """Keep the candidates that are below `left`, which falls by one each time that one is kept."""
-    is_kept = candidates <= left - len(candidates)  # whatever becomes of the others
+    """Keep the candidates that are below `left`, which falls by one each time that one is kept.
+
+    Most are so small that they pass even if all the earlier ones are kept. Only the doubtful ones are taken in turn.
+    Each has `room`, and passes if fewer doubtful ones than that were kept before it.
+    """
+    is_kept = candidates <= left - len(candidates)
     room = left - candidates - is_kept.cumsum()
     doubtful, taken = np.flatnonzero(~is_kept & (room > 0)), list[int]()
     for place, spare in zip(doubtful.tolist(), room[doubtful].tolist(), strict=True):

@@ -21,6 +21,7 @@ MANY_VALUES = 20  # beyond this many, levels need several rows each to be predic
 FEWEST_ROWS_FOR_A_LEVEL = 8  # on average, once there are many levels
 OLDEST_AGE = 120  # a table may be sorted by age, which then counts up from 1 as an identifier does
 OPENING_ROWS = 1_000
+EXAMINED_PEOPLE = 1_000  # those with the lowest numbers, which are enough to tell
 LONG_NUMBER_DIGITS = 8  # as in a telephone or a student number
 PROSE_WORDS = 5  # on average, which is more than a name has
 BALANCED_SHARE = 0.8
@@ -129,13 +130,14 @@ def looks_like_serial_numbers(column: Numbers) -> bool:
     found = Frequencies.count(column.values)
     is_sorted = (np.diff(column.values[~column.missing]) >= 0).all()
     is_balanced = np.mean(found.rows == np.median(found.rows)) > BALANCED_SHARE
-    return bool(found.count_from_one or is_sorted or (is_balanced and len(found.values) > np.ptp(found.values) / 2))
+    return bool(found.count_from_one or is_sorted or (is_balanced and found.fill_their_range))
 
 
 def counts_up_in_runs(column: Numbers) -> bool:
-    """Whether numbers go up by one as the rows go down, in a way that sorted ages or years would not.
+    """Whether numbers go up by one as the rows go down, as those of people who were numbered in order do.
 
-    They then pass any age, or are mostly on one row each. A few rows may be out of place.
+    A table may also be sorted by age or by year. So the numbers must not be years, and must either exceed any age or
+    seldom repeat. A few rows may be out of place.
     """
     steps = np.diff(column.values)
     moves = steps[steps != 0]
@@ -182,13 +184,13 @@ def looks_like_person_id(column: Usable, truth: Flags, others: Sequence[Usable] 
         return True  # whatever the outcome
     if measure_clustering(column, truth):
         return is_named_so or looks_like_serial_numbers(column)
-    return is_borne_out_by(others, column)
+    return determines_another_column(column, others)
 
 
-def is_borne_out_by(others: Sequence[Usable], column: Numbers) -> bool:
-    """Whether numbers count people from 1, as shown by another column that has one value for each person."""
+def determines_another_column(column: Numbers, others: Sequence[Usable]) -> bool:
+    """Whether many numbers count from 1, and another column has one value for each, as a person has one sex."""
     found = Frequencies.count(column.values)
     if len(found.values) <= MANY_VALUES or found.rows.mean() > MOST_ROWS_EACH or not found.count_from_one:
         return False
-    rows = np.flatnonzero(column.values <= OPENING_ROWS)  # the first people are enough
+    rows = np.flatnonzero(column.values <= EXAMINED_PEOPLE)
     return any(determines(column.values[rows], other.take(rows).values) for other in others)

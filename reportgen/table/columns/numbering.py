@@ -9,7 +9,8 @@ from reportgen.analysis.common import Floats, Ints
 FEW_CODES = 12
 LONGEST_SHORT_COUNT = 100
 ROUND_SHARE = 0.7  # of the values. When more than that are multiples of 5, they are doses or amounts.
-# Slight thinning spares a column a note. It must be clear to overrule the zeros that pad a code.
+# Two levels of `Frequencies.thinning`. The first keeps a column out of the notes on codes. The second is needed to read
+# padded numbers, such as 045, as a quantity.
 SLIGHT_THINNING, CLEAR_THINNING = 0.2, 0.7
 YEARS = (1700, 2100)
 
@@ -28,6 +29,11 @@ class Frequencies:
     @property
     def are_years(self) -> bool:
         return bool(YEARS[0] < self.values[0] and self.values[-1] < YEARS[1])
+
+    @property
+    def fill_their_range(self) -> bool:
+        """Whether about half of the whole numbers from the lowest value to the highest occur, or more."""
+        return bool(len(self.values) > np.ptp(self.values) / 2)
 
     @property
     def thinning(self) -> float:
@@ -64,10 +70,10 @@ class Frequencies:
 
     @property
     def could_be_labels(self) -> bool:
-        """Whether nothing in the values themselves shows that they are a quantity.
+        """Whether the values alone leave it open that they are codes.
 
-        Years and round numbers show it. Otherwise a few values may be codes unless they look like a count. Many may be
-        if they count from 1, or if they repeat and all have one length, as postcodes do.
+        Years and round numbers are quantities. Up to a dozen other values may be codes, unless they look like a count.
+        More values may be codes if they count from 1, or if they repeat and all have as many digits, as postcodes do.
         """
         if len(self.values) < 3 or (self.values % 1).any() or self.values[0] < 0:
             return False

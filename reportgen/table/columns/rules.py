@@ -127,7 +127,7 @@ def is_padded_measurement(cells: Cells) -> bool:
     if len(cells.distinct) <= FEW_VALUES or (numbers := cells.numbers.plain(cells.text)) is None:
         return False
     found = Frequencies.count(numbers.to_numpy())
-    return bool(len(found.values) > np.ptp(found.values) / 2 and found.thinning > CLEAR_THINNING)
+    return found.fill_their_range and found.thinning > CLEAR_THINNING
 
 
 def read_plain_numbers(cells: Cells) -> Column | None:
@@ -170,9 +170,9 @@ def read_numbers_with_units(cells: Cells) -> Column | None:
 
 def read_ranges(cells: Cells) -> Column | None:
     """Read as levels a few classes such as 0, 1, 2-4 and 5+, which may have a word such as "never" among them."""
-    others = words_among(cells)
-    are_classes = len(cells.distinct) <= FEW_VALUES + 2 and share(matching(others, f"{RANGE}|{BOUND}")) >= 0.5
-    are_classes = are_classes and not share(matching(cells.distinct, r"^-?\d*[.,]\d+$"))
+    if len(cells.distinct) > FEW_VALUES + 2 or share(matching(cells.distinct, r"^-?\d*[.,]\d+$")):
+        return None  # many values, or decimals, are measurements
+    are_classes = share(matching(words_among(cells), f"{RANGE}|{BOUND}")) >= 0.5
     return read_levels(cells) if are_classes else None
 
 

@@ -99,13 +99,15 @@ def has_zeros_apart(values: Floats) -> bool:
     """
     sample = values[:: len(values) // SAMPLED_ROWS + 1]
     others = sample[sample > 0]
-    if not 2 <= np.sum(sample == 0) <= 2 * len(others) or (sample < 0).any() or len(np.unique(others)) <= 10:
+    if not 2 <= np.sum(sample == 0) <= 2 * len(others) or (sample < 0).any():
+        return False
+    if len(distinct := np.unique(others)) <= 10:
         return False
     if others.max() < LARGEST_LOGARITHM and np.allclose(np.exp(others), np.exp(others).round(), rtol=0, atol=0.01):
         return False
     lowest, first_quartile, third_quartile = np.quantile(others, [0, 0.25, 0.75])
     spread = third_quartile - first_quartile
-    usual_step = np.median(np.diff(np.unique(others)))
+    usual_step = np.median(np.diff(distinct))
     return bool(first_quartile > 2 * spread > 0 and lowest > max(first_quartile / 5, 4 * usual_step))
 
 

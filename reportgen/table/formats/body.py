@@ -6,7 +6,7 @@ them or names their line.
 
 import csv
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Ints
@@ -47,17 +48,21 @@ def without_padding(data: bytes, start: int, separator: str) -> bytes:
     return data[:start] + re.sub(quoted_cell, rb"\1", data[start:])
 
 
+def in_blocks(text: memoryview) -> Iterator[NDArray[np.uint8]]:
+    """Give the text as arrays of bytes, which are small enough for work on them to need little memory."""
+    for start in range(0, len(text), BLOCK_BYTES):
+        yield np.frombuffer(text[start : start + BLOCK_BYTES], np.uint8)
+
+
 def count_line_breaks(text: memoryview) -> int:
     """This is several times as fast as `bytes.count`, and lets other threads run."""
-    blocks = np.array_split(np.frombuffer(text, np.uint8), len(text) // BLOCK_BYTES + 1)
-    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in in_blocks(text))
 
 
 def count_quoted_line_breaks(text: memoryview) -> int:
     """Count the line breaks that are inside quoted cells, and so end no row."""
     count, inside = 0, np.False_
-    for start in range(0, len(text), BLOCK_BYTES):
-        block = np.frombuffer(text[start : start + BLOCK_BYTES], np.uint8)
+    for block in in_blocks(text):
         quoted = np.logical_xor.accumulate(block == ord('"')) ^ inside
         count, inside = count + int(np.count_nonzero(quoted & (block == ord("\n")))), quoted[-1]
     return count

@@ -120,8 +120,10 @@ def try_separator(data: bytes, separator: str, title: str, wanted: Sequence[str]
 def single_spaced(data: bytes, title: str) -> bytes:
     """Rewrite columns that are aligned with spaces or tabs so that one space separates them.
 
-    R's write.table escapes a quote with a backslash. That becomes the doubled quote of CSV. If each line already has
-    one space between each two of the header's cells, a space too many marks an empty cell, and stays.
+    R's write.table escapes a quote with a backslash. That becomes the doubled quote of CSV.
+
+    A file is not aligned if all its lines have as many spaces as its single-spaced header. Two spaces in a row then
+    mark an empty cell, so they are kept.
     """
     data = data.replace(b"\t", b" ").replace(b'\\"', b'""')
     header, *rows = [line.rstrip(b"\r\n").split(b" ") for line in opening_lines(data, title) if line.strip()] or [[]]
