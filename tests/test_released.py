@@ -153,7 +153,10 @@ def test_format_2_templates_still_ask_their_questions(edition, cli, format_2):
     assert (f"Il y en a {from_lyon}" in text) == (edition == "solution")
 
 
-def test_a_format_2_handouts_folder_takes_a_latecomer_and_keeps_its_statements_and_answers(cli, format_2):
+@pytest.mark.parametrize(("folder", "files"), [("format-2", 4), ("format-3", 12)])
+def test_a_handouts_folder_takes_a_latecomer_and_keeps_its_statements_and_answers(folder, files, cli):
+    released(folder)
+
     def statements():
         return {path: path.read_bytes() for path in Path("handouts/students").glob("00[13]*/*")}
 
@@ -166,5 +169,38 @@ def test_a_format_2_handouts_folder_takes_a_latecomer_and_keeps_its_statements_a
     assert "--seed" in cli(*command, "--seed", "2").err
     outcome = cli(*command)
     assert (outcome.status, "Kept 2 statements" in outcome.out, "Wrote 1 statement" in outcome.out) == (0, True, True)
-    assert (len(handed_out), statements()) == (4, handed_out)
+    assert (len(handed_out), statements()) == (files, handed_out)
     pd.testing.assert_frame_equal(key().loc[old_key.index, old_key.columns], old_key)
+
+
+@pytest.fixture
+def format_3():
+    released("format-3")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "lab.json",
+        "evaluation.json patients.csv",
+        "evaluation.pdf patients.csv",
+        "plain.json patients.csv",
+        "tested.json patients.csv",
+        "scores.json predictions.csv",
+        "course.json course.toml --trust",
+    ],
+)
+def test_a_format_3_reference_still_passes(arguments, cli, format_3):
+    outcome = cli("check", *arguments.split())
+    assert outcome.status == 0, outcome
+
+
+def test_a_format_3_project_and_its_templates_still_build(cli, format_3):
+    outcome = cli("build", "evaluation.toml")
+    assert outcome.status == 0, outcome
+    assert all(words in Page.at("output").text for words in ("Cardiologie", "Les coefficients.", "Déviance", "AIC"))
+
+
+def test_the_project_file_that_init_wrote_in_format_3_keeps_its_people_together(cli, format_3):
+    outcome = cli("build", "started.toml", "--format", "json")
+    assert (outcome.status, "180 groups by 'patient_id'" in outcome.out + outcome.err) == (0, True), outcome

@@ -1,0 +1,2 @@
+def compute(data):
+    return {"lyon": (data["centre"] == "Lyon").sum()}
