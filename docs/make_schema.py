@@ -1,8 +1,11 @@
-"""Write results.schema.json: shapes from the dataclasses, meanings from results.md."""
+"""Bring the shapes of results.schema.json up to date with the dataclasses.
+
+The meanings are written in that file, and are kept. A new key gets an empty description, to be filled in there. An
+inherited key takes that of the class that declares it.
+"""
 
 import dataclasses
 import json
-import re
 import types
 import typing
 from pathlib import Path
@@ -17,15 +20,11 @@ SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string", type
 
 def meanings():
     """By kind of object, then by key."""
-    found = {}
-    for kind, body in re.findall(
-        r"^##+ (\w+)\n([^#]*(?:(?<!\n)#[^#]*)*)", (HERE / "results.md").read_text("utf-8"), re.M
-    ):
-        rows = re.findall(r"^\| (`.*?) \| (.*) \|$", body, re.M)
-        found[kind] = {
-            key: re.sub(r"\[(.*?)\]\(.*?\)", r"\1", text) for keys, text in rows for key in keys.split("`")[1::2]
-        }
-    return found
+    current = json.loads((HERE / "results.schema.json").read_bytes())
+    kinds = current["$defs"] | {"Results": current}
+    return {
+        name: {key: each["description"] for key, each in kind["properties"].items()} for name, kind in kinds.items()
+    }
 
 
 def schema():
@@ -34,10 +33,8 @@ def schema():
     def meaning(kind, key):
         if key.endswith("_ci"):
             return f"The 95 % interval of {key.removesuffix('_ci')}, low then high"
-        known = [documented[base.__name__][key] for base in kind.__mro__ if key in documented.get(base.__name__, {})]
-        if not known:
-            raise SystemExit(f"results.md does not give the meaning of {kind.__name__}.{key}")
-        return known[0]
+        known = (documented.get(base.__name__, {}).get(key) for base in reversed(kind.__mro__))
+        return next(filter(None, known), "")
 
     def record(kind, hints):
         hidden = {field.name for field in dataclasses.fields(kind) if not field.metadata.get("stored", True)}

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from reportgen.analysis.results import Results
     from reportgen.api import Report, analyse, assert_unchanged
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["Report", "ReportgenError", "Results", "analyse", "assert_unchanged"]
 
 

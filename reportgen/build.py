@@ -22,7 +22,7 @@ from reportgen.analysis.run import run
 from reportgen.analysis.sampling.subsample import subsample
 from reportgen.config.settings import CODE_FORMATS, EXPORT_FORMATS, FILE_NAMES, CoverOptions, Settings, declared_options
 from reportgen.errors import RenderError
-from reportgen.output import Saved, kept_names, publish
+from reportgen.output import Saved, kept_names, publish, refuse_another_tables_report, seen_from
 from reportgen.own_code import refuse_unrunnable, run_own_code
 from reportgen.render.document import Document, make_document
 from reportgen.render.folders import Folders, templates_in
@@ -207,7 +207,9 @@ class Build:
 
     def save(self, log: RenderLog, force: bool = False) -> Saved:
         """Render the files, and write them to the settings' folder. See `output.publish` for `force`."""
-        folder = self.settings.out
+        folder, table = self.settings.out, self.settings.table
+        if table and folder in self.settings.outside and not force:
+            refuse_another_tables_report(folder, table, self.results.source.sha256)
         files = self.render(log, beside=[*self.file_names, *kept_names(folder, self.fingerprint)])
         return publish(
             folder,
@@ -215,6 +217,7 @@ class Build:
             self.fingerprint,
             input_files(self.settings),
             force,
+            notes={"table": seen_from(folder, table)} if table and folder in self.settings.outside else {},
             pictures=log.pictures,
             is_statement=self.settings.edition == "statement",
         )

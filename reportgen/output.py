@@ -81,14 +81,14 @@ def digest(path: Path) -> str | None:
     return hashlib.sha256(content.replace(b"\r\n", b"\n") if is_text else content).hexdigest()
 
 
+def seen_from(folder: Path, path: Path) -> str:
+    """A record names a file by its path from the folder, so that the project can be moved as a whole."""
+    folder, path = folder.resolve(), path.resolve()
+    return os.path.relpath(path, folder) if path.drive == folder.drive else str(path)
+
+
 def hash_pictures(pictures: Iterable[Path], folder: Path) -> dict[str, str | None]:
-    """Each picture is named by its path from the folder, so that the project can be moved as a whole."""
-    hashes = {}
-    folder = folder.resolve()
-    for path in map(Path.resolve, pictures):
-        name = os.path.relpath(path, folder) if path.drive == folder.drive else str(path)
-        hashes[name] = digest(path)
-    return hashes
+    return {seen_from(folder, path): digest(path.resolve()) for path in pictures}
 
 
 def kept_names(folder: Path, build: str) -> list[str]:
@@ -242,6 +242,21 @@ def refuse_statement(folder: Path) -> None:
                 f"Nothing was written: {folder} holds answers ({listed(answers, 2)}), which must not lie beside a "
                 "statement. Choose another --out, or allow it with --force."
             )
+
+
+def refuse_another_tables_report(folder: Path, table: Path, sha256: str) -> None:
+    """A project may come from anyone, so outside its own folder it replaces only a report on its own table.
+
+    That is one whose record names the table, or whose files give the table's hash.
+    """
+    record = FolderRecord.read(folder / RECORD)
+    files = [folder / name for name in record.files if (folder / name).is_file()]
+    is_named = record.notes.get("table") == seen_from(folder, table)
+    if files and not is_named and not any(sha256.encode() in path.read_bytes() for path in files):
+        raise OutputError(
+            f"Nothing was written: {folder} lies outside the project's folder, and holds the report of another table. "
+            "Choose another --out, or allow it with --force."
+        )
 
 
 def publish(

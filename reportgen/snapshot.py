@@ -15,7 +15,7 @@ from reportgen.text import decode, read_bytes
 if TYPE_CHECKING:
     from reportgen.analysis.results import Results
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 LIBRARIES = ("numpy", "pandas", "pyarrow", "scipy", "statsmodels")
 REPORT_SUFFIXES = (".json", ".html", ".htm", ".pdf")
 BLOCK_ID = "reportgen-results"  # The id of the <script> in which a page carries its results.

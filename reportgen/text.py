@@ -9,7 +9,7 @@ from reportgen.errors import ReportgenError
 
 # Characters that show nothing. Joiners mean something in Arabic and Indic scripts and in emoji, so they are kept there.
 INVISIBLE = re.compile(
-    "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|(?<![^\0-\u05ff])[\u200c\u200d]"
+    "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]|(?<![^\0-\u05ff])[\u200c\u200d]"
 )
 # A sign of UTF-8 read in another encoding, such as Ã© for é. ftfy is slow to import, so it is called only on this sign.
 MAYBE_GARBLED = re.compile("Ã|[Â-ô][^\\0-\\x7fÀ-ÿ]")

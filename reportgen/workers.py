@@ -140,8 +140,12 @@ def serve() -> NoReturn:
         # Keep the standard output for replies, and send anything else that is written there to the null device.
         replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+        # On Windows, importing numpy before 2.6 inspects the standard input, and waits for any read that is under way
+        # there (numpy's issue 24290). So the orders are read from a duplicate, and the null device takes their place.
+        orders = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
         messages: SimpleQueue[bytes] = SimpleQueue()
-        threading.Thread(target=read_messages, args=(messages,), daemon=True).start()
+        threading.Thread(target=read_messages, args=(orders, messages), daemon=True).start()
         # A large reply fills the pipe until the caller reads it. A thread sends it, so that the work goes on.
         sender = ThreadPoolExecutor(1)
         with quietly(), rare_garbage_collection():
@@ -158,11 +162,11 @@ def serve() -> NoReturn:
         os._exit(0)
 
 
-def read_messages(messages: SimpleQueue[bytes]) -> None:
+def read_messages(orders: IO[bytes], messages: SimpleQueue[bytes]) -> None:
     """Queue what the caller sends. The pipe closes when the caller ends, however it ends, and that stops the worker."""
     try:
         while True:
-            messages.put(pickle.load(sys.stdin.buffer))
+            messages.put(pickle.load(orders))
     finally:
         messages.put(b"")
         _thread.interrupt_main()

@@ -153,7 +153,7 @@ def test_a_project_may_not_take_its_templates_from_a_folder_above_it(cli):
     patients().to_csv("t.csv", index=False)
     write("sent/reportgen.toml", 'table = "../t.csv"\ntarget = "y"\ntemplates = ".."\nformat = "json"')
     outcome = cli("build", "sent/reportgen.toml")
-    assert (outcome.status, "above the project" in outcome.err) == (2, True)
+    assert (outcome.status, "lies outside" in outcome.err) == (2, True)
     assert cli("build", "sent/reportgen.toml", "--templates", ".").status == 0
 
 
@@ -287,3 +287,18 @@ def test_a_full_or_closed_stream_exits_2_without_a_traceback():
     done = run_with("check", reference, reference, stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (2, "")
+
+
+def test_running_out_of_memory_is_said_plainly(cli, monkeypatch):
+    def exhaust(*_, **__):
+        raise MemoryError
+
+    monkeypatch.setattr("reportgen.build.analyse", exhaust)
+    outcome = cli("build", "--format=json")
+    assert (outcome.status, outcome.err.startswith("reportgen: error: Out of memory")) == (2, True)
+
+
+def test_a_character_that_xml_forbids_does_not_stop_the_figures(cli, pango):
+    patients().replace("cardio", "car\ufffedio").to_csv("t.csv", index=False)
+    assert cli("build", "t.csv", "--target=y", "--format=html,pdf").status == 0
+    assert "cardio" in Page.at("output").text

@@ -110,6 +110,7 @@ def test_every_limit_is_documented():
 def test_the_published_schema_is_current():
     made = runpy.run_path(ROOT / "docs" / "make_schema.py")["schema"]()
     assert made == json.loads((ROOT / "docs" / "results.schema.json").read_bytes()), "run `make schema`"
+    assert [path for path, text in flat(made).items() if path.endswith("description") and not text] == []
 
 
 @pytest.mark.parametrize("name", PAGES)

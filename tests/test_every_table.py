@@ -78,7 +78,7 @@ def awkward_case(seed):
         model | {"edition": "statement", "seeds": 2},
         model | {"complete_rows": True, "straight": True},
     ]
-    return table, ways[seed % len(ways)] | ({"group": "person"} if random.random() < 0.3 else {})
+    return table, ways[seed % len(ways)] | ({"group": "person"} if random.random() < 0.3 else {"no_group": True})
 
 
 def analysed(seed):

@@ -201,6 +201,9 @@ def test_a_format_3_project_and_its_templates_still_build(cli, format_3):
     assert all(words in Page.at("output").text for words in ("Cardiologie", "Les coefficients.", "Déviance", "AIC"))
 
 
-def test_the_project_file_that_init_wrote_in_format_3_keeps_its_people_together(cli, format_3):
+@pytest.mark.parametrize("name", ["patient_id", "cage"])
+def test_the_project_file_that_init_wrote_in_format_3_keeps_its_people_together(name, cli, format_3):
+    for path in map(Path, ("started.toml", "patients.csv")):
+        write(path, path.read_text("utf-8").replace("patient_id", name))
     outcome = cli("build", "started.toml", "--format", "json")
-    assert (outcome.status, "180 groups by 'patient_id'" in outcome.out + outcome.err) == (0, True), outcome
+    assert (outcome.status, f"180 groups by {name!r}" in outcome.out + outcome.err) == (0, True), outcome

@@ -82,3 +82,9 @@ next(results)
             return
     orphan.kill()
     pytest.fail("the worker outlived its caller")
+
+
+def test_a_workers_standard_input_is_the_null_device(worker):
+    """On Windows, a library that inspects it would otherwise wait for the thread that reads the orders."""
+    [(process, read)] = worker.map(eval, ["__import__('os').getpid(), __import__('os').read(0, 1)"])
+    assert (process != os.getpid(), read) == (True, b"")

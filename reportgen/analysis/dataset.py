@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.people import People
 from reportgen.analysis.splines import curve_terms
 from reportgen.errors import TableError, listed
 from reportgen.notices import Notice
@@ -19,7 +20,6 @@ BLANK = "(blank)"  # the level of a tick box that is not ticked
 MISSING = "(missing)"
 OTHER = "(other)"  # the level in which rare ones are pooled
 AND_OTHER = f"+{OTHER}"  # ends the name of a level that took in rare ones, as they were too few to stand alone
-SMALLEST_AGGREGATE = 5  # a statistic of fewer people tells too much about each
 
 TermValues = Sequence[Floats | Flags]  # one array for each term, with a value for each row
 
@@ -116,6 +116,7 @@ class Dataset:
     values: tuple[Floats, ...]  # for each variable, its numbers or the indices of its levels; NaN in a gap
     group: str | None = None  # None too when the groups are copies of a row
     groups: Ints | None = None  # numbered from 0, by first appearance
+    people: People = field(default_factory=People)
     given_test: Flags | None = None  # the rows of a given test set
     subgroups: tuple[Subgroups, ...] = ()
     also: dict[str, NDArray[Any]] = field(default_factory=dict)  # handed out and not modelled; NaN or None if missing
@@ -131,6 +132,7 @@ class Dataset:
             truth=self.truth[rows],
             values=tuple(column[rows] for column in self.values),
             groups=None if self.groups is None else numbered(self.groups[rows]),
+            people=self.people.take(rows),
             given_test=None if self.given_test is None else self.given_test[rows],
             subgroups=tuple(replace(column, codes=column.codes[rows]) for column in self.subgroups),
             also={name: values[rows] for name, values in self.also.items()},

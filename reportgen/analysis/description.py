@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.common import Floats, Interval, Ints, is_binary, rounded_quartiles
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Classes, Dataset, Variable
+from reportgen.analysis.dataset import Classes, Dataset, Variable
 from reportgen.threads import in_threads
 
 MOST_SHARES = 6
@@ -67,13 +67,15 @@ def quantity_profile(values: Floats) -> Profile:
     return Profile(len(values), float(values.mean()), float(values.std(ddof=1)), median, (first, third))
 
 
-def describe_variable(variable: Variable, values: Floats, parts: dict[str, Ints], hidden_gaps: int) -> Description:
+def describe_variable(
+    variable: Variable, values: Floats, parts: dict[str, Ints], hidden_gaps: int, fewest: int
+) -> Description:
     gaps = int(np.count_nonzero(np.isnan(values)))
     is_counted = not variable.levels and is_binary(values)
 
     def profile(part: Floats) -> Profile:
         part = part[~np.isnan(part)] if gaps else part
-        if len(part) < SMALLEST_AGGREGATE:
+        if len(part) < fewest:
             return Profile(len(part))
         if variable.levels:
             return with_counts(Profile(len(part)), part, len(variable.levels))
@@ -91,7 +93,8 @@ def describe(dataset: Dataset) -> DataSummary:
 
     def named_description(column: tuple[Variable, Floats]) -> tuple[str, Description]:
         variable, values = column
-        return variable.name, describe_variable(variable, values, parts, dataset.missing.get(variable.name, 0))
+        hidden_gaps = dataset.missing.get(variable.name, 0)
+        return variable.name, describe_variable(variable, values, parts, hidden_gaps, dataset.people.fewest)
 
     positives = int(truth.sum())
     return DataSummary(

@@ -1,8 +1,8 @@
-"""Keeping an evaluation from describing one to four people, directly or by subtraction from a total.
+"""Keeping an evaluation from describing just a few people, directly or by subtraction from a total.
 
 It acts twice, once the rows are drawn and grouped. Before the analysis, `pool_levels` and its neighbours leave no
 category that is so small. After it, `describe_safely` and `withhold` blank the statistics that would still be. Curves
-need neither, since they are read at steps that lie five people apart.
+need neither, since they are read at steps that lie enough people apart.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.analysis.common import Flags, Floats, Ints
-from reportgen.analysis.dataset import AND_OTHER, OTHER, SMALLEST_AGGREGATE, Dataset, Subgroups, Variable
+from reportgen.analysis.dataset import AND_OTHER, OTHER, Dataset, Subgroups, Variable
 from reportgen.analysis.description import DataSummary, Description, Profile, describe
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.metrics.curves import Youden
@@ -30,20 +30,19 @@ def require_enough_people(dataset: Dataset, people: People) -> None:
     sides = {"rows": np.ones_like(dataset.truth)} if test is None else {"development rows": ~test, "test rows": test}
     for side, rows in sides.items():
         if not people.are_enough(rows):
-            counted = "rows" if people.ids is None else "groups of rows"
             raise TableError(
-                f"The {side} are those of {people.count(rows)} people ({counted}), whom an evaluation would describe. "
-                f"It needs {SMALLEST_AGGREGATE} or more."
+                f"The {side} are those of {people.count(rows)} {people.counted}, which an evaluation would describe. "
+                f"It needs {people.fewest} or more, unless the report is not to be published: see --min-people."
             )
 
 
 def pool_levels(levels: Sequence[str], codes: Floats, rows: Flags, people: People) -> list[str]:
-    """The levels that may be published for these rows. Those of under five people are pooled into one.
+    """The levels that may be published for these rows. Those of too few people are pooled into one.
 
     If the pool is itself too small, it joins the smallest other level, whose name then says so.
     """
     counts = dict(zip(levels, people.count_by_level(codes, len(levels), rows), strict=True))
-    rare = {level for level, count in counts.items() if 0 < count < SMALLEST_AGGREGATE or (count and level == OTHER)}
+    rare = {level for level, count in counts.items() if 0 < count < people.fewest or (count and level == OTHER)}
     common = [level for level, count in counts.items() if count and level not in rare]
     if not rare:
         return common
@@ -75,13 +74,13 @@ def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Resul
 
     `folds` has the rows of each fold, counted among the development rows.
     """
-    people, test = People.of(dataset), dataset.given_test
+    people, test = dataset.people, dataset.given_test
     if results.scores:
         return replace(results, scores={name: safe_youden(each) for name, each in results.scores.items()})
 
     assert results.validation and results.cross_validation
     results = replace(results, validation=safe_youden(results.validation))
-    in_folds = people if test is None or people.ids is None else People(people.ids[~test])
+    in_folds = people if test is None else people.take(~test)
     if all(in_folds.rows_to_reach_enough(rows) <= len(rows) for rows in folds):
         return results
     # Anyone can draw the folds again from the seed, and so know whose outcome a small fold's figures give.
@@ -95,7 +94,7 @@ def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Resul
 
 def describe_safely(dataset: Dataset) -> DataSummary:
     """The description of the table, without the statistics that would describe a few people."""
-    summary, people = describe(dataset), People.of(dataset)
+    summary, people = describe(dataset), dataset.people
     descriptions = {
         variable.name: safe_description(summary.variables[variable.name], values, dataset, people)
         for variable, values in dataset.columns()
@@ -120,7 +119,7 @@ def safe_description(description: Description, values: Floats, dataset: Dataset,
 
 def is_dominated(profile: Profile, values: Floats, rows: Flags, people: People) -> bool:
     """Whether one person makes nearly all the variance of these rows, so that it would give their value away."""
-    if not profile.sd or profile.mean is None:
+    if not profile.sd or profile.mean is None or people.fewest == 1:
         return False
     widest = np.fmax.reduce(values) - np.fmin.reduce(values)
     if people.ids is None and widest < profile.sd * np.sqrt(DOMINANT_SHARE * (profile.rows - 1)):

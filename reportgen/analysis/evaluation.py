@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from reportgen.analysis.common import Flags, Interval
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Subgroups
+from reportgen.analysis.dataset import Subgroups
 from reportgen.analysis.metrics.calibration import Calibration, measure_calibration, observed_expected
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import (
@@ -23,7 +23,7 @@ from reportgen.analysis.metrics.delong import auc_interval
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import recalibrate
-from reportgen.analysis.metrics.steps import HUNDREDTHS, choose_steps
+from reportgen.analysis.metrics.steps import HUNDREDTHS, every_hundredth, spaced_steps
 from reportgen.analysis.metrics.summary import Kind, Metrics, metrics_at
 from reportgen.analysis.people import People
 from reportgen.analysis.verdicts import Verdicts, judge
@@ -116,15 +116,16 @@ def round_prevalence(ranking: Ranking) -> float:
     return rarer if ranking.positives <= ranking.negatives else round(1 - rarer, 12)
 
 
-def has_rows_on_both_sides(cut: Cut) -> bool:
+def has_rows_on_both_sides(cut: Cut, people: People) -> bool:
     """Whether the calibration curve may be read at this threshold: near either end, it would follow a few rows."""
-    return 0 < cut.threshold < 1 and min(cut.flagged, cut.rows - cut.flagged) >= SMALLEST_AGGREGATE
+    return 0 < cut.threshold < 1 and min(cut.flagged, cut.rows - cut.flagged) >= people.for_estimates.fewest
 
 
 def evaluate(
     ranking: Ranking,
     threshold: float | None,
     tuned_on: Ranking,
+    people: People,
     *,
     kind: Kind = "probability",
     in_full: bool = False,
@@ -139,9 +140,12 @@ def evaluate(
     and the smooth calibration curve, and keeps the stored points far enough apart to disclose no one.
     """
     best, prevalence = youden(tuned_on, ranking), round_prevalence(ranking)
-    steps = choose_steps(ranking, in_full, threshold, None if kind == "marker" else prevalence, best.round_threshold)
+    steps = (
+        spaced_steps(ranking, people, threshold, None if kind == "marker" else prevalence, best.round_threshold)
+        if in_full
+        else every_hundredth(ranking, threshold)
+    )
     cuts = cuts_at(ranking, steps.thresholds)
-    people = People.in_groups(ranking.groups)
     evaluation = Evaluation(
         kind=kind,
         rows=ranking.rows,
@@ -160,8 +164,8 @@ def evaluate(
 
     recalibration = None
     if kind == "probability":
-        recalibration = recalibrate(ranking, unbounded, with_spline=in_full)
-        curve_at = [cut.threshold for cut in cuts if in_full and has_rows_on_both_sides(cut)]
+        recalibration = recalibrate(ranking, unbounded, with_spline=in_full, fewest=people.for_estimates.fewest)
+        curve_at = [cut.threshold for cut in cuts if in_full and has_rows_on_both_sides(cut, people)]
         evaluation = replace(
             evaluation,
             precision_recall=precision_recall_curve(ranking, steps.points),

@@ -48,7 +48,7 @@ def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fi
     predicted = model.predict(dataset.term_values, test)
     on_train = Ranking(dataset.truth[train], model.predict(dataset.term_values, train).probabilities)
     on_test = Ranking(dataset.truth[test], predicted.probabilities)
-    evaluation = evaluate(on_test, threshold, on_train, unbounded=predicted.unbounded)
+    evaluation = evaluate(on_test, threshold, on_train, dataset.people, unbounded=predicted.unbounded)
     holdout = as_holdout(evaluation, on_train, infer(model, dataset.terms, groups=None))
 
     scatter = Scatter(dataset, train, model.basis)

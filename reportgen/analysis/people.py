@@ -1,34 +1,36 @@
-"""The rule of disclosure: an evaluation publishes nothing on one to four people. This module counts them."""
+"""The rule of disclosure: an evaluation publishes nothing on just a few people. This module counts them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.analysis.common import Flags, Floats, Ints
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Dataset
 
-# A few large groups are centres or years. Their rows are different people.
-FEW_GROUPS, LARGE_GROUP = 10, 20
+FEWEST = 5  # Fewer rows give no useful estimate, even where they may be published.
 
 
 @dataclass(frozen=True)
 class People:
-    """Who each row is about. Without `ids`, each row is another person."""
+    """Who each row is about, and the `fewest` people that a published statistic may describe.
+
+    Without `ids`, each row is another person. The table's reader decides this once, and the dataset carries it.
+    """
 
     ids: Ints | None = None
+    fewest: int = FEWEST
 
-    @classmethod
-    def in_groups(cls, groups: Ints | None, are_named: bool = False) -> "People":
-        """A group is one person, unless the groups are large, and either few or named in the report as subgroups."""
-        if groups is None:
-            return cls()
-        count = np.count_nonzero(np.bincount(groups))
-        are_centres = len(groups) >= LARGE_GROUP * count and (count <= FEW_GROUPS or are_named)
-        return cls(None if are_centres else groups)
+    def take(self, rows: Ints | Flags) -> "People":
+        return People(None if self.ids is None else self.ids[rows], self.fewest)
 
-    @classmethod
-    def of(cls, dataset: Dataset) -> "People":
-        return cls.in_groups(dataset.groups, any(column.name == dataset.group for column in dataset.subgroups))
+    @property
+    def for_estimates(self) -> "People":
+        """The same people, of whom at least five are needed even if the rule of disclosure asks for fewer."""
+        return People(self.ids, max(self.fewest, FEWEST))
+
+    @property
+    def counted(self) -> str:
+        """What a message calls them."""
+        return "people" if self.ids is None else "groups"
 
     def count(self, rows: Flags) -> int:
         return int(np.count_nonzero(rows if self.ids is None else np.bincount(self.ids[rows])))
@@ -43,18 +45,18 @@ class People:
 
     def are_enough(self, rows: Flags) -> bool:
         """Whether a statistic of these rows may be published."""
-        return self.count(rows) >= SMALLEST_AGGREGATE
+        return self.count(rows) >= self.fewest
 
     def are_exposed(self, rows: Flags) -> bool:
-        """Whether these rows are those of one to four people."""
-        return 0 < self.count(rows) < SMALLEST_AGGREGATE
+        """Whether these rows are those of too few people, but of some."""
+        return 0 < self.count(rows) < self.fewest
 
     def rows_to_reach_enough(self, rows: Ints) -> int:
-        """How many of these rows, taken in order, hold five people. If they all hold fewer, one more than there are."""
+        """How many of these rows, taken in order, hold enough people. If even all do not, one more than them."""
         seen = set()
         for taken, row in enumerate(rows, 1):
             seen.add(row if self.ids is None else self.ids[row])
-            if len(seen) == SMALLEST_AGGREGATE:
+            if len(seen) == self.fewest:
                 return taken
         return len(rows) + 1
 

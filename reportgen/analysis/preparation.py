@@ -12,7 +12,6 @@ from reportgen.analysis import disclosure
 from reportgen.analysis.common import Flags, Floats, quantiles
 from reportgen.analysis.dataset import AND_OTHER, OTHER, Dataset, Subgroups, Variable
 from reportgen.analysis.inputs import AnalysisSettings
-from reportgen.analysis.people import People
 from reportgen.errors import SettingsError
 from reportgen.notices import Notice
 from reportgen.notices.model import LevelsPooled, NearlyConstant, RareLevels, ReferencePassedOver, UnseenLevels
@@ -32,7 +31,8 @@ def prepare(dataset: Dataset, settings: AnalysisSettings) -> Dataset:
     columns = list(dataset.columns() if settings.scores else preparer.predictors())
     subgroups = tuple(map(preparer.subgroups, dataset.subgroups))
     pooled = [LevelsPooled(columns=list(dict.fromkeys(preparer.pooled)))] if preparer.pooled else []
-    rare = [RareLevels(column=name, levels=sorted(levels)) for name, levels in preparer.rare.items()]
+    levels = {name: sorted(levels) for name, levels in preparer.rare.items()}
+    rare = [RareLevels(levels=levels, fewest=dataset.people.fewest, counted=dataset.people.counted)] if levels else []
     return replace(
         dataset,
         variables=tuple(variable for variable, _ in columns),
@@ -51,7 +51,7 @@ class Preparer:
         self._dataset, self._settings = dataset, settings
         self._development = np.ones_like(dataset.truth) if dataset.given_test is None else ~dataset.given_test
         self._gaps_with_a_term: list[Flags] = []
-        self.people = People.of(dataset)
+        self.people = dataset.people
         self.notices: list[Notice] = []
         self.pooled: list[str] = []  # the columns that have a pooled level
         self.rare: dict[str, set[str]] = {}  # by column, the levels that only the terminal may name
@@ -152,7 +152,7 @@ class Preparer:
 
     def _deserve_a_term(self, gaps: Flags) -> bool:
         """Gaps need five people of each class. Those that go with an earlier variable's share its term."""
-        truth, are_enough = self._dataset.truth, self.people.are_enough
+        truth, are_enough = self._dataset.truth, self.people.for_estimates.are_enough
         if not (are_enough(gaps & truth) and are_enough(gaps & ~truth) and are_enough(self._development & ~gaps)):
             return False
         return all(are_enough(gaps ^ earlier) for earlier in self._gaps_with_a_term)

@@ -130,7 +130,9 @@ def evaluate_scores(
         is_low = chosen.direction == "low" or (kind == "marker" and not chosen.direction and ranks_backwards(ranking))
         if is_low:
             ranking, threshold = Ranking(dataset.truth, np.negative(columns[name]), dataset.groups), negate(threshold)
-        evaluation = evaluate(ranking, threshold, ranking, kind=kind, in_full=True, subgroups=dataset.subgroups)
+        evaluation = evaluate(
+            ranking, threshold, ranking, dataset.people, kind=kind, in_full=True, subgroups=dataset.subgroups
+        )
         return ranking, restore_scale(evaluation) if is_low else evaluation
 
     evaluated = dict(zip(columns, in_threads(evaluate_column, columns, dataset.cells), strict=True))

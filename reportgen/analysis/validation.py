@@ -30,6 +30,7 @@ def validate(rows: Dataset, prediction: Prediction, threshold: float, developmen
         ranking,
         threshold,
         tuned_on=development or ranking,
+        people=rows.people,
         in_full=True,
         subgroups=rows.subgroups,
         unbounded=prediction.unbounded,

@@ -123,6 +123,7 @@ MENDED = {
         "copies_grouped": "an interval over grouped rows is never narrower than one over independent rows",
         "nearly_constant": "a predictor that differs for under five people is taken as constant",
     },
+    4: {"copies_grouped": "copies are found among columns of few values too"},
 }
 OTHER_FAULTS = "the reference is from an earlier release (the changelog lists the mended faults that move numbers)"
 

@@ -47,7 +47,7 @@ def build_source(source: "Path | Build | Frame", reference: Snapshot, path: Path
     if table and is_project(table):
         settings = settings_for(table, {}, trust)
     else:
-        settings = replace(stored_settings(reference, path, table), check=local_rules(), trust=trust)
+        settings = replace(stored_settings(reference, path, table), check=local_rules(), trust=trust, asks=False)
     return analyse(settings, frame, draw=False), settings.check
 
 

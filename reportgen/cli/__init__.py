@@ -38,6 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         except (ReportgenError, OSError) as error:
             print_error(error)
             return FAILED
+        except MemoryError:
+            print_error(ReportgenError("Out of memory. Close other programs, or use fewer rows or fewer predictors."))
+            return FAILED
         except KeyboardInterrupt:
             print("reportgen: interrupted.", file=sys.stderr)
             return INTERRUPTED

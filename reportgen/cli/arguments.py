@@ -25,7 +25,7 @@ def add_source(command: ArgumentParser, meaning: str = SOURCE) -> None:
 
 def add_trust(command: ArgumentParser) -> None:
     command.add_argument(
-        "--trust", action="store_true", help="run the Python or R file that the project names in `code`"
+        "--trust", action="store_true", help="let the project run its `code`, and use files outside its folder"
     )
 
 

@@ -7,6 +7,7 @@ from reportgen.cli.terminal import print_note, print_notices
 from reportgen.config.project import is_builtin
 
 if TYPE_CHECKING:
+    from reportgen.analysis.dataset import Dataset
     from reportgen.analysis.evaluation import Evaluation
     from reportgen.analysis.results import Results
     from reportgen.build import Build
@@ -46,16 +47,38 @@ def result_lines(results: "Results") -> Iterator[str]:
         yield f"Cross-validated accuracy ({folds} folds): {rounded(results.cross_validation.accuracy)}"
 
 
+def print_reading(dataset: "Dataset") -> None:
+    """No rule can tell a key or a survey's weight from a measurement, so show what each column became."""
+    from reportgen.table.columns.kinds import REASONS
+
+    lines = {
+        "Quantities": [repr(each.name) for each in dataset.variables if not each.levels],
+        "Levels": [f"{each.name!r} ({len(each.levels)})" for each in dataset.variables if each.levels],
+    }
+    for notice in dataset.notices:
+        if notice.code == "columns_left_out":
+            lines[f"Left out, as each {REASONS[notice['reason']]}"] = list(map(repr, notice["columns"]))
+    for title, names in lines.items():
+        if names:
+            print(f"{title}: {', '.join(names)}", flush=True)
+    print_notices(dataset.private_notices)
+
+
 def print_summary(build: "Build") -> None:
     results, settings = build.results, build.settings
     if settings.project and not is_builtin(settings.project):
         print(f"Using {settings.project}")
+    for path in sorted({settings.table, settings.test} & settings.outside, key=str):
+        print(f"Read {path}, which lies outside the project's folder.")
     if results.source.sheet:
         print(f"Sheet {results.source.sheet!r}")
-    print(f"{results.data.rows_used:,} rows; positive class: {results.settings.target} = {results.settings.positive}")
+    dropped = f", once {results.data.rows_dropped:,} incomplete ones are dropped" if results.data.rows_dropped else ""
+    positive = f"{results.settings.target} = {results.settings.positive}"
+    print(f"{results.data.rows_used:,} rows{dropped}; positive class: {positive}")
+    print_reading(build.dataset)
     if settings.edition != "statement":
         print(*result_lines(results), sep="\n")
-    print_notices([*results.notices, *build.dataset.private_notices])
+    print_notices(results.notices)
     # In TOML, a line that is added at the end of a project file belongs to the last heading.
     for name, column in settings.columns.items():
         if column.threshold is not None and not settings.scores:

@@ -108,7 +108,8 @@ def print_note(text: str) -> None:
 
 def print_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        print(f"Note [{notice.code}]: {notice.message()}", file=sys.stderr)
+        if notice.text:
+            print(f"Note [{notice.code}]: {notice.message()}", file=sys.stderr)
 
 
 def print_saved(saved: Saved, written: bool = True) -> None:

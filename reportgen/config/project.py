@@ -18,6 +18,8 @@ LAB_PROJECT = LAB_FOLDER / PROJECT_FILE
 OWN_TEMPLATES = Path("templates")
 # `reportgen templates` leaves this file in the folder. Without it, a folder called templates may be another tool's.
 TEMPLATES_MARK = ".reportgen-templates"
+# Up to format 3, `init` noted in a comment the people that it had found, and each build guessed them again.
+FORMERLY_GROUPED = re.compile(r"(?m)^(\[columns\..*\])  # keeps together the rows that share it$")
 # An option takes the place of the project's keys that would contradict it.
 DISPLACES = {
     "features": ("scores", "exclude"),
@@ -51,6 +53,8 @@ def read_project(path: Path) -> dict[str, Any]:
             'in "straight quotes". Write paths with / and numbers with a point.'
         ) from error
     options = parse_options(content, where=f"{path}: ")
+    if found := FORMERLY_GROUPED.search(text):
+        options["formerly_grouped"] = next(iter(tomllib.loads(found[1])["columns"]))
     if not is_builtin(path):
         options.setdefault("out", Settings.out)
     anchored = {key: path.parent / value for key, value in options.items() if isinstance(value, Path)}
@@ -74,21 +78,34 @@ def settings_for(
         options = {"edition": "lab" if is_builtin(source) else Settings.edition} | options | {"table": source}
     elif not has_frame:
         project = read_project(source or LAB_PROJECT)
-        if "templates" in project and "templates" not in options:
-            refuse_enclosing_templates(project["templates"], project["project"].parent)
-        options = override_project(project, options)
+        named = [path for key, path in project.items() if isinstance(path, Path) and key not in options]
+        outside = frozenset(path for path in named if is_outside(path, project["project"].parent))
+        options = override_project(project, options) | {"outside": outside}
     if options.get("edition") == "statement":
         options.setdefault("format", ("html", "pdf", *CODE_FORMATS))
-    return Settings(**options, trust=trust)
+    return refuse_leaks(Settings(**options, trust=trust))
 
 
-def refuse_enclosing_templates(templates: Path, home: Path) -> None:
-    """Templates can read the files of their folder. So a project that someone sent may not name a folder above it."""
-    if templates.resolve() in home.resolve().parents:
-        raise SettingsError(
-            f"The project's templates folder, {templates}, lies above the project itself, so its templates could read "
-            "your other files. If that is what you want, give the folder with --templates."
-        )
+def is_outside(path: Path, home: Path) -> bool:
+    """Whether a path, once its links are followed, lies above the project's `home`, or neither in it nor here."""
+    path, home = path.resolve(), home.resolve()
+    is_inside = path.is_relative_to(home) or path.is_relative_to(Path.cwd().resolve()) or is_builtin(path)
+    return not is_inside or path in home.parents
+
+
+def refuse_leaks(settings: Settings) -> Settings:
+    """A project may come from anyone, so it must not copy the user's other files into its output.
+
+    An evaluation publishes only aggregates, so it may read any table, unless the rule of disclosure is loosened.
+    """
+    shows_rows = settings.edition != "evaluation" or settings.min_people < Settings.min_people
+    for key in ("templates", "logo", *(("table", "test") if shows_rows else ())):
+        if (path := getattr(settings, key)) in settings.outside and not settings.trust:
+            raise SettingsError(
+                f"The project's {key}, {path}, lies outside both its folder and the current one, and the report would "
+                "show what it holds. If that is what you want, type that path on the command line, or add --trust."
+            )
+    return settings
 
 
 def override_project(project: dict[str, Any], options: dict[str, Any]) -> dict[str, Any]:
@@ -101,6 +118,9 @@ def override_project(project: dict[str, Any], options: dict[str, Any]) -> dict[s
     if options.get("edition") == "evaluation" and project.get("edition", "evaluation") != "evaluation":
         displaced += ["title", "subtitle", "questions"]  # They belong to a lesson.
     kept = {key: value for key, value in project.items() if key not in displaced}
+    grouped, merged = kept.pop("formerly_grouped", None), kept | options
+    if grouped and merged.get("edition", "evaluation") == "evaluation" and not merged.get("no_group"):
+        kept.setdefault("group", grouped)
     if options.get("edition") == "evaluation" and "format" in kept:
         kept["format"] = tuple(name for name in kept["format"] if name not in CODE_FORMATS) or Settings.format
     kept["columns"] = {name: reset_for_new_role(name, own, options) for name, own in kept.get("columns", {}).items()}
@@ -142,6 +162,6 @@ def with_own_templates(settings: Settings) -> Settings:
     """Use the folder that `reportgen templates` made beside the project, unless another folder is named."""
     folder = project_folder(settings) / OWN_TEMPLATES
     if settings.templates is None and (folder / TEMPLATES_MARK).exists():
-        refuse_enclosing_templates(folder, folder.parent)
-        return replace(settings, templates=folder)
+        outside = settings.outside | {path for path in [folder] if is_outside(path, folder.parent)}
+        return refuse_leaks(replace(settings, templates=folder, outside=outside))
     return settings

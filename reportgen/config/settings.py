@@ -125,6 +125,9 @@ class AnalysisOptions:
     straight: bool = analysis_option(values.switch, False, "fit every quantity as a straight line", "")
     group: str | None = analysis_option(values.text, None, "keep together the rows that share this column", "COL")
     no_group: bool = analysis_option(values.switch, False, "take rows as independent, even if people repeat", "")
+    min_people: int = analysis_option(
+        values.whole(1, 1000), 5, "the fewest people that a published figure may describe; 1 turns that rule off", "N"
+    )
     test_where: str | None = analysis_option(values.condition, None, "validate on these rows", "COL=VALUE")
     by: tuple[str, ...] = analysis_option(values.names, (), "also evaluate each level of these columns", "A,B")
     seeds: int | None = analysis_option(
@@ -179,6 +182,8 @@ class Settings(CoverOptions, AnalysisOptions):
     # These are not options, so no project file can set them.
     project: Path | None = None
     trust: bool = False
+    asks: bool = True  # Whether a column in doubt stops the build. It does not once its role is on record.
+    outside: frozenset[Path] = frozenset()  # The paths that a project names beyond its own folder and the current one.
 
     @property
     def drops_incomplete_rows(self) -> bool:
@@ -191,6 +196,12 @@ class Settings(CoverOptions, AnalysisOptions):
             return self.columns[name]
         loosely = {name_key(key): settings for key, settings in self.columns.items()}
         return loosely.get(name_key(name), ColumnSettings())
+
+    def is_subgroup(self, name: str) -> bool:
+        return name_key(name) in map(name_key, self.by)
+
+    def is_excluded(self, name: str) -> bool:
+        return self.column(name).kind == "ignored" or name_key(name) in map(name_key, self.exclude)
 
     def __post_init__(self) -> None:
         """Refuse options that contradict each other."""

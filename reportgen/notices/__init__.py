@@ -1,7 +1,8 @@
 """What a reader must be told besides the numbers.
 
-Each kind of notice is one class, in `table`, `model` or `verdicts`. The class declares its code, its values, its place
-in the report and its English wording for the terminal. Its French wording is in templates/macros/.
+Each kind of notice is one class, in `table`, `model` or `verdicts`. The class declares its code, its values and its
+place in the report. Its French wording is in templates/macros/. A notice that calls for some action also has a `text`
+in English, which the terminal prints.
 """
 
 from collections.abc import Hashable, Iterable
@@ -23,7 +24,7 @@ class Notice(dict[str, Any]):
     code: ClassVar[str]
     place: ClassVar[Place]
     gravity: ClassVar[int]
-    text: ClassVar[str]
+    text: ClassVar[str] = ""
 
     def __init_subclass__(cls, code: str, place: Place, gravity: int = 0) -> None:
         cls.code, cls.place, cls.gravity = code, place, gravity

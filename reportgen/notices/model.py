@@ -2,16 +2,13 @@
 
 from typing import Any
 
+from reportgen.errors import listed
 from reportgen.notices import Notice
 
 
 class RowsDropped(Notice, code="rows_dropped", place="data"):
     rows: int
     missing: dict[str, int]
-    text = "dropped {rows} incomplete row(s). Missing cells: {missing}."
-
-    def shown_values(self) -> dict[str, Any]:
-        return {**self, "missing": ", ".join(f"{count} in {name!r}" for name, count in self["missing"].items())}
 
 
 class LevelsLost(Notice, code="levels_lost", place="data", gravity=32):
@@ -30,23 +27,25 @@ class DroppedRowsDiffer(Notice, code="dropped_rows_differ", place="data", gravit
     dropped_share: float
     kept_share: float
     p_value: float
-    text = "{dropped_share:.1%} of the dropped rows are positive, and {kept_share:.1%} of the rest."
 
 
 class LevelsPooled(Notice, code="levels_pooled", place="data"):
     columns: list[str]
-    text = "levels of under five people were pooled as '(other)' in {columns}."
 
 
 class RareLevels(Notice, code="rare_levels", place="terminal"):
-    column: str
-    levels: list[str]
-    text = "the rare levels of {column!r}, which the report does not name: {levels}."
+    levels: dict[str, list[str]]  # by column
+    fewest: int
+    counted: str  # "people" or "groups"
+    text = "levels of under {fewest} {counted} are pooled, and not named: {levels}. --min-people 1 would keep them."
+
+    def shown_values(self) -> dict[str, Any]:
+        return self | {"levels": "; ".join(f"{listed(each)} in {name!r}" for name, each in self["levels"].items())}
 
 
 class NearlyConstant(Notice, code="nearly_constant", place="data"):
     column: str
-    text = "{column!r} has one value for all but four people at most, so it is taken as constant."
+    text = "{column!r} varies for too few people to be published, so it is taken as constant. See --min-people."
 
 
 class ReferencePassedOver(Notice, code="reference_passed_over", place="data"):
@@ -71,7 +70,6 @@ class Separation(Notice, code="separation", place="model", gravity=60):
 class SeparationInFolds(Notice, code="separation", place="folds"):
     terms: list[str]
     folds: list[int]
-    text = "separation in fold(s) {folds}: no finite estimate for {terms}."
 
 
 class Aliased(Notice, code="aliased", place="model"):
@@ -82,12 +80,10 @@ class Aliased(Notice, code="aliased", place="model"):
 class AliasedInFolds(Notice, code="aliased", place="folds"):
     terms: list[str]
     folds: list[int]
-    text = "aliased in fold(s) {folds}, so left out of the fit: {terms}."
 
 
 class OneClassInFold(Notice, code="one_class_in_fold", place="folds"):
     folds: list[int]
-    text = "not both classes in fold(s) {folds}; an undefined metric is left out of its mean."
 
 
 class OneClassInTest(Notice, code="one_class_in_test", place="roc"):
@@ -95,7 +91,7 @@ class OneClassInTest(Notice, code="one_class_in_test", place="roc"):
 
 
 class NothingPredictedPositive(Notice, code="nothing_predicted_positive", place="metrics"):
-    text = "no test row is predicted positive, so precision is 0 by convention."
+    pass
 
 
 class FisherUndefined(Notice, code="fisher_undefined", place="fisher"):
@@ -111,13 +107,11 @@ class FewEvents(Notice, code="few_events", place="model", gravity=40):
     events: int
     term_count: int
     advised: int
-    text = "only {events} cases of the rarer class for {term_count} term(s); {advised} each is advised."
 
 
 class TrainTestGap(Notice, code="train_test_gap", place="model", gravity=45):
     train_auc: float
     test_auc: float
-    text = "the AUC falls from {train_auc:.3f} on the fitted rows to {test_auc:.3f} on unseen ones."
 
 
 class TargetLeak(Notice, code="target_leak", place="model", gravity=80):

@@ -1,7 +1,5 @@
 """Notices on how the table was read."""
 
-from typing import Any
-
 from reportgen.notices import Notice
 
 
@@ -19,15 +17,10 @@ class HiddenRows(Notice, code="hidden_rows", place="data"):
 class ColumnsLeftOut(Notice, code="columns_left_out", place="data"):
     reason: str
     columns: list[str]
-    text = "left out {columns}: {reason}."
-
-    def shown_values(self) -> dict[str, Any]:
-        return super().shown_values() | {"reason": self["reason"].replace("_", " ")}
 
 
 class LevelsMerged(Notice, code="levels_merged", place="data"):
     columns: list[str]
-    text = "levels that differ only by letter case or a final period were merged in {columns}."
 
 
 class TickBoxes(Notice, code="tick_boxes", place="data"):
@@ -40,17 +33,9 @@ class NaMayBeALevel(Notice, code="na_may_be_a_level", place="data"):
     text = "NA was read as missing in {columns}, among codes that look like it. If it is one, give --not-missing NA."
 
 
-class CodedNumbers(Notice, code="coded_numbers", place="data", gravity=15):
-    columns: list[str]
-    text = (
-        "whole numbers that look like codes were taken as a quantity: {columns}. If they are codes, name the column in "
-        '--categorical. If not, kind = "quantity" in its [columns.NAME] ends this note.'
-    )
-
-
-class PossibleCodes(Notice, code="possible_codes", place="terminal"):
-    columns: list[str]
-    text = "these whole numbers were taken as quantities: {columns}. Name in --categorical any that are codes."
+class PossiblePeople(Notice, code="possible_people", place="terminal"):
+    column: str
+    text = "{column!r} could be people, but the rows are taken as independent. Say which with --group or --no-group."
 
 
 class ZerosApart(Notice, code="zeros_apart", place="data", gravity=42):
@@ -65,11 +50,7 @@ class RowsGrouped(Notice, code="rows_grouped", place="data"):
     column: str
     groups: int
     rows: int
-    text = "the {rows} rows are kept in {groups} groups by {column}. --no-group takes them as independent."
-
-    def shown_values(self) -> dict[str, Any]:
-        cut = " without its last number" if self.get("stems") else ""
-        return super().shown_values() | {"column": f"{self['column']!r}{cut}"}
+    text = "the {rows} rows are kept in {groups} groups by {column!r}. --no-group takes them as independent."
 
 
 class CopiesGrouped(Notice, code="copies_grouped", place="data"):

@@ -1,30 +1,19 @@
 """Notices on how a model or a score fares. `column` is a score's name, or None for the fitted model."""
 
 from collections.abc import Hashable
-from typing import Any
 
 from reportgen.notices import Notice
-
-
-def subject(notice: Notice) -> dict[str, Any]:
-    """The notice's values, with `model` naming what it is about."""
-    return {**notice, "model": repr(notice["column"]) if notice["column"] else "the model"}
 
 
 class FewEventsToJudge(Notice, code="few_events_to_judge", place="data", gravity=35):
     events: int
     advised: int
-    text = "the evaluation rests on {events} cases of the rarer class; {advised} are advised."
 
 
 class Miscalibrated(Notice, code="miscalibrated", place="calibration", gravity=50):
     column: str | None
     faults: list[str]
     informative: bool
-    text = "the probabilities of {model} cannot be taken at face value: {faults}."
-
-    def shown_values(self) -> dict[str, Any]:
-        return subject(self) | {"faults": ", ".join(self["faults"]).replace("_", " ")}
 
     def shared_wording(self) -> Hashable | None:
         return (self.code, self["informative"]) if self["column"] else None
@@ -35,18 +24,9 @@ class NoNetBenefit(Notice, code="no_net_benefit", place="summary", gravity=55):
     threshold: float | None
     useful: list[float] | None
     harmful: bool
-    text = "{model} {verdict} treating everyone or no one {where}."
-
-    def shown_values(self) -> dict[str, Any]:
-        verdict = "does worse than" if self["harmful"] else "is not shown to do better than"
-        where = f"at the threshold {self['threshold']:g}" if self.is_on_one_threshold() else "at any threshold"
-        return subject(self) | {"verdict": verdict, "where": where}
-
-    def is_on_one_threshold(self) -> bool:
-        return bool(self["useful"] or self["harmful"])
 
     def shared_wording(self) -> Hashable | None:
-        threshold = self["threshold"] if self.is_on_one_threshold() else None
+        threshold = self["threshold"] if self["useful"] or self["harmful"] else None
         return (self.code, threshold, self["harmful"], bool(self["useful"])) if self["column"] else None
 
 
@@ -75,7 +55,3 @@ class ThresholdNotApplied(Notice, code="threshold_not_applied", place="summary",
 class ScoresClipped(Notice, code="scores_clipped", place="calibration"):
     column: str | None
     rows: int
-    text = "{rows} score(s) of exactly 0 or 1 from {model} have no logit, so are left out of the calibration slope."
-
-    def shown_values(self) -> dict[str, Any]:
-        return subject(self)

@@ -33,6 +33,7 @@ class TableFacts:
 
     source: Source
     rows: int
+    counts_groups: bool  # whether the rule of disclosure takes each group for one person
     variables: tuple[Variable, ...]
     terms: list[str]
     classes: tuple[Typed, Typed]  # the labels of the negative class, then of the positive one
@@ -89,6 +90,7 @@ def describe_table(settings: Settings, dataset: Dataset, results: Results) -> Ta
     return TableFacts(
         source=results.source,
         rows=len(dataset.truth),
+        counts_groups=dataset.people.ids is not None,
         variables=dataset.variables,
         terms=dataset.terms,
         classes=class_labels(settings, dataset),

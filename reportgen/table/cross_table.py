@@ -9,8 +9,7 @@ import pyarrow.compute as pc
 from reportgen.analysis.common import Ints
 from reportgen.errors import TableError
 from reportgen.table.columns.cells import row_codes, value_codes
-from reportgen.table.columns.identifiers import MANY_VALUES
-from reportgen.table.columns.kinds import to_text
+from reportgen.table.columns.kinds import FEW_VALUES, to_text
 from reportgen.table.columns.numbers import matching
 from reportgen.table.problems import Problems
 from reportgen.table.tables import Table
@@ -39,8 +38,7 @@ def check_for_counts(table: Table, target: int, chosen: Collection[str], problem
         others = [each for position, each in enumerate(codes) if position not in (target, index)]
         if has_one_row_for_each_combination(others, codes[target], bool(NAMED_A_COUNT.search(name))):
             if name not in chosen:
-                problems.count_column = name
-                problems.errors.append(explain_counts(table.title, name))
+                problems.ask(explain_counts(table.title, name), {name: ["quantity"]})
             return
 
 
@@ -63,13 +61,13 @@ def has_one_row_for_each_combination(columns: list[Ints], classes: Ints, is_name
     combinations = row_codes(categories)
     if row_codes([combinations, classes]).max() + 1 < rows or combinations.max() + 1 > MOST_COMBINATIONS * rows:
         return False
-    # Matched pairs also have one row in each class, for each of many pairs. Only the name tells the two apart.
-    may_be_pairs = any(codes.max() == combinations.max() >= MANY_VALUES for codes in categories)
-    return is_named_a_count or not may_be_pairs
+    # Patients who were matched on their age also have one row in each class, but an age has more values than a
+    # category does. Only the name then tells the two apart.
+    return is_named_a_count or all(codes.max() < FEW_VALUES for codes in categories)
 
 
-def explain_counts(title: str, name: str) -> TableError:
-    return TableError(
+def explain_counts(title: str, name: str) -> str:
+    return (
         f"{title}: each row seems to stand for a count, in {name!r}, and would be taken for one case. "
         f"Repeat each row that many times; in R, d[rep(seq_len(nrow(d)), d[[{name!r}]]), ]. "
         f"If {name!r} is a predictor like any other, name it in --features."

@@ -1,7 +1,7 @@
 """Checking the roles and the settings that a user gives to columns: each must exist in the table and suit it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from reportgen.analysis.dataset import OTHER, Classes
@@ -12,18 +12,11 @@ from reportgen.table.tables import Table, Tables, split_column
 from reportgen.text import class_key
 
 # For each role of a column, the keys of [columns.NAME] that make no sense.
+FOR_SCORES = ("direction", "threshold", "kind = 'probability'", "kind = 'marker'")
 UNSUITED = {
-    "a score": ("reference", "levels", "unit", "shape"),
-    "a quantity": ("reference", "levels", "direction", "threshold"),
-    "a column of levels": ("unit", "shape", "direction", "threshold"),
-}
-REMEDIES = {
-    "reference": 'Remove it, or add kind = "levels"',
-    "levels": 'Remove it, or add kind = "levels"',
-    "unit": "It is for a predictor that is a quantity",
-    "shape": "It is for a predictor that is a quantity",
-    "direction": "It is for a column named in --scores",
-    "threshold": "It is for a column named in --scores",
+    "a score": ("reference", "levels", "unit", "shape", "kind = 'levels'"),
+    "a quantity": ("reference", "levels", *FOR_SCORES),
+    "a column of levels": ("unit", "shape", *FOR_SCORES),
 }
 
 
@@ -31,27 +24,29 @@ def find_roles(table: Table) -> tuple[list[int], set[int]]:
     """Give the positions of the predictors or scores that are named, and of the columns that have another role."""
     settings, find = table.settings, table.grid.find
     target = find(settings.target)
-    excluded = {index for name in settings.exclude for index in table.all_named(name)}
-    excluded |= {index for index, name in enumerate(table.names) if settings.column(name).kind == "ignored"}
+    excluded = {index for index, name in enumerate(table.names) if settings.is_excluded(name)}
     named = list(map(find, settings.features or settings.scores))
     chosen = [index for index in named if index not in excluded]
     if named and not chosen:
         raise SettingsError(f"Each of {listed(settings.features or settings.scores)} is excluded. Keep one at least.")
     group = [find(settings.group)] if settings.group else []
     also = list(map(find, settings.also))
-    by = [index for name in settings.by for index in table.all_named(name)]
-    refuse_twice(table, [target, *chosen, *group], "the target, the predictors, the scores and the group")
-    refuse_twice(table, [target, *chosen, *also], "the target, the predictors and --also")
-    refuse_twice(table, [target, *set(by)], "the target and --by")
+    for index, count in Counter([target, *chosen, *also]).items():
+        if count > 1:
+            roles = "the target, the predictors, the scores and --also"
+            raise SettingsError(f"The column {table.names[index]!r} is given twice among {roles}. Give it once.")
+    if target in group or settings.is_subgroup(table.names[target]):
+        raise SettingsError(f"The target {table.names[target]!r} cannot be named in --group or in --by.")
     split = [find(name)] if (name := split_column(settings)) else []
     return chosen, {target, *group, *also, *split, *excluded}
 
 
-def refuse_twice(table: Table, indices: Sequence[int], role: str) -> None:
-    """Stop if a column is given twice among these, which a message calls `role`."""
-    for index, count in Counter(indices).items():
-        if count > 1:
-            raise SettingsError(f"The column {table.names[index]!r} is given twice among {role}. Give it once.")
+def columns_without_role(table: Table, predictors: Collection[str]) -> list[str]:
+    """Name the columns that could say who each row is about. `predictors` are those that the user asked for."""
+    settings = table.settings
+    typed = filter(None, (settings.target, split_column(settings), *settings.categorical))
+    taken = {"", *predictors, *map(table.spelling, typed)}
+    return [name for name, count in Counter(table.names).items() if count == 1 and name not in taken]
 
 
 def check_names(tables: Tables) -> None:
@@ -83,19 +78,16 @@ def check_target(table: Table, name: str, classes: Classes) -> None:
 
 def check_columns(table: Table, columns: Sequence[Usable]) -> None:
     """Stop if a predictor or a score has a key that does not suit what it turned out to be."""
+    settings = table.settings
     for column in columns:
-        own = table.settings.column(column.name)
-        role = "a column of levels" if isinstance(column, Levels) else "a quantity"
-        if table.settings.scores:
-            role = "a score"
-        where = f"[columns.{column.name}]"
-        is_a_subgroup = any(table.all_named(name) == table.all_named(column.name) for name in table.settings.by)
-        for key in UNSUITED[role]:
-            if getattr(own, key) != getattr(ColumnSettings(), key) and not (key == "levels" and is_a_subgroup):
-                remedy = "Remove it" if table.settings.scores else REMEDIES[key]
-                raise SettingsError(f"{where}: {key} does not suit {role}. {remedy}.")
-        if own.kind in (("levels",) if table.settings.scores else ("probability", "marker")):
-            raise SettingsError(f"{where}: kind = {own.kind!r} does not suit {role}. Remove it.")
+        own = settings.column(column.name)
+        role = "a score" if settings.scores else "a column of levels" if isinstance(column, Levels) else "a quantity"
+        given = [key for key, value in vars(own).items() if value not in (None, {})] + [f"kind = {own.kind!r}"]
+        for key in given:
+            if key in UNSUITED[role] and not (key == "levels" and settings.is_subgroup(column.name)):
+                raise SettingsError(
+                    f"[columns.{column.name}]: {key} does not suit {role}. Remove it, or change the kind."
+                )
         if isinstance(column, Levels):
             check_levels(table, column)
 

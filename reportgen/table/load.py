@@ -1,6 +1,7 @@
 """Reading the columns that the settings use: the target, the predictors, the groups and the subgroups."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,16 +13,23 @@ from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
 from reportgen.notices import Notice
-from reportgen.table import declared, doubts
-from reportgen.table.assemble import ReadColumns, assemble
+from reportgen.table import declared, reading
+from reportgen.table.assemble import assemble
 from reportgen.table.columns.kinds import Levels, Numbers
 from reportgen.table.columns.rules import is_tick_box, read_column, read_levels
 from reportgen.table.cross_table import check_for_counts
 from reportgen.table.formats.frames import Frame
 from reportgen.table.new_rows import add_rows
-from reportgen.table.people import read_people
-from reportgen.table.predictors import is_insisted_on, leave_out_by_rows, read_predictors, require_usable
+from reportgen.table.people import find_people
+from reportgen.table.predictors import (
+    check_terms,
+    is_insisted_on,
+    leave_out_costly_gaps,
+    read_predictors,
+    require_usable,
+)
 from reportgen.table.problems import Problems
+from reportgen.table.questions import settle_doubts
 from reportgen.table.rows import given_test_rows
 from reportgen.table.tables import Tables, open_tables
 from reportgen.table.target import read_target
@@ -39,41 +47,42 @@ def load(settings: Settings, frame: "Frame | None" = None, test_frame: "Frame | 
 def read_dataset(tables: Tables, problems: Problems) -> Dataset:
     """Give each column its role. The problems of the target and the predictors go into `problems`, and stop once."""
     table, settings = tables.main, tables.main.settings
-    is_evaluation = settings.edition == "evaluation"
     chosen, taken = declared.find_roles(table)
     declared.check_names(tables)
     target_and_classes = read_target(tables, problems)
     found = read_predictors(table, chosen, taken, problems)
-    if target_and_classes:
-        insisted = [column.name for column in found if is_insisted_on(column.name, settings)]
-        check_for_counts(table, table.grid.find(settings.target), insisted, problems)
-    problems.stop_if_any()
+    if not target_and_classes:
+        problems.stop_if_any()
     assert target_and_classes
     target, classes = target_and_classes
-    declared.check_target(table, target.name, classes)
+
     truth = target.codes == target.levels.index(classes.positive)
     test = given_test_rows(tables)
-
     # The test rows take no part in choosing the predictors.
     development = (~target.missing if test is None else ~target.missing & ~test)[: table.rows]
-    notices = list(doubts.level_notices(found))
-    found = leave_out_by_rows(found, settings, development, truth[: table.rows])
+    # An answer to a question is a setting, so the questions are not put again to settings that were resolved.
+    questions = problems if settings.asks else Problems()
+    insisted = [column.name for column in found if is_insisted_on(column.name, settings)]
+    check_for_counts(table, table.grid.find(settings.target), insisted, questions)
+    roleless = declared.columns_without_role(table, insisted)
+    people = find_people(tables, roleless, questions)
+    rows = np.flatnonzero(development)
+    found = settle_doubts(table, found, roleless, people and people.take(rows), truth[rows], development, questions)
+    check_terms(found, table.title, problems)
+    problems.stop_if_any()
+
+    declared.check_target(table, target.name, classes)
+    found = leave_out_costly_gaps(found, settings, development, truth[: table.rows])
     predictors = require_usable(found, table.title)
     declared.check_columns(table, predictors)
-    columns = ReadColumns(
-        target=target,
-        classes=classes,
-        truth=truth,
-        given_test=test,
-        predictors=add_rows(predictors, tables.test, table.title) if tables.test else predictors,
-        # A lab hands out its groups, so there a row needs one.
-        people=read_people(tables, settings.group) if settings.group and not is_evaluation else None,
-        subgroups=read_subgroups(tables),
-        also={name: read_as_is(tables, name) for name in map(table.spelling, settings.also)},
-        notices=[*file_notices(tables), *doubts.left_out_notices(found), *notices],
-    )
-    dataset = assemble(tables, columns)
-    return doubts.add_quantity_notices(dataset, settings) if is_evaluation else dataset
+    if tables.test:
+        predictors = add_rows(predictors, tables.test, table.title)
+    also = {name: read_as_is(tables, name) for name in map(table.spelling, settings.also)}
+    notices = (*file_notices(tables), *reading.column_notices(found, settings))
+    dataset = Dataset(target.name, classes, truth, (), (), given_test=test, also=also, notices=notices)
+    is_grouped = settings.group or settings.edition == "evaluation"
+    dataset = assemble(tables, dataset, target, predictors, read_subgroups(tables), people if is_grouped else None)
+    return replace(dataset, private_notices=tuple(problems.notices))
 
 
 def read_subgroups(tables: Tables) -> list[Levels]:

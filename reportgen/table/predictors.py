@@ -10,12 +10,13 @@ import numpy as np
 from reportgen import limits
 from reportgen.analysis.common import Flags
 from reportgen.config.settings import Settings
-from reportgen.errors import TableError
+from reportgen.errors import TableError, listed
 from reportgen.table.columns import identifiers
 from reportgen.table.columns.cells import Cells
-from reportgen.table.columns.kinds import REASONS, Column, Levels, Unusable, Usable
+from reportgen.table.columns.identifiers import Hint
+from reportgen.table.columns.kinds import FEW_VALUES, REASONS, Column, Levels, Numbers, Unusable, Usable
 from reportgen.table.columns.rules import read_quantity, read_with_ticks, reject_lists_or_bytes, reject_stored_dates
-from reportgen.table.problems import IGNORED, Problems
+from reportgen.table.problems import Problems
 from reportgen.table.tables import Table
 from reportgen.threads import in_threads
 
@@ -40,39 +41,33 @@ def read_predictors(table: Table, chosen: Sequence[int], taken: Collection[int],
 def read_columns(table: Table, indices: Sequence[int], rows: int, problems: Problems) -> list[Column]:
     """Read these columns, of a table that has this many `rows`.
 
-    Too many usable columns, or too many cells, stop the reading at once. Too many terms go into `problems`.
+    Too many usable columns, or too many cells, stop the reading at once.
     """
 
     def attempt(index: int) -> tuple[Column | None, Problems]:
         own = Problems()  # each thread has its own, so that problems are listed in the order of the columns
         return own.attempt(table, index, partial(read_predictor, table)), own
 
-    columns, terms = [], Counter[str]()
+    columns, usable = [], 0
     table.grid.preload(indices)
     for column, own in in_threads(attempt, indices, table.rows * len(indices)):
         problems.add(own)
         if column:
             columns.append(column)
         if isinstance(column, Usable):
-            terms[column.name] = max(len(column.levels) - 1, 1) if isinstance(column, Levels) else 1
-            limits.TERMS.enforce(len(terms), table.title)
-            limits.CELLS.enforce(terms.total() * rows, table.title)
-    check_terms(terms, table.title, problems)
+            usable += 1
+            limits.TERMS.enforce(usable, table.title)
+            limits.CELLS.enforce(usable * rows, table.title)
     return columns
 
 
-def check_terms(terms: Counter[str], title: str, problems: Problems) -> None:
-    """Note a problem if the columns have too many terms in all. Its remedy leaves out those that have the most."""
-    remaining = terms.total()
+def check_terms(columns: Sequence[Column], title: str, problems: Problems) -> None:
+    """Note a problem if the columns have too many terms in all, and name those that have the most."""
+    levels = Counter({each.name: len(each.levels) - 1 for each in columns if isinstance(each, Levels)})
     try:
-        limits.TERMS.enforce(remaining, title)
+        limits.TERMS.enforce(levels.total() + sum(isinstance(each, Numbers) for each in columns), title)
     except TableError as error:
-        problems.errors.append(error)
-    for name, count in terms.most_common():
-        if remaining <= limits.TERMS.most:
-            break
-        problems.columns[name] = IGNORED
-        remaining -= count
+        problems.errors.append(TableError(f"{error} These have the most: {listed(dict(levels.most_common(3)))}."))
 
 
 def read_predictor(table: Table, cells: Cells) -> Column | None:
@@ -83,6 +78,8 @@ def read_predictor(table: Table, cells: Cells) -> Column | None:
     column = read_chosen(cells, table) if is_chosen else read_optional(cells, table.settings)
     if isinstance(column, Unusable):
         return column
+    if cells.is_categorical and isinstance(column, Levels):
+        limits.LEVELS.enforce(len(column.levels), f"{table.title}: the column {column.name!r}")
     cells.refuse_unknown_codes(column)
     return column if table.grid.find(cells.name) == cells.index else None
 
@@ -111,43 +108,43 @@ def read_chosen(cells: Cells, table: Table) -> Usable:
         raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number{as_levels}, or leave it out.")
     if isinstance(column, Levels):
         limits.LEVELS.enforce(len(column.levels), subject)
-        if identifiers.is_mostly_unique(column):
+        if column.is_mostly_unique:
             raise TableError(f"{subject} is text that differs on most rows, like an identifier. Leave it out.")
     return column
 
 
 def read_optional(cells: Cells, settings: Settings) -> Column:
-    """Read a column that nobody asked for, or give the reason to leave it out."""
-    rows = len(cells.raw)
-    if has_identifier_name(cells):
+    """Read a column that nobody asked for, or give the reason to leave it out, if that reason is certain."""
+    rows, hint = len(cells.raw), None if cells.is_categorical else name_hint(cells)
+    if hint is Hint.PERSON:
         return Unusable(cells.name, "identifier")
     try:
-        column = read_with_ticks(cells)
-    except TableError:  # a column that is left out anyway need not be mended
-        if is_mostly_empty(rows - cells.text.null_count, rows, settings):
-            return Unusable(cells.name, "mostly_empty")
+        column = cells.labels() if hint else read_with_ticks(cells)
+    except TableError:  # A column that is left out anyway need not be mended.
+        if hint or is_mostly_empty(rows - cells.text.null_count, rows, settings):
+            return Unusable(cells.name, "identifier" if hint else "mostly_empty")
         raise
     if isinstance(column, Unusable):
         return column
     if is_mostly_empty(column.filled, rows, settings):
         return Unusable(cells.name, "mostly_empty")
-    if not isinstance(column, Levels):
-        return Unusable(cells.name, "identifier") if identifiers.looks_like_row_id(column) else column
-    are_many = identifiers.has_many_levels(column)
-    are_codes = are_many and all(level[0].isdigit() for level in column.levels[:100])  # of communes, for instance
-    are_row_numbers = len(column.levels) == column.filled and "".join(column.levels).isdigit()  # such as 00001
-    if identifiers.is_mostly_unique(column) and (are_row_numbers or not are_codes):
-        return Unusable(cells.name, "identifier")
-    return Unusable(cells.name, "many_levels") if are_many else column
+    if isinstance(column, Levels):
+        is_identifier = len(column.levels) == column.filled > 2
+    else:
+        is_identifier = identifiers.looks_like_row_id(column)
+    return Unusable(cells.name, "identifier") if is_identifier else column
 
 
-def has_identifier_name(cells: Cells) -> bool:
-    """Whether the name suggests an identifier, and the values allow it: they are many, and are not measurements."""
-    if not identifiers.classify_name(cells.name) or reject_lists_or_bytes(cells):
-        return False
+def name_hint(cells: Cells) -> Hint | None:
+    """What the column's name suggests, if its values allow it: they are many enough, and are not measurements."""
+    hint = identifiers.classify_name(cells.name)
+    if not hint or reject_lists_or_bytes(cells):
+        return None
     values = cells.sample.to_pylist()
-    are_measured = sum(bool(DECIMAL_NUMBER.fullmatch(value)) for value in values) > len(values) / 2
-    return identifiers.is_named_identifier(cells.name, len(values)) and not are_measured
+    if sum(bool(DECIMAL_NUMBER.fullmatch(value)) for value in values) > len(values) / 2:
+        return None
+    too_few = {Hint.PERSON: 2, Hint.THING: FEW_VALUES}.get(hint, identifiers.HANDFUL)
+    return hint if len(values) > too_few else None
 
 
 def is_mostly_empty(filled: int, rows: int, settings: Settings) -> bool:
@@ -155,20 +152,12 @@ def is_mostly_empty(filled: int, rows: int, settings: Settings) -> bool:
     return filled < rows / 2 and (settings.drops_incomplete_rows or filled < FEWEST_FILLED)
 
 
-def leave_out_by_rows(columns: Sequence[Column], settings: Settings, rows: Flags, truth: Flags) -> list[Column]:
-    """Leave out the optional columns that identify people, or whose gaps would cost too many of these `rows`."""
-    used = slice(None) if rows.all() else rows  # a slice copies nothing
+def leave_out_costly_gaps(columns: Sequence[Column], settings: Settings, rows: Flags, truth: Flags) -> list[Column]:
+    """Where incomplete rows are dropped, leave out the optional columns whose gaps would cost too many of `rows`."""
     usable = [each for each in columns if isinstance(each, Usable)]
-    if all(is_insisted_on(each.name, settings) for each in usable):
-        return list(columns)
-    on_rows = [each.take(used) for each in usable]
-    optional = [each for each in on_rows if not is_insisted_on(each.name, settings)]
-    people = [each.name for each in optional if identifiers.looks_like_person_id(each, truth[used], on_rows)]
-    reasons = dict.fromkeys(people, "identifier")
-    if settings.drops_incomplete_rows:
-        usable = [each for each in usable if each.name not in reasons]
-        reasons |= dict.fromkeys(find_costly_gaps(usable, [each.name for each in optional], rows, truth), "gaps")
-    return [Unusable(each.name, reasons[each.name]) if each.name in reasons else each for each in columns]
+    optional = [each.name for each in usable if not is_insisted_on(each.name, settings)]
+    costly = find_costly_gaps(usable, optional, rows, truth) if optional and settings.drops_incomplete_rows else []
+    return [Unusable(each.name, "gaps") if each.name in costly else each for each in columns]
 
 
 def find_costly_gaps(columns: Sequence[Usable], optional: Collection[str], rows: Flags, truth: Flags) -> list[str]:

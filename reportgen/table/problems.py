@@ -2,17 +2,19 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, SettingsError, TableError
+from reportgen.notices import Notice
 from reportgen.table.columns.cells import Cells, ColumnError
 from reportgen.table.tables import Table
 
 MOST_ROUNDS = 4  # of problems in one column, each of which the one before was hiding
 IGNORED = {"kind": "ignored"}
+PICK = "TO CHECK: if this is the answer, remove the first #"
 
 Result = TypeVar("Result")
 
@@ -24,7 +26,8 @@ class Problems:
     errors: list[ReportgenError] = field(default_factory=list)
     columns: dict[str, dict[str, Any]] = field(default_factory=dict)  # by column, keys for its [columns.NAME]
     classes: tuple[str, str] | None = None  # if nothing tells which is positive. The rarer comes first.
-    count_column: str | None = None  # if the table is a cross-table, which no setting can mend
+    answers: dict[str, list[str]] = field(default_factory=dict)  # by column in doubt: "people", and kinds
+    notices: list[Notice] = field(default_factory=list)  # doubts that stop nothing, for the terminal
 
     def attempt(self, table: Table, index: int, read: Callable[[Cells], Result]) -> Result | None:
         """Call `read` on a column. After a problem, note it, apply its remedy and try again, to find the next one.
@@ -43,16 +46,19 @@ class Problems:
         self.columns[name] = IGNORED
         return None
 
+    def ask(self, question: str, answers: dict[str, list[str]]) -> None:
+        self.errors.append(TableError(question))
+        self.answers |= answers
+
     def add(self, others: "Problems") -> None:
         self.errors += others.errors
         self.columns |= others.columns
 
     def settle(self, settings: Settings) -> Settings:
         """Give settings with which the table can be read in spite of these problems."""
-        remedies = self.columns | ({self.count_column: {"kind": "quantity"}} if self.count_column else {})
-        columns = {name: replace(settings.column(name), **keys) for name, keys in remedies.items()}
+        columns = {name: replace(settings.column(name), **keys) for name, keys in self.columns.items()}
         positive = self.classes[0] if self.classes else settings.positive
-        return replace(settings, positive=positive, columns=settings.columns | columns)
+        return replace(settings, positive=positive, columns=settings.columns | columns, asks=False)
 
     def stop_if_any(self) -> None:
         if not self.errors:
@@ -60,30 +66,35 @@ class Problems:
         messages = list(dict.fromkeys(map(str, self.errors)))
         if len(messages) > 1:
             messages = [f"There are {len(messages)} problems.", *(f"- {message}" for message in messages)]
-        if lines := list(self._remedy_lines()):
+        lines = self.top_lines()
+        for name in {**self.columns, **self.answers}:
+            if keys := self.column_lines(name):
+                lines += ["", column_heading(name), *keys]
+        if lines:
             invitation = "If these lines say what you mean, put them in the project file (reportgen init writes one):"
             messages += ["", invitation, *lines]
         are_settings = all(isinstance(error, SettingsError) for error in self.errors)
         raise (SettingsError if are_settings else TableError)("\n".join(messages))
 
-    def _remedy_lines(self) -> Iterator[str]:
-        if self.classes:
-            rarer, commoner = map(write_toml, self.classes)
-            yield from ("", f"positive = {rarer}  # or {commoner}. This line goes above any [heading].")
-        for name, keys in self.columns.items():
-            yield from ("", column_heading(name), *key_lines(keys))
+    def top_lines(self, classes_too: bool = True) -> list[str]:
+        """Each answer to a question is written as a comment, so that none is taken unless the user picks it."""
+        lines = [f"# group = {write_toml(name)}  # {PICK}" for name, each in self.answers.items() if "people" in each]
+        if self.classes and classes_too:
+            lines.append("positive = {}  # or {}".format(*map(write_toml, self.classes)))
+        return ["", "# These go above any [heading].", *lines] if lines else []
+
+    def column_lines(self, name: str, remark: str = "") -> list[str]:
+        """The column's remedies in TOML, then its possible kinds. Missing values that are whole need no quotes."""
+        lines = []
+        for key, value in self.columns.get(name, {}).items():
+            if key == "missing":
+                value = [int(cell) if re.fullmatch(r"-?[1-9]\d{0,17}", cell) else cell for cell in value]
+            lines.append(f"{key} = {write_toml(value)}{remark}")
+        return lines + [f'# kind = "{kind}"  # {PICK}' for kind in self.answers.get(name, ()) if kind != "people"]
 
 
 def column_heading(name: str) -> str:
     return f"[columns.{name if re.fullmatch('[A-Za-z0-9_-]+', name) else write_toml(name)}]"
-
-
-def key_lines(keys: dict[str, Any]) -> Iterator[str]:
-    """Write a column's settings in TOML. Missing values that are whole numbers need no quotes."""
-    for key, value in keys.items():
-        if key == "missing":
-            value = [int(cell) if re.fullmatch(r"-?[1-9]\d{0,17}", cell) else cell for cell in value]
-        yield f"{key} = {write_toml(value)}"
 
 
 def write_toml(value: object) -> str:

@@ -1,87 +1,62 @@
 """Keeping together the rows that are not independent: those of one person, and copies of a row."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis.common import Flags, Floats, Ints
-from reportgen.analysis.dataset import numbered
+from reportgen.analysis.common import Flags, Ints
+from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.people import People
 from reportgen.config.settings import Settings
-from reportgen.errors import SettingsError
 from reportgen.notices import Notice
 from reportgen.notices.table import CopiesGrouped, CopiesOnBothSides, PeopleOnBothSides, RowsGrouped
 from reportgen.table.columns.cells import row_codes, value_codes
-from reportgen.table.columns.identifiers import MANY_VALUES, classify_name
-from reportgen.table.columns.kinds import Levels, Usable, to_text
-from reportgen.table.people import find_people, find_stems, read_people
-from reportgen.table.tables import Tables, split_column
+from reportgen.table.columns.identifiers import Hint, classify_name
+from reportgen.table.columns.kinds import FEW_VALUES, Levels, Usable, to_text
+from reportgen.table.people import number_groups
+from reportgen.table.tables import Table, Tables, split_column
 
 COPIED_SHARE = 0.1  # of the rows. Fewer copies change the estimates little.
-MOST_PATTERNS = 1.5  # different whole rows, on average, among those that agree on the predictors with many values
-UNLIKELY_TWIN = 0.02  # the chance that another row has the same values, were the columns independent
-VARIED_PREDICTORS = 3  # with fewer predictors of many values, equal rows are no surprise
+CENTRE_ROWS = 20  # on average, for groups that may be hospitals or years
 
 
-@dataclass(frozen=True)
-class Grouping:
-    """Each row's group, numbered from 0, and the column that gave it. Copies and stems have no column."""
+def with_groups(
+    dataset: Dataset, tables: Tables, people: Levels | None, columns: Sequence[Usable], kept: Flags
+) -> Dataset:
+    """Decide which rows of an evaluation stay together: those of one of the `people`, or else copies of a row.
 
-    column: str | None = None
-    groups: Ints | None = None
-    notices: Sequence[Notice] = ()
-
-
-def grouping(tables: Tables, columns: Sequence[Usable], truth: Flags, complete: Flags, test: Flags | None) -> Grouping:
-    """Decide which rows of an evaluation stay together.
-
-    `complete` flags the rows that are analysed, and `columns`, `truth` and `test` hold only those. The first of these
-    that applies makes the groups: --group, an identifier that repeats, the stem of one that does not, copies of a row,
-    and last a proxy, which is a measurement that is the same on all of a person's rows.
+    `kept` flags the rows of the tables that are analysed. The other arguments hold only those.
     """
-    settings = tables.main.settings
-    if settings.group:
-        people, proxies = [read_people(tables, settings.group).take(complete)], list[Levels]()
+    settings, test = tables.main.settings, dataset.given_test
+    notices = shared_people_notices(people, test) if people and test is not None else []
+    group, groups = None, None if settings.no_group or not people else number_groups(people)
+    if people and groups is not None and (settings.group or count_repeats(groups, test)):
+        group = people.name
+        notices.append(RowsGrouped(column=group, groups=int(groups.max()) + 1, rows=len(groups)))
     else:
-        people, proxies = find_people(tables, columns, truth, complete)
-    repeating = [column for column in people if settings.group or count_repeats(number_groups(column), test)]
-    notices = shared_people_notices((repeating or people)[0], test) if people and test is not None else []
-    if repeating and not settings.no_group:
-        return group_by(repeating[0], settings, test, notices)
-    if not settings.no_group and (stems := find_stems(tables, columns, truth, complete)):
-        notices = notices or (shared_people_notices(stems, test) if test is not None else [])
-        grouped = group_by(stems, settings, test, notices)
-        return Grouping(None, grouped.groups, [grouped.notices[0].with_values(stems=True), *notices])
-
-    evaluated = np.sum(complete if test is None else test)
-    copies = find_copies(tables, columns, complete, fewest=COPIED_SHARE * evaluated)
-    if test is not None:
-        notices += shared_copies_notices(tables, copies, test)
-    if settings.no_group:
-        return Grouping(notices=notices)
-    if copies is not None and (copied := count_repeats(copies, test)) >= COPIED_SHARE * len(copies):
-        return Grouping(None, copies, [CopiesGrouped(rows=copied), *notices])
-    return group_by(proxies[0], settings, test, notices) if proxies else Grouping(notices=notices)
+        groups = find_copies(tables.each, columns, kept, evaluated=int(np.sum(kept if test is None else test)))
+        if test is not None:
+            notices += shared_copies_notices(tables, groups, test)
+        if groups is None or settings.no_group or count_repeats(groups, test) < COPIED_SHARE * len(groups):
+            groups = None
+        else:
+            notices.append(CopiesGrouped(rows=count_repeats(groups, test)))
+    persons = People(None if are_centres(group, groups, settings) else groups, settings.min_people)
+    return replace(dataset, group=group, groups=groups, people=persons, notices=(*dataset.notices, *notices))
 
 
-def group_by(people: Levels, settings: Settings, test: Flags | None, notices: list[Notice]) -> Grouping:
-    """Group the rows by this column. If the user did not ask for it, stop when it has too few values for the folds."""
-    groups = number_groups(people)
-    count = len(np.unique(groups if test is None else groups[~test]))
-    if count < settings.folds and not (settings.group or settings.scores):
-        raise SettingsError(
-            f"{people.name!r} looks like an identifier, so the rows that share it stay together, but its {count} "
-            f"values cannot fill {settings.folds} folds. Give --folds {count}, or --no-group if the rows are "
-            "independent."
-        )
-    grouped = RowsGrouped(column=people.name, groups=int(groups.max()) + 1, rows=len(groups))
-    return Grouping(people.name, groups, [grouped, *notices])
+def are_centres(name: str | None, groups: Ints | None, settings: Settings) -> bool:
+    """Whether the groups are hospitals or years, whose rows are different people. Any other group is one person.
 
-
-def number_groups(people: Levels) -> Ints:
-    """Number the groups from 0. A row without an identifier is a group by itself."""
-    return numbered(np.where(people.missing, -1 - np.arange(len(people.codes)), people.codes))
+    Centres are large, and are either few or published as subgroups. A name such as patient_id rules them out.
+    """
+    if groups is None or not name or classify_name(name) not in (None, Hint.THING):
+        return False
+    count = groups.max() + 1
+    return bool(len(groups) >= CENTRE_ROWS * count and (count <= FEW_VALUES or settings.is_subgroup(name)))
 
 
 def count_repeats(groups: Ints, test: Flags | None) -> int:
@@ -106,42 +81,37 @@ def shared_copies_notices(tables: Tables, copies: Ints | None, test: Flags) -> l
     return [CopiesOnBothSides(rows=int(shared))] if shared else []
 
 
-def find_copies(tables: Tables, columns: Sequence[Usable], complete: Flags, fewest: float) -> Ints | None:
-    """Number the rows so that copies share a number.
+def find_copies(tables: Sequence[Table], columns: Sequence[Usable], rows: Flags, evaluated: int) -> Ints | None:
+    """Number these `rows` of the tables so that copies share a number. `columns` are the predictors on those rows.
 
-    Return None unless at least `fewest` rows repeat another, and chance cannot explain that many.
+    Return None unless the copies are a tenth of the `evaluated` rows, and chance cannot explain them.
     """
-    rows = int(complete.sum())
-    values = [column.values for column in columns]
-    if len(values) < VARIED_PREDICTORS or rows - count_surely_distinct(values) < fewest:
+    fewest_copies = COPIED_SHARE * evaluated
+    bits = [column.values.view(np.int64) for column in columns]
+    if not bits or rows.sum() - count_different(sum(hash_terms(bits))) < fewest_copies:
         return None
-    codes = [value_codes(pa.array(each)) for each in values]
-    varied = [each for each in codes if each.max() + 1 > MANY_VALUES]
-    if len(varied) < VARIED_PREDICTORS:
-        return None
-    split = split_column(tables.main.settings)
-    # Rows that differ in any other column, but for an identifier, are not copies.
-    seen = {"", *(column.name for column in columns), split and tables.main.spelling(split)}
-    for name in dict.fromkeys(tables.main.names):
-        is_shared = all(len(table.all_named(name)) == 1 for table in tables.each)
-        if is_shared and name not in seen and not classify_name(name):
-            texts = [to_text(table.cells(table.grid.find(name)).raw).cast(pa.large_string()) for table in tables.each]
-            codes.append(value_codes(pa.concat_arrays([text.combine_chunks() for text in texts]))[complete])
+    codes, main = list(map(value_codes, bits)), tables[0]
+    # Rows that differ in any other column are not copies, unless that column only numbers the rows.
+    split = split_column(main.settings)
+    seen = {"", *(column.name for column in columns), split and main.spelling(split)}
+    for name in dict.fromkeys(main.names):
+        if name not in seen and not classify_name(name) and all(len(table.all_named(name)) == 1 for table in tables):
+            texts = [to_text(table.named(name).raw).cast(pa.large_string()).combine_chunks() for table in tables]
+            codes.append(value_codes(pa.concat_arrays(texts))[rows])
     copies = row_codes(codes)
-    # Animals from one site share its measurements, but differ in the other columns. Copies agree on those too.
-    if copies.max() > MOST_PATTERNS * row_codes(varied).max():
+    if count_repeats(copies, None) < fewest_copies:
         return None
-    # A row of common values, such as zeros and ceilings, has twins by chance. Only the other rows' twins count.
-    expected_twins = np.full(rows, float(rows))
-    for each in codes:
-        expected_twins *= (np.bincount(each) / rows)[each]
-    return copies if count_repeats(copies[expected_twins < UNLIKELY_TWIN], None) >= fewest else None
+    # Where rows are alike by chance, near copies, which differ in one column, are at least as common as exact ones.
+    patterns, repeated = copies.max() + 1, np.count_nonzero(np.bincount(copies) > 1)
+    hashes = sum(hash_terms(codes))
+    near = sum(patterns - count_different(hashes - term) for term in hash_terms(codes))
+    return copies if repeated >= max(2 * near, FEW_VALUES) else None
 
 
-def count_surely_distinct(values: Sequence[Floats]) -> int:
-    """Count the different hashes of the rows. That is quick, and there are at least as many different rows."""
-    hashes = np.zeros(len(values[0]), dtype=np.int64)
-    for each in values:
-        hashes += each.view(np.int64)
-        hashes *= 1_000_003
+def hash_terms(columns: Sequence[Ints]) -> Iterator[Ints]:
+    """Weigh each column by an arbitrary odd number. The sum of any of these terms is then a hash of their columns."""
+    return map(np.multiply, columns, np.random.default_rng(0).integers(2**62, size=len(columns)) | 1)
+
+
+def count_different(hashes: Any) -> int:
     return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))

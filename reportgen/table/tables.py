@@ -12,9 +12,8 @@ from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import Levels
 from reportgen.table.columns.numbers import NumberReader
 from reportgen.table.formats.frames import Frame
-from reportgen.table.formats.grid import Grid, column_key
+from reportgen.table.formats.grid import Grid
 from reportgen.table.formats.source import open_file, open_frame
-from reportgen.text import tidy
 
 
 class Table:
@@ -26,7 +25,7 @@ class Table:
         self.grid, self.settings = grid, settings
         self.title, self.names, self.rows = grid.title, grid.names, len(grid.lines)
         self._numbers: NumberReader = NumberReader(grid, settings.decimal, main._numbers if main else None)
-        self._keys = list(map(column_key, grid.names))
+        self.all_named = grid.all_named
         self._categorical = {index for name in settings.categorical for index in self.all_named(name)}
 
     def cells(self, index: int, own: ColumnSettings | None = None) -> Cells:
@@ -39,12 +38,6 @@ class Table:
         index = self.grid.find(name)
         self.grid.preload([index])
         return self.cells(index)
-
-    def all_named(self, name: str) -> list[int]:
-        """Give the positions of the columns that have this name. There may be several, or none."""
-        typed, key = tidy(name), column_key(name)
-        exact = [index for index, each in enumerate(self.names) if each == typed]
-        return exact or [index for index, each in enumerate(self._keys) if each == key]
 
     def spelling(self, name: str) -> str:
         """Give the table's own spelling of a name that a user typed."""

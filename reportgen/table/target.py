@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from reportgen.analysis.dataset import Classes
-from reportgen.errors import SettingsError, TableError, listed
+from reportgen.errors import SettingsError, listed
 from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import Levels, plain_spelling
 from reportgen.table.problems import Problems
@@ -14,7 +14,7 @@ from reportgen.text import class_key, without_zero_decimals
 
 KNOWN_PAIRS = (("0", "1"), ("non", "oui"), ("no", "yes"), ("faux", "vrai"), ("false", "true"), ("n", "o"), ("n", "y"))
 LISTED_VALUES = 10
-RARE_SHARE = 0.02  # of the rows
+RARE_SHARE = 0.05  # of the rows
 
 
 def read_target(tables: Tables, problems: Problems) -> tuple[Levels, Classes] | None:
@@ -66,11 +66,9 @@ def read_two_classes(cells: Cells) -> Levels:
         f"The target {column.name!r} must have exactly two values, but has {len(counted)}: "
         f"{', '.join(values) or 'none'}. Mend or group its values{unknown}, or choose another --target."
     )
-    # Further values probably mean unknown if they are rare. Beside a pair such as yes and no, so do common ones,
-    # except for a 2, which may well be a third class.
+    # Further values probably mean unknown if they are rare.
     are_rare = sum(count for _, count in counted[2:]) <= RARE_SHARE * column.filled
-    is_a_yes_or_no = known_positive({class_key(level): level for level, _ in counted[:2]}) and "2" not in others
-    raise cells.error(message, missing=others) if unknown and (are_rare or is_a_yes_or_no) else TableError(message)
+    raise cells.error(message, missing=others if unknown and are_rare else ())
 
 
 def count_levels(column: Levels) -> list[tuple[str, int]]:

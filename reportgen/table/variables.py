@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Floats
-from reportgen.analysis.dataset import AND_OTHER, SMALLEST_AGGREGATE, Subgroups, Variable
+from reportgen.analysis.dataset import AND_OTHER, Subgroups, Variable
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
 from reportgen.notices import Notice
@@ -58,35 +58,25 @@ def lost_reference(column: Usable, settings: Settings) -> Iterator[Notice]:
             yield ReferencePassedOver(column=column.name, reference=first)
 
 
-def numbers_in(level: str) -> tuple[float, ...]:
-    return tuple(float(number.replace(",", ".")) for number in NUMBER.findall(level.replace("−", "-")))
+def reading_order(level: str) -> tuple[float, bool]:
+    """Numbers and bands, such as <5, 5-9 and 10-17, go by value. Levels with no number, such as unknown, follow."""
+    found = NUMBER.search(level.replace("−", "-"))
+    return float(found[0].replace(",", ".")) if found else np.inf, "<" not in level
 
 
-def in_reading_order(column: Levels, levels: list[str]) -> list[str]:
-    """Numbers and bands, such as 5-9 and 10-17, go by value. Levels that have no number, such as unknown, follow."""
-    in_order = column.in_order(levels)
-    numbers = {level: numbers_in(level) for level in levels}
-    numeric = [each for each in numbers.values() if each]
-    are_bands = len(set(numeric)) == len(numeric) > len(levels) / 2
-    return (
-        sorted(in_order, key=lambda level: numbers[level] or (np.inf,))
-        if are_bands and not column.ordered
-        else in_order
-    )
-
-
-def as_subgroups(column: Levels, given_test: Flags | None) -> Subgroups:
-    """With the levels of the rows that are evaluated."""
+def as_subgroups(column: Levels, given_test: Flags | None, fewest: int) -> Subgroups:
+    """With the levels of the rows that are evaluated. Those that have under the `fewest` rows will be pooled."""
     seen = column.tally(~column.missing if given_test is None else given_test)
     subject = f"--by: the column {column.name!r}"
-    common = sum(count >= SMALLEST_AGGREGATE for count in seen.values())
+    common = sum(count >= fewest for count in seen.values())
     if not common:
         raise TableError(
-            f"{subject} has no value on {SMALLEST_AGGREGATE} or more of the evaluated rows. "
+            f"{subject} has no value on {fewest} or more of the evaluated rows. "
             "Gather its values into a few classes, in a new column."
         )
     # A quantity would have most of its values pooled, which would hide that it is one.
     are_numbers = not column.ordered and all(NUMBER.fullmatch(level) for level in seen)
     limits.SUBGROUPS.enforce(len(seen) if are_numbers else common, subject)
-    column = column.recoded(in_reading_order(column, list(seen)))
+    levels = column.in_order(list(seen))
+    column = column.recoded(levels if column.ordered else sorted(levels, key=reading_order))
     return Subgroups(column.name, tuple(column.levels), column.codes)

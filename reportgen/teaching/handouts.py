@@ -43,6 +43,7 @@ Handout = tuple[dict[str, bytes], KeyRow]  # a student's files, by their paths i
 class WrittenHandouts:
     """What the command tells the teacher."""
 
+    table: Dataset
     notices: list[Notice]  # on the class list, then on the table
     saved: Saved
     added: int  # the number of new statements
@@ -197,7 +198,8 @@ def write_handouts(
 
     listed = {each.folder for each in roster.students}
     return WrittenHandouts(
-        notices=[*roster.notices, *table.notices, *table.private_notices],
+        table=table,
+        notices=[*roster.notices, *table.notices],
         saved=saved,
         added=len(listed - handed_out.served),
         kept=len(listed & handed_out.served),

@@ -115,7 +115,7 @@ def test_a_pool_that_is_too_small_joins_the_smallest_level(cli):
     }
     assert "M contre F ou autre" in page_text(table, target="y")
     table.to_csv("t.csv", index=False)
-    assert "does not name: 'X'" in cli("build", "t.csv", "--target", "y", "--format", "json").err
+    assert "not named: 'X'" in cli("build", "t.csv", "--target", "y", "--format", "json").err
 
 
 def test_a_far_value_is_not_given_away_by_the_mean_and_the_spread():
@@ -153,7 +153,7 @@ def test_under_five_people_are_not_evaluated():
     table = patients().assign(year=lambda t: t.index < 4, y=lambda t: t["y"].mask(t.index < 4, t.index % 2))
     assert "test rows are those of 4 people" in refusal(table, target="y", test_where="year=True")
     four = pd.DataFrame({"who": [1, 2, 3, 4] * 5, "y": [0, 1] * 10, "p": np.linspace(0.1, 0.9, 20)})
-    assert "rows are those of 4 people" in refusal(four, target="y", scores=["p"], group="who")
+    assert "rows are those of 4 groups" in refusal(four, target="y", scores=["p"], group="who")
 
 
 @pytest.mark.parametrize("seed", range(30))

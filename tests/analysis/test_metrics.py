@@ -12,6 +12,7 @@ from reportgen.analysis.metrics.delong import AucDifference, auc_difference, auc
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.summary import metrics_at, metrics_from_counts
+from reportgen.analysis.people import People
 
 approx = pytest.approx
 
@@ -134,7 +135,7 @@ def test_groups_never_narrow_an_interval(seed):
     widths = []
     for groups in (None, np.arange(300) % (2 + seed % 4)):
         ranking = Ranking(truth < score, score, groups)
-        found = evaluate(ranking, 0.5, ranking)
+        found = evaluate(ranking, 0.5, ranking, People())
         intervals = (
             found.roc.auc_ci,
             found.calibration.slope_ci,
@@ -157,7 +158,7 @@ def tied_scores(seed):
 def test_auc_counts_pairs_and_the_rest_is_scikit_learns(seed):
     truth, score = tied_scores(seed)
     ranking, predicted = Ranking(truth, score), score > 0.4
-    found = evaluate(ranking, 0.4, ranking)
+    found = evaluate(ranking, 0.4, ranking, People())
     pairs = np.sign(score[truth, None] - score[~truth])
     assert found.roc.auc == approx((pairs.mean() + 1) / 2)
     assert list(vars(found.confusion).values()) == sk.confusion_matrix(truth, predicted).ravel().tolist()
@@ -183,7 +184,7 @@ def test_auc_counts_pairs_and_the_rest_is_scikit_learns(seed):
 def test_calibration_bins_share_out_the_rows_in_order(seed):
     truth, score = tied_scores(seed)
     ranking = Ranking(truth, score)
-    bins = evaluate(ranking, 0.5, ranking).calibration.bins
+    bins = evaluate(ranking, 0.5, ranking, People()).calibration.bins
     parts = np.split(np.argsort(score), np.cumsum([each.rows for each in bins])[:-1])
     assert [each.predicted for each in bins] == approx([score[rows].mean() for rows in parts])
     assert [each.observed for each in bins] == approx([truth[rows].mean() for rows in parts])

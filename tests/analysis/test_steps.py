@@ -10,7 +10,8 @@ from support import patients
 import reportgen
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.steps import choose_steps, roundest
+from reportgen.analysis.metrics.steps import every_hundredth, roundest, spaced_steps
+from reportgen.analysis.people import People
 
 
 def scored(seed, rows=None, centre=None):
@@ -24,7 +25,7 @@ def scored(seed, rows=None, centre=None):
 
 def in_full(truth, score, threshold=0.5, kind="probability"):
     ranking = Ranking(truth, score)
-    return evaluate(ranking, threshold, ranking, kind=kind, in_full=True)
+    return evaluate(ranking, threshold, ranking, People(ranking.groups), kind=kind, in_full=True)
 
 
 def rows_at_each_point(evaluation):
@@ -131,24 +132,24 @@ def alternating(scores):
     ],
 )
 def test_the_histogram_has_equal_bins_and_one_for_each_far_tail(scores, edges):
-    assert choose_steps(alternating(scores), spaced=True).edges == list(edges)
+    assert spaced_steps(alternating(scores), People(), None, None, None).edges == list(edges)
 
 
 def test_the_histogram_of_probabilities_stops_at_one():
-    assert choose_steps(alternating(1 - np.linspace(0, 1e-4, 100)), spaced=True, neutral=0.5).edges[-1] == 1
+    assert spaced_steps(alternating(1 - np.linspace(0, 1e-4, 100)), People(), None, 0.5, None).edges[-1] == 1
 
 
 @pytest.mark.parametrize(("above", "crowds"), [(4, True), (5, False)])
 def test_the_working_threshold_is_on_the_curve_unless_it_crowds_an_end(above, crowds):
     ranking, working = alternating(np.arange(0.5, 100) / 100), (100 - above) / 100
-    steps = choose_steps(ranking, spaced=True, working=working, neutral=0.5)
+    steps = spaced_steps(ranking, People(), working, 0.5, None)
     assert working in steps.thresholds
     assert (above not in ranking.flagged[steps.points], 1 not in steps.thresholds) == (crowds, crowds)
 
 
 def test_the_labs_long_curve_keeps_points_at_equal_distances():
     ranking = Ranking(*scored(0, rows=40_000, centre=-2))
-    steps = choose_steps(ranking, spaced=False)
+    steps = every_hundredth(ranking, None)
     travelled = ranking.tp[steps.points] / ranking.positives + ranking.fp[steps.points] / ranking.negatives
     assert travelled == pytest.approx(np.linspace(0, 2, 200), abs=1 / ranking.positives)
     assert (travelled[0], travelled[-1]) == (0, 2)

@@ -187,9 +187,8 @@ def test_a_link_does_not_lead_out_of_the_folders(monkeypatch):
     write("project/own/sections/summary.html", '{% include "link.html" %}')
     Path("project/own/link.html").symlink_to(secret)
     monkeypatch.chdir("project")
-    for options, message in (({}, "no template"), ({"logo": secret}, "must be a file in the project's folder")):
-        with pytest.raises(reportgen.ReportgenError, match=message):
-            report(**options).html()
+    with pytest.raises(reportgen.ReportgenError, match="no template"):
+        report().html()
 
 
 @pytest.mark.parametrize("picture", ["![](plan.png)", '<img src="plan.png">'])

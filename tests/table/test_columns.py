@@ -30,7 +30,7 @@ def test_positive_can_be_either_value():
         ("PassengerId", ROWS % 50, "identifier"),
         ("rang", ROWS + 1, "identifier"),
         ("N° patient", ROWS % 40, "identifier"),
-        ("Patient", [f"P{row % 40}" for row in ROWS], "identifier"),
+        ("N° patient", [f"P{row % 40}" for row in ROWS], "identifier"),
         ("Nom", [f"Martin {row % 9}" for row in ROWS], "identifier"),
         ("remarque", [f"texte {row}" for row in ROWS], "identifier"),
         ("ticket", [f"A/{row}" if row % 4 == 0 else str(row * 7) for row in ROWS], "identifier"),

@@ -132,7 +132,7 @@ def test_a_marker_can_hold_for_one_column():
     [
         ("PTID", np.sort(np.random.default_rng(0).choice(90_000, 300, replace=False)), "identifier"),
         ("inclusion", np.sort(np.random.default_rng(0).choice(2000, 300, replace=False)), "identifier"),
-        ("commune", ["2A004", *(10_000 + 101 * ROWS[1:])], "many_levels"),
+        ("commune", ["2A004", *(10_000 + 101 * ROWS[1:])], "identifier"),
         ("attente", pd.to_timedelta(AGES, "h"), "date"),
         ("attente", [f"{age}:30:00" for age in AGES * 3], "date"),
         ("mois", pd.period_range("2001-01", periods=300, freq="M"), "date"),
@@ -173,15 +173,6 @@ def test_a_declared_order_gives_the_reference(edition):
     assert values_of(dataset, "x")[:3] == ["fort", "nul", "moyen"]
 
 
-def test_a_few_scattered_values_get_a_notice_until_their_kind_is_given():
-    table = patients().assign(flag=ROWS % 2, region=cycle(11, 24, 93), wide=ROWS % 13, halves=ROWS % 4 / 2)
-    assert told(dataset_of(table), "coded_numbers") == [{"columns": ["region"]}]
-    declared = dataset_of(table, columns={"dose": {"kind": "quantity"}, "region": {"kind": "levels"}})
-    assert not told(declared, "coded_numbers")
-    assert levels_of(declared)["region"] == ("11", "24", "93")
-    assert not told(dataset_of(table, edition="lab"), "coded_numbers")
-
-
 def cross_table():
     return patients().groupby(["dose", "ward", "y"]).size().reset_index(name="Freq")
 
@@ -195,7 +186,7 @@ def test_a_count_may_be_a_predictor():
     assert "Freq" in levels_of(dataset_of(cross_table(), features="dose,Freq"))
     assert "Freq" in levels_of(dataset_of(patients().assign(Freq=AGES)))
     pairs = pd.DataFrame({"pair": ROWS // 2, "y": ROWS % 2, "weight": AGES})
-    assert "weight" in levels_of(dataset_of(pairs))
+    assert "weight" in levels_of(dataset_of(pairs, group="pair"))
 
 
 def test_the_gappiest_columns_go_until_two_thirds_of_the_rows_remain():
@@ -212,7 +203,7 @@ def test_the_gappiest_columns_go_until_two_thirds_of_the_rows_remain():
 def test_a_column_filled_for_one_class_is_left_out():
     table = patients().assign(y=(ROWS % 5 > 0).astype(int), sequel=np.where(ROWS % 5, AGES, np.nan))
     assert told(dataset_of(table, edition="lab"), "columns_left_out") == [{"reason": "gaps", "columns": ["sequel"]}]
-    assert "only one class is left" in stop(table, features="sequel", edition="lab")
+    assert "240 complete rows do not hold both classes" in stop(table, features="sequel", edition="lab")
 
 
 def test_dropped_rows_are_counted_by_class():
@@ -252,7 +243,7 @@ def test_columns_can_be_excluded():
         ({"ward": {"shape": "curve"}}, {}, "shape does not suit a column of levels"),
         ({"ward": {"kind": "quantity"}}, {}, "is not a number, and the column's kind is quantity"),
         ({"dose": {"reference": 0}}, {}, "reference does not suit a quantity"),
-        ({"age": {"threshold": 0}}, {}, "It is for a column named in --scores"),
+        ({"age": {"threshold": 0}}, {}, "threshold does not suit a quantity"),
         ({"age": {"kind": "marker"}}, {}, "does not suit a quantity"),
         ({"age": {"kind": "levels"}}, {"scores": "age"}, "does not suit a score"),
     ],

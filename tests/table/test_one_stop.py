@@ -129,11 +129,11 @@ def test_a_level_among_a_few_numbers_is_not_guessed_to_be_missing():
     assert '[columns.x]\nkind = "levels"' in stop(saved(patients().assign(x=cycle("1", "2", "3", "4", "4b"))))
 
 
-def test_too_many_terms_are_one_more_problem_whose_remedy_leaves_out_the_widest_column():
+def test_too_many_terms_are_one_more_problem_that_names_the_widest_column():
     random = np.random.default_rng(0)
     wide = {f"w{count}": random.permutation([f"l{row % count}" for row in range(2000)]) for count in (170, 190, 180)}
     table = pd.DataFrame(wide | {"x": ["NSP", *np.arange(1999) % 50], "y": np.arange(2000) % 2})
-    message = stop(saved(table))
+    message = stop(saved(table), categorical=list(wide))
     assert "'NSP' is not a number" in message
     assert "limit of 500 terms (538)" in message  # 169, 189 and 179, and one for x
-    assert message.endswith('[columns.w190]\nkind = "ignored"')
+    assert "the most: 'w190'" in message

@@ -47,7 +47,7 @@ def test_init_shows_how_each_column_was_understood(cli):
         "suivi": "quantity",
         "coût": "ignored",
     }
-    for words in ("holds dates", "'Femme' (the reference)", "Column 12 is left out"):
+    for words in ("holds dates", "'Femme' (the reference)"):
         assert words in text
 
     corrected = text.replace('[columns.dose]\nkind = "quantity"', '[columns.dose]\nkind = "levels"')

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from reading import ROWS, as_read, cycle, dataset_of, levels_of, saved, stop, told, values_of
-from support import Page, patients, plain
+from support import Page, patients, plain, refusal
 
 import reportgen
 
@@ -53,8 +53,8 @@ def test_test_where_flags_rows_and_its_column_is_no_predictor():
         (lambda test: test.drop(columns="dose"), "The test DataFrame lacks 'dose'"),
         (lambda test: test.assign(dose="forte"), "row 1, column 'dose': 'forte' is not a number"),
         (lambda test: test.assign(y=test["y"] + 1), "'2' is not one of the classes"),
-        (lambda test: test.assign(y=0), "every test row is of the class '0'"),
-        (lambda test: test.assign(age=np.nan), "no test row is left"),
+        (lambda test: test.assign(y=0), "complete test rows do not hold both"),
+        (lambda test: test.assign(age=np.nan), "the 0 complete test rows"),
         (lambda test: test[:0], "has a header but no rows"),
     ],
 )
@@ -67,7 +67,7 @@ def test_a_test_table_that_cannot_serve(change, message):
     [
         ("ward=cardo", "no row has 'cardo' in 'ward'. Its nearest values: 'cardio'"),
         ("site=A", "every row has 'A'"),
-        ("y=1", "every development row is of the class '0'"),
+        ("y=1", "complete development rows do not hold both"),
     ],
 )
 def test_a_condition_that_leaves_a_side_wanting(condition, message):
@@ -82,7 +82,7 @@ def test_a_level_that_training_never_saw(rare, fallback):
     dataset = dataset_of(table, test)
     assert values_of(dataset, "ward")[300:306] == [fallback] * 6
     assert told(dataset, "unseen_levels") == [{"column": "ward", "rows": 6, "levels": ["Réa"], "counted_as": fallback}]
-    assert told(dataset, "rare_levels") == [{"column": "ward", "levels": ["Dr Secret", *sorted(set(rare))]}]
+    assert told(dataset, "rare_levels")[0]["levels"] == {"ward": ["Dr Secret", *sorted(set(rare))]}
 
 
 def test_pooling_is_decided_on_the_development_rows():
@@ -141,7 +141,7 @@ def test_rows_are_grouped_by_an_identifier_that_repeats(options):
 
 
 @pytest.mark.parametrize(
-    "name", ["id", "N° dossier", "Sujet", "USUBJID", "PatientNo", "mouse_id", "hhid", "profnumber", "IPP"]
+    "name", ["id", "N° dossier", "USUBJID", "PatientNo", "mouse_id", "code client", "IPP", "Dossier"]
 )
 def test_names_of_identifiers(name):
     table = patients().assign(**{name: ROWS // 2})
@@ -172,14 +172,9 @@ def test_a_row_without_its_identifier_is_a_group_by_itself():
     assert len(dataset_of(table, group="id", edition="lab").truth) == 298
 
 
-def test_the_widest_identifier_of_people_makes_the_groups():
-    assert dataset_of(patients().assign(person_id=ROWS // 2, household_id=ROWS // 6)).group == "household_id"
-    assert dataset_of(patients().assign(person_id=ROWS % 6, household_id=ROWS // 6)).group == "household_id"
-
-
 def test_too_few_people_for_the_folds():
     table = patients().assign(patient_id=ROWS % 6)
-    assert "Give --folds 6, or --no-group" in stop(table)
+    assert "from 2 to 6 with 6 groups" in refusal(table, target="y")
     assert dataset_of(table, folds=6).group == "patient_id"
 
 

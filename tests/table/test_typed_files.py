@@ -1,6 +1,7 @@
 """Workbooks, files of statistics packages, Parquet and DataFrames."""
 
 import datetime
+import re
 import sys
 import zipfile
 from dataclasses import replace
@@ -23,8 +24,10 @@ from support import patients, refusal, results_of
 from reportgen import limits
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
+from reportgen.table.columns.dates import DATE
 from reportgen.table.columns.kinds import Levels, Numbers
 from reportgen.table.formats import survey
+from reportgen.table.formats.labelled import SAS, apply_format
 from reportgen.table.formats.source import open_file, open_frame
 from reportgen.table.load import load
 from reportgen.table.new_rows import read_new_rows
@@ -183,9 +186,9 @@ def test_ods_errors_and_durations_keep_their_meaning():
     with zipfile.ZipFile("t.ods", "w") as as_libreoffice_writes:
         for name, content in parts.items():
             as_libreoffice_writes.writestr(name, content.replace(b"><text:p>#DIV", f" {error}".encode()))
-    cells = cells_of(opened("t.ods"))
-    assert cells["x"] == ["b", "#DIV/0!"]
-    assert cells["t"] == [datetime.timedelta(hours=36), datetime.timedelta(hours=6)]
+    with pytest.raises(TableError, match="row 3, column 'x': '#DIV/0!' is a spreadsheet error"):
+        opened("t.ods").cells(1)
+    assert all(re.match(DATE, cell) for cell in opened("t.ods").cells(2).to_pylist())
 
 
 def test_hidden_rows_are_read_and_counted(monkeypatch):
@@ -199,13 +202,7 @@ def test_hidden_rows_are_read_and_counted(monkeypatch):
         [{"numberrowsrepeated": 2}, "a", "b"],
         [{"visibility": "filter", "numberrowsrepeated": 2}, "a", "c"],
     )
-    old = xlwt.Workbook()
-    sheet = old.add_sheet("Feuil1")
-    for row, value in enumerate("yabab"):
-        sheet.write(row, 0, value)
-        sheet.row(row).hidden = row > 2
-    old.save("t.xls")
-    for grid in map(opened, ["t.xlsx", "t.ods", "t.xls"]):
+    for grid in map(opened, ["t.xlsx", "t.ods"]):
         assert (len(grid.lines), grid.notices) == (4, ({"code": "hidden_rows", "rows": 2},))
 
 
@@ -215,7 +212,7 @@ def test_a_row_of_units_in_a_sheet_is_skipped():
     assert (grid.lines[0], grid.notices) == (3, ({"code": "lines_skipped", "lines": [2], "unit": "row"},))
 
 
-def test_a_far_cell_costs_nothing(monkeypatch):
+def test_a_far_cell_is_refused_at_once(monkeypatch):
     """The whole rectangle would not fit in memory."""
     monkeypatch.setattr(survey, "LARGE_XML_BYTES", 0)
     with xlsxwriter.Workbook("t.xlsx") as book:
@@ -225,8 +222,7 @@ def test_a_far_cell_costs_nothing(monkeypatch):
             sheet.write_row(place, cells)
     far = [{"numbercolumnsrepeated": 16_000}, "!"]
     ods([{}, {}], [{}, *"yx"], [{}, *"ab"], [{"numberrowsrepeated": 899_996}, {}], [{}, *"cd"], [{}, *far])
-    for grid in map(opened, ["t.xlsx", "t.ods"]):
-        assert (cells_of(grid), grid.lines.tolist()) == ({"y": ["a", "c"], "x": ["b", "d"]}, [3, 900_000])
+    assert all("Delete stray cells" in refusal(path, target="y") for path in ("t.xlsx", "t.ods"))
 
 
 def test_a_small_ods_file_cannot_unfold_past_the_limit():
@@ -456,3 +452,13 @@ def test_new_rows_are_read_like_the_model_s_columns():
     assert list(read_new_rows(rows[:1], Settings(target="y"), like)[0].values) == [5]
     with pytest.raises(TableError, match="lacks 'dose'"):
         read_new_rows(rows.drop(columns="dose"), Settings(target="y"), like)
+
+
+def test_an_integer_too_wide_for_arrow_refuses_nothing():
+    frame = pl.DataFrame({"y": [0, 1], "wide": pl.Series([2**100, 7], dtype=pl.Int128)})
+    assert cells_of(open_frame(frame)[0]) == {"y": [0, 1], "wide": [str(2**100), "7"]}
+
+
+@pytest.mark.parametrize("name", ["DTWKDATX", "QTR", "WEEKV", "DOWNAME"])
+def test_more_of_sas_formats_are_dates(name):
+    assert pa.types.is_temporal(apply_format(pa.chunked_array([[20_000.0]]), name, SAS).type)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import SIGNIFICANCE, Flags, Floats
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Dataset, Variable
+from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.final import FinalModel
 from reportgen.analysis.models.linearity import failed_tests
@@ -75,7 +75,7 @@ def dropped_rows_cautions(dataset: Dataset) -> Iterator[Notice]:
     share = dropped.rows / (dropped.rows + kept_rows + dataset.unsampled_rows)
     if share > MANY_DROPPED:
         yield ManyRowsDropped(share=share)
-    if dropped.people < SMALLEST_AGGREGATE:
+    if dropped.people < dataset.people.for_estimates.fewest:
         return
     rows, kept_positives = dropped.rows - dropped.without_target, int(dataset.truth.sum())
     counts = [[dropped.positives, rows - dropped.positives], [kept_positives, kept_rows - kept_positives]]

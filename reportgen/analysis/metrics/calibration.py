@@ -8,10 +8,10 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Interval, Ints
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, Recalibration
+from reportgen.analysis.people import FEWEST
 
 FEWEST_EXPECTED = 0.01  # rows of each class, for observed/expected to be defined
 # The bins are tenths of the rows, or fewer where those would hold under this many rows each.
@@ -67,13 +67,13 @@ def observed_expected(ranking: Ranking) -> tuple[float | None, Interval | None]:
 def make_bins(ranking: Ranking, possible_ends: Ints) -> list[Bin]:
     """Bins of about equal size, from the lowest scores up. A bin may end only at one of these steps of the ranking."""
     flagged, total = ranking.flagged[possible_ends], ranking.rows
-    if total < SMALLEST_AGGREGATE:
+    if total < FEWEST:
         return []
     count = min(max(total // ROWS_PER_BIN, 2), MOST_BINS)
     equal_ends = np.arange(1, count) * total // count
     ends = [0]
     for end in flagged[np.searchsorted(flagged, equal_ends)].tolist():
-        if min(end - ends[-1], total - end) >= SMALLEST_AGGREGATE:
+        if min(end - ends[-1], total - end) >= FEWEST:
             ends.append(end)
     bins = []
     for start, end in pairwise([*ends, total]):

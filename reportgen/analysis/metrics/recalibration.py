@@ -9,12 +9,12 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Flags, Floats, Ints, quantiles
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE
 from reportgen.analysis.derivatives import block_hessian, block_score
 from reportgen.analysis.likelihood import damped_newton, logit, plain_newton
 from reportgen.analysis.metrics.covariance import Covariance, allow_for_groups
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.uncertainty import StandardError
+from reportgen.analysis.people import FEWEST
 from reportgen.analysis.splines import curve_terms
 from reportgen.threads import over_blocks
 
@@ -181,7 +181,7 @@ def fit_spline(sample: Sample) -> Correction | None:
     return None
 
 
-def choose_rows(ranking: Ranking, unbounded: Flags | None) -> tuple[Ints, int]:
+def choose_rows(ranking: Ranking, unbounded: Flags | None, fewest: int) -> tuple[Ints, int]:
     """The rows to recalibrate on, by falling probability, and the number that separation leaves out.
 
     A probability of exactly 0 or 1 has no logit. Moving it a little would make the estimates depend on how little, so
@@ -198,12 +198,14 @@ def choose_rows(ranking: Ranking, unbounded: Flags | None) -> tuple[Ints, int]:
     if usable.all():
         return ranking.order, 0
     rows = ranking.order[usable[ranking.order]]
-    return (rows, left_out) if len(rows) >= SMALLEST_AGGREGATE else (rows[:0], 0)
+    return (rows, left_out) if len(rows) >= fewest else (rows[:0], 0)
 
 
-def recalibrate(ranking: Ranking, unbounded: Flags | None = None, with_spline: bool = True) -> Recalibration:
+def recalibrate(
+    ranking: Ranking, unbounded: Flags | None = None, with_spline: bool = True, fewest: int = FEWEST
+) -> Recalibration:
     """Fit each correction to the ranking's probabilities. `unbounded` marks the rows that separation affects."""
-    rows, left_out = choose_rows(ranking, unbounded)
+    rows, left_out = choose_rows(ranking, unbounded, fewest)
     probabilities = ranking.row_scores[rows]
     groups = None if ranking.groups is None else ranking.groups[rows]
     sample = Sample(rows, ranking.truth[rows], np.log(probabilities / (1 - probabilities)), groups)

@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from reportgen.analysis.common import Ints
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE
 from reportgen.analysis.metrics.histogram import round_step
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.people import People
+from reportgen.analysis.people import FEWEST, People
 
 HUNDREDTHS = [step / 100 for step in range(101)]
+TENTHS, TWENTIETHS = HUNDREDTHS[::10], HUNDREDTHS[::5]
 CURVE_POINTS = 200
 HISTOGRAM_BINS = 25
 # Between neighbouring thresholds, in sensitivity or specificity. A rare class is what a threshold is chosen for.
@@ -47,12 +47,12 @@ def along_the_curve(ranking: Ranking) -> Ints:
 class Spacer:
     """Chooses the steps at which every curve and table of an evaluation is read.
 
-    Steps are offered in order of preference. One is taken if five people or more lie between it and each of its
+    Steps are offered in order of preference. One is taken if enough people lie between it and each of its
     neighbours, so that the difference between two published points never describes fewer.
     """
 
-    def __init__(self, ranking: Ranking, working: float | None) -> None:
-        self._ranking, self._people = ranking, People.in_groups(ranking.groups)
+    def __init__(self, ranking: Ranking, people: People, working: float | None) -> None:
+        self._ranking, self._people = ranking, people
         # A curve would tell where each member of a tiny class lies, so it then keeps only its ends.
         self._is_closed = any(map(self._people.are_exposed, (ranking.truth, ~ranking.truth)))
         self._taken = [0, ranking.rows]  # as numbers of rows predicted positive
@@ -61,7 +61,7 @@ class Spacer:
         self.thresholds: set[float] = set()
         if working is None:
             return
-        # The working threshold is always published. If it is within five people of an end, the tables leave that end
+        # The working threshold is always published. If it is too near an end, the tables leave that end
         # out, and the curves, which need their ends, leave out the working threshold.
         self.thresholds.add(working)
         rows = self.rows_at(working)
@@ -104,8 +104,8 @@ class Spacer:
 
 def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
     """A round threshold near the middle of two steps, if a rate jumps between them and there is room."""
-    earliest = int(np.searchsorted(ranking.flagged, ranking.flagged[first] + SMALLEST_AGGREGATE))
-    latest = int(np.searchsorted(ranking.flagged, ranking.flagged[last] - SMALLEST_AGGREGATE, side="right")) - 1
+    earliest = int(np.searchsorted(ranking.flagged, ranking.flagged[first] + FEWEST))
+    latest = int(np.searchsorted(ranking.flagged, ranking.flagged[last] - FEWEST, side="right")) - 1
     for counts in (ranking.tp, ranking.fp):
         jump = int(counts[last] - counts[first])
         largest = LARGEST_RARE_JUMP if counts[-1] < RARE * ranking.rows else LARGEST_JUMP
@@ -118,26 +118,26 @@ def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
     return None
 
 
-def fill_jumps(ranking: Ranking, spacer: Spacer, quoted: float | None) -> None:
+def fill_jumps(ranking: Ranking, spacer: Spacer, youden: float | None) -> None:
     """Add thresholds wherever sensitivity or specificity would otherwise jump between two neighbours."""
     gaps = list(pairwise(sorted({0, len(ranking.scores), *map(ranking.step_at, spacer.thresholds)})))
     while gaps:
         first, last = gaps.pop()
         if (threshold := threshold_between(ranking, first, last)) is None:
             continue
-        if quoted is not None and not spacer.take(spacer.rows_at(threshold)):
-            threshold = quoted  # its step is already taken, and may be the one in the way
+        if youden is not None and not spacer.take(spacer.rows_at(threshold)):
+            threshold = youden  # its step is already taken, and may be the one in the way
         spacer.offer([threshold])
         if threshold in spacer.thresholds and first < (middle := ranking.step_at(threshold)) < last:
             gaps += [(first, middle), (middle, last)]
 
 
-def round_edges(ranking: Ranking) -> list[float]:
+def round_edges(ranking: Ranking, people: People) -> list[float]:
     """Equal bins over 98 % of the scores, and a wider one at either end if others lie beyond.
 
     The outer edges come from the fifth person from each end. The few who lie further out count in the end bins.
     """
-    whole = np.array(People.in_groups(ranking.groups).inner_range(ranking.row_scores, ranking.order[::-1]))
+    whole = np.array(people.inner_range(ranking.row_scores, ranking.order[::-1]))
     usual = ranking.scores[np.searchsorted(ranking.flagged, [0.99 * ranking.rows, 0.01 * ranking.rows]) - 1]
     usual = np.clip(usual, *whole)
     width = round_step(usual if np.ptp(usual) else whole, HISTOGRAM_BINS)
@@ -147,36 +147,34 @@ def round_edges(ranking: Ranking) -> list[float]:
     return [float(f"{multiple * width:.14g}") for multiple in sorted(multiples)]
 
 
-def choose_steps(
-    ranking: Ranking,
-    spaced: bool,
-    working: float | None = None,
-    neutral: float | None = None,
-    quoted: float | None = None,
+def every_hundredth(ranking: Ranking, working: float | None) -> Steps:
+    """The lab has no rule of disclosure, so it stores each hundredth, and the `working` threshold."""
+    thresholds = sorted({*HUNDREDTHS, working or 0.0})
+    return Steps(thresholds, TWENTIETHS, along_the_curve(ranking), np.arange(len(ranking.tp)))
+
+
+def spaced_steps(
+    ranking: Ranking, people: People, working: float | None, prevalence: float | None, youden: float | None
 ) -> Steps:
-    """The lab stores every hundredth. `spaced` steps lie five people apart, and follow the scores wherever they lie.
+    """An evaluation's steps, which lie enough people apart and follow the scores wherever they lie.
 
-    `working` is the threshold of the confusion matrix, and `neutral` the one near the prevalence, which only
-    probabilities have. `quoted` is Youden's, whose rates are published outside the tables.
+    `working` is the threshold of the confusion matrix. Only probabilities have one near the `prevalence`. The rates at
+    the `youden` threshold are published outside the tables, so its step is taken too.
     """
-    if not spaced:
-        thresholds = sorted({*HUNDREDTHS, working or 0.0})
-        return Steps(thresholds, HUNDREDTHS[::5], along_the_curve(ranking), np.arange(len(ranking.tp)))
-
-    spacer = Spacer(ranking, working)
-    lowest, *inner, highest = round_edges(ranking)
-    if neutral is not None:
-        spacer.offer([neutral])
-    if quoted is not None:
-        spacer.take(spacer.rows_at(quoted))
-    if neutral is not None:
-        spacer.offer(HUNDREDTHS[::10] + HUNDREDTHS[::5])
+    spacer = Spacer(ranking, people, working)
+    lowest, *edges, highest = round_edges(ranking, people)
+    if prevalence is not None:
+        spacer.offer([prevalence])
+    if youden is not None:
+        spacer.take(spacer.rows_at(youden))
+    # There may be room for only some thresholds, so the roundest are offered first.
+    if prevalence is None:
+        spacer.offer(edges)
+    else:
+        spacer.offer([*TENTHS, *TWENTIETHS, *edges, *HUNDREDTHS])
         highest = min(highest, 1.0) if lowest < 1 else highest
-    spacer.offer(inner)
-    if neutral is not None:
-        spacer.offer(HUNDREDTHS)
-    fill_jumps(ranking, spacer, quoted)
+    fill_jumps(ranking, spacer, youden)
     for rows in ranking.flagged[along_the_curve(ranking)].tolist():
         spacer.take(rows)
     points = spacer.curve_points()
-    return Steps(sorted(spacer.thresholds), [lowest, *filter(spacer.is_edge, inner), highest], points, points)
+    return Steps(sorted(spacer.thresholds), [lowest, *filter(spacer.is_edge, edges), highest], points, points)

@@ -12,7 +12,6 @@ from reportgen.analysis.models.curve import Curve, describe_curve
 from reportgen.analysis.models.inference import Inference, infer, wald
 from reportgen.analysis.models.linearity import PValues
 from reportgen.analysis.models.logistic import Coefficient, Fit
-from reportgen.analysis.people import People
 
 USUAL_SPREAD = (0.1, 50)  # between these standard deviations, an odds ratio for one unit is easy to read
 
@@ -112,7 +111,7 @@ def filling(variable: Variable) -> float | str | None:
 def final_model(
     dataset: Dataset, model: Fit, linearity: PValues, apparent_auc: float | None, settings: AnalysisSettings
 ) -> FinalModel:
-    inference, people = infer(model, dataset.terms, dataset.groups), People.of(dataset)
+    inference, people = infer(model, dataset.terms, dataset.groups), dataset.people.for_estimates
     inflations = variance_inflations(dataset, model)
     variables = {
         variable.name: ModelVariable(

@@ -57,7 +57,8 @@ def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partit
         raise SettingsError(f"{counted} cannot be split into training and test sets. Give more data.")
     if not 2 <= folds <= len(units):
         most = min(len(units), limits.FOLDS.most)
-        raise SettingsError(f"{flag('folds')} must be from 2 to {most} with {counted}, not {folds}.")
+        remedy = "" if groups is None else " If the rows are independent, give --no-group."
+        raise SettingsError(f"{flag('folds')} must be from 2 to {most} with {counted}, not {folds}.{remedy}")
     limits.FOLDS.enforce(folds, flag("folds"))
 
     if settings.sampling == "stratified":

@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Floats, Ints
-from reportgen.analysis.dataset import SMALLEST_AGGREGATE, Subgroups
+from reportgen.analysis.dataset import Subgroups
 from reportgen.analysis.metrics.delong import auc_std_error, independent_std_error
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import Recalibration
@@ -50,12 +50,12 @@ def groups_among(groups: Ints | None, rows: Ints) -> Ints | None:
 
 
 def rank_levels(ranking: Ranking, column: Subgroups) -> dict[str, Ranking]:
-    """The ranking of each level that has enough rows to be published."""
+    """The ranking of each level that has rows."""
     members = {level: np.flatnonzero(column.codes == code) for code, level in enumerate(column.levels)}
     return {
         level: Ranking(ranking.truth[rows], ranking.row_scores[rows], groups_among(ranking.groups, rows))
         for level, rows in members.items()
-        if len(rows) >= SMALLEST_AGGREGATE
+        if len(rows)
     }
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.cli.arguments import add_options
+from reportgen.cli.summary import print_reading
 from reportgen.cli.terminal import print_notices, progress_line
 from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, read_project, settings_for
 from reportgen.errors import SettingsError
@@ -44,7 +45,7 @@ def copy_lab() -> list[Path]:
 
 def start_project(path: Path, given: dict[str, Any]) -> list[Path]:
     """Write a project file for this table. Its problems are printed, and the file holds guesses that settle them."""
-    from reportgen.table.starter import read_in_spite_of_problems, write_starter
+    from reportgen.cli.starter import read_in_spite_of_problems, write_starter
 
     refuse_existing(PROJECT_FILE)
     settings = settings_for(path, given)
@@ -53,7 +54,8 @@ def start_project(path: Path, given: dict[str, Any]) -> list[Path]:
         table, dataset, problems = read_in_spite_of_problems(settings)
     options = {key: getattr(settings, key) for key in given}
     write_file(PROJECT_FILE, write_starter(table, dataset, options, problems).encode())
-    print_notices([*dataset.notices, *dataset.private_notices])
+    print_reading(dataset)
+    print_notices(dataset.notices)
     for error in problems.errors:
         print(f"To check: {error}", file=sys.stderr)
     if problems.errors:

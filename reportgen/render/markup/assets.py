@@ -78,10 +78,8 @@ class Assets:
         )
 
 
-def embed_logo(logo: Path, folders: Folders) -> str:
+def embed_logo(logo: Path) -> str:
     """Give the logo as a data URL."""
-    if not (logo.is_file() and folders.has_path(logo)):
-        raise RenderError(f"The logo {logo} must be a file in the project's folder or the templates folder.")
     content = read_bytes(logo, RenderError)
     try:
         return data_url(content, detect_picture(content))

@@ -35,7 +35,7 @@ class Templates:
     def __init__(self, folders: Folders, logo: Path | None, drawings: Drawings) -> None:
         self.words = folders.words()
         self._folders, self._drawings = folders, drawings
-        self._logo = embed_logo(logo, folders) if logo else None
+        self._logo = embed_logo(logo) if logo else None
         self._variable_names: set[str] = set()  # to suggest the nearest to a misspelt one
 
     def located_errors(self) -> AbstractContextManager[None]:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.analysis.common import Ints
+from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import BLANK
 from reportgen.config.settings import ColumnSettings, Settings
 from reportgen.errors import TableError
@@ -78,9 +78,9 @@ class Cells:
         """The different values of the whole column."""
         return pc.unique(self.text).drop_null()
 
-    def opens_with(self, pattern: str) -> bool:
-        """Whether one of the first cells matches the pattern, which is quick to tell."""
-        return is_text(self.raw) and bool(pc.any(matching(self.raw.slice(0, SAMPLE_ROWS), pattern)).as_py())
+    def has_text_like(self, pattern: str) -> bool:
+        """Whether the column is stored as text, and one of its sampled cells matches the pattern."""
+        return is_text(self.raw) and bool(pc.any(matching(self.sample, pattern)).as_py())
 
     def error(self, message: str, kind: str | None = None, missing: Sequence[str] = ()) -> ColumnError:
         """Make an error whose remedy is to give the column this `kind`, or these further `missing` values."""
@@ -230,14 +230,14 @@ def filled_text(cells: pa.ChunkedArray, markers: set[str]) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(text, pa.array(["", *markers], text.type)), None, text)
 
 
-def value_codes(values: pa.Array) -> Ints:
+def value_codes(values: pa.Array | Floats | Ints) -> Ints:
     """Number the different values from 0, as they appear. Missing counts as a value."""
-    return dictionary_codes(values.dictionary_encode(null_encoding="encode"))
+    return dictionary_codes(pa.array(values).dictionary_encode(null_encoding="encode"))
 
 
 def row_codes(columns: Sequence[Ints]) -> Ints:
     """Number the rows from 0, so that rows with the same codes in every column get the same number."""
     codes = columns[0]
     for column in columns[1:]:
-        codes = value_codes(pa.array(codes * (column.max() + 1) + column))
+        codes = value_codes(codes * (column.max() + 1) + column)
     return codes

@@ -6,7 +6,6 @@ import numpy as np
 
 from reportgen.table.columns.identifiers import split_words
 from reportgen.table.columns.kinds import Numbers
-from reportgen.table.columns.numbers import SAMPLE_ROWS
 
 LETTER = "[a-zà-ÿ]"
 MONTH = "(janv?|f[eé][bv]r?|mars?|a[pv]r|ma[iy]|jui?n|jui?l|aug|ao[uû]t|sept?|oct|nov|d[eé]c)"
@@ -23,7 +22,7 @@ PERIODS = (
     rf"{MONTH}{LETTER}*\.?[- ](19|20)\d\d",  # janvier 2026
     r"\d{4}-?([qt][1-4]|w\d\d)",  # 2026Q1
 )
-TIMES = (r"\d\d?:\d\d", r"(-?\d+ days?,? \+?)?\d+:\d\d:[\d.]+")
+TIMES = (r"\d\d?:\d\d", r"(-?\d+ days?,? \+?)?\d+:\d\d:[\d.]+", r"PT\d+H\d+M[\d.]+S")  # the last is ODS's long duration
 DATE = rf"(?i)^(({'|'.join(DAYS)})([T ]\d\d?:\d\d.*)?|{'|'.join(PERIODS + TIMES)})$"
 FIRST_SERIAL_DAY = 10_000  # as a spreadsheet, SAS or Stata counts days, this is 1927 or 1987
 COMPACT_DAY = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])")  # 20260301
@@ -34,11 +33,12 @@ def looks_like_dates(column: Numbers) -> bool:
 
     A count of days has the time of day for its fraction, which seldom stops at two decimals as an amount's cents do.
     """
-    opening = column.values[:SAMPLE_ROWS]
-    days = np.unique(opening[~np.isnan(opening)])
-    if len(days) <= 2 or days[0] < FIRST_SERIAL_DAY:
+    if not np.fmin.reduce(column.values) >= FIRST_SERIAL_DAY:
+        return False
+    days = np.unique(column.values[~column.missing])
+    if len(days) <= 2:
         return False
     if all(COMPACT_DAY.fullmatch(f"{day:.15g}") for day in days):
         return True
-    have_cents = (days % 1).any() and np.abs(days.round(2) - days).max() < 1e-6
+    have_cents = not column.are_whole and np.abs(days.round(2) - days).max() < 1e-6
     return "date" in split_words(column.name) and not have_cents

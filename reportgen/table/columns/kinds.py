@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -24,7 +25,7 @@ REASONS = {
     "date": "holds dates, times or durations",
     "mostly_empty": "is more than half empty",
     "gaps": "has gaps that would drop too many rows",
-    "many_levels": "has too many different values",
+    "many_levels": "has so many values that they could be people",
     "unnamed": "has no name",
     "unsupported": "holds neither numbers nor text",
 }
@@ -45,6 +46,15 @@ class Numbers:
     @property
     def filled(self) -> int:
         return int(np.count_nonzero(~self.missing))
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.values[~self.missing]))
+
+    @cached_property
+    def are_whole(self) -> bool:
+        # The first rows are enough to tell for most measurements.
+        return not any((np.floor(part) < part).any() for part in (self.values[:100], self.values))
 
     def take(self, rows: Flags | Ints | slice) -> "Numbers":
         return replace(self, values=self.values[rows])
@@ -73,6 +83,15 @@ class Levels:
     @property
     def filled(self) -> int:
         return int(np.count_nonzero(~self.missing))
+
+    @property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(self.counts()))
+
+    @property
+    def is_mostly_unique(self) -> bool:
+        """Whether most rows have a value of their own, as names and free text do."""
+        return self.distinct > max(self.filled / 2, FEW_VALUES) or self.distinct == self.filled > 2
 
     def take(self, rows: Flags | Ints | slice) -> "Levels":
         return replace(self, codes=self.codes[rows])

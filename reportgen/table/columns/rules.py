@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from reportgen import limits
 from reportgen.table.columns.cells import MOST_MARKERS, SPREADSHEET_ERROR, Cells, ColumnError, as_booleans
 from reportgen.table.columns.dates import DATE, looks_like_dates
-from reportgen.table.columns.identifiers import split_words
+from reportgen.table.columns.identifiers import split_words, thin_out
 from reportgen.table.columns.kinds import (
     EXAMINED_LEVELS,
     FEW_VALUES,
@@ -26,7 +26,6 @@ from reportgen.table.columns.kinds import (
     Usable,
     plain_spelling,
 )
-from reportgen.table.columns.numbering import CLEAR_THINNING, Frequencies
 from reportgen.table.columns.numbers import ANY_NUMBER, first_true, matching
 from reportgen.text import class_key, without_zero_decimals
 
@@ -88,7 +87,7 @@ def read_lists_of_choices(cells: Cells) -> Column | None:
 
     A cell such as 1,3 could also be a decimal number, so stop if the column has nothing longer to settle it.
     """
-    if not cells.opens_with(r"^\s*\d\d? ?[,;|] ?\d") or cells.numbers.decimal == ",":
+    if not cells.has_text_like(r"^\d\d? ?[,;|] ?\d") or cells.numbers.decimal == ",":
         return None
     if not all_match(cells.sample, CHOICES) or not all_match(cells.distinct, CHOICES):
         return None
@@ -113,7 +112,7 @@ def read_lists_of_choices(cells: Cells) -> Column | None:
 
 def read_padded_codes(cells: Cells) -> Column | None:
     """Read whole numbers as levels if some start with a zero, as 06 does, unless they are spread like a measurement."""
-    if not cells.opens_with(r"^\s*\d+\s*$") or cells.opens_with(r"\d[.,]\d"):
+    if not cells.has_text_like(r"^\d+$") or cells.has_text_like(r"\d[.,]\d"):
         return None
     text = pc.ascii_trim_whitespace(cells.raw)
     if not pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))).as_py():
@@ -126,8 +125,8 @@ def is_padded_measurement(cells: Cells) -> bool:
     """Some programs write an age as 045. Unlike codes, such numbers fill their range and grow rare at its ends."""
     if len(cells.distinct) <= FEW_VALUES or (numbers := cells.numbers.plain(cells.text)) is None:
         return False
-    found = Frequencies.count(numbers.to_numpy())
-    return found.fill_their_range and found.thinning > CLEAR_THINNING
+    values = numbers.drop_null().to_numpy()
+    return bool(len(cells.distinct) > np.ptp(values) / 2) and thin_out(values)
 
 
 def read_plain_numbers(cells: Cells) -> Column | None:

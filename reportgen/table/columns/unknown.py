@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import scipy
 
 from reportgen.analysis.common import Floats, Ints
 
@@ -109,11 +108,3 @@ def has_zeros_apart(values: Floats) -> bool:
     spread = third_quartile - first_quartile
     usual_step = np.median(np.diff(distinct))
     return bool(first_quartile > 2 * spread > 0 and lowest > max(first_quartile / 5, 4 * usual_step))
-
-
-def shares_zeros(values: Floats, suspect: Floats) -> bool:
-    """Whether a measurement is 0 on most of the rows where the `suspect` one is, and far more often than by chance."""
-    there = values[suspect == 0] == 0
-    if there.mean() < 0.8 or len(np.unique(values)) <= 10:
-        return False
-    return bool(scipy.special.bdtrc(there.sum() - 1, len(there), np.mean(values == 0)) < 1e-6)

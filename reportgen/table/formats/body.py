@@ -6,7 +6,7 @@ them or names their line.
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from numpy.typing import NDArray
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Ints
@@ -48,24 +47,10 @@ def without_padding(data: bytes, start: int, separator: str) -> bytes:
     return data[:start] + re.sub(quoted_cell, rb"\1", data[start:])
 
 
-def in_blocks(text: memoryview) -> Iterator[NDArray[np.uint8]]:
-    """Give the text as arrays of bytes, which are small enough for work on them to need little memory."""
-    for start in range(0, len(text), BLOCK_BYTES):
-        yield np.frombuffer(text[start : start + BLOCK_BYTES], np.uint8)
-
-
 def count_line_breaks(text: memoryview) -> int:
     """This is several times as fast as `bytes.count`, and lets other threads run."""
-    return sum(int(np.count_nonzero(block == ord("\n"))) for block in in_blocks(text))
-
-
-def count_quoted_line_breaks(text: memoryview) -> int:
-    """Count the line breaks that are inside quoted cells, and so end no row."""
-    count, inside = 0, np.False_
-    for block in in_blocks(text):
-        quoted = np.logical_xor.accumulate(block == ord('"')) ^ inside
-        count, inside = count + int(np.count_nonzero(quoted & (block == ord("\n")))), quoted[-1]
-    return count
+    blocks = (np.frombuffer(text[start : start + BLOCK_BYTES], np.uint8) for start in range(0, len(text), BLOCK_BYTES))
+    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 class Body:
@@ -85,11 +70,9 @@ class Body:
 
     def read(self, wanted: list[int]) -> tuple[Callable[[int], pa.ChunkedArray], Ints, list[int]]:
         """Give a function that returns a column's cells, each row's line, and the lines that repeat the header."""
-        if self._line_count > limits.ROWS.most:
-            blank = self._data.count(b"\n\n", self._start) + self._data.count(b"\n\r\n", self._start)
-            inside = count_quoted_line_breaks(self._text) if self._has_quotes else 0
-            if (rows := self._line_count - blank - inside) > limits.ROWS.most:
-                limits.ROWS.enforce(rows, self._title)
+        if self._line_count > limits.ROWS.most:  # Count the rows before every column is held in memory.
+            [first] = self._parse(self._text, [0], lambda _: "skip")
+            limits.ROWS.enforce(len(first) - first.null_count, self._title)
         if lazy := self._read_lazily(wanted):
             return *lazy, []
 

@@ -1,9 +1,11 @@
 """Tables that are already in memory: pandas DataFrames, and anything with the Arrow interface, such as polars'."""
 
 import hashlib
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+import sys
+from contextlib import suppress
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-import numpy as np
 import pyarrow as pa
 
 from reportgen.errors import TableError
@@ -27,24 +29,29 @@ class ArrowTable(Protocol):
 Frame: TypeAlias = "pd.DataFrame | ArrowTable"
 
 
-def read_frame(frame: Frame) -> tuple[Grid, str]:
-    """Give the table's cells, and a hash of its contents that stands for a file's."""
+def read_frame(frame: Frame) -> Grid:
     import pandas as pd
 
     # A DataFrame has the Arrow interface too, but that refuses a column of mixed types, even one that is not used.
     if isinstance(frame, pd.DataFrame):
         names = [tidy(str(name)) for name in frame.columns]
-        grid = Grid.numbered_from_one(TITLE, names, lambda index: read_series(frame.iloc[:, index]), len(frame))
-        return grid, hash_data_frame(frame, names)
+        return Grid.numbered_from_one(TITLE, names, cache(lambda index: read_series(frame.iloc[:, index])), len(frame))
     try:
-        table = pa.RecordBatchReader.from_stream(frame).read_all()
+        table = pa.RecordBatchReader.from_stream(without_wide_integers(frame)).read_all()
     except (TypeError, pa.ArrowException) as error:
         raise TableError(
             f"The table must be a path, a pandas or polars DataFrame or an Arrow table, not {type(frame).__name__}."
         ) from error
     names = list(map(tidy, table.column_names))
-    grid = Grid.numbered_from_one(TITLE, names, lambda index: read_arrow_column(table, index), len(table))
-    return grid, hash_arrow_table(table)
+    return Grid.numbered_from_one(TITLE, names, cache(partial(read_arrow_column, table)), len(table))
+
+
+def without_wide_integers(frame: Any) -> Any:
+    """Arrow has no integers of 128 bits, and would refuse a whole polars table for one. Pass them on as text."""
+    if polars := sys.modules.get("polars"):
+        with suppress(AttributeError):  # This is another kind of table, or a polars that has no such type.
+            return frame.with_columns(polars.col(polars.Int128, polars.UInt128).cast(str))
+    return frame
 
 
 def read_series(series: "pd.Series") -> pa.ChunkedArray:
@@ -66,25 +73,12 @@ def read_series(series: "pd.Series") -> pa.ChunkedArray:
         return make_column(series.astype(object).where(series.notna(), None).tolist())
 
 
-def hash_data_frame(frame: "pd.DataFrame", names: list[str]) -> str:
-    from pandas.util import hash_pandas_object
-
-    digest = hashlib.sha256("\0".join(names).encode())
-    for _, series in frame.items():
-        try:
-            hashes = hash_pandas_object(series.astype(str) if series.dtype == object else series, index=False)
-        except (TypeError, ValueError, NotImplementedError):  # the cells are lists, records or bytes
-            hashes = hash_pandas_object(series.map(repr), index=False)
-        digest.update(np.asarray(hashes).data)
-    return digest.hexdigest()
-
-
-def hash_arrow_table(table: pa.Table) -> str:
-    """Hash the table as Arrow would save it, one column at a time so that it is never copied whole."""
-    digest = hashlib.sha256("\0".join(table.column_names).encode())
-    for index in range(table.num_columns):
-        for batch in table.select([index]).combine_chunks().to_batches():
-            digest.update(batch.serialize())
-            if pa.types.is_dictionary(batch.field(0).type):  # a batch is saved without its levels
-                digest.update(repr(batch.column(0).dictionary.to_pylist()).encode())
+def hash_cells(grid: Grid) -> str:
+    """A hash that stands for a file's. Each column is hashed as Arrow would save it, so the table is never copied."""
+    digest = hashlib.sha256("\0".join(grid.names).encode())
+    for index in range(len(grid.names)):
+        cells = grid.cells(index).combine_chunks()
+        # A batch is saved without its levels, so those are written out.
+        cells = cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
+        digest.update(pa.record_batch([cells], [""]).serialize())
     return digest.hexdigest()

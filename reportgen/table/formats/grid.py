@@ -1,6 +1,7 @@
 """A table's raw cells, and how a column is found by its name."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from threading import Lock
 
@@ -14,7 +15,7 @@ from reportgen.notices import Notice
 from reportgen.text import caseless, name_key, tidy
 
 HEAD_ROWS = 1_000
-SEARCHED_CELLS = 100_000  # how far to look for an unknown name among the values
+SEARCHED_COLUMNS = 100  # how far to look for an unknown name among the values
 
 
 class LazyColumns:
@@ -80,39 +81,38 @@ class Grid:
         if isinstance(self.cells, LazyColumns):
             self.cells.load(indices)
 
+    def all_named(self, name: str) -> list[int]:
+        """Give the positions of the columns that have this name: exactly, or in any case, or without accents."""
+        for same in (str, caseless, column_key):
+            key = same(tidy(name))
+            if found := [index for index, candidate in enumerate(self.names) if key and same(candidate) == key]:
+                break
+        return found
+
     def find(self, name: str) -> int:
         """Give the position of the column that a user means by this name, or stop with the closest names.
 
-        The name is looked for exactly, then in any letter case, then without accents or quotes. Several columns may
-        have it only if they hold the same cells.
+        Several columns may have it only if they hold the same cells.
         """
-        for same in (tidy, caseless, column_key):
-            key = same(name)
-            found = [index for index, candidate in enumerate(self.names) if key and same(candidate) == key]
-            if found and all(self.cells(found[0]).equals(self.cells(other)) for other in found[1:]):
+        if found := self.all_named(name):
+            if all(self.cells(found[0]).equals(self.cells(other)) for other in found[1:]):
                 return found[0]
-            if found:
-                places = " and ".join(str(index + 1) for index in found)
-                raise TableError(f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one.")
+            places = " and ".join(str(index + 1) for index in found)
+            raise TableError(f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one.")
         named = [candidate for candidate in self.names if candidate]
-        if holders := self._columns_holding(name):
+        if holders := list(self._columns_holding(name)):
             hint = f"It is a value of the column {listed(holders, 3)}: give the column's name."
         else:
             hint = f"The closest: {nearest(name, named, 3) or 'none'}."
         raise TableError(f"{self.title} has no column {name!r}. {hint} Its columns: {listed(named) or 'none'}.")
 
-    def _columns_holding(self, value: str) -> list[str]:
+    def _columns_holding(self, value: str) -> Iterator[str]:
         """Name the columns that have this value in their first rows."""
-        head, key, rows = self.head(), name_key(value), SEARCHED_CELLS // max(len(self.names), 1)
-
-        def holds(index: int) -> bool:
-            try:
-                cells = head.cells(index).slice(0, rows).drop_null().to_pylist()
-            except TableError:  # a fault in a column that nobody asked for
-                return False
-            return key in map(name_key, set(map(str, cells)))
-
-        return [name for index, name in enumerate(self.names[: limits.TERMS.most]) if name and holds(index)]
+        head = self.head()
+        for index, name in enumerate(self.names[:SEARCHED_COLUMNS]):
+            with suppress(TableError):  # a fault in a column that nobody asked for
+                if name_key(value) in map(name_key, set(map(str, head.cells(index).drop_null().to_pylist()))):
+                    yield name
 
     def locate(self, column: int, row: int) -> str:
         """Say where a cell is, to start a message about it."""

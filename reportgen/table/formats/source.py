@@ -10,7 +10,7 @@ from reportgen.analysis.inputs import Source
 from reportgen.config.project import is_builtin
 from reportgen.errors import TableError
 from reportgen.table.formats.delimited import read_delimited
-from reportgen.table.formats.frames import Frame, read_frame
+from reportgen.table.formats.frames import Frame, hash_cells, read_frame
 from reportgen.table.formats.grid import Grid
 from reportgen.table.formats.labelled import READERS, read_labelled
 from reportgen.table.formats.parquet import read_parquet
@@ -80,5 +80,5 @@ def open_file(path: Path, wanted: Sequence[str], sheet: str | None = None) -> tu
 
 
 def open_frame(frame: Frame) -> tuple[Grid, Source]:
-    grid, digest = read_frame(frame)
-    return grid, Source(None, None, digest, builtin=False)
+    grid = read_frame(frame)
+    return grid, Source(None, None, hash_cells(grid), builtin=False)

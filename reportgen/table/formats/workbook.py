@@ -3,12 +3,11 @@
 import io
 import zipfile
 import zlib
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import product
-from typing import cast
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -28,7 +27,7 @@ from reportgen.table.formats.header import (
     report_skipped,
     require_header,
 )
-from reportgen.table.formats.survey import Layout, Place, survey_ods, survey_xls, survey_xlsx
+from reportgen.table.formats.survey import Layout, survey_ods, survey_xlsx
 from reportgen.table.formats.values import cell_text, make_column
 from reportgen.text import name_key, tidy
 
@@ -37,31 +36,30 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, CalamineError,
 
 @dataclass
 class Sheet:
-    """The rows of a sheet that hold something. `numbers` and `columns` give their places in the sheet, from 0."""
+    """The rows of a sheet that hold something. `numbers` and `first_column` give their places in it, from 0."""
 
     name: str
     rows: list[list[object]]
     numbers: list[int]
-    columns: Sequence[int]
+    first_column: int
     layout: Layout
 
     def opening(self, first: int = 0) -> list[list[str]]:
         """Give, as text, the rows among which a header is looked for."""
         return [[cell_text(cell) or "" for cell in row] for row in self.rows[first : first + SEARCHED_ROWS]]
 
-    def within(self, start: Place, end: Place) -> tuple[range, range]:
-        """Give the positions in `rows` of the rows and the columns between two places of the sheet."""
-        return (
-            range(bisect_left(self.numbers, start[0]), bisect_right(self.numbers, end[0])),
-            range(bisect_left(self.columns, start[1]), bisect_right(self.columns, end[1])),
-        )
-
     @cached_property
     def merged(self) -> list[tuple[range, range]]:
-        """The merged ranges whose first row holds something."""
-        filled = set(self.numbers)
-        spans = [self.within(start, end) for start, end in self.layout.merged if start[0] in filled]
-        return [(rows, columns) for rows, columns in spans if columns]
+        """The positions in `rows` of each merged range that starts among them: its rows, then its columns."""
+        positions = {number: position for position, number in enumerate(self.numbers)}
+        return [
+            (
+                range(positions[top], bisect_right(self.numbers, bottom)),
+                range(len(self.rows[0]))[left - self.first_column : right + 1 - self.first_column],
+            )
+            for (top, left), (bottom, right) in self.layout.merged
+            if top in positions and 0 <= left - self.first_column < len(self.rows[0])
+        ]
 
     def fill_merged(self, first_row: int, across: bool) -> None:
         """Give a merged value to the cells below it, and with `across` to those beside it too."""
@@ -78,14 +76,13 @@ class Workbook:
     def __init__(self, data: bytes, title: str) -> None:
         self._data, self._title = data, title
         self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
-        self._ods_layouts = None
+        self._ods_layouts: dict[str, Layout] = {}
         if self._is_locked():
             raise PasswordError
         if self._archive:
             limits.UNPACKED_BYTES.enforce(sum(part.file_size for part in self._archive.infolist()), title)
             if "content.xml" in self._archive.namelist():
-                self._ods_layouts, closed_up = survey_ods(self._archive, title)
-                data = closed_up or data
+                self._ods_layouts = survey_ods(self._archive, title)
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
 
     def _is_locked(self) -> bool:
@@ -108,30 +105,20 @@ class Workbook:
         return chosen
 
     def sheet(self, name: str) -> Sheet:
-        book = self._book
-        if self._ods_layouts is not None:
-            layout = self._ods_layouts.get(name, Layout())
-        elif self._archive:
-            layout, closed_up = survey_xlsx(self._archive, name, self._title)
-            book = CalamineWorkbook.from_filelike(io.BytesIO(closed_up)) if closed_up else book
-        else:
-            layout = survey_xls(self._data, name)
-        cells = book.get_sheet_by_name(name, load_merged_cells=self._ods_layouts is None)
-        if self._ods_layouts is None:
+        is_ods = name in self._ods_layouts
+        layout = self._ods_layouts.get(name, Layout())
+        if self._archive and not is_ods:
+            layout = survey_xlsx(self._archive, name, self._title)
+        cells = self._book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        if not is_ods:
             layout.merged = cells.merged_cell_ranges
-        if not cells.start:
-            return Sheet(name, [], [], [], layout)
-
         # calamine starts at the sheet's first row, but at the first column that is used.
-        columns = (layout.columns or range(cells.start[1] + cells.width))[cells.start[1] :]
-        sheet = Sheet(name, [], [], columns, layout)
-        for number, row in enumerate(cast(Iterator[list[object]], cells.iter_rows(preserve_errors=True))):
+        sheet = Sheet(name, [], [], cells.start[1] if cells.start else 0, layout)
+        rows: Any = cells.iter_rows(preserve_errors=True) if cells.start else ()
+        for number, row in enumerate(rows):
             if row.count("") < len(row):
                 sheet.rows.append(row)
-                sheet.numbers.append(layout.rows[number] if layout.rows else number)
-        for place, value in layout.values.items():
-            for row_at, column_at in product(*sheet.within(place, place)):
-                sheet.rows[row_at][column_at] = value
+                sheet.numbers.append(number)
         sheet.fill_merged(0, across=False)
         return sheet
 
@@ -198,15 +185,13 @@ def make_grid(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid
     notices = report_skipped([sheet.numbers[row] + 1 for row in others], "row")
     if hidden := len(sheet.layout.hidden_rows.intersection(numbers)):
         notices += (HiddenRows(rows=hidden),)
-    uncalculated = {column: row for row, column in reversed(sheet.layout.uncalculated) if row > sheet.numbers[header]}
+    in_body = (place for place in reversed(sheet.layout.faults) if place[0] > sheet.numbers[header])
+    first_faults = {place[1] - sheet.first_column: place for place in in_body}
 
     @cache
     def cells(index: int) -> pa.ChunkedArray:
-        if (row := uncalculated.get(sheet.columns[index])) is not None:
-            raise TableError(
-                f"{title}, row {row + 1}, column {names[index]!r}: a formula has no stored value, "
-                "as it was never calculated. Open the workbook in Excel or LibreOffice, recalculate and save it."
-            )
+        if place := first_faults.get(index):
+            raise TableError(f"{title}, row {place[0] + 1}, column {names[index]!r}: {sheet.layout.faults[place]}")
         return make_column([values[index] for values in body])
 
     if not body:  # perhaps because every cell is a formula

@@ -13,7 +13,7 @@ from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, listed
 from reportgen.table.columns.kinds import REASONS
 from reportgen.table.load import read_dataset
-from reportgen.table.problems import IGNORED, Problems, column_heading, key_lines, write_toml
+from reportgen.table.problems import Problems, column_heading, write_toml
 from reportgen.table.tables import Table, open_tables, split_column
 
 SUGGESTED = {
@@ -62,11 +62,11 @@ def write_starter(table: Table, dataset: Dataset, options: Mapping[str, Any], pr
         question = [
             f"# positive = {write_toml(name)}  # TO CHECK: keep one of these two lines" for name in problems.classes
         ]
-    classes = dataset.classes.negative, dataset.classes.positive
     lines = [
         "# Run `reportgen build` in this folder. Paths are relative to this file.",
         *(f"{key} = {write_option(value)}" for key, value in chosen.items()),
         *question,
+        *problems.top_lines(classes_too=False),
         "",
         *(f"# {key} = {write_toml(value)}  # {use}" for key, (value, use) in SUGGESTED.items() if key not in chosen),
         "",
@@ -74,7 +74,7 @@ def write_starter(table: Table, dataset: Dataset, options: Mapping[str, Any], pr
         *(f"# {write_toml(name)} = {write_toml(name)}" for name in names[:3]),
         "",
         "[classes]  # French names for the two classes",
-        *(f"# {write_toml(name)} = {write_toml(name)}" for name in classes),
+        *(f"# {write_toml(name)} = {write_toml(name)}" for name in vars(dataset.classes).values()),
         "",
         *COLUMNS_HELP,
         *write_columns(table, dataset, problems),
@@ -85,56 +85,33 @@ def write_starter(table: Table, dataset: Dataset, options: Mapping[str, Any], pr
 def write_columns(table: Table, dataset: Dataset, problems: Problems) -> Iterator[str]:
     """Write a [columns.NAME] for each column: its role or its kind, and the settings that settled its problems."""
     settings = table.settings
-    reasons = {
-        name: REASONS[notice["reason"]]
-        for notice in dataset.notices
-        if notice["code"] == "columns_left_out"
-        for name in notice["columns"]
-    }
-    reasons |= {table.names[index]: "was excluded" for name in settings.exclude for index in table.all_named(name)}
-    reasons |= {
-        name: "cannot be read as it is (TO CHECK)" for name, keys in problems.columns.items() if keys == IGNORED
-    }
-    if problems.count_column:
-        reasons[problems.count_column] = 'seems to count cases (TO CHECK): if it is a predictor, write "quantity"'
-    roles = {dataset.target: "the target"} | dict.fromkeys(dataset.also, "handed out, and not modelled")
-    if split := split_column(settings):
-        roles[table.spelling(split)] = "marks the test rows"
-    kinds = {variable.name: write_kind(variable, values, dataset, settings) for variable, values in dataset.columns()}
-    if dataset.group:
-        roles[dataset.group] = "keeps together the rows that share it"
-        kinds.pop(dataset.group, None)  # a predictor that has a kind is never taken for an identifier
+    remarks = {table.spelling(name): "marks the test rows" for name in filter(None, [split_column(settings)])}
+    remarks |= dict.fromkeys(dataset.also, "handed out, and not modelled")
+    remarks |= {dataset.target: "the target", dataset.group or "": "the rows that share it stay together"}
+    reasons = {name: "was excluded" for name in table.names if settings.is_excluded(name)}
+    for notice in dataset.notices:
+        if notice.code == "columns_left_out":
+            reasons |= dict.fromkeys(notice["columns"], REASONS[notice["reason"]])
+    kinds = {variable.name: write_kind(variable, values, settings) for variable, values in dataset.columns()}
+    kinds |= {name: f'kind = "ignored"  # left out: it {reason}' for name, reason in reasons.items()}
 
     for name in filter(None, dict.fromkeys(table.names)):
-        heading = column_heading(name)
-        if name in roles:
-            heading += f"  # {roles[name]}"
-        elif name not in kinds and name not in reasons:
-            heading += f"  # left out: it is not among the {'scores' if settings.scores else 'features'} above"
-        yield from ("", heading)
-        if name in reasons:
-            yield f'kind = "ignored"  # left out: it {reasons[name]}'
-            continue
-        remedies = problems.columns.get(name, {})
-        if name in kinds and "kind" not in remedies:
+        remark = remarks.get(name, "" if name in kinds else "left out: it is not among those that are named above")
+        yield from ("", column_heading(name) + (remark and f"  # {remark}"))
+        # A guess at a question's answer would spoil the results, so the build must go on asking.
+        if name in kinds and name not in problems.answers and "kind" not in problems.columns.get(name, {}):
             yield kinds[name]
-        yield from (f"{line}  # TO CHECK: a guess" for line in key_lines(remedies))
-    for position in (str(index) for index, name in enumerate(table.names, 1) if not name and str(index) in reasons):
-        yield from ("", f"## Column {position} is left out: it has no name.")
+        yield from problems.column_lines(name, "  # TO CHECK: a guess")
 
 
-def write_kind(variable: Variable, values: Floats, dataset: Dataset, settings: Settings) -> str:
-    """Write the line that gives a predictor's or a score's kind, with a comment on its levels or on a doubt."""
+def write_kind(variable: Variable, values: Floats, settings: Settings) -> str:
+    """Write the line that gives a predictor's or a score's kind, with a comment on its levels."""
     if variable.levels:
         reference, *others = variable.levels
         return f'kind = "levels"  # {reference!r} (the reference), {listed(others, 6) or "and no other"}'
     if settings.scores:
         return f'kind = "{kind_of(variable.name, values, ColumnChoices())}"'
-    may_be_codes = any(
-        notice["code"] in ("coded_numbers", "possible_codes") and variable.name in notice["columns"]
-        for notice in (*dataset.notices, *dataset.private_notices)
-    )
-    return 'kind = "quantity"' + ('  # if these numbers are codes, write "levels"' if may_be_codes else "")
+    return 'kind = "quantity"'
 
 
 def write_option(value: object) -> str:
