@@ -21,6 +21,7 @@ lint: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	.ci/tools benchmark
+	$(BIN)/pip install -q catboost
 	micromamba run -p $(CURDIR)/.tools/quarto $(CURDIR)/$(BIN)/python benchmarks/run.py $(SUITES) $(OPTIONS)
 
 approve: .venv/installed-dev

@@ -1,4 +1,4 @@
-"""The default model's out-of-fold AUC beside that of gradient boosting, on the same folds of ten public tables."""
+"""The default model beside R's glm and two kinds of boosting, on the same folds of public tables."""
 
 import subprocess
 
@@ -6,42 +6,74 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from timing import heading, row
 
 import reportgen
 
+MODELS = ("Default", "No penalty", "Boosting", "CatBoost")
+SMALL = 500
 
-def boosting_auc(path):
-    """Boosting is given every column, with its gaps, and its text as categories."""
+
+def out_of_fold(make_model, x, y, folds):
+    probabilities = np.empty(len(y))
+    for fold in np.unique(folds):
+        model = make_model().fit(x[folds != fold], y[folds != fold])
+        probabilities[folds == fold] = model.predict_proba(x[folds == fold])[:, 1]
+    return probabilities
+
+
+def peers_probabilities(x, y, folds, text):
+    """Each peer is given every column, with its gaps, and its text as categories. Neither is tuned."""
+    from catboost import CatBoostClassifier
+
+    boosting = {"max_depth": 4, "learning_rate": 0.05, "early_stopping": True, "random_state": 0}
+    catboost = {"iterations": 300, "cat_features": text, "verbose": False, "allow_writing_files": False}
+    return [
+        out_of_fold(
+            lambda: HistGradientBoostingClassifier(**boosting), x.astype(dict.fromkeys(text, "category")), y, folds
+        ),
+        out_of_fold(lambda: CatBoostClassifier(**catboost), x.fillna(dict.fromkeys(text, "")), y, folds),
+    ]
+
+
+def auc_within_folds(y, probabilities, folds):
+    each = [(y[folds == fold], probabilities[folds == fold]) for fold in np.unique(folds)]
+    pairs = [truth.sum() * (1 - truth).sum() for truth, _ in each]
+    return np.average(
+        [roc_auc_score(*both) if count else 0 for both, count in zip(each, pairs, strict=True)], weights=pairs
+    )
+
+
+def measure(path):
+    """The rows, the default's calibration slope, then each model's AUC, then its scaled Brier score."""
     x = pd.read_csv(path, keep_default_na=False, na_values=[""])
-    y = x.pop("y")
-    x = x.astype(dict.fromkeys(x.select_dtypes(exclude=["number", "bool"]), "category"))
-    model = HistGradientBoostingClassifier(max_depth=4, learning_rate=0.05, early_stopping=True, random_state=0)
-    folds = PredefinedSplit(np.loadtxt(path.with_suffix(".folds"), dtype=int))
-    return roc_auc_score(y, cross_val_predict(model, x, y, cv=folds, method="predict_proba")[:, 1])
+    y, folds = x.pop("y").to_numpy(), np.loadtxt(path.with_suffix(".folds"), dtype=int)
+    # Grouping would draw other folds than the peers'.
+    options = {"target": "y", "features": list(x), "no_group": True, "format": "json"}
+    options["categorical"] = text = list(x.select_dtypes(exclude=["number", "bool"]))
+    slope = reportgen.analyse(path, **options).results.validation.calibration.slope
+    own = [
+        reportgen.analyse(path, repeats=1, no_penalty=each, **options).out_of_fold().to_numpy()
+        for each in (False, True)
+    ]
+    models = [*own, *peers_probabilities(x, y, folds, text)]
+    aucs = [auc_within_folds(y, each, folds) for each in models]
+    return [len(y), slope or np.nan, *aucs, *(1 - np.mean((each - y) ** 2) / y.var() for each in models)]
 
 
 def compare(folder):
     subprocess.run(["Rscript", "public_tables.R"], cwd=folder, check=True)
-    heading(
-        "Table", "Rows", "Rows lost", "Default model", "Straight, complete rows", "Boosting", "Default less boosting"
-    )
-    aucs, lost = [], {}
+    heading("Table", "Rows", "Slope", *(f"AUC: {each}" for each in MODELS), *(f"Brier: {each}" for each in MODELS))
+    measures = []
     for path in sorted(folder.glob("public/*.csv")):
-        # Grouping would draw other folds than boosting's.
-        options = {"target": "y", "no_group": True, "format": "json"}
-        default = reportgen.analyse(path, **options).results.validation
-        plain = reportgen.analyse(path, complete_rows=True, straight=True, **options).results.validation
-        rows = len(pd.read_csv(path))
-        lost[path.stem] = rows - default.rows
-        aucs.append([default.roc.auc, plain.roc.auc, boosting_auc(path)])
-        row(path.stem.replace("-", "::"), f"{rows:,}", lost[path.stem], *auc_cells(aucs[-1]))
-    row("Mean", "", "", *auc_cells(np.mean(aucs, axis=0)))
-    if any(lost.values()):
-        raise SystemExit(f"The default model lost rows that have a target: {lost}")
-
-
-def auc_cells(aucs):
-    default, _, boosting = aucs
-    return [*(f"{auc:.3f}" for auc in aucs), f"{default - boosting:+.3f}"]
+        measures.append(found := measure(path))
+        row(path.stem.replace("-", "::"), f"{found[0]:,}", *(f"{each:.3f}" for each in found[1:]))
+    measures = np.array(measures)
+    for name, part in (("under", measures[measures[:, 0] < SMALL]), ("over", measures[measures[:, 0] >= SMALL])):
+        sound = f"{np.sum((part[:, 1] >= 0.8) & (part[:, 1] <= 1.25))} from 0.8 to 1.25"
+        row(
+            f"Mean of {len(part)} tables",
+            f"{name} {SMALL}",
+            sound,
+            *(f"{each:.3f}" for each in part[:, 2:].mean(axis=0)),
+        )

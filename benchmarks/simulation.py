@@ -5,9 +5,10 @@ Usage: python benchmarks/simulation.py [--tables N] [--seed S] [--only WORDS]
 
 import argparse
 import math
+import warnings
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,13 @@ from scipy.special import expit, logit, ndtr, ndtri
 import reportgen
 from reportgen.analysis.dataset import Subgroups
 from reportgen.analysis.findings.thresholds import HARMFUL, judge_benefit
+from reportgen.analysis.metrics.delong import Auc
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import recalibrate
 from reportgen.analysis.metrics.summary import metrics_at
 from reportgen.analysis.verdicts import judge
 
-POPULATION = 100_000
+POPULATION = 20_000
 
 
 @dataclass
@@ -63,7 +65,9 @@ class Scores:
             risk[odd] = random.permutation(risk[odd]) if self.odd == "chance" else expit(logit(risk[odd]) + math.log(2))
         ranking = Ranking(ndtr(self.draw_normal(random, groups)) < risk, scores, groups)
         recalibration = recalibrate(ranking) if self.kind == "probability" else None
-        return Outcome(judge(ranking, self.kind, recalibration, columns).verdicts, ranking, risk)
+        return Outcome(
+            judge(ranking, Auc.of(ranking), self.kind, recalibration, tuple(columns)).verdicts, ranking, risk
+        )
 
 
 @dataclass
@@ -77,7 +81,14 @@ class Model:
     curved: float = 0  # the weight of the first predictor's square
     groups: int = 0  # a group's rows share their predictors and most of their luck
     values: int = 0  # if given, each predictor is text with this many levels
+    active: int = 0  # if given, only the first so many predictors have an effect
+    marker: float | None = None  # the effect of an added column, which follows the true log-odds
     options: dict = field(default_factory=dict)
+
+    @property
+    def slopes(self):
+        active = self.active or self.predictors
+        return (np.arange(self.predictors) < active) * self.spread / math.sqrt(active)
 
     def draw(self, random, rows):
         """A table with the predictors, the target `y`, each row's group `unit`, and a `centre` that has no effect."""
@@ -88,19 +99,22 @@ class Model:
             x, luck = x + 0.3 * random.normal(size=x.shape), luck + 0.5 * random.normal(size=rows)
         if self.values:
             x = np.floor(ndtr(x) * self.values) - (self.values - 1) / 2
-        logits = (
-            self.centre + x.sum(axis=1) * self.spread / math.sqrt(self.predictors) + self.curved * (x[:, 0] ** 2 - 1)
-        )
-        predictors = pd.DataFrame(x).map("level {}".format) if self.values else pd.DataFrame(x)
-        return predictors.add_prefix("x").assign(y=luck < logits, unit=units, centre=random.integers(8, size=rows))
+        logits = self.centre + x @ self.slopes + self.curved * (x[:, 0] ** 2 - 1)
+        table = (pd.DataFrame(x).map("level {}".format) if self.values else pd.DataFrame(x)).add_prefix("x")
+        if self.marker is not None:
+            own = random.normal(size=self.groups or rows)[units]
+            table["marker"], logits = x @ self.slopes + 0.5 * self.spread * own, logits + self.marker * own
+        return table.assign(y=luck < logits, unit=units, centre=random.integers(8, size=rows))
 
-    def analyse(self, table):
-        features = [f"x{index}" for index in range(self.predictors)]
-        grouping = {"group": "unit"} if self.groups else {"no_group": True}
-        return reportgen.analyse(table, target="y", features=features, **grouping, **self.options).results
+    def analyse(self, random):
+        options = {"features": [f"x{index}" for index in range(self.predictors)]} | self.options
+        options |= {"group": "unit"} if self.groups else {"no_group": True}
+        options |= {} if self.marker is None else {"added": ["marker"]}
+        return reportgen.analyse(self.draw(random, self.rows), target="y", **options)
 
     def run(self, random):
-        return Outcome(self.analyse(self.draw(random, self.rows)).validation.verdicts)
+        results = self.analyse(random).results
+        return Outcome(results.validation.verdicts, added_value=results.added_value)
 
 
 @dataclass
@@ -110,6 +124,7 @@ class Outcome:
     verdicts: object
     ranking: Ranking | None = None
     risk: np.ndarray | None = None
+    added_value: object = None
 
     def true_gain(self, threshold):
         """The net benefit over the better plain policy, from these rows' true risks."""
@@ -134,6 +149,7 @@ VERDICTS = {
     "useful where it is not": Outcome.overreaches,
     "harmful at 0.5": lambda outcome: outcome.is_harmful(0.5),
     "unequal": lambda outcome: bool(outcome.verdicts.unequal),
+    "adds something": lambda outcome: outcome.added_value.shown,
 }
 
 
@@ -241,6 +257,15 @@ WRONG = [
     ),
     ("A model of 1 yes/no predictor, 300 rows", Model(300, 1, values=2), "poor"),
     ("A model of 1 predictor of 4 levels, 1,000 rows", Model(1000, 1, spread=0.7, values=4), "poor"),
+    ("A model of 10 noise columns, 60 rows", Model(60, 10, spread=0), "discriminates", "useful"),
+    ("A model of 1 noise column, 100 rows", Model(100, 1, spread=0), "discriminates", "useful"),
+    ("A model of 10 predictors, 100 rows", Model(100, 10), "poor"),
+    ("A model of 30 predictors, 300 rows", Model(300, 30), "poor"),
+    ("A useless marker that follows 5 predictors, 300 rows", Model(300, 5, marker=0), "adds something"),
+    ("The same, 15 strong predictors, 150 rows", Model(150, 15, spread=2, marker=0), "adds something"),
+    ("The same, 1 strong predictor of 15, 150 rows", Model(150, 15, spread=2, active=1, marker=0), "adds something"),
+    ("The same, 5 predictors, 3,000 rows", Model(3000, 5, marker=0), "adds something"),
+    ("The same, 600 rows of 150 people", Model(600, 5, groups=150, marker=0), "adds something"),
 ]
 RIGHT = [
     ("An AUC of 0.60, 500 rows", Scores(500, spread=0.37), "discriminates"),
@@ -266,7 +291,8 @@ RIGHT = [
     ("A model of 8 predictors with a true AUC of 0.77, 250 rows", Model(250, 8), "discriminates", "useful"),
     ("A model of 3 predictors with a true AUC of 0.66, 250 rows", Model(250, 3, spread=0.6), "discriminates"),
     ("A model of 5 predictors, one of them curved, 4,000 rows", Model(4000, 5, curved=0.5), "good"),
-    ("A model of 30 predictors, 300 rows", Model(300, 30), "poor"),
+    ("1 yes/no predictor with a true AUC of 0.57, 1,000 rows", Model(1000, 1, spread=0.6, values=2), "discriminates"),
+    ("A marker with an odds ratio of 1.65 of its own, 300 rows", Model(300, 5, marker=0.5), "adds something"),
 ]
 
 
@@ -277,30 +303,38 @@ def measure(truth, table, *verdicts, tables, seed=0):
     return np.mean([[VERDICTS[name](outcome) for name in verdicts] for outcome in outcomes], axis=0)
 
 
-def measure_auc_error(model, tables, seed=0, population=POPULATION):
-    """The out-of-fold AUC against the AUC that the report's model has on new rows.
+def measure_intervals(model, tables, seed=0):
+    """The out-of-fold AUC against the AUC that the report's model has on new rows, and the first odds ratio's interval.
 
-    Gives the mean true AUC, the bias, the root mean square error, and how often the interval holds the truth.
+    Gives the mean true AUC, the bias, the root mean square error, and how often each interval holds the truth.
     """
     random = np.random.default_rng(seed)
-    new = model.draw(random, population)
+    new = replace(model, groups=model.groups and POPULATION).draw(random, POPULATION)
     records = []
     for _ in range(tables):
-        results = model.analyse(model.draw(random, model.rows))
-        slopes = pd.Series({term: each.estimate for term, each in results.model.coefficients.items()}).iloc[1:]
-        true = Ranking(new["y"].to_numpy(), (new[slopes.index] @ slopes).to_numpy()).auc
-        low, high = results.validation.roc.auc_ci
-        records.append((true, results.validation.roc.auc - true, low <= true <= high))
-    true, error, covered = np.array(records).T
-    return true.mean(), error.mean(), np.mean(error**2) ** 0.5, covered.mean()
+        report = model.analyse(random)
+        roc, effect = report.results.validation.roc, report.results.model.effects.get("x0")
+        with warnings.catch_warnings(action="ignore"):  # Some new rows lie beyond the bounds.
+            true = Ranking(new["y"].to_numpy(), report.predict(new).to_numpy()).auc
+        # With groups, luck is not logistic, so there is no true odds ratio.
+        low, high = np.log(effect.odds_ratio_ci) if effect and not model.groups else (np.nan, np.nan)
+        holds_ratio = np.nan if np.isnan(low) else low <= model.slopes[0] <= high
+        records.append((true, roc.auc - true, roc.auc_ci[0] <= true <= roc.auc_ci[1], holds_ratio))
+    true, error, holds_auc, holds_ratio = np.array(records, dtype=float).T
+    return true.mean(), error.mean(), np.mean(error**2) ** 0.5, holds_auc.mean(), pd.Series(holds_ratio).mean()
 
 
-STRAIGHT = {"options": {"straight": True}}
-AUC_SETTINGS = [
-    Model(250, 8, **STRAIGHT),
-    Model(250, 3, spread=0.6, **STRAIGHT),
-    Model(250, 8, spread=0, **STRAIGHT),
-    Model(2000, 10, **RARE, **STRAIGHT),
+INTERVALS = [
+    ("8 predictors, 250 rows", Model(250, 8)),
+    ("3 weak predictors, 250 rows", Model(250, 3, spread=0.6)),
+    ("8 very weak predictors, 250 rows", Model(250, 8, spread=0.45)),
+    ("8 noise columns, 250 rows", Model(250, 8, spread=0)),
+    ("20 predictors, 100 rows", Model(100, 20, spread=1.5)),
+    ("3 strong predictors, 60 rows", Model(60, 3, spread=2)),
+    ("1 strong predictor of 15, 150 rows", Model(150, 15, spread=1.5, active=1)),
+    ("10 predictors, 2,000 rows, 2 % positive", Model(2000, 10, **RARE)),
+    ("1 yes/no predictor, 1,000 rows", Model(1000, 1, spread=0.75, values=2)),
+    ("8 predictors, 600 rows of 150 people", Model(600, 8, groups=150)),
 ]
 
 
@@ -320,16 +354,16 @@ def main():
                     f"| {truth} | {', '.join(verdicts)} | {', '.join(f'{100 * rate:.1f} %' for rate in rates)} |",
                     flush=True,
                 )
-    if options.only:
-        return
     print(
-        "\n| Rows | Predictors | True AUC | Bias | Error | The interval covers |\n| --- | --- | --- | --- | --- | --- |"
+        "\n| The model | True AUC | Bias | Error | Its interval holds it | An odds ratio's does |\n"
+        + "| --- " * 6
+        + "|"
     )
-    for model in AUC_SETTINGS:
-        true, bias, error, covered = measure_auc_error(model, options.tables // 4, options.seed)
-        print(
-            f"| {model.rows:,} | {model.predictors} | {true:.2f} | {bias:.3f} | {error:.3f} | {100 * covered:.0f} % |"
-        )
+    for name, model in INTERVALS:
+        if options.only in name:
+            true, bias, error, *held = measure_intervals(model, options.tables // 2, options.seed)
+            shares = " | ".join("" if np.isnan(share) else f"{100 * share:.1f} %" for share in held)
+            print(f"| {name} | {true:.2f} | {bias:.3f} | {error:.3f} | {shares} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,10 +6,10 @@ from reportgen.errors import ReportgenError
 
 if TYPE_CHECKING:
     from reportgen.analysis.results import Results
-    from reportgen.api import Report, analyse, assert_unchanged
+    from reportgen.api import Report, analyse, assert_unchanged, predict
 
 __version__ = "0.4.0"
-__all__ = ["Report", "ReportgenError", "Results", "analyse", "assert_unchanged"]
+__all__ = ["Report", "ReportgenError", "Results", "analyse", "assert_unchanged", "predict"]
 
 
 def __getattr__(name: str) -> object:

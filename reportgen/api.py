@@ -6,9 +6,10 @@ Heavy modules are imported inside the functions, so that `analyse` can start its
 from __future__ import annotations
 
 import html
+import json
 import os
+import warnings
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -16,7 +17,7 @@ from reportgen import speed
 from reportgen.config.project import settings_for
 from reportgen.config.settings import FILE_NAMES, TEST_FRAME, parse_options
 from reportgen.process import quietly, rare_garbage_collection
-from reportgen.snapshot import to_json
+from reportgen.snapshot import read_snapshot, to_json
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,10 +25,9 @@ if TYPE_CHECKING:
     from reportgen.analysis.results import Results
     from reportgen.build import Build
     from reportgen.output import Saved
-    from reportgen.prediction import Predictor
     from reportgen.table.formats.frames import Frame
 
-__all__ = ["Report", "analyse", "assert_unchanged"]
+__all__ = ["Report", "analyse", "assert_unchanged", "predict"]
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
@@ -42,10 +42,10 @@ class Report:
         <Report on 'Survived', 876 rows>
     """
 
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, index: pd.Index | None = None) -> None:
         from reportgen.build import RenderLog
 
-        self._build = build
+        self._build, self._index = build, index
         self._log = RenderLog()
 
     @property
@@ -92,32 +92,29 @@ class Report:
 
         return frames.comparison(self.results)
 
-    @quietly()
     def predict(self, table: Frame | AnyPath) -> pd.Series:
-        """Return the probability of the positive class that the report's model gives to each row of another table.
-
-        Gaps are filled as they were for the fit. A model that was fitted on complete rows, as a lab's is, gives NaN
-        for a row with a gap.
-
-        Args:
-            table: A DataFrame, whose index is kept, or the path of a table. It needs the predictors, and no target.
+        """Return each new row's probability, as `reportgen.predict` does.
 
         Example:
             >>> import pandas as pd
             >>> report.predict(pd.DataFrame({"Fare": [10, 100], "Fam": [0, 0]})).gt(0.5).tolist()
             [False, True]
         """
-        return self._predictor(Path(table) if isinstance(table, str | os.PathLike) else table)
+        return predict(self, table)
 
-    @cached_property
-    def _predictor(self) -> Predictor:
-        from reportgen.prediction import Predictor
+    @quietly()
+    def out_of_fold(self) -> pd.Series:
+        """Return the probability that each row of an evaluation gets from the model that was fitted without its fold.
 
-        return Predictor(self._build)
+        A DataFrame's index is kept. A row that was dropped, or is a test row, gets NaN.
 
-    def __getstate__(self) -> dict[str, object]:
-        """The predictor cannot be pickled, and is made again when it is needed."""
-        return {name: value for name, value in vars(self).items() if name != "_predictor"}
+        Example:
+            >>> len(reportgen.analyse("predictions.csv", target="y").out_of_fold())
+            300
+        """
+        from reportgen import frames
+
+        return frames.out_of_fold(self._build.dataset, self.results, self._index)
 
     def json(self) -> str:
         """Return the text of results.json.
@@ -200,7 +197,33 @@ def analyse(table: Frame | AnyPath | None = None, *, trust: bool = False, **opti
     speed.start_render_worker(settings)
     from reportgen import build
 
-    return Report(build.analyse(settings, frame, test_frame))
+    return Report(build.analyse(settings, frame, test_frame), getattr(frame, "index", None))
+
+
+def predict(report: Report | AnyPath, table: Frame | AnyPath) -> pd.Series:
+    """Return the probability of the positive class that a report's equation gives to each row of a table.
+
+    A row that cannot be scored, such as one with an unknown level, gets NaN. Each kind of doubt raises a UserWarning.
+
+    Args:
+        report: A Report, or the path of a results.json, index.html or rapport.pdf.
+        table: A DataFrame, whose index is kept, or the path of a table. It needs the predictors, and no target.
+
+    Example:
+        >>> import pandas as pd
+        >>> reportgen.predict(reportgen.analyse(), pd.DataFrame({"Fare": [10], "Fam": [0]})).round(2).tolist()
+        [0.35]
+    """
+    with quietly():
+        import pandas as pd
+
+        from reportgen import prediction
+
+        snapshot = json.loads(report.json()) if isinstance(report, Report) else read_snapshot(Path(report))
+        found = prediction.predict(snapshot, Path(table) if isinstance(table, str | os.PathLike) else table)
+    for message in found.messages():
+        warnings.warn(message, stacklevel=2)
+    return pd.Series(found.probabilities, getattr(table, "index", None), name="probability")
 
 
 def assert_unchanged(

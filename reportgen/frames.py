@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.results import Results
+from reportgen.analysis.run import out_of_fold_probabilities
 from reportgen.errors import SettingsError
 
 
@@ -55,3 +57,13 @@ def comparison(results: Results) -> pd.DataFrame:
         raise SettingsError("A comparison needs two score columns or more. Name them in scores.")
     rows = [with_bounds(vars(pair)) for pair in results.score_comparisons]
     return pd.DataFrame(rows).set_index(["first", "second"]).astype(float)
+
+
+def out_of_fold(dataset: Dataset, results: Results, index: pd.Index | None) -> pd.Series:
+    """`index` is that of the table, if it was a DataFrame. A row that was not cross-validated gets NaN."""
+    if not results.model:
+        raise SettingsError("Only the model of an evaluation has out-of-fold probabilities.")
+    found = pd.Series(out_of_fold_probabilities(dataset, results.settings), dataset.development().places)
+    rows = found.index.max() + 1 if results.settings.test else results.data.rows_read
+    index = pd.RangeIndex(rows) if index is None else index
+    return found.reindex(range(len(index))).set_axis(index).rename("probability")

@@ -176,10 +176,11 @@ def refuse_existing(path: Path) -> None:
         raise OutputError(f"{path} already exists, and was left as it is. Edit it, or move it away first.")
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """Create one file that belongs to no build, such as a project file. It never replaces a file."""
+def write_file(path: Path, content: bytes, force: bool = False) -> None:
+    """Create one file that belongs to no build, such as a project file. It takes `force` to replace one."""
     with staging(path.parent) as scratch:
-        refuse_existing(path)
+        if not force:
+            refuse_existing(path)
         put(path, stage(scratch, content))
 
 

@@ -1,12 +1,16 @@
 """The options that affect the results, as they apply to one table."""
 
+import math
 from dataclasses import fields
 from typing import Any
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, ColumnChoices
-from reportgen.config.settings import Settings
+from reportgen.config.settings import AnalysisOptions, Settings
+from reportgen.text import is_among
 
+# By default an evaluation's folds are drawn again until about this many rows have been scored, which steadies its AUC.
+REPEATED_ROWS, MOST_REPEATS = 5_000, 10
 STUDY_SEEDS = 20  # By default, a small lab repeats its split and its folds with this many seeds.
 SMALL_TABLE_CELLS = 50_000  # Up to this size, the study of seeds takes under a second.
 
@@ -23,16 +27,24 @@ def collect_column_choices(settings: Settings, dataset: Dataset) -> dict[str, Co
 
 def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
     """Put the table's own names, and the defaults that depend on the table, in place of what the user typed."""
+    fits_a_model, rows = settings.edition == "evaluation" and not settings.scores, len(dataset.truth)
+    # Repeats add nothing to leaving out one row at a time, nor to a given test set.
+    is_worth_repeating = fits_a_model and settings.folds < rows and dataset.given_test is None
     found: dict[str, Any] = {
         "target": dataset.target,
         "positive": dataset.classes.positive,
         "scores" if settings.scores else "features": tuple(variable.name for variable in dataset.variables),
+        "added": tuple(each.name for each in dataset.variables if is_among(each.name, settings.added)),
         "group": dataset.group,
         "by": tuple(column.name for column in dataset.subgroups),
         "also": tuple(dataset.also),
         "test": settings.test and settings.test.name,
         "code": settings.code and settings.code.name,
         "columns": collect_column_choices(settings, dataset),
+        "threshold_given": settings.threshold is not None,
+        "sampling": settings.sampling or ("stratified" if fits_a_model else "simple"),
+        "repeats": settings.repeats
+        or (min(math.ceil(REPEATED_ROWS / rows), MOST_REPEATS) if is_worth_repeating else 1),
     }
     # Scores get no default threshold: without one, a marker has no confusion matrix.
     if settings.threshold is None and not settings.scores:
@@ -40,5 +52,5 @@ def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
     if settings.seeds is None:
         is_small_lab = settings.edition != "evaluation" and dataset.cells <= SMALL_TABLE_CELLS
         found["seeds"] = STUDY_SEEDS if is_small_lab and settings.folds <= STUDY_SEEDS else 0
-    given = {each.name: getattr(settings, each.name) for each in fields(AnalysisSettings)}
+    given = {each.name: getattr(settings, each.name) for each in fields(AnalysisOptions)}
     return AnalysisSettings(**given | found)

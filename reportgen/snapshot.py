@@ -125,9 +125,3 @@ def stored_release(snapshot: Snapshot) -> object:
 def stored_notices(snapshot: Snapshot) -> list[dict[str, Any]]:
     found = snapshot.get("notices")
     return [notice for notice in found if isinstance(notice, dict)] if isinstance(found, list) else []
-
-
-def predates_default_model(snapshot: Snapshot) -> bool:
-    """Before `complete_rows` and `straight` were options, an evaluation's model always had both."""
-    settings = section(snapshot, "settings")
-    return settings.get("edition") == "evaluation" and not settings.get("scores") and "straight" not in settings

@@ -21,9 +21,9 @@ from reportgen.threads import LOADING_LIBRARIES
 from reportgen.workers import Worker, core_count
 
 LARGE_FILE_BYTES = 20_000_000  # A smaller file is read too quickly for anything to be gained.
-# Two threads can deadlock if they enter a package by different modules. Reading may import the first three of these, in
-# this order, so each is imported by its own name before statsmodels reaches into it.
-FIT_LIBRARIES = ("pandas", "scipy.special", "scipy.optimize", "statsmodels.discrete.discrete_model")
+# Two threads can deadlock if they enter a package by different modules, so these are in the order in which reading may
+# import them. Arrow imports pandas by itself.
+FIT_LIBRARIES = ("pandas", "scipy.special", "scipy.linalg")
 
 render_worker = Worker()
 atexit.register(render_worker.close)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from reportgen import limits
@@ -13,6 +14,10 @@ INVISIBLE = re.compile(
 )
 # A sign of UTF-8 read in another encoding, such as Ã© for é. ftfy is slow to import, so it is called only on this sign.
 MAYBE_GARBLED = re.compile("Ã|[Â-ô][^\\0-\\x7fÀ-ÿ]")
+# Text that a spreadsheet would run as a formula, unless it is a signed number. Signs alone, such as ++, are not one.
+# It may start with apostrophes, so that =a and '=a each get one more, and stay two different levels.
+FORMULA = r"""(?s)^['\s]*(=.|[+@-].*[\w"])"""
+SIGNED_NUMBER = r"^['\s]*[+-][\d.,]+([eE][+-]?\d+)?$"
 ACCENTS = re.compile("[\u0300-\u036f]")
 AS_TYPED = str.maketrans(dict.fromkeys("’‘ʼ´`′", "'") | dict.fromkeys("‐‑–—−", "-") | {"œ": "oe", "æ": "ae"})
 
@@ -60,6 +65,10 @@ def caseless(text: str) -> str:
 def name_key(name: str) -> str:
     """The form in which column names are matched: case, accents and the kind of apostrophe or dash do not count."""
     return ACCENTS.sub("", unicodedata.normalize("NFKD", caseless(name).translate(AS_TYPED)))
+
+
+def is_among(name: str, typed: Iterable[str]) -> bool:
+    return name_key(name) in map(name_key, typed)
 
 
 def without_zero_decimals(value: str) -> str:

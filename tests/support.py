@@ -88,6 +88,18 @@ def patients(rows=300, seed=0):
     return table.assign(y=(random.logistic(size=rows) < log_odds).astype(int))
 
 
+def cohort(rows=900, seed=0):
+    """A curve, gaps, a boolean, and a text column whose rare levels are pooled."""
+    random = np.random.default_rng([seed, 2])
+    table = patients(rows, seed).assign(sodium=random.normal(139, 5, rows).round(), smoker=random.random(rows) < 0.3)
+    log_odds = (table["age"] - 60) / 15 + 0.035 * (table["sodium"] - 139) ** 2 + table["smoker"] - 1.5
+    return table.assign(
+        y=(random.logistic(size=rows) < log_odds).astype(int),
+        sodium=table["sodium"].mask(random.random(rows) < 0.15),
+        town=[f"village {row // 2}" if row < 8 else ["Lyon", "Nice"][row % 2] for row in range(rows)],
+    )
+
+
 def awkward_patients():
     table = patients().replace({"ward": {"cardio": "NA d'ici", "Urgences": '$a$ <b> "q"'}})
     table.loc[::17, "age"] = np.nan

@@ -29,7 +29,7 @@ def test_the_summary_gives_the_main_figures_and_the_files(cli):
 
 def test_a_notice_is_on_the_terminal_in_the_report_and_in_the_results(cli):
     patients().assign(twin=lambda t: t["age"]).to_csv("t.csv", index=False)
-    assert "[aliased]" in cli("build", "t.csv", "--target", "y", "--format", "json,html").err
+    assert "[aliased]" in cli("build", "t.csv", "--target", "y", "--format", "json,html", "--no-penalty").err
     assert "Terme redondant" in Page.at("output").text
     assert "aliased" in Path("output/results.json").read_text(encoding="utf-8")
 

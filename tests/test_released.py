@@ -121,9 +121,10 @@ def test_a_format_2_reference_still_passes(arguments, cli, format_2):
 def test_a_format_2_project_gets_the_new_model_and_its_rules_on_retired_paths_still_hold(cli, format_2):
     command = "check", "evaluation.json", "evaluation.toml"
     outcome = cli(*command)
-    assert (outcome.status, "complete_rows = true and straight = true" in outcome.out) == (1, True), outcome
+    assert (outcome.status, "repeats = 1, complete_rows = true, straight = true" in outcome.out) == (1, True), outcome
     project = Path("evaluation.toml").read_text(encoding="utf-8")
-    write("evaluation.toml", "complete_rows = true\nstraight = true\n" + project)
+    nearest = 'no_penalty = true\nsampling = "simple"\nrepeats = 1\ncomplete_rows = true\nstraight = true\n'
+    write("evaluation.toml", nearest + project)
     outcome = cli(*command, "--update")
     assert (outcome.status, "retired: holdout" in outcome.out) == (0, True), outcome
     assert cli(*command).status == 0

@@ -7,12 +7,10 @@ from statistics import fmean
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Ints, Progress, ratio
+from reportgen.analysis.common import Floats, Ints, Progress, ratio
 from reportgen.analysis.dataset import INTERCEPT, Dataset
-from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.models.logistic import Fit, Model, Prediction, noteworthy
-from reportgen.analysis.models.refit import Refitter
+from reportgen.analysis.models.logistic import Fit, Model, noteworthy
 from reportgen.analysis.sampling.partition import Partition
 from reportgen.notices import Notice
 from reportgen.notices.model import AliasedInFolds, OneClassInFold, SeparationInFolds
@@ -32,12 +30,10 @@ RATES = (
 
 @dataclass(frozen=True)
 class Fold:
-    """Some rows, as judged by the model that was fitted without them."""
+    """Some rows, as ranked by the model that was fitted without them."""
 
     rows: Ints
-    prediction: Prediction
-    confusion: Confusion
-    auc: float | None
+    ranking: Ranking
     aliased: list[str]
     separated: list[str]
 
@@ -85,51 +81,42 @@ def summarise_values(values: Sequence[float | None]) -> Spread:
     return Spread(len(defined), fmean(defined), sd, min(defined), max(defined))
 
 
-class Validator:
-    """Judges the model on rows that it was not fitted on."""
+def score_fold(dataset: Dataset, model: Model, rows: Ints) -> Fold:
+    ranking = Ranking(dataset.truth[rows], model.predict(dataset.term_values, rows))
+    return Fold(rows, ranking, model.aliased, model.separated)
 
-    def __init__(self, dataset: Dataset, whole: Fit, threshold: float) -> None:
-        self._dataset, self._term_values, self.threshold = dataset, dataset.term_values, threshold
-        self._refitter = Refitter(dataset, whole)
 
-    def hold_out(self, rows: Ints) -> Fold:
-        """Fit the model without these rows, and judge it on them."""
-        if not len(rows):  # caret leaves a fold empty when both classes are smaller than k
-            return Fold(rows, Prediction(np.empty(0), np.empty(0, dtype=bool)), Confusion(0, 0, 0, 0), None, [], [])
-        model = self._refitter.without(rows)
-        prediction = model.predict(self._term_values, rows)
-        ranking = Ranking(self._dataset.truth[rows], prediction.probabilities)
-        return Fold(rows, prediction, ranking.confusion_at(self.threshold), ranking.auc, model.aliased, model.separated)
-
-    def hold_out_each(self, fold_rows: Sequence[Ints], progress: Progress) -> list[Fold]:
-        folds = []
-        for fold in in_threads(self.hold_out, fold_rows, self._dataset.cells):
-            folds.append(fold)
-            progress(f"Cross-validating: fold {len(folds)} of {len(fold_rows)}")
-        return folds
+def cross_validate(dataset: Dataset, whole: Fit, fold_rows: Sequence[Ints], progress: Progress) -> list[Fold]:
+    """Fit the model without each of these sets of rows, and score them with it."""
+    folds = []
+    for fold in in_threads(
+        lambda rows: score_fold(dataset, whole.without(dataset, rows), rows), fold_rows, dataset.cells
+    ):
+        folds.append(fold)
+        progress(f"Cross-validating: fold {len(folds)} of {len(fold_rows)}")
+    return folds
 
 
 def limit_refits(dataset: Dataset, fits: int) -> None:
     limits.REFIT_CELLS.enforce(dataset.cells * fits, "The cross-validation")
 
 
-def out_of_fold(folds: Sequence[Fold]) -> Prediction:
+def out_of_fold(folds: Sequence[Fold]) -> Floats:
     """Each row's probability from the model that was fitted without its fold."""
-    size = sum(len(fold.rows) for fold in folds)
-    joined = Prediction(np.empty(size), np.empty(size, dtype=bool))
+    probabilities = np.empty(sum(len(fold.rows) for fold in folds))
     for fold in folds:
-        joined.probabilities[fold.rows] = fold.prediction.probabilities
-        joined.unbounded[fold.rows] = fold.prediction.unbounded
-    return joined
+        probabilities[fold.rows] = fold.ranking.row_scores
+    return probabilities
 
 
-def mean_accuracy(folds: Sequence[Fold]) -> float:
-    return fmean(fold.confusion.accuracy for fold in folds if fold.confusion.accuracy is not None)
+def mean_accuracy(folds: Sequence[Fold], threshold: float) -> float:
+    """caret leaves a fold empty when both classes have fewer rows than there are folds."""
+    return fmean(fold.ranking.confusion_at(threshold).correct / len(fold.rows) for fold in folds if len(fold.rows))
 
 
 def summarise_folds(folds: Sequence[Fold], threshold: float) -> CrossValidation:
     """The plain mean of each rate over the folds. Stone (1974). R: `caret::train` with `method = "cv"`."""
-    matrices, probabilities = [fold.confusion for fold in folds], [fold.prediction.probabilities for fold in folds]
+    matrices = [fold.ranking.confusion_at(threshold) for fold in folds]
     mostly_positive = sum(counts.positives - counts.negatives for counts in matrices) > 0
     majority = [ratio(counts.positives if mostly_positive else counts.negatives, counts.rows) for counts in matrices]
     accuracy = [counts.accuracy for counts in matrices]
@@ -138,13 +125,13 @@ def summarise_folds(folds: Sequence[Fold], threshold: float) -> CrossValidation:
     ]
     metrics = {name: summarise_values([getattr(counts, name) for counts in matrices]) for name in RATES}
     return CrossValidation(
-        accuracy=mean_accuracy(folds),
+        accuracy=mean_accuracy(folds, threshold),
         fold_accuracy=accuracy,
         majority_accuracy=fmean(naive for _, naive in pairs),
         fold_majority_accuracy=majority,
         folds_above_majority=sum(ours > naive for ours, naive in pairs),
-        metrics=metrics | {"auc": summarise_values([fold.auc for fold in folds])},
-        closest_to_threshold=min(float(np.abs(each - threshold).min(initial=1)) for each in probabilities),
+        metrics=metrics | {"auc": summarise_values([fold.ranking.auc for fold in folds])},
+        closest_to_threshold=min(float(np.abs(fold.ranking.scores - threshold).min(initial=1)) for fold in folds),
     )
 
 
@@ -161,17 +148,17 @@ def fold_notices(folds: Sequence[Fold], terms: Sequence[str], shown: Model) -> I
     # A term that every fit leaves out is reported once, for the model that is shown.
     everywhere = set(shown.aliased).intersection(*(fold.aliased for fold in folds))
     yield from concerning(AliasedInFolds, [set(noteworthy(fold.aliased)) - everywhere for fold in folds])
-    if one_class := [number for number, fold in enumerate(folds, 1) if fold.auc is None]:
+    if one_class := [number for number, fold in enumerate(folds, 1) if fold.ranking.auc is None]:
         yield OneClassInFold(folds=one_class)
 
 
-def study_seeds(validator: Validator, partitions: Iterator[Partition], progress: Progress) -> SeedStudy:
+def study_seeds(
+    dataset: Dataset, whole: Fit, partitions: Iterator[Partition], threshold: float, progress: Progress
+) -> SeedStudy:
     """The accuracy that the holdout and the cross-validation give with each of these other draws."""
     holdouts, validations = [], []
-    for partition in partitions:
-        counts = validator.hold_out(np.flatnonzero(~partition.train)).confusion
-        holdouts.append(counts.correct / counts.rows)
-        validations.append(mean_accuracy(validator.hold_out_each(partition.fold_rows(), progress)))
-    return SeedStudy(
-        Estimates(holdouts, summarise_values(holdouts)), Estimates(validations, summarise_values(validations))
-    )
+    for each in partitions:
+        holdout, *folds = cross_validate(dataset, whole, [np.flatnonzero(~each.train), *each.fold_rows()], progress)
+        holdouts.append(mean_accuracy([holdout], threshold))
+        validations.append(mean_accuracy(folds, threshold))
+    return SeedStudy(*(Estimates(each, summarise_values(each)) for each in (holdouts, validations)))

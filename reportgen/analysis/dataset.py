@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.common import Flags, Floats, Interval, Ints
 from reportgen.analysis.people import People
 from reportgen.analysis.splines import curve_terms
 from reportgen.errors import TableError, listed
@@ -36,6 +36,9 @@ class Variable:
     written_unit: str = ""  # such as "kg", if the table writes it in each cell
     filled_with: float = 0.0  # what stands in for a gap: a number, or the index of a level
     has_gap_term: bool = False
+    gaps_with: str | None = None  # the earlier variable whose gaps are the same, and whose term stands for both
+    bounds: Interval | None = None  # whatever lies beyond counts as that bound
+    span: float = 0.0  # between its two values, if a quantity has just two
     knots: tuple[float, ...] = ()  # where its spline would bend; none if it cannot be curved
     is_curved: bool = False
 
@@ -53,11 +56,13 @@ class Variable:
         return f"{self.name}={MISSING}"
 
     def encode(self, values: Floats) -> TermValues:
-        """The values of `terms` on these rows, once their gaps are filled."""
+        """The values of `terms` on these rows, once their gaps are filled and their bounds applied."""
         if (gaps := np.isnan(values)).any():
             values = np.where(gaps, self.filled_with, values)
         if self.levels:
             return [values == index for index in range(1, len(self.terms) + 1)]
+        if self.bounds:
+            values = np.clip(values, *self.bounds)
         return [values, *curve_terms(values, self.knots)] if self.is_curved else [values]
 
     def recode(self, codes: Floats, levels: Sequence[str]) -> Floats:
@@ -91,7 +96,7 @@ class Subgroups:
 
     name: str
     levels: tuple[str, ...]
-    codes: Ints  # the index of each row's level; -1 where it has none
+    codes: Ints  # the index of each row's level; until `prepare`, -1 where it has none
 
 
 @dataclass(frozen=True)
@@ -114,6 +119,7 @@ class Dataset:
     truth: Flags
     variables: tuple[Variable, ...]
     values: tuple[Floats, ...]  # for each variable, its numbers or the indices of its levels; NaN in a gap
+    places: Ints | None = None  # of these rows in the table, unless they are all its rows
     group: str | None = None  # None too when the groups are copies of a row
     groups: Ints | None = None  # numbered from 0, by first appearance
     people: People = field(default_factory=People)
@@ -122,7 +128,7 @@ class Dataset:
     also: dict[str, NDArray[Any]] = field(default_factory=dict)  # handed out and not modelled; NaN or None if missing
     dropped: Dropped = field(default_factory=Dropped)
     unsampled_rows: int = 0  # usable rows that a sample passed over
-    missing: dict[str, int] = field(default_factory=dict)  # by column, the empty cells that `values` does not show
+    missing: dict[str, int] = field(default_factory=dict)  # by column, the empty cells of the dropped rows
     notices: tuple[Notice, ...] = ()
     private_notices: tuple[Notice, ...] = ()  # for the terminal alone, since they hold rare values
 
@@ -130,6 +136,7 @@ class Dataset:
         return replace(
             self,
             truth=self.truth[rows],
+            places=rows if self.places is None else self.places[rows],
             values=tuple(column[rows] for column in self.values),
             groups=None if self.groups is None else numbered(self.groups[rows]),
             people=self.people.take(rows),
@@ -144,7 +151,13 @@ class Dataset:
 
     def with_curves(self, names: Collection[str]) -> "Dataset":
         """The same rows, with these variables curved and the others straight."""
+        if all(each.is_curved == (each.name in names) for each in self.variables):
+            return self  # Its terms need not be computed again.
         return replace(self, variables=tuple(replace(each, is_curved=each.name in names) for each in self.variables))
+
+    def without(self, names: Collection[str]) -> "Dataset":
+        variables, values = zip(*(each for each in self.columns() if each[0].name not in names), strict=True)
+        return replace(self, variables=variables, values=values)
 
     def columns(self) -> Iterator[tuple[Variable, Floats]]:
         return zip(self.variables, self.values, strict=True)
@@ -152,6 +165,10 @@ class Dataset:
     @property
     def all_rows(self) -> Ints:
         return np.arange(len(self.truth))
+
+    @cached_property
+    def positives(self) -> int:
+        return int(np.count_nonzero(self.truth))
 
     @property
     def events(self) -> int:
@@ -176,7 +193,6 @@ class Dataset:
 
     @cached_property
     def term_values(self) -> TermValues:
-        """A complete, straight quantity is its own term, so a large table is not copied."""
         return encode(self.variables, self.values)
 
     @property

@@ -1,5 +1,6 @@
 """The rows and the variables, as a paper's first table describes them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,7 +29,9 @@ class Profile:
 @dataclass(frozen=True)
 class Description:
     levels: tuple[str, ...]
+    written_unit: str
     missing: int
+    missing_in_test: int | None
     overall: Profile
     negative: Profile
     positive: Profile
@@ -67,34 +70,33 @@ def quantity_profile(values: Floats) -> Profile:
     return Profile(len(values), float(values.mean()), float(values.std(ddof=1)), median, (first, third))
 
 
-def describe_variable(
-    variable: Variable, values: Floats, parts: dict[str, Ints], hidden_gaps: int, fewest: int
-) -> Description:
-    gaps = int(np.count_nonzero(np.isnan(values)))
-    is_counted = not variable.levels and is_binary(values)
+def profile_variable(variable: Variable, values: Floats, parts: dict[str, Ints], fewest: int) -> dict[str, Profile]:
+    has_gaps, is_counted = np.isnan(values).any(), not variable.levels and is_binary(values)
 
     def profile(part: Floats) -> Profile:
-        part = part[~np.isnan(part)] if gaps else part
+        part = part[~np.isnan(part)] if has_gaps else part
         if len(part) < fewest:
             return Profile(len(part))
         if variable.levels:
             return with_counts(Profile(len(part)), part, len(variable.levels))
         return with_counts(quantity_profile(part), part, 2) if is_counted else quantity_profile(part)
 
-    profiles = {name: profile(values.take(rows)) for name, rows in parts.items()}
-    return Description(variable.levels, hidden_gaps + gaps, profile(values), **profiles)
+    return {"overall": profile(values)} | {name: profile(values.take(rows)) for name, rows in parts.items()}
 
 
-def describe(dataset: Dataset) -> DataSummary:
+def describe(dataset: Dataset, shown: Sequence[Floats]) -> DataSummary:
+    """`shown` has the values to describe, for each variable."""
     truth, test = dataset.truth, dataset.given_test
     parts = {"negative": np.flatnonzero(~truth), "positive": np.flatnonzero(truth)}
     if test is not None:
         parts |= {"development": np.flatnonzero(~test), "test": np.flatnonzero(test)}
 
-    def named_description(column: tuple[Variable, Floats]) -> tuple[str, Description]:
-        variable, values = column
-        hidden_gaps = dataset.missing.get(variable.name, 0)
-        return variable.name, describe_variable(variable, values, parts, hidden_gaps, dataset.people.fewest)
+    def named_description(index: int) -> tuple[str, Description]:
+        variable, gaps = dataset.variables[index], np.isnan(dataset.values[index])
+        missing = dataset.missing.get(variable.name, 0) + int(np.count_nonzero(gaps))
+        in_test = None if test is None or variable.name in dataset.missing else int(np.count_nonzero(gaps & test))
+        profiles = profile_variable(variable, shown[index], parts, dataset.people.fewest)
+        return variable.name, Description(variable.levels, variable.written_unit, missing, in_test, **profiles)
 
     positives = int(truth.sum())
     return DataSummary(
@@ -107,5 +109,5 @@ def describe(dataset: Dataset) -> DataSummary:
         prevalence=positives / len(truth),
         groups=None if dataset.groups is None else int(dataset.groups.max()) + 1,
         classes=dataset.classes,
-        variables=dict(in_threads(named_description, dataset.columns(), dataset.cells)),
+        variables=dict(in_threads(named_description, range(len(shown)), dataset.cells)),
     )

@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.analysis.common import Flags, Floats, Ints
-from reportgen.analysis.dataset import AND_OTHER, OTHER, Dataset, Subgroups, Variable
+from reportgen.analysis.dataset import AND_OTHER, MISSING, OTHER, Dataset, Subgroups, Variable
 from reportgen.analysis.description import DataSummary, Description, Profile, describe
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.metrics.curves import Youden
@@ -54,13 +54,13 @@ def pool_levels(levels: Sequence[str], codes: Floats, rows: Flags, people: Peopl
 
 
 def pool_subgroups(column: Subgroups, evaluated: Flags, people: People) -> Subgroups:
-    """The rows with no level are the total less the subgroups. If they are few, they are pooled as a rare level is."""
-    levels, codes = list(column.levels), np.where(column.codes < 0, np.nan, column.codes)
-    if people.are_exposed(evaluated & np.isnan(codes)):
-        levels = levels if OTHER in levels else [*levels, OTHER]
-        codes = np.nan_to_num(codes, nan=levels.index(OTHER))
+    """The rows with no level are a subgroup like the others, and are pooled if they are few."""
+    levels, codes = (
+        [*column.levels, MISSING],
+        np.where(column.codes < 0, len(column.levels), column.codes).astype(float),
+    )
     pooled = Variable(column.name, tuple(pool_levels(levels, codes, evaluated, people)))
-    return Subgroups(column.name, pooled.levels, np.nan_to_num(pooled.recode(codes, levels), nan=-1).astype(np.int64))
+    return Subgroups(column.name, pooled.levels, pooled.recode(codes, levels).astype(np.int64))
 
 
 def without_rare_exceptions(values: Floats, median: float, rows: Flags, people: People) -> Floats:
@@ -93,18 +93,24 @@ def withhold(results: Results, dataset: Dataset, folds: Sequence[Ints]) -> Resul
 
 
 def describe_safely(dataset: Dataset) -> DataSummary:
-    """The description of the table, without the statistics that would describe a few people."""
-    summary, people = describe(dataset), dataset.people
-    descriptions = {
-        variable.name: safe_description(summary.variables[variable.name], values, dataset, people)
+    """The description of the table, without the statistics that would describe a few people.
+
+    A few gaps are described as filled. Were they left out, each class's count would give their outcome.
+    """
+    shown = [
+        np.nan_to_num(values, nan=variable.filled_with) if dataset.people.are_exposed(np.isnan(values)) else values
         for variable, values in dataset.columns()
-    }
-    return replace(summary, variables=descriptions)
+    ]
+    summary = describe(dataset, shown)
+    described = zip(summary.variables.items(), shown, strict=True)
+    return replace(
+        summary, variables={name: safe_description(each, values, dataset) for (name, each), values in described}
+    )
 
 
-def safe_description(description: Description, values: Floats, dataset: Dataset, people: People) -> Description:
+def safe_description(description: Description, values: Floats, dataset: Dataset) -> Description:
     """Two profiles that add up to the overall one are withheld together, since either would give the other."""
-    known, truth, test = ~np.isnan(values), dataset.truth, dataset.given_test
+    known, truth, test, people = ~np.isnan(values), dataset.truth, dataset.given_test, dataset.people
     profiles = {name: each for name, each in vars(description).items() if isinstance(each, Profile)}
     partitions = [{"overall": known}, {"negative": known & ~truth, "positive": known & truth}]
     if test is not None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from reportgen.analysis.common import Flags, Interval
+from reportgen.analysis.common import Interval
 from reportgen.analysis.dataset import Subgroups
 from reportgen.analysis.metrics.calibration import Calibration, measure_calibration, observed_expected
 from reportgen.analysis.metrics.confusion import Confusion
@@ -19,7 +19,7 @@ from reportgen.analysis.metrics.curves import (
     roc_curve,
     youden,
 )
-from reportgen.analysis.metrics.delong import auc_interval
+from reportgen.analysis.metrics.delong import Auc, FoldRankings
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import recalibrate
@@ -27,7 +27,7 @@ from reportgen.analysis.metrics.steps import HUNDREDTHS, every_hundredth, spaced
 from reportgen.analysis.metrics.summary import Kind, Metrics, metrics_at
 from reportgen.analysis.people import People
 from reportgen.analysis.verdicts import Verdicts, judge
-from reportgen.analysis.verdicts.heterogeneity import Departure
+from reportgen.analysis.verdicts.heterogeneity import Departure, Level
 from reportgen.analysis.verdicts.reliability import CalibrationChecks
 
 
@@ -62,7 +62,7 @@ class Subgroup:
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """docs/results.md gives the meaning of each field."""
+    """docs/results.schema.json gives the meaning of each field."""
 
     kind: Kind
     direction: str = "high"
@@ -105,9 +105,11 @@ def count_between(ranking: Ranking, edges: list[float]) -> Histogram:
     return Histogram(edges, negatives.tolist(), positives.tolist())
 
 
-def measure_subgroup(level: Ranking, kind: Kind, stands_out: list[Departure] | None) -> Subgroup:
-    ratio = observed_expected(level) if kind == "probability" else (None, None)
-    return Subgroup(level.rows, level.positives, level.auc, auc_interval(level), *ratio, stands_out)
+def measure_subgroup(level: Level, kind: Kind, stands_out: list[Departure] | None) -> Subgroup:
+    ranking, auc = level.ranking, level.auc
+    ratio, ratio_ci = observed_expected(ranking) if kind == "probability" else (None, None)
+    area, area_ci = (auc.value, auc.interval) if auc else (None, None)
+    return Subgroup(ranking.rows, ranking.positives, area, area_ci, ratio, ratio_ci, stands_out)
 
 
 def round_prevalence(ranking: Ranking) -> float:
@@ -129,15 +131,14 @@ def evaluate(
     *,
     kind: Kind = "probability",
     in_full: bool = False,
-    subgroups: Sequence[Subgroups] = (),
-    unbounded: Flags | None = None,
-    out_of_fold: bool = False,
+    subgroups: tuple[Subgroups, ...] = (),
+    folds: FoldRankings | None = None,
 ) -> Evaluation:
     """Measure the scores that `ranking` holds, at the working `threshold` if there is one.
 
-    Youden's threshold is chosen on the rows of `tuned_on`. `unbounded` marks the rows to which a separated model gives
-    an infinite logit. `in_full` is for the evaluation edition. It adds the verdicts, the subgroups, the decision curve
-    and the smooth calibration curve, and keeps the stored points far enough apart to disclose no one.
+    Youden's threshold is chosen on the rows of `tuned_on`. Out-of-fold scores come with their `folds`. `in_full` is for
+    the evaluation edition. It adds the verdicts, the subgroups, the decision curve and the smooth calibration curve,
+    and keeps the stored points far enough apart to disclose no one.
     """
     best, prevalence = youden(tuned_on, ranking), round_prevalence(ranking)
     steps = (
@@ -145,7 +146,7 @@ def evaluate(
         if in_full
         else every_hundredth(ranking, threshold)
     )
-    cuts = cuts_at(ranking, steps.thresholds)
+    cuts, auc = cuts_at(ranking, steps.thresholds), Auc.of(ranking, folds)
     evaluation = Evaluation(
         kind=kind,
         rows=ranking.rows,
@@ -154,7 +155,7 @@ def evaluate(
         confusion=None if threshold is None else ranking.confusion_at(threshold),
         metrics=None if threshold is None else metrics_at(ranking, threshold, kind),
         curves_withheld=in_full and any(map(people.are_exposed, (ranking.truth, ~ranking.truth))),
-        roc=roc_curve(ranking, steps.points),
+        roc=roc_curve(ranking, steps.points, auc),
         youden=best,
         distribution=count_between(ranking, steps.edges),
         thresholds=cuts,
@@ -164,7 +165,7 @@ def evaluate(
 
     recalibration = None
     if kind == "probability":
-        recalibration = recalibrate(ranking, unbounded, with_spline=in_full, fewest=people.for_estimates.fewest)
+        recalibration = recalibrate(ranking, with_spline=in_full, fewest=people.for_estimates.fewest)
         curve_at = [cut.threshold for cut in cuts if in_full and has_rows_on_both_sides(cut, people)]
         evaluation = replace(
             evaluation,
@@ -178,7 +179,7 @@ def evaluate(
         nearest = min(steps.thresholds, key=lambda stored: abs(stored - prevalence))
         point = OperatingPoint(nearest, ranking.confusion_at(nearest), metrics_at(ranking, nearest, kind))
         evaluation = replace(evaluation, at_prevalence=point)
-    judgement = judge(ranking, kind, recalibration, subgroups, out_of_fold)
+    judgement = judge(ranking, auc, kind, recalibration, subgroups, folds)
     by = {
         column: {
             name: measure_subgroup(level, kind, judgement.departures[column].get(name))

@@ -6,8 +6,8 @@ from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.summary import Metrics
-from reportgen.analysis.models.inference import Inference
-from reportgen.analysis.models.logistic import Coefficient
+from reportgen.analysis.models.inference import Coefficient, deviance_and_aic, infer
+from reportgen.analysis.models.logistic import Fit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,17 +24,18 @@ class Holdout(Evaluation):
     aic: float
 
 
-def as_holdout(test: Evaluation, train: Ranking, inference: Inference) -> Holdout:
+def as_holdout(test: Evaluation, train: Ranking, model: Fit, terms: list[str]) -> Holdout:
     """Add the training rows' figures to the test rows' evaluation. An undefined precision is 0, as in the lab."""
     assert test.metrics and test.confusion
     metrics = replace(test.metrics, precision=test.confusion.precision_or_zero)
+    deviance, aic = deviance_and_aic(model.optimum)
     return Holdout(
         **vars(replace(test, metrics=metrics)),
         train_rows=train.rows,
         test_rows=test.rows,
         train_positives=train.positives,
         train_auc=train.auc,
-        coefficients=inference.coefficients,
-        deviance=inference.deviance,
-        aic=inference.aic,
+        coefficients=infer(model, model.optimum, terms, groups=None).coefficients,
+        deviance=deviance,
+        aic=aic,
     )

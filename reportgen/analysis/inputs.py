@@ -26,12 +26,20 @@ class AnalysisSettings(AnalysisOptions):
 
     positive: str
     seeds: int
+    sampling: str
+    repeats: int
+    threshold_given: bool  # The results alone would not tell the default threshold from a chosen 0.5.
     test: str | None  # The name of the test table's file, without its folder.
     code: str | None  # The name of the project's own code file, without its folder.
     columns: dict[str, ColumnChoices]
 
     def column(self, name: str) -> ColumnChoices:
         return self.columns.get(name, ColumnChoices())
+
+    def is_chosen(self, threshold: float | None, column: str | None) -> bool:
+        """Whether the user gave this working threshold, of a score column or else of the fitted model."""
+        has_its_own = column is not None and self.column(column).threshold is not None
+        return has_its_own or (self.threshold_given and threshold == self.threshold)
 
     @property
     def working_threshold(self) -> float:

@@ -5,14 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis.common import Progress
-from reportgen.analysis.crossval import Validator, fold_notices, limit_refits, study_seeds, summarise_folds
+from reportgen.analysis.crossval import (
+    cross_validate,
+    fold_notices,
+    limit_refits,
+    score_fold,
+    study_seeds,
+    summarise_folds,
+)
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.holdout import as_holdout
 from reportgen.analysis.lesson import illustrate
-from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.fisher import Scatter, evaluate_fisher
-from reportgen.analysis.models.inference import infer
 from reportgen.analysis.models.logistic import Fit, fit, fit_notices, require_terms
 from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import Partition, partition
@@ -26,16 +31,15 @@ def with_lab(results: Results, dataset: Dataset, progress: Progress) -> Results:
 
     progress("Fitting the model")
     whole = require_terms(fit(dataset, dataset.all_rows), dataset)
-    validator = Validator(dataset, whole, settings.working_threshold)
-    folds = validator.hold_out_each(drawn.fold_rows(), progress)
+    folds, threshold = cross_validate(dataset, whole, drawn.fold_rows(), progress), settings.working_threshold
     results, trained = with_holdout(results, dataset, drawn, whole)
 
     other_draws = (partition(dataset, settings, seed) for seed in range(1, settings.seeds + 1))
     return replace(
         results,
         notices=[*results.notices, *fold_notices(folds, dataset.terms, trained)],
-        cross_validation=summarise_folds(folds, settings.working_threshold),
-        seed_study=study_seeds(validator, other_draws, progress) if settings.seeds else None,
+        cross_validation=summarise_folds(folds, threshold),
+        seed_study=study_seeds(dataset, whole, other_draws, threshold, progress) if settings.seeds else None,
     )
 
 
@@ -44,12 +48,10 @@ def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fi
     threshold = results.settings.working_threshold
     train, test = np.flatnonzero(drawn.train), np.flatnonzero(~drawn.train)
 
-    model = require_terms(fit(dataset, train, whole), dataset)
-    predicted = model.predict(dataset.term_values, test)
-    on_train = Ranking(dataset.truth[train], model.predict(dataset.term_values, train).probabilities)
-    on_test = Ranking(dataset.truth[test], predicted.probabilities)
-    evaluation = evaluate(on_test, threshold, on_train, dataset.people, unbounded=predicted.unbounded)
-    holdout = as_holdout(evaluation, on_train, infer(model, dataset.terms, groups=None))
+    model = require_terms(fit(dataset, train, "statsmodels", whole), dataset)
+    on_train, on_test = (score_fold(dataset, model, rows).ranking for rows in (train, test))
+    evaluation = evaluate(on_test, threshold, on_train, dataset.people)
+    holdout = as_holdout(evaluation, on_train, model, dataset.terms)
 
     scatter = Scatter(dataset, train, model.basis)
     fisher = evaluate_fisher(scatter, dataset, test, on_test, threshold)

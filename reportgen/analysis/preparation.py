@@ -1,6 +1,6 @@
 """Deciding, on the development rows, how each predictor of an evaluation enters the model.
 
-That is its levels and its reference, what fills its gaps, whether they get a term, and where its spline would bend.
+That is its levels and its reference, what fills its gaps, whether they get a term, its bounds and its knots.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,8 @@ from reportgen.threads import in_threads
 
 KNOT_QUANTILES = (0.05, 0.35, 0.65, 0.95)  # Harrell (2015), table 2.3
 FEWEST_KNOTS = 3
-FEWEST_VALUES_TO_CURVE = 10
+MANY_VALUES = 10  # With fewer different values, a quantity has neither a curve nor bounds.
+FEWEST_TO_BOUND = 100  # On fewer rows, bounds cost more than stray values do.
 
 
 def prepare(dataset: Dataset, settings: AnalysisSettings) -> Dataset:
@@ -38,7 +39,6 @@ def prepare(dataset: Dataset, settings: AnalysisSettings) -> Dataset:
         variables=tuple(variable for variable, _ in columns),
         values=tuple(values for _, values in columns),
         subgroups=subgroups,
-        missing=dataset.missing | preparer.hidden_gaps,
         notices=(*dataset.notices, *pooled, *preparer.notices),
         private_notices=(*dataset.private_notices, *rare),
     )
@@ -50,18 +50,17 @@ class Preparer:
     def __init__(self, dataset: Dataset, settings: AnalysisSettings) -> None:
         self._dataset, self._settings = dataset, settings
         self._development = np.ones_like(dataset.truth) if dataset.given_test is None else ~dataset.given_test
-        self._gaps_with_a_term: list[Flags] = []
+        self._gaps_with_a_term: dict[str, Flags] = {}
         self.people = dataset.people
         self.notices: list[Notice] = []
         self.pooled: list[str] = []  # the columns that have a pooled level
         self.rare: dict[str, set[str]] = {}  # by column, the levels that only the terminal may name
-        self.hidden_gaps: dict[str, int] = {}  # by column, the gaps that were filled here as they are so few
 
     def predictors(self) -> list[tuple[Variable, Floats]]:
         columns = []
-        for variable, values in in_threads(self._with_median_and_knots, self._dataset.columns(), self._dataset.cells):
+        for variable, values in in_threads(self._measured, self._dataset.columns(), self._dataset.cells):
             variable, values = self._text(variable, values) if variable.levels else self._quantity(variable, values)
-            columns.append(self._with_gaps_settled(variable, values))
+            columns.append((self._with_gap_term(variable, values), values))
         return columns
 
     def subgroups(self, column: Subgroups) -> Subgroups:
@@ -72,19 +71,28 @@ class Preparer:
         self._note_pooling(column.name, present, pooled.levels)
         return pooled
 
-    def _with_median_and_knots(self, column: tuple[Variable, Floats]) -> tuple[Variable, Floats]:
+    def _measured(self, column: tuple[Variable, Floats]) -> tuple[Variable, Floats]:
+        """Give a quantity its median, its bounds and its knots."""
         variable, values = column
         if variable.levels:
             return column
-        ordered = np.sort(values if self._dataset.given_test is None else values[self._development])
-        if not len(known := ordered[: np.searchsorted(ordered, np.nan)]):  # gaps sort last
+        rows = self._development & ~np.isnan(values)
+        if not len(known := np.sort(values.compress(rows))):
             return column
-        knots = tuple(dict.fromkeys(quantiles(known, KNOT_QUANTILES).tolist()))
-        must_curve = self._settings.column(variable.name).shape == "curve"
-        has_enough_values = must_curve or 1 + np.count_nonzero(np.diff(known)) >= FEWEST_VALUES_TO_CURVE
-        can_curve = has_enough_values and len(knots) >= FEWEST_KNOTS
-        median = float(quantiles(known, [0.5])[0])
-        return replace(variable, filled_with=median, knots=knots if can_curve else ()), values
+        median, distinct = float(quantiles(known, [0.5])[0]), 1 + np.count_nonzero(np.diff(known))
+        variable = replace(variable, filled_with=median, span=float(np.ptp(known)) if distinct == 2 else 0.0)
+        if distinct >= MANY_VALUES and len(known) >= FEWEST_TO_BOUND and not self._settings.no_penalty:
+            people = self.people.for_estimates.take(rows)
+            # Without groups, the values are already in the order of the people.
+            ranked = (known, np.arange(len(known))) if people.ids is None else (values[rows], values[rows].argsort())
+            low, high = people.inner_range(*ranked)
+            variable = replace(variable, bounds=(low, high) if low < high else None)
+        if distinct >= MANY_VALUES or self._settings.column(variable.name).shape == "curve":
+            # A quantity that is mostly 0 has its curve among its other values.
+            for each in (known, known[known != median]):
+                if len(each) and len(knots := np.unique(quantiles(each, KNOT_QUANTILES))) >= FEWEST_KNOTS:
+                    return replace(variable, knots=tuple(knots.tolist())), values
+        return variable, values
 
     def _quantity(self, variable: Variable, values: Floats) -> tuple[Variable, Floats]:
         if self._settings.column(variable.name).shape == "curve" and not variable.knots:
@@ -93,7 +101,7 @@ class Preparer:
         if safe is values:
             return variable, values
         self.notices.append(NearlyConstant(column=variable.name))
-        return replace(variable, knots=()), safe
+        return replace(variable, knots=(), bounds=None), safe
 
     def _text(self, read: Variable, codes: Floats) -> tuple[Variable, Floats]:
         seen = [level for level, rows in zip(read.levels, self._tally(read, codes), strict=True) if rows]
@@ -115,10 +123,10 @@ class Preparer:
         return list(np.bincount(counted, minlength=len(variable.levels)))
 
     def _reference(self, variable: Variable, codes: Floats) -> str:
-        """The first level that has both classes. Against a level of one class, no other has a finite odds ratio."""
+        """The first level. Without a penalty it must have both classes, or no other has a finite odds ratio."""
         rows, positives = self._tally(variable, codes), self._tally(variable, codes, self._dataset.truth)
         mixed = (level for index, level in enumerate(variable.levels) if 0 < positives[index] < rows[index])
-        return next((level for level in mixed if level != OTHER), variable.levels[0])
+        return next((level for level in mixed if level != OTHER and self._settings.no_penalty), variable.levels[0])
 
     def _note_pooling(self, name: str, present: Sequence[str], published: Sequence[str]) -> None:
         if present and any(level.endswith(OTHER) for level in published):
@@ -137,22 +145,17 @@ class Preparer:
         if rare := unseen.keys() - named:
             self.rare.setdefault(read.name, set()).update(rare)
 
-    def _with_gaps_settled(self, variable: Variable, values: Floats) -> tuple[Variable, Floats]:
-        gaps = np.isnan(values)
-        if self.people.are_exposed(gaps):
-            # Were they left out of the variable's description, each class's count would give their outcome.
-            self.hidden_gaps[variable.name] = int(gaps.sum())
-            return variable, np.where(gaps, variable.filled_with, values)
-        if not self._deserve_a_term(gaps & self._development):
-            return variable, values
-        self._gaps_with_a_term.append(gaps & self._development)
+    def _with_gap_term(self, variable: Variable, values: Floats) -> Variable:
+        """Enough people's gaps get a term. Those that go with an earlier variable's share its term."""
+        gaps, are_enough = np.isnan(values) & self._development, self.people.for_estimates.are_enough
+        if not (are_enough(gaps) and are_enough(self._development & ~gaps)):
+            return variable
+        # Without a penalty, gaps of one class would have no finite estimate.
+        if self._settings.no_penalty and not all(are_enough(gaps & (self._dataset.truth == each)) for each in (0, 1)):
+            return variable
+        for name, earlier in self._gaps_with_a_term.items():
+            if not are_enough(gaps ^ earlier):  # Two terms would describe the few people in whom they differ.
+                return replace(variable, gaps_with=name)
+        self._gaps_with_a_term[variable.name] = gaps
         # For text, the gaps are then one more level, compared with the reference.
-        filled_with = 0.0 if variable.levels else variable.filled_with
-        return replace(variable, has_gap_term=True, filled_with=filled_with), values
-
-    def _deserve_a_term(self, gaps: Flags) -> bool:
-        """Gaps need five people of each class. Those that go with an earlier variable's share its term."""
-        truth, are_enough = self._dataset.truth, self.people.for_estimates.are_enough
-        if not (are_enough(gaps & truth) and are_enough(gaps & ~truth) and are_enough(self._development & ~gaps)):
-            return False
-        return all(are_enough(gaps ^ earlier) for earlier in self._gaps_with_a_term)
+        return replace(variable, has_gap_term=True, filled_with=0.0 if variable.levels else variable.filled_with)

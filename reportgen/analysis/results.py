@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reportgen.analysis.added_value import AddedValue
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.description import DataSummary
 from reportgen.analysis.evaluation import Evaluation
@@ -26,6 +27,7 @@ class Results:
     data: DataSummary
     model: FinalModel | None = None
     validation: Validation | None = None
+    added_value: AddedValue | None = None
     holdout: Holdout | None = None
     cross_validation: CrossValidation | None = None
     seed_study: SeedStudy | None = None

@@ -10,13 +10,13 @@ from reportgen.analysis.common import Floats, Interval
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.evaluation import Evaluation, evaluate
 from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, ColumnChoices
-from reportgen.analysis.metrics.delong import auc_difference, auc_interval
+from reportgen.analysis.metrics.delong import Auc, compare_aucs
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.summary import Kind
 from reportgen.errors import SettingsError
 from reportgen.notices import Notice
-from reportgen.notices.verdicts import MarkersTurned, ThresholdNotApplied
+from reportgen.notices.verdicts import MarkersTurned, MayBePercent, ThresholdNotApplied
 from reportgen.threads import in_threads
 
 
@@ -35,10 +35,10 @@ class ScoreComparison:
 def kind_of(name: str, values: Floats, chosen: ColumnChoices) -> Kind:
     """A column within [0, 1] is a probability, unless it is declared a marker or said to be bad when low."""
     could_be_probability = values.min() >= 0 and values.max() <= 1 and chosen.direction != "low"
-    if chosen.kind == "probability" and not could_be_probability:
+    if chosen.kind in ("probability", "percent") and not could_be_probability:
         raise SettingsError(
-            f"{name!r} is said to be a probability, so it must lie from 0 to 1 and be high for the positive class. "
-            'Mend the column, or give it kind = "marker".'
+            f"{name!r} is said to be a risk, so it must be high for the positive class, and lie from 0 to 1 or, with "
+            'kind = "percent", to 100. Mend the column or its kind, or give it kind = "marker".'
         )
     is_probability = could_be_probability and chosen.kind != "marker"
     if is_probability and not 0 <= (chosen.threshold or 0) <= 1:
@@ -92,24 +92,18 @@ def restore_scale(negated: Evaluation) -> Evaluation:
 
 def ranks_backwards(ranking: Ranking) -> bool:
     """Whether the AUC's whole interval lies under 0.5."""
-    interval = auc_interval(ranking)
-    return interval is not None and interval[1] < 0.5
+    auc = Auc.of(ranking) if (ranking.auc or 0) < 0.5 else None
+    return bool(auc and auc.interval and auc.interval[1] < 0.5)
 
 
-def compare_pairs(rankings: Mapping[str, Ranking]) -> list[ScoreComparison]:
+def compare_pairs(aucs: Mapping[str, Auc | None]) -> list[ScoreComparison]:
     """Compare the AUCs of every pair, and correct the p-values for their number. Holm (1979). R: `p.adjust`."""
-    pairs = list(combinations(rankings, 2))
-    differences = [auc_difference(rankings[first], rankings[second]) for first, second in pairs]
-    p_values = {pair: each.p_value for pair, each in zip(pairs, differences, strict=True) if each.p_value is not None}
-    corrected = {}
-    if p_values:
-        from statsmodels.stats.multitest import multipletests  # slow to import
-
-        corrected = dict(zip(p_values, multipletests([*p_values.values()], method="holm")[1].tolist(), strict=True))
-    return [
-        ScoreComparison(*pair, each.value, each.interval, each.p_value, corrected.get(pair))
-        for pair, each in zip(pairs, differences, strict=True)
-    ]
+    tests = {pair: compare_aucs(aucs[pair[0]], aucs[pair[1]]) for pair in combinations(aucs, 2)}
+    by_p_value = sorted((p_value, pair) for pair, (_, _, p_value) in tests.items() if p_value is not None)
+    corrected, highest = {}, 0.0
+    for rank, (p_value, pair) in enumerate(by_p_value):
+        corrected[pair] = highest = min(max(highest, p_value * (len(by_p_value) - rank)), 1.0)
+    return [ScoreComparison(pair[0], pair[1], *test, corrected.get(pair)) for pair, test in tests.items()]
 
 
 def evaluate_scores(
@@ -121,7 +115,7 @@ def evaluate_scores(
     without_own = {name: values for name, values in columns.items() if settings.column(name).threshold is None}
     meant = [] if settings.threshold is None else columns_meant_by(settings.threshold, without_own, kinds)
 
-    def evaluate_column(name: str) -> tuple[Ranking, Evaluation]:
+    def evaluate_column(name: str) -> tuple[Auc | None, Evaluation]:
         kind, chosen = kinds[name], settings.column(name)
         threshold = settings.threshold if name in meant else chosen.threshold
         if threshold is None and kind != "marker":
@@ -133,14 +127,18 @@ def evaluate_scores(
         evaluation = evaluate(
             ranking, threshold, ranking, dataset.people, kind=kind, in_full=True, subgroups=dataset.subgroups
         )
-        return ranking, restore_scale(evaluation) if is_low else evaluation
+        return Auc.of(ranking) if len(columns) > 1 else None, restore_scale(evaluation) if is_low else evaluation
 
     evaluated = dict(zip(columns, in_threads(evaluate_column, columns, dataset.cells), strict=True))
-    rankings = {name: ranking for name, (ranking, _) in evaluated.items()}
     scores = {name: evaluation for name, (_, evaluation) in evaluated.items()}
     notices: list[Notice] = []
     if turned := [name for name in scores if scores[name].direction == "low" and not settings.column(name).direction]:
         notices.append(MarkersTurned(columns=turned))
+    markers = [name for name in scores if kinds[name] == "marker" and not settings.column(name).kind]
+    if in_percent := [
+        name for name in markers if name not in turned and 0 <= columns[name].min() <= columns[name].max() <= 100
+    ]:
+        notices.append(MayBePercent(columns=in_percent))
     if settings.threshold is not None and (spared := [name for name in scores if scores[name].threshold is None]):
         notices.append(ThresholdNotApplied(columns=spared, threshold=settings.threshold))
-    return scores, compare_pairs(rankings), notices
+    return scores, compare_pairs({name: auc for name, (auc, _) in evaluated.items()}), notices

@@ -17,7 +17,7 @@ LOG_ODDS_NOISE = 1e-9  # Predicted log-odds are rounded to nine decimals, and a 
 EXPLANATORY = ("format_version", "versions", "source")  # These help to explain a difference, and never are one.
 NOT_RESULTS = (*EXPLANATORY, "settings", "notices")
 # These notices go once the columns are named or declared, as a recomputation or `init` does, though no number moves.
-ADVICE = ("columns_left_out", "coded_numbers")
+ADVICE = ("columns_left_out", "coded_numbers", "may_be_percent")
 
 Keys = tuple[str, ...]  # The keys that lead to a value. A dotted path would be ambiguous, since a name may hold a dot.
 ABSENT = object()  # Stands for a value that one snapshot lacks. None cannot, since it means an undefined value.

@@ -11,6 +11,10 @@ def is_evaluation(settings: dict[str, Any]) -> bool:
     return settings.get("edition") == "evaluation"
 
 
+def fits_a_model(settings: dict[str, Any]) -> bool:
+    return is_evaluation(settings) and not settings.get("scores")
+
+
 def is_grouped_evaluation(settings: dict[str, Any]) -> bool:
     return is_evaluation(settings) and bool(settings.get("group"))
 
@@ -103,6 +107,28 @@ CHANGES = [
     ),
     # A 0/1 predictor is counted too.
     *(Change(3, "redefined", f"data.variables.*.{key}") for key in ("counts", "shares")),
+    # An AUC is taken within the folds, so its tests are too. The sample's size is judged by other criteria.
+    *(
+        Change(4, "redefined", path, fits_a_model)
+        for path in (
+            "validation.roc.auc",
+            "validation.roc.auc_ci",
+            "validation.by.*.auc",
+            "validation.by.*.auc_ci",
+            "validation.verdicts",
+            "notices.few_events",
+            "notices.train_test_gap",
+        )
+    ),
+    # The level and the slope are tested together, as are a column's subgroups. The rows with no level are a subgroup.
+    *(
+        Change(4, "redefined", f"{evaluation}.{part}", is_evaluation)
+        for evaluation in EVALUATIONS
+        for part in ("calibration_checks", "verdicts.calibration", "verdicts.unequal", "by.*.stands_out")
+    ),
+    *(Change(4, "redefined", f"notices.{code}", is_evaluation) for code in ("miscalibrated", "no_net_benefit")),
+    Change(4, "redefined", "*.calibration.left_out"),
+    Change(4, "retired", "notices.rows_grouped.stems"),
 ]
 
 # By format, the notices that show a mended fault at work. The numbers that the mending moves are true differences,
@@ -123,9 +149,21 @@ MENDED = {
         "copies_grouped": "an interval over grouped rows is never narrower than one over independent rows",
         "nearly_constant": "a predictor that differs for under five people is taken as constant",
     },
-    4: {"copies_grouped": "copies are found among columns of few values too"},
+    4: {
+        "copies_grouped": "copies are found among columns of few values too",
+        "separation": "a probability that separation makes certain is now exactly 0 or 1",
+    },
 }
 OTHER_FAULTS = "the reference is from an earlier release (the changelog lists the mended faults that move numbers)"
+
+
+def nearest_options(reference: Snapshot) -> dict[str, Any]:
+    """The options with which today's default model comes nearest to that of an older reference."""
+    settings, version = section(reference, "settings"), stored_format(reference)
+    if version >= 4 or not fits_a_model(settings):
+        return {}
+    options = {"no_penalty": True, "sampling": settings.get("sampling", "simple"), "repeats": 1}
+    return options if version == 3 else options | {"complete_rows": True, "straight": True}
 
 
 def formats_crossed(older: Snapshot, newer: Snapshot) -> range:

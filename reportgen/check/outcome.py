@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.check.compare import ABSENT, Comparison, Mismatch, is_number
-from reportgen.check.history import mended_faults
+from reportgen.check.history import mended_faults, nearest_options
 from reportgen.config.rules import is_score_direction, matches
-from reportgen.snapshot import Snapshot, predates_default_model, section, stored_release
+from reportgen.snapshot import FORMAT_VERSION, Snapshot, section, stored_format, stored_release
 
 MOST_ROWS = 60
 MOST_SET_ASIDE = 12
@@ -68,11 +68,10 @@ class Outcome:
             yield "the data changed (the table's hash differs)"
         else:
             yield from mended_faults(self.reference, self.current)
-        if self._has_another_model():
-            yield (
-                "the default model now fills gaps and follows curves "
-                "(complete_rows = true and straight = true in the project file give the reference's model)"
-            )
+        nearest, settings = nearest_options(self.reference), section(self.current, "settings")
+        if stored_format(self.current) == FORMAT_VERSION and not nearest.items() <= settings.items():
+            lines = ", ".join(f"{key} = {show(value)}" for key, value in nearest.items())
+            yield f"the default model changed (these lines of a project file come nearest to the reference's: {lines})"
         if any(is_score_direction(each.path) for each in self.comparison.differences):
             yield "a score now points the other way, so its AUC is not comparable with the reference's"
         if "test_sha256" in source:
@@ -80,11 +79,6 @@ class Outcome:
         for name, cause in (("settings", "a setting changed"), ("versions", "a library changed")):
             if changes := self._changes(name):
                 yield f"{cause} ({'; '.join(f'{key}: {change}' for key, change in changes.items())})"
-
-    def _has_another_model(self) -> bool:
-        settings = section(self.current, "settings")
-        is_kept = predates_default_model(self.current) or (settings.get("complete_rows") and settings.get("straight"))
-        return predates_default_model(self.reference) and not is_kept
 
     def _changes(self, name: str) -> dict[str, str]:
         """For each key of that section whose value differs, the text "before → after"."""

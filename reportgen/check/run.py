@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reportgen.check.compare import compare, require_numbers
+from reportgen.check.history import nearest_options
 from reportgen.check.outcome import Outcome
 from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, local_options, read_project, settings_for
 from reportgen.config.rules import Rules
 from reportgen.config.settings import FILE_NAMES, OPTIONS, TEST_FRAME, Settings, parse_options
 from reportgen.errors import CheckError
-from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, predates_default_model, read_snapshot, section, to_json
+from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, read_snapshot, section, to_json
 
 if TYPE_CHECKING:
     from reportgen.analysis.results import Results
@@ -93,8 +94,10 @@ def stored_settings(reference: Snapshot, path: Path, table: Path | None) -> Sett
         raise CheckError(f"{path} was validated on a second DataFrame. Give the report that analyse() makes of both.")
     # An empty list of features or scores stands for an option that was not given.
     given = {key: value for key, value in stored.items() if key in OPTIONS and value != []}
-    if predates_default_model(reference):
-        given |= {"complete_rows": True, "straight": True}
+    given |= nearest_options(reference)
+    # A threshold of 0.5 is also stored when none was given.
+    if not stored.get("threshold_given", stored.get("scores") or stored.get("threshold") != 0.5):
+        given.pop("threshold", None)
     options = parse_options(given | {"table": table}, where=f"{path}: settings: ")
     for key in ("test", "code"):
         if key in options:

@@ -36,12 +36,14 @@ def evaluation_lines(title: str, evaluation: "Evaluation") -> Iterator[str]:
 
 
 def result_lines(results: "Results") -> Iterator[str]:
-    folds = results.settings.folds
+    folds, repeats = results.settings.folds, f"{results.settings.repeats} × " if results.settings.repeats > 1 else ""
     for name, evaluation in (results.scores or {}).items():
         yield from evaluation_lines(name, evaluation)
     if results.validation:
-        rows = "Given test set" if results.validation.method == "test" else f"Out of fold, {folds} folds"
+        rows = "Given test set" if results.validation.method == "test" else f"Out of fold, {repeats}{folds} folds"
         yield from evaluation_lines(f"{rows} ({results.validation.rows:,} rows)", results.validation)
+    if added := results.added_value:
+        yield f"Added value: {'shown' if added.shown else 'not shown'}; AUC {rounded(added.auc_without)} without it"
     if results.holdout and results.cross_validation:
         yield from evaluation_lines(f"Holdout ({results.holdout.test_rows:,} test rows)", results.holdout)
         yield f"Cross-validated accuracy ({folds} folds): {rounded(results.cross_validation.accuracy)}"

@@ -10,7 +10,7 @@ from typing import Any
 
 from reportgen.config.settings import CODE_FORMATS, ColumnSettings, Settings, parse_options
 from reportgen.errors import SettingsError
-from reportgen.text import name_key, read_text
+from reportgen.text import is_among, name_key, read_text
 
 PROJECT_FILE = Path("reportgen.toml")
 LAB_FOLDER = Path(str(files("reportgen.data")))
@@ -23,7 +23,7 @@ FORMERLY_GROUPED = re.compile(r"(?m)^(\[columns\..*\])  # keeps together the row
 # An option takes the place of the project's keys that would contradict it.
 DISPLACES = {
     "features": ("scores", "exclude"),
-    "scores": ("features", "exclude", "test", "test_where"),
+    "scores": ("features", "added", "exclude", "test", "test_where"),
     "test": ("test_where",),
     "test_where": ("test",),
     "group": ("no_group",),
@@ -114,7 +114,7 @@ def override_project(project: dict[str, Any], options: dict[str, Any]) -> dict[s
     if "target" in options and name_key(options["target"]) != name_key(project.get("target", options["target"])):
         displaced += ["positive", "classes"]  # They describe the project's own target, and would mislabel another.
     if options.get("edition") in ("lab", "statement"):
-        displaced += ["test", "test_where", "by"]
+        displaced += ["test", "test_where", "by", "added"]
     if options.get("edition") == "evaluation" and project.get("edition", "evaluation") != "evaluation":
         displaced += ["title", "subtitle", "questions"]  # They belong to a lesson.
     kept = {key: value for key, value in project.items() if key not in displaced}
@@ -131,11 +131,11 @@ def reset_for_new_role(name: str, own: ColumnSettings, options: Mapping[str, Any
     """A column that the options name as the target, a predictor or a score loses the settings of its former role."""
     if name_key(name) == name_key(options.get("target", "")):
         return ColumnSettings(missing=own.missing, not_missing=own.not_missing)
-    if name_key(name) in map(name_key, options.get("features", ())):
+    if is_among(name, (*options.get("features", ()), *options.get("added", ()))):
         kind = own.kind if own.kind in ("quantity", "levels") else None
         return replace(own, kind=kind, direction=None, threshold=None)
-    if name_key(name) in map(name_key, options.get("scores", ())):
-        kind = own.kind if own.kind in ("probability", "marker") else None
+    if is_among(name, options.get("scores", ())):
+        kind = own.kind if own.kind in ("probability", "percent", "marker") else None
         return replace(own, kind=kind, reference=None, levels={}, unit=None, shape=None)
     return own
 

@@ -6,7 +6,7 @@ an option is declared says who else is given it: the analysis, the templates, or
 
 import datetime
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from reportgen.config import values
 from reportgen.config.rules import Rules, parse_rules
 from reportgen.errors import SettingsError, flag, nearest
-from reportgen.text import name_key
+from reportgen.text import is_among, name_key
 
 LARGEST_SEED = 2**31 - 1  # R's set.seed takes a 32-bit integer.
 FILE_NAMES = {
@@ -67,9 +67,9 @@ class ColumnChoices:
     """The keys of a [columns.NAME] table that affect the results."""
 
     kind: str | None = option(
-        values.one_of("quantity", "levels", "ignored", "probability", "marker"),
+        values.one_of("quantity", "levels", "ignored", "probability", "percent", "marker"),
         None,
-        "quantity, levels or ignored; for a score, probability or marker",
+        "quantity, levels or ignored; for a score, probability, percent or marker",
     )
     missing: tuple[str, ...] = option(values.cells, (), "cells that mean unknown in this column")
     not_missing: tuple[str, ...] = option(values.cells, (), "cells that are true values in this column")
@@ -110,6 +110,7 @@ class AnalysisOptions:
     positive: str | None = table_option(values.cell, None, "the positive class, unless the values tell", "VALUE")
     features: tuple[str, ...] = table_option(values.columns, (), "the predictors, else every usable column", "A,B")
     scores: tuple[str, ...] = table_option(values.columns, (), "evaluate these columns, and fit no model", "A,B")
+    added: tuple[str, ...] = table_option(values.names, (), "say what these predictors add to the others", "A,B")
     sheet: str | None = table_option(values.cell, None, "a workbook's sheet, else the first with the target", "NAME")
     decimal: str | None = table_option(values.one_of(".", ","), None, "the decimal mark, where it is in doubt", "MARK")
     missing: tuple[str, ...] = table_option(values.cells, (), "more cells that mean unknown, such as -999", "A,B")
@@ -120,7 +121,13 @@ class AnalysisOptions:
     split: float = analysis_option(values.share, 0.8, "the share of the rows that train the holdout's model", "F")
     threshold: float | None = analysis_option(values.number, None, "a probability above it is positive, else 0.5", "F")
     folds: int = analysis_option(any_whole, 10, "the folds of the cross-validation, from 2 to the number of rows", "N")
-    sampling: str = analysis_option(values.one_of("simple", "stratified"), "simple", "simple or stratified", "HOW")
+    repeats: int | None = analysis_option(
+        values.whole(1, 100), None, "draw an evaluation's folds N times, else 5,000 / rows times and at most 10", "N"
+    )
+    sampling: str | None = analysis_option(
+        values.one_of("simple", "stratified"), None, "simple (as in a lab) or stratified (as in an evaluation)", "HOW"
+    )
+    no_penalty: bool = analysis_option(values.switch, False, "fit an evaluation's model as R's glm does", "")
     complete_rows: bool = analysis_option(values.switch, False, "drop the rows with gaps, instead of filling them", "")
     straight: bool = analysis_option(values.switch, False, "fit every quantity as a straight line", "")
     group: str | None = analysis_option(values.text, None, "keep together the rows that share this column", "COL")
@@ -192,16 +199,14 @@ class Settings(CoverOptions, AnalysisOptions):
 
     def column(self, name: str) -> ColumnSettings:
         """The settings of one column. The project file may spell its name with another case or other accents."""
-        if name in self.columns:
-            return self.columns[name]
-        loosely = {name_key(key): settings for key, settings in self.columns.items()}
-        return loosely.get(name_key(name), ColumnSettings())
-
-    def is_subgroup(self, name: str) -> bool:
-        return name_key(name) in map(name_key, self.by)
+        loosely = (own for key, own in self.columns.items() if name_key(key) == name_key(name))
+        own = self.columns.get(name) or next(loosely, ColumnSettings())
+        # A column whose values are subgroups enters the model as levels, even if they are numbers.
+        is_levels = is_among(name, self.by) and not (own.kind or self.features or self.scores)
+        return replace(own, kind="levels") if is_levels else own
 
     def is_excluded(self, name: str) -> bool:
-        return self.column(name).kind == "ignored" or name_key(name) in map(name_key, self.exclude)
+        return self.column(name).kind == "ignored" or is_among(name, self.exclude)
 
     def __post_init__(self) -> None:
         """Refuse options that contradict each other."""
@@ -211,10 +216,10 @@ class Settings(CoverOptions, AnalysisOptions):
         for first, second in (("group", "no_group"), ("test", "test_where")):
             if getattr(self, first) and getattr(self, second):
                 raise SettingsError(f"{flag(first)} and {flag(second)} contradict each other. Give one of them.")
-        for key in ("features", "test", "test_where"):
+        for key in ("features", "added", "test", "test_where"):
             if self.scores and getattr(self, key):
                 raise SettingsError(f"--scores fits and splits nothing, so it cannot go with {flag(key)}.")
-        for key in ("scores", "test", "test_where", "by"):
+        for key in ("scores", "added", "test", "test_where", "by"):
             if self.edition != "evaluation" and getattr(self, key):
                 raise SettingsError(f"{flag(key)} is not for the {self.edition} edition. Use --edition evaluation.")
         if not self.scores and not 0 <= (self.threshold or 0) <= 1:

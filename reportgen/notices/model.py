@@ -103,10 +103,26 @@ class NotStraight(Notice, code="not_straight", place="model", gravity=57):
     text = "the effect of {columns} is clearly not a straight line, though the settings make it one."
 
 
+class Constant(Notice, code="constant", place="model"):
+    columns: list[str]
+
+
+class MissingInTest(Notice, code="missing_in_test", place="data", gravity=68):
+    columns: list[str]
+    shares: dict[str, list[float]]  # by column, the share of gaps among the development rows, then the test rows
+    text = "{columns}: missing far more often in the test rows. If that is so in use too, leave it out with --exclude."
+
+
+class BeyondBounds(Notice, code="beyond_bounds", place="data"):
+    columns: list[str]
+    rows: int
+
+
 class FewEvents(Notice, code="few_events", place="model", gravity=40):
     events: int
     term_count: int
-    advised: int
+    rows: int
+    rows_needed: int
 
 
 class TrainTestGap(Notice, code="train_test_gap", place="model", gravity=45):

@@ -43,6 +43,11 @@ class MarkersTurned(Notice, code="markers_turned", place="summary", gravity=10):
     text = "low values of {columns} point to the positive class, and were read so."
 
 
+class MayBePercent(Notice, code="may_be_percent", place="terminal"):
+    columns: list[str]
+    text = 'taken for markers: {columns}. For risks in percent, write kind = "percent" under [columns.NAME].'
+
+
 class ThresholdNotApplied(Notice, code="threshold_not_applied", place="summary", gravity=5):
     columns: list[str]
     threshold: float

@@ -1,5 +1,6 @@
 """What templates are given. It holds no path and no row."""
 
+import json
 from dataclasses import dataclass, field, fields, replace
 
 from reportgen.analysis.dataset import Dataset, Variable
@@ -9,6 +10,7 @@ from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
 from reportgen.config.settings import CoverOptions, Settings
+from reportgen.equation import Equation, read_equation
 from reportgen.notices import Notice, Place, by_place
 from reportgen.render.folders import Folders
 from reportgen.render.french import Typed
@@ -16,6 +18,7 @@ from reportgen.render.labels import LevelLabels, class_labels, column_labels, le
 from reportgen.render.names import shorten_apart
 from reportgen.render.program import ListingPlan, plan_listings
 from reportgen.render.students_table import TABLE_FILE, added_columns
+from reportgen.snapshot import to_json
 
 LONGEST_SERIES_NAME = 60  # characters
 
@@ -66,6 +69,7 @@ class Document:
     findings: object | None  # likewise
     program: ListingPlan | None = None  # how the lab's listings name and read the table
     illustrations: Illustrations | None = None  # what the figures that give no answer away draw
+    equation: Equation | None = None  # for the calculator and the worked example of an evaluation
     figures: dict[str, str] = field(default_factory=dict)  # a teacher's own, as SVG, by name
 
     def statement(self) -> "Document":
@@ -75,10 +79,8 @@ class Document:
         return replace(self, settings=settings, table=table, results=None, findings=None)
 
 
-def draw_findings(settings: Settings, results: Results) -> object:
-    if settings.edition == "evaluation":
-        return evaluation_findings(results, threshold_given=settings.threshold is not None)
-    return lab_findings(results)
+def draw_findings(results: Results, dataset: Dataset) -> object:
+    return lab_findings(results) if results.holdout else evaluation_findings(results, dataset.variables)
 
 
 def describe_table(settings: Settings, dataset: Dataset, results: Results) -> TableFacts:
@@ -114,8 +116,9 @@ def make_document(settings: Settings, dataset: Dataset, results: Results, studen
         table,
         marking=results,
         results=results,
-        findings=None if settings.edition == "statement" else draw_findings(settings, results),
+        findings=None if settings.edition == "statement" else draw_findings(results, dataset),
         program=plan_listings(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
+        equation=read_equation(json.loads(to_json(results))) if results.model and results.model.equation else None,
         illustrations=Illustrations(results.lesson.variables, results.lesson.simulated) if results.lesson else None,
     )
     return document.statement() if settings.edition == "statement" else document

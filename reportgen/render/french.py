@@ -52,6 +52,11 @@ def short(value: float) -> str:
     return f"{exact:z,f}".translate(SYMBOLS)
 
 
+def precise(value: float, spread: float) -> str:
+    """Write one of a variable's values, to a millionth or so of its spread."""
+    return short(round(value, decimals_for(spread or 1, 6)))
+
+
 def aligned(values: Sequence[float]) -> list[str]:
     """Write round numbers, such as an axis's ticks, all with the same decimals."""
     texts = [short(value) for value in values]

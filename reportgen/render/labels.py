@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from reportgen.analysis.dataset import AND_OTHER, BLANK, INTERCEPT, OTHER, Dataset, Subgroups, Variable
+from reportgen.analysis.dataset import AND_OTHER, BLANK, INTERCEPT, MISSING, OTHER, Dataset, Subgroups, Variable
 from reportgen.config.settings import Settings
 from reportgen.render.french import Typed, typeset
 from reportgen.text import caseless, class_key
@@ -22,7 +22,7 @@ def level_label(level: str, given: Mapping[str, str], words: Mapping[str, str]) 
     if level.endswith(AND_OTHER):
         return words["or_other"].format(level=level_label(level.removesuffix(AND_OTHER), given, words))
     in_another_case = (label for typed, label in given.items() if class_key(typed) == class_key(level))
-    usual = {OTHER: words["other"], BLANK: words["blank"]}.get(level, level)
+    usual = {OTHER: words["other"], BLANK: words["blank"], MISSING: words["no_level"]}.get(level, level)
     return given.get(level) or next(in_another_case, "") or usual
 
 
@@ -53,7 +53,8 @@ def column_labels(
         for term, level in zip(variable.terms, variable.levels[1:], strict=False):
             terms[term] = f"{labels[name]} = {levels[name][level]}"
         if variable.has_gap_term:
-            terms[variable.gap_term] = f"{labels[name]} = {words['missing']}"
+            together = [labels[each.name] for each in dataset.variables if name in (each.name, each.gaps_with)]
+            terms[variable.gap_term] = f"{', '.join(together)} = {words['missing']}"
         if variable.knots:
             terms |= {f"{name}'": f"{labels[name]}′", f"{name}''": f"{labels[name]}″"}
     return {name: Typed(text) for name, text in (terms | labels).items()}

@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.partition import partition
+from reportgen.text import FORMULA, SIGNED_NUMBER
 
 TABLE_FILE = "donnees.csv"
 BLOCK_ROWS = 10_000  # Rows are written in blocks, since their cells take much more memory as Python objects.
-# Text that a spreadsheet would run as a formula. A signed number is not one, and nor are signs alone, such as ++.
-# It may start with apostrophes, so that =a and '=a each get one more, and stay two different levels.
-FORMULA = re.compile(r"""['\s]*(=.|(?![+-][\d.,]+$)[+@-].*[\w"])""", re.DOTALL)
 
 
 def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]:
@@ -31,7 +29,7 @@ def added_columns(dataset: Dataset, words: Mapping[str, str]) -> tuple[str, str]
 
 def as_cell(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would otherwise run as a formula."""
-    return f"'{text}" if FORMULA.match(text) else text
+    return f"'{text}" if re.match(FORMULA, text) and not re.match(SIGNED_NUMBER, text) else text
 
 
 def format_column(values: NDArray[Any]) -> NDArray[Any]:

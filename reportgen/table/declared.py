@@ -9,10 +9,10 @@ from reportgen.config.settings import ColumnSettings
 from reportgen.errors import SettingsError, listed, nearest
 from reportgen.table.columns.kinds import Levels, Usable
 from reportgen.table.tables import Table, Tables, split_column
-from reportgen.text import class_key
+from reportgen.text import class_key, is_among
 
 # For each role of a column, the keys of [columns.NAME] that make no sense.
-FOR_SCORES = ("direction", "threshold", "kind = 'probability'", "kind = 'marker'")
+FOR_SCORES = ("direction", "threshold", "kind = 'probability'", "kind = 'percent'", "kind = 'marker'")
 UNSUITED = {
     "a score": ("reference", "levels", "unit", "shape", "kind = 'levels'"),
     "a quantity": ("reference", "levels", *FOR_SCORES),
@@ -20,25 +20,28 @@ UNSUITED = {
 }
 
 
-def find_roles(table: Table) -> tuple[list[int], set[int]]:
-    """Give the positions of the predictors or scores that are named, and of the columns that have another role."""
+def find_roles(table: Table) -> tuple[list[int], list[int], set[int]]:
+    """Give the positions of the predictors or scores that are named, of those of --added, and of every other role."""
     settings, find = table.settings, table.grid.find
     target = find(settings.target)
     excluded = {index for index, name in enumerate(table.names) if settings.is_excluded(name)}
     named = list(map(find, settings.features or settings.scores))
-    chosen = [index for index in named if index not in excluded]
+    added = list(dict.fromkeys(map(find, settings.added)))
+    chosen = [index for index in named if index not in (*excluded, *added)]
     if named and not chosen:
-        raise SettingsError(f"Each of {listed(settings.features or settings.scores)} is excluded. Keep one at least.")
+        raise SettingsError(
+            f"Each of {listed(settings.features or settings.scores)} is excluded or added. Keep one at least."
+        )
     group = [find(settings.group)] if settings.group else []
     also = list(map(find, settings.also))
-    for index, count in Counter([target, *chosen, *also]).items():
+    for index, count in Counter([target, *chosen, *added, *also]).items():
         if count > 1:
             roles = "the target, the predictors, the scores and --also"
             raise SettingsError(f"The column {table.names[index]!r} is given twice among {roles}. Give it once.")
-    if target in group or settings.is_subgroup(table.names[target]):
+    if target in group or is_among(table.names[target], settings.by):
         raise SettingsError(f"The target {table.names[target]!r} cannot be named in --group or in --by.")
     split = [find(name)] if (name := split_column(settings)) else []
-    return chosen, {target, *group, *also, *split, *excluded}
+    return chosen, added, {target, *group, *added, *also, *split, *excluded}
 
 
 def columns_without_role(table: Table, predictors: Collection[str]) -> list[str]:
@@ -84,7 +87,7 @@ def check_columns(table: Table, columns: Sequence[Usable]) -> None:
         role = "a score" if settings.scores else "a column of levels" if isinstance(column, Levels) else "a quantity"
         given = [key for key, value in vars(own).items() if value not in (None, {})] + [f"kind = {own.kind!r}"]
         for key in given:
-            if key in UNSUITED[role] and not (key == "levels" and settings.is_subgroup(column.name)):
+            if key in UNSUITED[role] and not (key == "levels" and is_among(column.name, settings.by)):
                 raise SettingsError(
                     f"[columns.{column.name}]: {key} does not suit {role}. Remove it, or change the kind."
                 )

@@ -15,7 +15,7 @@ from reportgen.errors import TableError
 from reportgen.notices import Notice
 from reportgen.table import declared, reading
 from reportgen.table.assemble import assemble
-from reportgen.table.columns.kinds import Levels, Numbers
+from reportgen.table.columns.kinds import Levels, Numbers, Usable
 from reportgen.table.columns.rules import is_tick_box, read_column, read_levels
 from reportgen.table.cross_table import check_for_counts
 from reportgen.table.formats.frames import Frame
@@ -25,6 +25,7 @@ from reportgen.table.predictors import (
     check_terms,
     is_insisted_on,
     leave_out_costly_gaps,
+    read_columns,
     read_predictors,
     require_usable,
 )
@@ -47,10 +48,11 @@ def load(settings: Settings, frame: "Frame | None" = None, test_frame: "Frame | 
 def read_dataset(tables: Tables, problems: Problems) -> Dataset:
     """Give each column its role. The problems of the target and the predictors go into `problems`, and stop once."""
     table, settings = tables.main, tables.main.settings
-    chosen, taken = declared.find_roles(table)
+    chosen, added, taken = declared.find_roles(table)
     declared.check_names(tables)
     target_and_classes = read_target(tables, problems)
     found = read_predictors(table, chosen, taken, problems)
+    found += read_columns(table, added, table.rows, problems)  # They come last, so the others' terms do not move.
     if not target_and_classes:
         problems.stop_if_any()
     assert target_and_classes
@@ -73,7 +75,8 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
 
     declared.check_target(table, target.name, classes)
     found = leave_out_costly_gaps(found, settings, development, truth[: table.rows])
-    predictors = require_usable(found, table.title)
+    require_usable(found[: len(found) - len(added)], table.title)
+    predictors = [column for column in found if isinstance(column, Usable)]
     declared.check_columns(table, predictors)
     if tables.test:
         predictors = add_rows(predictors, tables.test, table.title)

@@ -1,28 +1,17 @@
-"""Reading more rows of columns that are already understood: those of a test table, or rows to predict."""
+"""Adding the rows of a test table to columns that are already understood."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from reportgen.config.settings import Settings
 from reportgen.errors import TableError, listed
 from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import Levels, Usable
 from reportgen.table.columns.rules import read_quantity
-from reportgen.table.formats.frames import Frame
-from reportgen.table.formats.source import open_file, open_frame
 from reportgen.table.problems import Problems
 from reportgen.table.tables import Table, followed_by
-
-
-def read_new_rows(table: "Frame | Path", settings: Settings, like: Sequence[Usable]) -> list[Usable]:
-    """Read a model's columns from a table that needs no target. `like` holds those columns, with no rows."""
-    names = [column.name for column in like]
-    grid, _ = open_file(table, names) if isinstance(table, Path) else open_frame(table)
-    return add_rows(like, Table(grid, settings), "the model's table")
 
 
 def add_rows(columns: Sequence[Usable], table: Table, origin: str) -> list[Usable]:

@@ -18,6 +18,7 @@ from reportgen.table.columns.kinds import FEW_VALUES, REASONS, Column, Levels, N
 from reportgen.table.columns.rules import read_quantity, read_with_ticks, reject_lists_or_bytes, reject_stored_dates
 from reportgen.table.problems import Problems
 from reportgen.table.tables import Table
+from reportgen.text import is_among
 from reportgen.threads import in_threads
 
 KEPT_SHARE = 2 / 3  # of the rows, where incomplete ones are dropped
@@ -85,15 +86,15 @@ def read_predictor(table: Table, cells: Cells) -> Column | None:
 
 
 def is_insisted_on(name: str, settings: Settings) -> bool:
-    """Whether the user asked for this predictor, by listing the predictors or by giving it a kind."""
-    return bool(settings.features or settings.scores or settings.column(name).kind)
+    """Whether the user asked for this predictor, by naming it or by giving it a kind."""
+    return bool(settings.features or settings.scores or settings.column(name).kind or is_among(name, settings.added))
 
 
 def read_chosen(cells: Cells, table: Table) -> Usable:
     """Read a column that the user asked for, and stop if it cannot serve."""
     are_scores = bool(table.settings.scores)
     if are_scores:
-        allow_unit = cells.kind == "marker"  # 12 % may or may not be a probability, so the user must say
+        allow_unit = cells.kind in ("marker", "percent")  # 12 % may or may not be a probability, so the user must say
         column = (
             reject_lists_or_bytes(cells)
             or reject_stored_dates(cells)
@@ -106,6 +107,8 @@ def read_chosen(cells: Cells, table: Table) -> Usable:
         can_be_levels = column.reason == "date" and not are_scores
         as_levels = ", name it in --categorical if it has few values" if can_be_levels else ""
         raise TableError(f"{subject} {REASONS[column.reason]}. Turn it into a number{as_levels}, or leave it out.")
+    if isinstance(column, Numbers) and cells.kind == "percent":
+        return Numbers(column.name, (column.values / 100).round(14))
     if isinstance(column, Levels):
         limits.LEVELS.enforce(len(column.levels), subject)
         if column.is_mostly_unique:
@@ -183,9 +186,10 @@ def find_costly_gaps(columns: Sequence[Usable], optional: Collection[str], rows:
     return left_out
 
 
-def require_usable(columns: Sequence[Column], title: str) -> list[Usable]:
-    """Give the columns that were not left out. If there are none, stop and say why."""
-    if kept := [column for column in columns if isinstance(column, Usable)]:
-        return kept
-    why = "".join(f" {each.name!r} {REASONS[each.reason]}." for each in columns[:12] if isinstance(each, Unusable))
-    raise TableError(f"{title} has no usable predictor.{why} Name the predictors with --features.")
+def require_usable(columns: Sequence[Column], title: str) -> None:
+    """If every column was left out, stop and say why."""
+    reasons = [f" {each.name!r} {REASONS[each.reason]}." for each in columns if isinstance(each, Unusable)]
+    if len(reasons) == len(columns):
+        raise TableError(
+            f"{title} has no usable predictor.{''.join(reasons[:12])} Name the predictors with --features."
+        )

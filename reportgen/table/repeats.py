@@ -18,6 +18,7 @@ from reportgen.table.columns.identifiers import Hint, classify_name
 from reportgen.table.columns.kinds import FEW_VALUES, Levels, Usable, to_text
 from reportgen.table.people import number_groups
 from reportgen.table.tables import Table, Tables, split_column
+from reportgen.text import is_among
 
 COPIED_SHARE = 0.1  # of the rows. Fewer copies change the estimates little.
 CENTRE_ROWS = 20  # on average, for groups that may be hospitals or years
@@ -56,7 +57,7 @@ def are_centres(name: str | None, groups: Ints | None, settings: Settings) -> bo
     if groups is None or not name or classify_name(name) not in (None, Hint.THING):
         return False
     count = groups.max() + 1
-    return bool(len(groups) >= CENTRE_ROWS * count and (count <= FEW_VALUES or settings.is_subgroup(name)))
+    return bool(len(groups) >= CENTRE_ROWS * count and (count <= FEW_VALUES or is_among(name, settings.by)))
 
 
 def count_repeats(groups: Ints, test: Flags | None) -> int:

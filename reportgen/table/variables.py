@@ -7,7 +7,7 @@ import numpy as np
 
 from reportgen import limits
 from reportgen.analysis.common import Flags, Floats
-from reportgen.analysis.dataset import AND_OTHER, Subgroups, Variable
+from reportgen.analysis.dataset import Subgroups, Variable
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
 from reportgen.notices import Notice
@@ -35,19 +35,6 @@ def as_variable(column: Usable, settings: Settings) -> tuple[Variable, Floats]:
         return Variable(column.name, written_unit=column.unit), column.values
     column = column.recoded(ordered_levels(column, settings))
     return Variable(column.name, tuple(column.levels)), column.values
-
-
-def as_column(variable: Variable) -> Usable:
-    """A column of no rows, which tells the reader how a variable is written in a new table."""
-    if variable.levels:
-        levels = [level.removesuffix(AND_OTHER) for level in variable.levels]
-        return Levels(variable.name, np.empty(0, dtype=np.int64), levels)
-    return Numbers(variable.name, np.empty(0), variable.written_unit)
-
-
-def values_for(variable: Variable, column: Usable) -> Floats:
-    """A new table's column, as the values of a variable of the model."""
-    return column.values if isinstance(column, Numbers) else variable.recode(column.values, column.levels)
 
 
 def lost_reference(column: Usable, settings: Settings) -> Iterator[Notice]:

@@ -6,9 +6,9 @@ from scipy.optimize import linprog
 from support import flat, notices, page_text, patients, refusal, results_of
 
 from reportgen.analysis.dataset import Classes, Dataset, Variable
+from reportgen.analysis.likelihood import Likelihood, maximise
 from reportgen.analysis.models.inference import infer
 from reportgen.analysis.models.logistic import fit
-from reportgen.analysis.models.refit import Refitter
 from reportgen.analysis.models.separation import separable
 from reportgen.analysis.sampling.partition import simple
 
@@ -27,7 +27,8 @@ def lab_results(table):
 
 def coefficients_of(x, truth):
     dataset = dataset_of(x, truth)
-    return infer(fit(dataset, np.arange(len(x))), dataset.terms, None).coefficients
+    model = fit(dataset, dataset.all_rows)
+    return infer(model, model.optimum, dataset.terms, None).coefficients
 
 
 def test_complete_separation_still_gives_a_report():
@@ -38,7 +39,10 @@ def test_complete_separation_still_gives_a_report():
     assert folds["folds"] == list(range(1, 11))
     assert set(flat(found["holdout"]["coefficients"]).values()) == {None}
     assert found["holdout"]["metrics"]["accuracy"] > 0.95
-    assert "Séparation" in page_text(table, target="y")
+    assert "Séparation" in page_text(table, target="y", no_penalty=True)
+    default = results_of(table, target="y")
+    assert not notices(default, "separation")
+    assert default["model"]["equation"]["age"] > 0.3
 
 
 def test_quasi_separation_spares_the_other_terms():
@@ -101,9 +105,12 @@ def test_a_redundant_term_is_left_out_everywhere(extra):
     assert notices(found, "aliased") == [{"code": "aliased", "terms": ["extra"]}]
     for part in ("holdout", "cross_validation", "fisher", "pca"):
         assert flat(found[part]) == approx(flat(clean[part]))
-    clean, found = results_of(patients(), target="y"), results_of(patients().assign(extra=extra), target="y")
+    clean, found = (
+        results_of(each, target="y", no_penalty=True) for each in (patients(), patients().assign(extra=extra))
+    )
     assert notices(found, "aliased") == [{"code": "aliased", "terms": ["extra"]}]
     assert flat(found["validation"]) == approx(flat(clean["validation"]))
+    assert not notices(results_of(patients().assign(extra=extra), target="y"), "aliased")
 
 
 def test_a_term_constant_within_each_class_leaves_fisher_undefined():
@@ -196,11 +203,11 @@ def test_constant_predictors_alone_are_an_error():
 
 def test_a_term_that_rounding_alone_tells_from_another_is_aliased():
     table = patients().assign(months=lambda t: (t["age"] * 12.0037).round(3))
-    found = results_of(table, target="y")
+    found = results_of(table, target="y", no_penalty=True)
     assert notices(found, "aliased") == [{"code": "aliased", "terms": ["months"]}]
     assert "months" not in found["model"]["coefficients"]
     assert "months" not in lab_results(table)["holdout"]["coefficients"] | lab_results(table)["pca"]["direction"]
-    assert not notices(results_of(table.assign(months=table["months"].round()), target="y"), "aliased")
+    assert not notices(results_of(table.assign(months=table["months"].round()), target="y", no_penalty=True), "aliased")
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -209,22 +216,35 @@ def test_a_fold_of_a_separated_table_predicts_as_a_fit_of_its_own(seed):
     x = np.column_stack([random.normal(size=80), np.arange(80) < 4, np.arange(80) > 77])
     truth = (random.logistic(size=80) < x[:, 0]) & (x[:, 2] == 0) | (x[:, 1] == 1) if seed else x[:, 0] > 0
     dataset, rows = dataset_of(x, truth), np.arange(80)
-    refitter = Refitter(dataset, fit(dataset, rows))
+    whole = fit(dataset, rows)
     for left_out in (rows[::5], rows[:4], rows[70:], rows[79:], rows[20:40]):
-        quick, own = refitter.without(left_out), fit(dataset, np.delete(rows, left_out))
+        quick, own = whole.without(dataset, left_out), fit(dataset, np.delete(rows, left_out))
         assert (quick.separated, quick.aliased) == (own.separated, own.aliased)
-        predicted = [model.predict(dataset.term_values, left_out).probabilities for model in (quick, own)]
+        predicted = [model.predict(dataset.term_values, left_out) for model in (quick, own)]
         assert predicted[0] == approx(predicted[1], abs=1e-7)
 
 
-def test_calibration_is_undefined_where_it_would_depend_on_the_optimiser():
+def test_a_row_that_separation_makes_certain_is_left_out_of_the_calibration():
     table = patients().assign(rare=lambda t: (t.index % 9 == 0) & (t["y"] == 1) | (t.index < 9) & (t["y"] == 1))
-    assert 0.7 < results_of(table, target="y")["validation"]["calibration"]["slope"] < 1.2
     table.loc[np.flatnonzero(table["y"] == 0)[0], "rare"] = True  # separated only in its own fold, and wrongly
-    calibration = results_of(table, target="y")["validation"]["calibration"]
-    assert (calibration["left_out"], 0.7 < calibration["slope"] < 1.2) == (1, True)
-    calibration = results_of(table[:99], target="y", features=["age", "rare"], folds=99)["validation"]["calibration"]
-    assert calibration["slope"] is calibration["intercept"] is calibration["curve"] is None
+    calibration = results_of(table, target="y", no_penalty=True)["validation"]["calibration"]
+    assert (calibration["clipped"] > 0, 0.7 < calibration["slope"] < 1.2) == (True, True)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_penalty_settles_where_mackays_equation_holds_even_if_a_term_gives_the_class_away(seed):
+    random = np.random.default_rng(seed)
+    rows, terms = random.choice([20, 250, 1000]), random.choice([1, 2, 20])
+    truth = np.append([False, True], random.random(rows - 2) < random.choice([0.03, 0.5, 0.93]))
+    x = random.normal(size=(rows, terms))
+    x[:, 0] = 2 * (truth & (random.random(rows) < random.choice([0.4, 1])))
+    design = np.column_stack([np.ones(rows), x - x.mean(axis=0)])
+    found = maximise(Likelihood(design, truth), np.zeros(terms + 1), 4, tuned=True)
+
+    risks, penalty = 1 / (1 + np.exp(-design @ found.params)), found.weight * np.diag([0] + [1] * terms)
+    assert design.T @ (truth - risks) == approx(penalty @ found.params, abs=1e-7)
+    effective = terms - np.trace(np.linalg.solve(design.T * risks * (1 - risks) @ design + penalty, penalty))
+    assert found.weight == approx((effective + 1) / (found.params[1:] @ found.params[1:] + 0.25))
 
 
 @pytest.mark.parametrize(("scale", "unit"), [(1, 1), (10, 100), (5000, 100_000), (0.001, 0.01)])
@@ -241,6 +261,6 @@ def test_a_large_fold_settles_on_the_estimates_of_a_fit_of_its_own(kind):
     truth = random.logistic(size=150_000) < x[0] - x[1] / 2
     dataset = Dataset("y", Classes("0", "1"), truth, tuple(Variable(name) for name in "abc"), tuple(x))
     kept = np.arange(150_000) % 10 > 0
-    refitted = Refitter(dataset, fit(dataset, dataset.all_rows)).without(np.flatnonzero(~kept))
+    refitted = fit(dataset, dataset.all_rows).without(dataset, np.flatnonzero(~kept))
     expected = sm.Logit(truth[kept], sm.add_constant(x.T[kept])).fit(disp=False, tol=1e-12).params
     assert refitted.log_odds.weights == pytest.approx(expected[1:], abs=1e-9)

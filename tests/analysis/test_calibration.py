@@ -11,9 +11,9 @@ from reportgen.analysis.metrics.recalibration import recalibrate
 approx = pytest.approx
 
 
-def calibrated(truth, scores, groups=None, unbounded=None, curve_at=()):
+def calibrated(truth, scores, groups=None, curve_at=()):
     ranking = Ranking(np.array(truth, dtype=bool), np.array(scores, dtype=float), groups)
-    return measure_calibration(ranking, recalibrate(ranking, unbounded), np.arange(len(ranking.flagged)), curve_at)
+    return measure_calibration(ranking, recalibrate(ranking), np.arange(len(ranking.flagged)), curve_at)
 
 
 def test_bins_are_of_equal_size_each_with_its_interval():
@@ -92,20 +92,6 @@ def test_probabilities_of_0_or_1_are_counted_and_move_no_estimate(wrong):
 def test_one_group_gives_estimates_without_intervals():
     found = calibrated(TRUTH, SCORES, groups=np.zeros(192, dtype=int), curve_at=[0.3, 0.6])
     assert (found.slope, found.slope_ci, found.intercept_ci, found.curve) == (approx(0.5), None, None, None)
-
-
-@pytest.mark.parametrize(("wrong", "slope", "left_out"), [(0, 0.5, 0), (2, 0.5, 2), (3, None, 0)])
-def test_under_separation_one_row_in_a_hundred_may_be_wrongly_certain(wrong, slope, left_out):
-    scores = np.array(SCORES + [1.0] * 8)
-    found = calibrated(TRUTH + [0] * wrong + [1] * (8 - wrong), scores, unbounded=scores == 1)
-    assert (found.slope, found.left_out) == (approx(slope), left_out)
-
-
-def test_a_negative_slope_is_not_given_when_rows_at_0_or_1_were_left_out():
-    backwards = np.array([*SCORES[::-1], 1.0])
-    found = calibrated(TRUTH, backwards[:-1])
-    assert (found.slope, found.left_out) == (approx(-0.5), 0)
-    assert calibrated([*TRUTH, 1], backwards, unbounded=backwards == 1).slope is None
 
 
 @pytest.mark.parametrize("scores", [[2e-16] * 8, [1 - 2e-16] * 8, [0] * 8, [1e-9, 1e-7] * 4])

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import notices, patients, predictions, results_of
+from support import notices, page_text, patients, predictions, results_of
 
 from reportgen.analysis.dataset import Variable
 from reportgen.analysis.findings.cautions import lone_auc
+from reportgen.analysis.findings.sample_size import rows_needed
 
 
 def with_noise(table, columns):
@@ -14,7 +15,7 @@ def with_noise(table, columns):
 
 
 def codes(table, **options):
-    return {each["code"] for each in results_of(table, target="y", **options)["notices"]} - {"coded_numbers"}
+    return {each["code"] for each in results_of(table, target="y", **options)["notices"]}
 
 
 def test_a_sound_model_gets_no_warning_at_any_sensible_threshold():
@@ -24,13 +25,17 @@ def test_a_sound_model_gets_no_warning_at_any_sensible_threshold():
 @pytest.mark.parametrize(
     ("code", "change"),
     [
-        ("miscalibrated", lambda t: with_noise(t[:200], 45)),
         ("no_net_benefit", lambda t: t.assign(y=np.arange(len(t)) % 3 == 0)),
         ("many_rows_dropped", lambda t: t.assign(age=t["age"].where(t.index % 9 > 0))),
     ],
 )
 def test_a_fault_gets_its_warning(code, change):
     assert code in codes(change(patients(1000)), complete_rows=True, straight=True)
+
+
+def test_many_noise_columns_spoil_the_probabilities_only_without_the_penalty():
+    table = with_noise(patients(200), 45)
+    assert ("miscalibrated" in codes(table, no_penalty=True), "miscalibrated" in codes(table)) == (True, False)
 
 
 def test_overfitting_is_told_by_both_aucs():
@@ -70,10 +75,6 @@ def test_events_are_the_rows_of_the_rarer_class(rarer):
         table = pd.concat([table[table["y"] != rarer], table[table["y"] == rarer][:count]])
         return results_of(table, target="y")
 
-    assert notices(with_events(39), "few_events") == [
-        {"code": "few_events", "events": 39, "term_count": 4, "advised": 10}
-    ]
-    assert notices(with_events(40), "few_events") == []
     assert notices(with_events(99), "few_events_to_judge") == [
         {"code": "few_events_to_judge", "events": 99, "advised": 100}
     ]
@@ -170,3 +171,30 @@ def test_a_curve_that_strays_is_caught_though_slope_and_level_are_right():
     table = pd.DataFrame({"x": random.normal(size=5000)})
     table["y"] = random.logistic(size=5000) < 1.5 * table["x"] + 0.6 * table["x"] ** 2 - 0.5
     assert notices(results_of(table, target="y", straight=True), "miscalibrated")[0]["faults"] == ["bent"]
+
+
+def test_the_rows_needed_are_those_of_rileys_examples():
+    # BMJ 2020;368:m441: pre-eclampsia, then the mean error of a risk, then the overall risk.
+    assert [rows_needed(30, 0.05, 0.05), rows_needed(10, 0.3, 0.5), rows_needed(1, 0.5, 0.5)] == [5249, 461, 385]
+    (warning,) = notices(results_of(patients(200), target="y"), "few_events")
+    assert (warning["rows"], warning["term_count"]) == (200, 4)
+    assert warning["rows_needed"] > 370  # which the overall risk alone asks for
+
+
+def test_a_column_that_is_filled_for_one_class_is_a_leak():
+    table = patients(1000)
+    table["discount"] = table["dose"].where((table["y"] == 1) ^ (table.index % 25 == 0))
+    (leak,) = notices(results_of(table, target="y"), "target_leak")
+    assert (leak["columns"], leak["by_gaps"]) == (["discount"], True)
+
+
+def test_test_rows_that_lack_a_predictor_or_leave_the_bounds_are_counted():
+    table, test = patients(600), patients(200, 1).assign(dose=np.nan)
+    found = results_of(table, target="y", test=test)
+    assert notices(found, "missing_in_test")[0]["shares"] == {"dose": [0, 1]}
+    assert found["data"]["variables"]["dose"]["missing_in_test"] == 200
+    low, high = np.sort(table["age"])[[4, -5]]
+    assert notices(found, "beyond_bounds")[0]["rows"] == (~test["age"].between(low, high)).sum() > 0
+    text = page_text(table, target="y", test=test)
+    assert "« dose » y manque bien plus souvent" in text.partition("L’analyse porte")[0]
+    assert not notices(results_of(table, target="y", test=patients(200, 1)), "missing_in_test")

@@ -1,17 +1,18 @@
 """An evaluation's default model: it uses every row, and curves a quantity where the data call for it."""
 
 import json
-import re
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import Page, flat, notices, page_text, patients, plain, refusal, results_of, rscript
+from support import Page, flat, notices, output_of, page_text, patients, plain, refusal, results_of, rscript
 
 import reportgen
 from reportgen.analysis.models import linearity
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 FEATURES = ["age", "sodium", "dose", "ward"]
 
 
@@ -30,16 +31,12 @@ def with_sodium(rows=900, seed=0, bend=0.035, gaps=True):
     )
 
 
-def twice(table):
-    return pd.concat([table, table.assign(dose=table["dose"][::-1].to_numpy())]).rename_axis("id").reset_index()
-
-
+ONCE = {"folds": 3, "repeats": 1}
 CASES = {
-    "a clear curve": (with_sodium(), {}),
-    "folds that choose differently": (with_sodium(500, 3, bend=0.016), {}),
-    "few text gaps": (with_sodium(seed=1).assign(ward=lambda t: t["ward"].bfill().mask(t.index > 892)), {}),
+    "a clear curve": (with_sodium(), ONCE),
+    "folds that choose differently": (with_sodium(500, 3, bend=0.016), {"folds": 3, "repeats": 3}),
+    "few text gaps": (with_sodium(seed=1).assign(ward=lambda t: t["ward"].bfill().mask(t.index > 896)), ONCE),
     "a test set": (with_sodium(seed=2), {"test_where": "year=2026"}),
-    "groups": (twice(with_sodium(400, 4)), {"group": "id"}),
 }
 
 
@@ -69,9 +66,9 @@ def test_every_number_and_prediction_is_that_of_r(from_r, name):
     [
         (lambda x: x**2 - 1, "u_shaped", "suit une courbe en U"),
         (lambda x: 1 - x**2, "peaked", "monte puis redescend"),
-        (lambda x: 2 * np.maximum(x, 0) - 1, "rising", "augmente dans l’ensemble, à un rythme inégal, avec « x »"),
-        (lambda x: 1 - 2 * np.maximum(x, 0), "falling", "diminue dans l’ensemble, à un rythme inégal, avec « x »"),
-        (lambda x: 1.5 * np.sin(2 * x), "irregular", "de façon irrégulière avec « x »"),
+        (lambda x: 2 * np.maximum(x, 0) - 1, "rising", "augmente avec la valeur"),
+        (lambda x: 1 - 2 * np.maximum(x, 0), "falling", "diminue quand la valeur augmente"),
+        (lambda x: 1.5 * np.sin(2 * x), "irregular", "varie de façon irrégulière"),
     ],
 )
 def test_a_curve_is_named_by_its_shape(effect, shape, words):
@@ -94,48 +91,20 @@ def test_a_shape_is_claimed_only_where_it_is_shown():
     curve = reportgen.analyse(table, target="y").results.model.variables["x"].curve
     assert (curve.shape, curve.start) == ("falling", None)
     assert 50 <= curve.end < curve.points[-1].value  # the true curve stops falling at 50
-    assert "avec « x » (jusque vers 5" in page_text(table, target="y")
+    assert "diminue quand la valeur augmente jusque vers 5" in page_text(table, target="y")
 
 
 def test_variables_that_nearly_follow_from_the_others_are_named():
     table = patients(600).assign(bill=lambda t: t["age"] + 20 * t["dose"] + np.random.default_rng(1).normal(0, 4, 600))
-    variables = results_of(table, target="y", features=["age", "dose", "bill"], straight=True)["model"]["variables"]
+    variables = results_of(table, target="y", features=["age", "dose", "bill"], no_penalty=True)["model"]["variables"]
     expected = np.linalg.inv(table[["age", "dose", "bill"]].corr()).diagonal()
     assert [each["variance_inflation"] for each in variables.values()] == pytest.approx(expected)
     assert "« bill » se déduisent presque des autres variables" in page_text(table, target="y")
     assert "presque des autres" not in page_text(patients(600), target="y")
 
 
-def test_the_printed_equation_gives_the_predictions():
-    table = with_sodium()
-    report = reportgen.analyse(table, target="y", features=FEATURES)
-    text = re.sub(r"(?<=\d),(?=\d)", ".", plain(Page(report.html()).text)).replace("−", "-")
-    a, b, c, d = map(float, re.search(r"nœuds valent \((.*?)\) pour « sodium »", text)[1].split(";"))
-    fillings = {
-        name: float(value) for value, name in re.findall(r"([\d.]+) pour « (\w+) »", text.split("remplacée par")[1])
-    }
-    filled = table.fillna(fillings)
-
-    def s(t):
-        cube = {knot: np.maximum(filled["sodium"] - knot, 0) ** 3 for knot in (t, c, d)}
-        return (cube[t] - cube[c] * (d - t) / (d - c) + cube[d] * (c - t) / (d - c)) / (d - a) ** 2
-
-    def term(name):
-        if not name.startswith("["):
-            return {"sodium′": s(a), "sodium″": s(b)}[name] if name not in table else filled[name]
-        column, level = name.strip("[]").split(" = ")
-        return table[column].isna() if level == "valeur manquante" else table[column] == level
-
-    intercept, rest = re.search(r"z = (\S+) ([^|]*)", text).groups()
-    products = re.findall(r"([+-]) (\S+) × (\[.*?\]|\S+)", rest)
-    z = float(intercept) + sum(float(sign + size) * term(name) for sign, size, name in products)
-    assert len(products) == 9
-    assert report.predict(table).to_numpy() == pytest.approx(1 / (1 + np.exp(-z.to_numpy(float))), abs=1e-4)
-
-
 def test_new_rows_are_predicted_as_test_rows_are():
     table, new = with_sodium(), with_sodium(200, 9).set_axis(range(1000, 1200))
-    new.loc[1000:1006, "ward"] = "ailleurs"
     report = reportgen.analyse(table, target="y", features=FEATURES, test=new)
     predicted = report.predict(new.drop(columns="y"))
     assert predicted.index.equals(new.index)
@@ -211,7 +180,7 @@ def test_a_binary_predictor_is_counted():
         assert found["data"]["variables"]["smoker"]["overall"]["counts"] == [294, 6]
     assert found["model"]["effects"]["smoker"]["unit"] == 1
     strong = table.assign(smoker=table["y"] * (table.index % 3 > 0) | (table.index % 10 == 0))
-    assert "plus élevée pour « smoker = 1 »" in page_text(strong.astype({"smoker": int}), target="y")
+    assert "|est plus élevée pour 1 que pour 0|" in page_text(strong.astype({"smoker": int}), target="y")
     assert "smoker = 1| 6 (2,0 %)" in page_text(table, target="y")
 
 
@@ -246,3 +215,30 @@ def test_a_large_table_is_tested_on_a_sample_that_keeps_the_rarer_class(monkeypa
 def test_subgroups_that_are_bands_go_by_value(bands):
     table = patients().assign(band=np.resize(bands[::-1], 300))
     assert list(results_of(table, target="y", features=["age"], by=["band"])["validation"]["by"]["band"]) == bands
+
+
+def test_gaps_of_nearly_one_class_get_a_term_and_invent_no_curve():
+    random = np.random.default_rng(0)
+    x, y = random.normal(50, 10, 1000), random.random(1000) < 0.3
+    x[:400], y[:400] = np.nan, np.arange(400) < 4
+    model = results_of(pd.DataFrame({"x": x, "y": y}), target="y")["model"]
+    assert (list(model["equation"]), model["variables"]["x"]["p_value"] > 0.05) == (
+        ["(Intercept)", "x", "x=(missing)"],
+        True,
+    )
+
+
+def test_a_stray_code_counts_as_the_fifth_highest_value():
+    table = patients()
+    highest = table["age"].idxmax()
+    stray = table.assign(age=table["age"].mask(table.index == highest, 999))
+    equations = [results_of(each, target="y")["model"]["equation"] for each in (table, stray)]
+    assert equations[0] == pytest.approx(equations[1])
+
+
+def test_a_default_evaluation_does_not_import_statsmodels():
+    patients().to_csv("t.csv", index=False)
+    program = (
+        "import reportgen, sys; reportgen.analyse('t.csv', target='y').html(); print('statsmodels' in sys.modules)"
+    )
+    assert output_of([sys.executable, "-c", program]) == "False\n"

@@ -162,3 +162,10 @@ def test_youdens_point_is_a_step_of_the_curve_or_a_stored_threshold(seed):
     positives, negatives, best = found["positives"], found["rows"] - found["positives"], found["youden"]
     flagged = round(best["sensitivity"] * positives + (1 - best["specificity"]) * negatives)
     assert not [cut for cut in found["thresholds"] if 0 < abs(cut["tp"] + cut["fp"] - flagged) < 5]
+
+
+def test_the_development_rows_are_withheld_with_the_test_rows_that_would_follow_from_them():
+    test = patients(60, 1).assign(age=lambda t: t["age"].where(t.index < 3))
+    age = results_of(patients(), target="y", test=test)["data"]["variables"]["age"]
+    assert age["overall"]["mean"] is not None
+    assert (age["test"]["mean"], age["development"]["mean"], age["development"]["median"]) == (None, None, None)

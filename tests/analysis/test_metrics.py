@@ -8,13 +8,21 @@ from support import notices, predictions, refusal, results_of
 from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import PrecisionRecall, Roc, Youden, precision_recall_curve, roc_curve, youden
-from reportgen.analysis.metrics.delong import AucDifference, auc_difference, auc_interval
+from reportgen.analysis.metrics.delong import Auc, compare_aucs
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.summary import metrics_at, metrics_from_counts
 from reportgen.analysis.people import People
 
 approx = pytest.approx
+
+
+def auc_interval(ranking):
+    return Auc.of(ranking).interval
+
+
+def auc_difference(first, second):
+    return compare_aucs(Auc.of(first), Auc.of(second))
 
 
 def ranked(truth, scores):
@@ -67,9 +75,8 @@ def test_scores_that_gain_nothing_have_no_youden_threshold(truth, scores):
     assert youden(ranked(truth, scores), ranked(truth, scores)) == Youden()
 
 
-def test_placements_are_the_share_of_the_other_class_on_the_right_side():
-    of_negatives, of_positives = ranked([1, 0, 1, 0], [3, 2, 2, 1]).placements
-    assert (of_negatives.tolist(), of_positives.tolist()) == ([0.75, 1], [1, 0.75])
+def test_a_row_wins_against_the_rows_of_the_other_class_that_lie_on_the_right_side():
+    assert ranked([1, 0, 1, 0], [3, 2, 2, 1]).wins.tolist() == [2, 1.5, 1.5, 2]
 
 
 def test_what_cannot_be_computed_is_undefined():
@@ -81,7 +88,7 @@ def test_what_cannot_be_computed_is_undefined():
     one_class = ranked([0, 0], [0.1, 0.3])
     found = metrics_at(one_class, 0.5, "probability")
     assert (found.brier, found.scaled_brier, found.average_precision) == (approx(0.05), None, None)
-    assert roc_curve(one_class, np.arange(3)) == Roc(None, None, [], [])
+    assert roc_curve(one_class, np.arange(3), None) == Roc(None, None, [], [])
 
 
 def test_net_benefit_worked_by_hand():
@@ -104,7 +111,7 @@ def test_one_row_or_one_group_in_a_class_gives_no_interval():
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 1, 0])))
     assert auc_interval(Ranking(truth[:3], score[:3])) is None
     assert auc_interval(Ranking(truth, score, groups=np.array([0, 1, 2, 1]))) is None
-    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], score[[0, 3, 2]])) == AucDifference(-0.5)
+    assert auc_difference(Ranking(truth[:3], score[:3]), Ranking(truth[:3], score[[0, 3, 2]])) == (-0.5, None, None)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +150,7 @@ def test_groups_never_narrow_an_interval(seed):
             found.metrics.precision_ci,
         )
         difference = auc_difference(ranking, Ranking(truth < score, score.round(1), groups))
-        widths.append(np.diff([*intervals, difference.interval]))
+        widths.append(np.diff([*intervals, difference[1]]))
     assert (widths[1] >= widths[0] - 1e-12).all()
 
 
@@ -204,7 +211,7 @@ def test_a_long_curve_is_thinned_but_its_statistics_are_not():
 def test_the_curve_is_never_turned_round_and_equal_rankings_give_p_of_one():
     truth, score = tied_scores(0)
     assert Ranking(truth, -score).auc == approx(1 - Ranking(truth, score).auc)
-    assert auc_difference(Ranking(truth, score), Ranking(truth, 3 * score)).p_value == 1
+    assert auc_difference(Ranking(truth, score), Ranking(truth, 3 * score))[2] == 1
 
 
 def test_a_marker_gets_a_matrix_only_at_an_explicit_threshold():

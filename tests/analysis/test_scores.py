@@ -37,7 +37,7 @@ def test_a_declared_direction_or_kind_holds():
     found = scores_of("albumin", "marker", "forest", columns=columns)
     assert [each["roc"]["auc"] < 0.5 for each in found["scores"].values()] == [True, True, False]
     assert (found["scores"]["forest"]["calibration"], notices(found, "markers_turned")) == (None, [])
-    assert "probability" in refusal(TABLE, target="y", scores=["age"], columns={"age": {"kind": "probability"}})
+    assert "lie from 0 to 1" in refusal(TABLE, target="y", scores=["age"], columns={"age": {"kind": "probability"}})
     assert "from 0 to 1" in refusal(TABLE, target="y", scores=["forest"], columns={"forest": {"threshold": 2}})
 
 

@@ -40,12 +40,16 @@ def test_a_right_verdict_is_usual(truth, verdict, least):
     assert rate("RIGHT", truth, verdict) >= least
 
 
+def test_a_useless_marker_is_seldom_said_to_add_something():
+    assert rate("WRONG", "The same, 5 predictors, 3,000 rows", "adds something", tables=60) <= 0.1
+
+
 def test_the_out_of_fold_auc_is_near_the_truth():
-    model = SIMULATION["AUC_SETTINGS"][0]
-    _, _, error, covered = SIMULATION["measure_auc_error"](model, tables=40, population=20_000)
+    _, model = SIMULATION["INTERVALS"][0]
+    _, _, error, holds_auc, _ = SIMULATION["measure_intervals"](model, tables=40)
     # Hanley and McNeil's standard error is 0.033 for these 250 rows, and 0.074 for the 50 of one holdout.
     assert error <= 0.048
-    assert covered >= 0.8
+    assert holds_auc >= 0.85
 
 
 def test_the_manual_gives_a_rate_for_every_line():

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from support import flat, patients, predictions, results_of, rscript
 
-MODEL = {"features": ["age", "dose", "ward"], "columns": {"age": {"unit": 10}}, "straight": True}
+PLAIN = {"straight": True, "no_penalty": True, "sampling": "simple", "repeats": 1}
+MODEL = {"features": ["age", "dose", "ward"], "columns": {"age": {"unit": 10}}} | PLAIN
 SCORES = {"scores": ["forest", "boosting", "marker"]}
 
 

@@ -14,16 +14,17 @@ from reportgen.analysis.findings.warnings import benefit_cautions
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.covariance import Covariance
 from reportgen.analysis.metrics.curves import Roc
-from reportgen.analysis.metrics.delong import auc_interval
+from reportgen.analysis.metrics.delong import Auc, FoldRankings
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, recalibrate
 from reportgen.analysis.metrics.summary import metrics_at, metrics_from_counts
 from reportgen.analysis.metrics.uncertainty import StandardError
-from reportgen.analysis.models.logistic import Coefficient
-from reportgen.analysis.verdicts import judge
-from reportgen.analysis.verdicts.discrimination import beats_chance, chance_std_error
-from reportgen.analysis.verdicts.reliability import CalibrationChecks, check_level, check_slope, has_enough_events
+from reportgen.analysis.models.inference import Coefficient
+from reportgen.analysis.verdicts import heterogeneity, judge
+from reportgen.analysis.verdicts.discrimination import beats_chance
+from reportgen.analysis.verdicts.heterogeneity import Estimate, find_outliers, rank_levels
+from reportgen.analysis.verdicts.reliability import CalibrationChecks, check_line, has_enough_events
 from reportgen.analysis.verdicts.usefulness import find_useful_range, leading_rates
 
 approx = pytest.approx
@@ -42,7 +43,7 @@ def without_luck(risks):
 
 def judged(truth, scores, columns=(), groups=None):
     ranking = Ranking(truth, scores, groups)
-    return judge(ranking, "probability", recalibrate(ranking), columns)
+    return judge(ranking, Auc.of(ranking), "probability", recalibrate(ranking), columns)
 
 
 @pytest.mark.parametrize(
@@ -100,27 +101,38 @@ def test_the_aucs_error_under_chance_is_that_of_mann_and_whitney():
     ranking = counted((1, 30, 10), (2, 20, 15), (3, 5, 10))
     sides = ranking.row_scores[ranking.truth], ranking.row_scores[~ranking.truth]
     z = norm.isf(mannwhitneyu(*sides, use_continuity=False, alternative="greater").pvalue)
-    assert (ranking.auc - 0.5) / chance_std_error(ranking) == approx(z)
+    assert (ranking.auc - 0.5) / Auc.of(ranking).error_by_chance == approx(z)
 
 
 def test_a_few_positives_that_score_high_by_luck_do_not_beat_chance():
     lucky = Ranking(np.isin(np.arange(100), [70, 71, 72]), np.arange(100.0))
-    assert auc_interval(lucky)[0] > 0.6
-    assert not beats_chance(lucky)
-    assert not beats_chance(counted((1, 2, 0), (2, 0, 2)))
-    assert beats_chance(counted((1, 5, 0), (2, 0, 5)))
+    assert Auc.of(lucky).interval[0] > 0.6
+    assert not beats_chance(Auc.of(lucky))
+    assert not beats_chance(Auc.of(counted((1, 2, 0), (2, 0, 2))))
+    assert beats_chance(Auc.of(counted((1, 5, 0), (2, 0, 5))))
 
 
 def test_copies_of_a_few_people_do_not_make_a_perfect_auc_beat_chance():
     copies = counted((1, 20, 0), (2, 0, 20))
-    assert not beats_chance(Ranking(copies.truth, copies.row_scores, np.arange(40) // 10))
+    assert not beats_chance(Auc.of(Ranking(copies.truth, copies.row_scores, np.arange(40) // 10)))
 
 
-@pytest.mark.parametrize(("right", "expected"), [(56, (False, False)), (58, (True, False)), (59, (True, True))])
+@pytest.mark.parametrize(("right", "expected"), [(56, (False, False)), (59, (True, False)), (60, (True, True))])
 def test_out_of_fold_an_auc_needs_a_wider_margin(right, expected):
-    # The standard error is 0.0354, so the margins are 0.069 and 0.082.
+    # The standard error is 0.0354, so the margin is 0.069, and 0.098 if the variance is doubled.
     ranking = counted((0, right, 100 - right), (1, 100 - right, right))
-    assert (beats_chance(ranking), beats_chance(ranking, out_of_fold=True)) == expected
+    folds = FoldRankings([(np.arange(200), ranking)], widening=2)
+    assert (beats_chance(Auc.of(ranking)), beats_chance(Auc.of(ranking, folds))) == expected
+
+
+def test_out_of_fold_only_rows_that_one_model_scored_are_compared():
+    # Each fold ranks its own rows rightly, but the second model gives higher scores than the first.
+    truth, scores = np.array([0, 1, 1, 0, 0, 1], dtype=bool), np.array([1.0, 2, 3, 4, 5, 6])
+    folds = FoldRankings([(rows, Ranking(truth[rows], scores[rows])) for rows in (np.arange(3), np.arange(3, 6))])
+    ranking = Ranking(truth, scores)
+    assert (Auc.of(ranking).value, Auc.of(ranking, folds).value) == (approx(5 / 9), 1)
+    level = rank_levels(ranking, Subgroups("site", ("a", "b"), np.array([0, 0, 1, 0, 1, 0])), folds)["a"]
+    assert (level.ranking.auc, level.auc.value) == (0.75, 1)
 
 
 def correction(*params, error):
@@ -137,17 +149,17 @@ def correction(*params, error):
         (0.91, 0.01, "slight"),
         (1.09, 0.01, "slight"),
         (0.8, 0.1, "doubtful"),
-        (0.72, 0.1, "doubtful"),
-        (0.71, 0.1, "too_extreme"),
+        (0.76, 0.1, "doubtful"),  # R: qnorm(1 - 0.015 / 2) is 2.43
+        (0.75, 0.1, "too_extreme"),
         (1.11, 0.01, "too_timid"),
         (-0.1, 0.1, "too_extreme"),
         (-1, 0.1, "backwards"),
     ],
 )
 def test_the_slope(slope, error, expected):
-    line = correction(0, slope - 1, error=error)
-    assert check_slope(line, 0, out_of_fold=False) == expected
-    assert check_slope(line, 0, out_of_fold=True) == expected.replace("backwards", "too_extreme")
+    alone = SimpleNamespace(line=correction(0, slope - 1, error=error), shift=None)
+    assert check_line(alone, 0, out_of_fold=False) == (expected, "unknown")
+    assert check_line(alone, 0, out_of_fold=True) == (expected.replace("backwards", "too_extreme"), "no_evidence")
 
 
 @pytest.mark.parametrize(
@@ -157,14 +169,19 @@ def test_the_slope(slope, error, expected):
         (0.2, 0.16, "imprecise"),
         (-0.2, 0.16, "imprecise"),
         (-0.1, 0.01, "slight"),
-        (0.25, 0.1, "doubtful"),
-        (0.26, 0.1, "too_low"),
+        (0.28, 0.1, "doubtful"),  # R: sqrt(qchisq(1 - 0.015, 2)) is 2.90
+        (0.29, 0.1, "too_low"),
         (-0.11, 0.01, "too_high"),
     ],
 )
 def test_the_level(intercept, error, expected):
-    assert check_level(correction(intercept, error=error), 0, out_of_fold=False) == expected
-    assert check_level(correction(intercept, error=error), 0, out_of_fold=True) == "no_evidence"
+    fits = SimpleNamespace(line=correction(0, 0, error=0.1), shift=correction(intercept, error=error))
+    assert check_line(fits, 0, out_of_fold=False) == ("consistent", expected)
+
+
+def test_a_level_and_a_slope_that_are_each_doubtful_are_together_a_fault():
+    fits = SimpleNamespace(line=correction(0, -0.22, error=0.1), shift=correction(0.22, error=0.1))
+    assert check_line(fits, 0, out_of_fold=False) == ("too_extreme", "too_low")  # R: 1 - pchisq(2 * 2.2^2, 2) is 0.008
 
 
 @pytest.mark.parametrize(
@@ -245,7 +262,7 @@ def test_the_useful_range_ends_where_the_predictive_values_intervals_do():
 def test_noise_has_no_useful_range_whatever_it_gains_by_luck():
     ranking = counted((0.1, 30, 0), (0.3, 0, 30), (0.4, 500, 500), (0.6, 30, 0), (0.9, 0, 30))
     assert find_useful_range(ranking)
-    assert judge(ranking, "probability", None).verdicts.useful is None
+    assert judge(ranking, Auc.of(ranking), "probability", None).verdicts.useful is None
 
 
 def test_the_running_rate_of_grouped_rows_is_that_of_the_rows_so_far():
@@ -286,11 +303,13 @@ def test_a_gain_that_is_not_shown_is_told_from_harm(threshold, expected):
 
 
 def test_only_a_chosen_threshold_is_warned_of_while_others_are_useful():
-    def warnings(*arguments):
-        return [each["harmful"] for each in benefit_cautions("s", evaluated_at(*arguments))]
+    def warnings(*arguments, is_chosen=True):
+        settings = SimpleNamespace(is_chosen=lambda *_: is_chosen)
+        return [each["harmful"] for each in benefit_cautions("s", evaluated_at(*arguments), settings)]
 
     assert [warnings(each) for each in (0.1, 0.15, 0.25, 0.4, 0.5)] == [[True], [False], [], [], []]
-    assert warnings(0.5, None) == [False]
+    assert warnings(0.1, is_chosen=False) == []
+    assert warnings(0.5, None, is_chosen=False) == [False]
 
 
 def in_centres(*risks_by_centre, groups=None):
@@ -341,3 +360,31 @@ def test_a_level_with_few_events_is_not_compared():
     scores = np.tile(np.linspace(0.05, 0.6, 10), 101)
     column = Subgroups("centre", ("a", "b", "small"), np.arange(1010) // 500)
     assert judged(without_luck(scores), scores, [column]).departures == {"centre": {"a": [], "b": []}}
+
+
+def test_levels_are_tested_together_though_none_would_stand_out_alone():
+    # R: 1 - pchisq(16 * 1.5^2, 15) is 0.002, while each level is only 1.5 standard errors from the mean.
+    estimates = {str(level): Estimate(0.15 * (-1.0) ** level, 0.1) for level in range(16)}
+    assert find_outliers(estimates, 0.01, negligible=0.1)
+    assert not find_outliers(estimates, 0.001, negligible=0.1)
+
+
+@pytest.mark.parametrize(("distance", "unequal"), [(2.45, False), (2.55, True)])
+def test_the_tests_of_the_aucs_and_of_the_positives_share_one_error_rate(monkeypatch, distance, unequal):
+    # Two tests share 2.5 %. R: qnorm(1 - 0.0125 / 2) is 2.50, and qnorm(1 - 0.025 / 2) only 2.24.
+    apart = {"a": Estimate(0, 0.5**0.5), "b": Estimate(distance, 0.5**0.5)}
+    monkeypatch.setattr(heterogeneity, "estimate_aucs", lambda _: apart)
+    monkeypatch.setattr(heterogeneity, "estimate_excesses", lambda *_: dict.fromkeys("ab", Estimate(0.0, 1.0)))
+    found = heterogeneity.compare_levels({"site": {}}, None, (Subgroups("site", ("a", "b"), np.arange(2)),))
+    assert any(found["site"].values()) == unequal
+
+
+def test_the_useful_range_of_grouped_rows_is_that_of_their_people():
+    # The ten copies of each person count once. The two scores have people of unequal numbers, so groups that were not
+    # reversed with the rows would be cut in the wrong places.
+    people = counted((0.001, 95, 5), (0.999, 6, 56))
+    sizes = np.where(people.row_scores < 0.5, 10, 3)
+    rows = np.repeat(np.arange(162), sizes)
+    # R: binom.test(5, 100) ends at 0.1128, and binom.test(56, 62) starts at 0.8012.
+    assert find_useful_range(people) == (0.12, 0.8)
+    assert find_useful_range(Ranking(people.truth[rows], people.row_scores[rows], rows)) == (0.12, 0.8)

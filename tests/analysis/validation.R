@@ -32,6 +32,21 @@ area <- function(y, s, id) {
     value + c(-1, 1) * max(z * sqrt(var(curve)), critical(id) * clustered_se(wins_of(y, s), y, id))
   list(auc = value, auc_ci = pmin(pmax(bounds, 0), 1))
 }
+# Out of fold, only pairs of one fold count. A row's share of the error is the sum of its pairs' departures from the AUC.
+area_in_folds <- function(y, s, id, fold, widening) {
+  pairs <- lapply(split(seq_along(y), fold), function(i) wins_of(y[i], s[i]))
+  count <- sum(lengths(pairs)); value <- sum(sapply(pairs, sum)) / count
+  share <- unsplit(Map(function(wins, truth) {
+    replace(replace(0 * truth, truth == 1, rowSums(wins - value)), truth == 0, colSums(wins - value)) / count
+  }, pairs, split(y, fold)), fold)
+  margin <- z * sqrt(sum(tapply(share, y, function(each) sum(each^2) * length(each) / (length(each) - 1))))
+  if (!is.null(id)) {
+    sums <- tapply(share, list(id, y), sum); inflation <- function(k) k / (k - 1)
+    variance <- sum(inflation(colSums(!is.na(sums))) * colSums(sums^2, na.rm = TRUE)) + 2 * inflation(nrow(sums)) * sum(sums[, 1] * sums[, 2], na.rm = TRUE)
+    margin <- max(margin, critical(id) * sqrt(variance))
+  }
+  list(auc = value, auc_ci = pmin(pmax(value + c(-1, 1) * margin * sqrt(widening), 0), 1))
+}
 rate_ci <- function(hit, id) {
   if (is.null(id)) return(as.vector(binom.test(sum(hit), length(hit))$conf.int))
   p <- mean(hit)
@@ -52,7 +67,8 @@ useful_range <- function(y, p) {
   range(grid[shown & run == run[which.max(ifelse(shown, gain, -Inf))]])
 }
 
-judge <- function(y, p, id, site, threshold, grid) {
+judge <- function(y, p, id, site, threshold, grid, fold = NULL, widening = 1) {
+  area_of <- function(i) if (is.null(fold)) area(y[i], p[i], id[i]) else area_in_folds(y[i], p[i], id[i], fold[i], widening)
   logit <- qlogis(p); up <- p > threshold
   slope <- last_term(glm(y ~ logit, binomial, control = tight), id)
   level <- last_term(glm(y ~ 1, binomial, offset = logit, control = tight), id)
@@ -62,7 +78,7 @@ judge <- function(y, p, id, site, threshold, grid) {
   at <- basis(qlogis(grid$curve))
   middle <- drop(at %*% coef(smooth)); margin <- margin_of(smooth, at, id)
   Filter(Negate(is.null), list(
-    rows = length(y), positives = sum(y), roc = area(y, p, id),
+    rows = length(y), positives = sum(y), roc = area_of(seq_along(y)),
     confusion = list(tp = sum(up & y), fp = sum(up & !y)),
     metrics = list(
       scaled_brier = 1 - mean((y - p)^2) / mean((y - mean(y))^2),
@@ -78,7 +94,7 @@ judge <- function(y, p, id, site, threshold, grid) {
       intercept = level[1], intercept_ci = level[-1],
       curve = list(knots = length(knots), observed = plogis(middle), low = plogis(middle - margin), high = plogis(middle + margin)))),
     by = list(site = lapply(split(seq_along(y), site), function(i) {
-      c(list(rows = length(i), positives = sum(y[i])), area(y[i], p[i], id[i]), ratio(y[i], p[i], id[i]))
+      c(list(rows = length(i), positives = sum(y[i])), area_of(i), ratio(y[i], p[i], id[i]))
     }))))
 }
 
@@ -88,7 +104,7 @@ of_model <- function(job, table) {
   fitted_on <- function(rows) glm(y ~ age + dose + ward, binomial, table[rows, ], control = tight)
   model <- fitted_on(!later)
   if (any(later)) {
-    judged <- table[later, ]
+    judged <- table[later, ]; fold <- NULL
     p <- predict(model, judged, type = "response")
   } else {
     judged <- table
@@ -102,6 +118,8 @@ of_model <- function(job, table) {
   wald <- function(i, V) pchisq(sum(beta[i] * solve(V[i, i], beta[i])), length(i), lower.tail = FALSE)
   joint <- function(i) list(p_value = max(wald(i, V), wald(i, vcov(model))))
   age_margin <- margin_of(model, diag(length(beta))[2, , drop = FALSE], table$id[!later])
+  by_chance <- 4 * max(1, sum(diag(solve(vcov(model), V))) / 5)  # the four terms, times the mean design effect
+  widening <- 1 + min(3, 2.5 * by_chance / (model$null.deviance - deviance(model)))
   profile <- function(v) list(median = median(v), quartiles = unname(quantile(v, c(.25, .75))))
   list(
     data = list(variables = list(
@@ -113,7 +131,7 @@ of_model <- function(job, table) {
       coefficients = setNames(Map(function(b, s) list(estimate = b, std_error = s), beta, se), terms),
       effects = list(age = list(odds_ratio = exp(10 * beta[[2]]), odds_ratio_ci = exp(10 * (beta[[2]] + c(-1, 1) * age_margin)))),
       variables = list(age = joint(2), dose = joint(3), ward = joint(4:5))),
-    validation = judge(judged$y, unname(p), judged$id, judged$site, job$threshold, job$grid))
+    validation = judge(judged$y, unname(p), judged$id, judged$site, job$threshold, job$grid, fold, widening))
 }
 
 of_scores <- function(job, table) {

@@ -7,13 +7,14 @@ import re
 import unicodedata
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from oversized import write_oversized_section
 from pypdf import PdfReader
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
-from support import awkward_patients, french, predictions, program, results_of, write
+from support import awkward_patients, cohort, french, plain, predictions, program, results_of, write
 
 import reportgen
 
@@ -279,7 +280,7 @@ def test_each_score_has_the_slider_and_a_marker_too(browser):
         browser.press(Keys.DOWN)
 
 
-@pytest.mark.parametrize(("edition", "precision"), [("lab", "0,000"), ("evaluation", "non défini")])
+@pytest.mark.parametrize(("edition", "precision"), [("lab", "0,000"), ("evaluation", "non définie")])
 def test_with_no_positive_prediction_only_the_lab_has_a_precision(browser, edition, precision):
     browser.visit(edition)
     browser.focus(".slider input")
@@ -330,3 +331,29 @@ def test_a_script_is_downloaded_whole_from_a_page_on_the_disk(browser, pages):
     script, saved = pages["lab"].with_name("tp.R").read_bytes(), browser.downloads / "tp.R"
     WebDriverWait(browser.driver, 10, 0.05).until(lambda _: saved.is_file() and saved.read_bytes() == script)
     assert browser.driver.current_url == pages["lab"].as_uri()
+
+
+def test_the_calculator_agrees_with_predict_by_keyboard_alone(browser):
+    report = reportgen.analyse(cohort(), target="y", threshold=0.3)
+    browser.visit(write("report.html", report.html()), PHONE)
+    assert "renseignez au moins un champ" in browser.find(".risk").text
+    new = cohort(200, 1).drop(columns="y")[:24:2].assign(smoker=lambda t: t["smoker"].astype(str).str.upper())
+    new.loc[4, "age"], new.loc[10, "dose"], new.loc[12, "ward"] = 600, 88, None
+    with pytest.warns(UserWarning, match="beyond|far from|pooled"):
+        expected = report.predict(new)
+    for index, row in new.replace("village.*", "(autres)", regex=True).iterrows():
+        browser.value("document.querySelector('.calculator form').reset()")
+        browser.focus(".calculator [name=age]")
+        browser.press("".join(("" if pd.isna(cell) else str(cell).replace(".", ",")) + Keys.TAB for cell in row))
+        exact = float(browser.find(".risk small:not([hidden]) .exact").text.replace(",", "."))
+        assert exact == pytest.approx(expected[index], rel=1e-5)
+        if 0.01 < exact < 0.99:
+            assert browser.find(".risk output").text.split() == [french(100 * expected[index], 1), "%"]
+        assert ("au-dessus du seuil de 0,3" in plain(browser.find(".risk").text)) == (expected[index] > 0.3)
+        if index in (4, 10):
+            assert "vérifiez l’unité" in browser.find(".calculator form").text
+    address = browser.driver.current_url
+    browser.focus(".calculator [name=age]")
+    browser.press("ans" + Keys.ENTER)
+    assert (browser.find(".risk output").text, browser.driver.current_url) == ("", address)
+    assert "Ce n’est pas un nombre" in browser.find(".calculator form").text

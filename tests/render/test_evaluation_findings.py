@@ -130,7 +130,6 @@ def test_a_fitted_model_is_never_said_to_rank_backwards(options):
     text = said(fitted(**options), "summary", ranked("validation", 0.3, (0.2, 0.4)))
     assert "Son AUC, de 0,300, ne dépasse pas celle du hasard" in text
     assert "envers" not in text
-    assert ("l’intervalle de l’AUC est approximatif" in text) == (not options)
 
 
 def calibrated(path, **outcomes):
@@ -165,8 +164,8 @@ def faulty(sentence, cell):
         ({"level": "imprecise"}, "est compatible avec 0, mais aussi avec un écart important", UNSURE),
         ({"shape": "imprecise"}, "La bande de la courbe lissée laisse place à un écart important", UNSURE),
         ({"shape": "unknown"}, "ne permettent pas de vérifier si la courbe s’infléchit", UNSURE),
-        ({"slope": "doubtful"}, "de 1 au niveau de 5 %, mais pas à celui de 0,5 %", doubtful("sont trop tranchées")),
-        ({"level": "doubtful"}, "de 0 au niveau de 5 %, mais pas à celui de 1 %", doubtful("sont trop basses")),
+        ({"slope": "doubtful"}, "de 1, mais trop peu nettement", doubtful("sont trop tranchées")),
+        ({"level": "doubtful"}, "de 0, mais trop peu nettement", doubtful("sont trop basses")),
         ({"shape": "doubtful"}, "semble s’infléchir", doubtful("s’écartent des fréquences")),
         ({"shape": "small_bend"}, "le lissage peut", ("C’est à confirmer : elles s’écartent un peu", "à confirmer")),
         ({"slope": "unknown"}, "La pente et son incertitude ne sont pas estimables", UNKNOWN),
@@ -321,7 +320,7 @@ def test_a_rare_outcome_is_read_near_its_prevalence():
     assert "Le seuil par défaut, 0,5, reconnaît moins de la moitié des positifs" in text
     assert not re.search(r"\b(0,0|100,0|99,\d) %", text)
     # Nothing is flagged at 0.5, so no share of alerts is right or wrong.
-    assert "|> 0,5|0,0 %|100,0 %|non défini|0|30|0,00000|" in said(score(RARE), "thresholds")
+    assert "|> 0,5|0,0 %|100,0 %|non définie|0|30|0,00000|" in said(score(RARE), "thresholds")
 
 
 @pytest.mark.parametrize(
@@ -376,8 +375,12 @@ def test_a_marker_speaks_from_youdens_threshold_and_its_own_direction():
     high, low = said(score(MARKER), "summary"), said(score(LOW_MARKER), "summary")
     assert "Non, c’est un marqueur" in high
     assert score(MARKER).document.findings.only.threshold is None
-    assert re.search(r"positif si > 1\d\) donne une sensibilité de 83,3 % et une spécificité de 60,0 %", high)
-    assert re.search(r"positif si < (2\d|30)\) donne une sensibilité de 83,3 % et une spécificité de 60,0 %", low)
+    assert re.search(
+        r"strictement supérieure à 1\d\) donne une sensibilité de 83,3 % et une spécificité de 60,0 %", high
+    )
+    assert re.search(
+        r"strictement inférieure à (2\d|30)\) donne une sensibilité de 83,3 % et une spécificité de 60,0 %", low
+    )
     assert "valeurs basses" not in high
     assert "Marqueur retourné. Pour « s », ce sont les valeurs basses" in low
     assert "seuil de 25 ? À ce seuil, le score détecte 30 positifs" in said(score(MARKER, threshold=25), "summary")

@@ -11,7 +11,7 @@ from reportgen.analysis.crossval import Estimates, SeedStudy, Spread
 from reportgen.analysis.evaluation import Cut
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.summary import metrics_from_counts
-from reportgen.analysis.models.logistic import Coefficient
+from reportgen.analysis.models.inference import Coefficient
 from reportgen.build import analyse
 from reportgen.config.project import settings_for
 from reportgen.notices.model import AliasedInFolds, SeparationInFolds

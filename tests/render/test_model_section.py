@@ -1,5 +1,6 @@
 """An evaluation's sections on the data and on the model: each conclusion in words, and each number in its place."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -10,7 +11,7 @@ from support import patients
 
 from reportgen.analysis.findings.model import model_findings
 from reportgen.analysis.models.final import Effect
-from reportgen.analysis.models.logistic import Coefficient
+from reportgen.analysis.models.inference import Coefficient
 from reportgen.notices.model import Aliased, Separation, SeparationInFolds
 
 
@@ -31,31 +32,38 @@ def with_tests(**variables):
 
 
 @pytest.mark.parametrize(
-    ("tests", "sentences"),
+    ("tests", "row"),
     [
-        (
-            with_tests(age=(1, 0.01), dose=(-1, 0.049), ward=(1, 0.01), sex=(1, 0.01)),
-            "|Dans ce modèle, la probabilité de « y = 1 » augmente avec « age » ; elle diminue avec « dose ». "
-            "Par rapport à la modalité de référence, elle est plus élevée pour « sex = m ». "
-            "Elle varie selon « ward » : elle est la plus basse pour « cardio » et la plus élevée pour « Urgences ». "
-            "Une association",
-        ),
-        (
-            with_tests(age=(1, 0.05), dose=(-1, None), ward=(1, 0.3), sex=(-1, 0.01)),
-            "|Par rapport à la modalité de référence, la probabilité de « y = 1 » est plus basse pour "
-            "« sex = m ». Les autres variables étant fixées, l’association n’est pas significative au niveau de 5 % "
-            "pour « age » et « ward », ce qui",
-        ),
-        (
-            with_tests(age=(1, None), dose=(1, None), ward=(-9, 0.01), sex=(1, None)),
-            "|Dans ce modèle, la probabilité de « y = 1 » varie selon « ward » : elle est la plus basse pour "
-            "« Urgences » et la plus élevée pour « Gériatrie ». Une association",
-        ),
-        (with_tests(age=(1, 0.5), dose=(1, None), ward=(1, None), sex=(1, None)), "l’absence de lien.|"),
+        (with_tests(age=(1, 0.01)), "augmente avec la valeur"),
+        (with_tests(age=(-1, 0.049)), "diminue quand la valeur augmente"),
+        (with_tests(age=(1, 0.05)), "n’a pas de lien démontré avec la valeur"),
+        (with_tests(age=(1, None)), "a un lien qui ne peut pas être testé"),
+        (with_tests(sex=(-1, 0.01)), "est la plus basse pour « m », la plus élevée pour « f »"),
+        (with_tests(ward=(1, 0.01)), "est la plus basse pour « cardio », la plus élevée pour « Urgences »"),
+        (with_tests(ward=(-9, 0.01)), "est la plus basse pour « Urgences », la plus élevée pour « Gériatrie »"),
     ],
 )
-def test_associations_follow_each_variables_one_test(tests, sentences):
-    assert sentences in said(fitted(), "model", tests)
+def test_a_direction_follows_the_variables_one_test(tests, row):
+    name = list(tests)[1].split(".")[2]
+    assert f"|{name}|100|{row}|" in said(fitted(), "model", tests | {f"model.variables.{name}.importance": 9})
+
+
+def test_variables_are_ranked_by_the_spread_of_their_share_of_the_log_odds():
+    equation, table = fitted().results.model.equation, patients()
+    ward = sum(equation[f"ward={level}"] * (table["ward"] == level) for level in ("Urgences", "cardio"))
+    age = table["age"].clip(*np.sort(table["age"])[[4, -5]]) * equation["age"]
+    weights = re.findall(r"\|(\w+)\|(\d+)\|[^|\d]{12}", said(fitted(), "model"))
+    assert (weights[0], weights[-1][0]) == (("age", "100"), "sex")
+    assert int(dict(weights)["ward"]) == round(100 * ward.std() / age.std())
+
+
+def test_gaps_that_go_together_are_named_together_and_say_against_what():
+    table = patients(900)
+    is_missing = (table["y"] == 1) & (table.index % 2 == 0) | (table.index % 10 == 0)
+    table = table.assign(ph=(table.index % 11).where(~is_missing), co2=(table.index % 13).where(~is_missing))
+    text = said(built(table, features=["age", "ph", "co2"]), "model")
+    assert "est plus élevée quand « ph » et « co2 » manquent ensemble|" in text
+    assert f"|manquante (avec « co2 ») contre la médiane ({table['ph'].median():g})|" in text
 
 
 def test_the_models_table_and_equation():
@@ -63,13 +71,14 @@ def test_the_models_table_and_equation():
     effects = {term: Effect(1, 0.5, (0.25, 1.5)) for term in estimates} | {"age": Effect(10, 1.65, (1.2, 2.25))}
     changes = with_tests(age=(0, 0.002), dose=(0, None), ward=(0, 0.03)) | {"model.effects": effects}
     changes["model.coefficients"] = {term: Coefficient(value, 0.1) for term, value in estimates.items()}
+    changes["model.equation"] = estimates
     changes = {path: new for path, new in changes.items() if not path.endswith(".estimate")}
     text = said(fitted(), "model", changes)
-    assert "|age|+10|1,65|[1,20 ; 2,25]|0,002|dose||terme retiré||non défini|" in text
+    assert "|age|+10|1,65|[1,20 ; 2,25]|0,002|dose||terme retiré||non définie|" in text
     assert "|ward|toutes les modalités|||0,030|ward|Urgences contre Gériatrie|0,50|[0,25 ; 1,50]||ward|cardio" in text
     assert (
-        "z = −2,00000 + 0,0500000 × age − 1,25000 × [ward = Urgences] + 0,500000 × [ward = cardio] "
-        "+ 0,333333 × [sex = m]|"
+        "z = −2,000000 + 0,05000000 × age − 1,250000 × [ward = Urgences] + 0,5000000 × [ward = cardio] "
+        "+ 0,3333333 × [sex = m]|"
     ) in text
 
 
@@ -82,11 +91,15 @@ def test_the_equation_explains_its_brackets_only_if_it_has_some():
 def test_odds_ratios_are_plotted_for_up_to_sixty_terms(terms, is_plotted):
     effects = {f"x{rank}": Effect(1, 2, (1, 4)) for rank in range(terms)}
     results = changed(fitted().results, "model.effects", effects | {"separated": Effect(1, None, None)})
-    assert model_findings(results).plotted_terms == (list(effects) if is_plotted else [])
+    assert model_findings(results, fitted().dataset.variables).plotted_terms == (list(effects) if is_plotted else [])
 
 
 def test_a_separated_model_has_no_equation():
-    changes = {"model.coefficients.age": Coefficient(), "model.effects.age": Effect(1, None, None)}
+    changes = {
+        "model.coefficients.age": Coefficient(),
+        "model.effects.age": Effect(1, None, None),
+        "model.equation": None,
+    }
     text = said(fitted(), "model", changes)
     assert "|age|+1|non défini|non défini|" in text
     assert "L’équation du modèle n’est pas donnée" in text

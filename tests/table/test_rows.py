@@ -98,14 +98,14 @@ def test_rare_levels_are_pooled_in_the_evaluation_edition_alone():
     assert levels_of(dataset_of(table, edition="lab"))["x"] == ("a", "b", "c", "d", "z")
 
 
-def test_the_reference_is_the_declared_one_else_the_first_with_both_classes():
+def test_the_reference_is_the_declared_one_else_the_first_and_without_a_penalty_has_both_classes():
     table = patients().assign(x=["a"] * 6 + cycle("b", "c")[6:])
     table.loc[:5, "y"] = 1
-    assert levels_of(dataset_of(table))["x"] == ("b", "a", "c")
-    assert levels_of(dataset_of(table, edition="lab"))["x"] == ("a", "b", "c")
+    assert levels_of(dataset_of(table, no_penalty=True))["x"] == ("b", "a", "c")
+    assert levels_of(dataset_of(table, edition="lab"))["x"] == levels_of(dataset_of(table))["x"] == ("a", "b", "c")
     for edition in ("lab", "evaluation"):
         assert levels_of(dataset_of(table, edition=edition, columns={"x": {"reference": "C"}}))["x"] == ("c", "a", "b")
-    passed_over = dataset_of(table, columns={"x": {"reference": "a"}})
+    passed_over = dataset_of(table, no_penalty=True, columns={"x": {"reference": "a"}})
     assert told(passed_over, "reference_passed_over") == [{"column": "x", "reference": "b"}]
 
 
@@ -113,9 +113,15 @@ def test_subgroups_are_levels_and_drop_no_row():
     table = patients().assign(stage=[np.nan, 7, *cycle(10, 2)[2:-8], 7, 7, 8, 8, *[np.nan] * 4])
     dataset = dataset_of(table, features="age,ward", by="stage,WARD")
     stage, ward = dataset.subgroups
-    assert (len(dataset.truth), stage.levels, list(stage.codes[:4])) == (300, ("2", "10", "(other)"), [-1, 2, 1, 0])
+    assert (stage.levels, list(stage.codes[:4])) == (("2", "10", "(missing)", "(other)"), [2, 3, 1, 0])
+    assert len(dataset.truth) == 300
     assert [ward.levels[code] for code in ward.codes] == list(table["ward"])
     assert "ward" in levels_of(dataset_of(table, by="ward"))
+
+
+def test_a_subgroups_number_gets_a_slope_only_if_it_is_named_as_a_predictor():
+    assert levels_of(dataset_of(patients(), by="dose"))["dose"] == ("0", "1", "2", "3")
+    assert not levels_of(dataset_of(patients(), by="dose", features="dose")).get("dose")
 
 
 def test_subgroups_come_from_the_test_rows():
@@ -128,7 +134,7 @@ def test_subgroups_come_from_the_test_rows():
     ("values", "message"), [(ROWS % 31, "limit of 30 subgroups"), (ROWS / 7, "no value on 5 or more")]
 )
 def test_too_many_subgroups(values, message):
-    assert message in stop(patients().assign(x=values), by="x")
+    assert message in stop(patients().assign(x=values), by="x", features="age")
 
 
 @pytest.mark.parametrize("options", [{}, {"features": "age"}, {"scores": "age"}, {"exclude": "patient_id"}])

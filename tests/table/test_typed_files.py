@@ -25,12 +25,10 @@ from reportgen import limits
 from reportgen.config.settings import Settings
 from reportgen.errors import TableError
 from reportgen.table.columns.dates import DATE
-from reportgen.table.columns.kinds import Levels, Numbers
 from reportgen.table.formats import survey
 from reportgen.table.formats.labelled import SAS, apply_format
 from reportgen.table.formats.source import open_file, open_frame
 from reportgen.table.load import load
-from reportgen.table.new_rows import read_new_rows
 from reportgen.teaching.roster import read_roster
 
 
@@ -440,18 +438,6 @@ def test_a_polars_table_is_read_as_its_csv_is():
     hashes = [open_frame(each)[1].sha256 for each in (table, table.clone(), table.reverse())]
     assert hashes[0] == hashes[1] != hashes[2]
     assert "must be a path, a pandas or polars DataFrame or an Arrow table, not list" in stop([1, 2])
-
-
-def test_new_rows_are_read_like_the_model_s_columns():
-    like = [Numbers("dose", np.empty(0), "mg"), Levels("ward", np.empty(0, int), ["ORL"]), Numbers("age", np.empty(0))]
-    rows = pd.DataFrame({"age": [None, None], "Ward": ["orl", "Réa"], "dose": ["5 mg", None]})
-    for source in (rows, Path(saved(rows))):
-        dose, ward, age = read_new_rows(source, Settings(target="y"), like)
-        np.testing.assert_equal([dose.values, age.values], [[5, np.nan], [np.nan, np.nan]])
-        assert (ward.levels, list(ward.codes)) == (["ORL", "Réa"], [0, 1])
-    assert list(read_new_rows(rows[:1], Settings(target="y"), like)[0].values) == [5]
-    with pytest.raises(TableError, match="lacks 'dose'"):
-        read_new_rows(rows.drop(columns="dose"), Settings(target="y"), like)
 
 
 def test_an_integer_too_wide_for_arrow_refuses_nothing():

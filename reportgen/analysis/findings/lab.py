@@ -11,7 +11,7 @@ from reportgen.analysis.findings.significance import Chance, Effects, against_ch
 from reportgen.analysis.lesson import BOUNDARY_THRESHOLDS
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.models.fisher import Axis
-from reportgen.analysis.models.logistic import Coefficient
+from reportgen.analysis.models.inference import Coefficient
 from reportgen.analysis.results import Results
 
 DECIMALS = 3  # The text prints rates with this many, and must not call unequal two numbers that read alike.

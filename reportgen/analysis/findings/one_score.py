@@ -46,6 +46,10 @@ class ScoreFindings:
         return self.evaluation.kind
 
     @property
+    def discriminates(self) -> bool:
+        return self.discrimination in ("perfect", "good", "modest")
+
+    @property
     def threshold(self) -> float | None:
         return self.point.threshold if self.point else None
 

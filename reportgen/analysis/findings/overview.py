@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from reportgen.analysis.dataset import Variable
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.findings.best_score import BestScore, find_best_score
 from reportgen.analysis.findings.model import ModelFindings, model_findings
 from reportgen.analysis.findings.one_score import ScoreFindings, describe_score
 from reportgen.analysis.findings.thresholds import Origin, ReportedPoint, missed_class
 from reportgen.analysis.results import Results
+from reportgen.analysis.verdicts.heterogeneity import Departure
 
 
 @dataclass(frozen=True)
@@ -81,32 +83,33 @@ class EvaluationFindings:
         return 2 - math.floor(math.log10(first.positives / first.rows))
 
     @property
-    def uneven(self) -> list[str]:
-        """The columns whose subgroups fare differently, for one score at least."""
-        return [column for column in self.judged[0].by if any(each.by[column].is_unequal for each in self.judged)]
+    def uneven(self) -> dict[str, dict[Departure, list[str]]]:
+        """For each column whose subgroups fare differently, the levels that stand out, for one score at least."""
+        found: dict[str, dict[Departure, list[str]]] = {}
+        for each in self.judged:
+            for column, subgroups in each.by.items():
+                for way, levels in subgroups.standing_out.items() if subgroups.is_unequal else ():
+                    known = found.setdefault(column, {}).setdefault(way, [])
+                    known += [level for level in levels if level not in known]
+        return found
 
 
-def evaluation_findings(results: Results, threshold_given: bool = False) -> EvaluationFindings:
-    """Draw every conclusion from the results, which alone do not tell the default threshold from a chosen 0.5."""
+def evaluation_findings(results: Results, variables: tuple[Variable, ...]) -> EvaluationFindings:
     settings, validation, scores = results.settings, results.validation, results.scores or {}
     evaluations: list[tuple[str | None, Evaluation]] = [(None, validation)] if validation else [*scores.items()]
 
-    def is_chosen(column: str | None, evaluation: Evaluation) -> bool:
-        has_its_own = column is not None and settings.column(column).threshold is not None
-        return has_its_own or (threshold_given and evaluation.threshold == settings.threshold)
-
     # If the default threshold fails one score, all leave it together, so that they can still be compared.
-    missed_classes = (missed_class(each) for name, each in evaluations if not is_chosen(name, each))
+    missed_classes = (missed_class(each) for name, each in evaluations if not settings.is_chosen(each.threshold, name))
     missed = next(filter(None, missed_classes), None)
     otherwise: Origin = "prevalence" if missed else "default"
     aucs = {name: each.roc.auc for name, each in scores.items()}
     return EvaluationFindings(
         judged=[
-            describe_score(name, index, each, "chosen" if is_chosen(name, each) else otherwise)
+            describe_score(name, index, each, "chosen" if settings.is_chosen(each.threshold, name) else otherwise)
             for index, (name, each) in enumerate(evaluations)
         ],
         out_of_fold=validation is not None and validation.method == "cross_validation",
         missed_by_default=missed,
-        model=model_findings(results) if validation else None,
+        model=model_findings(results, variables) if validation else None,
         lead=find_best_score(aucs, results.score_comparisons) if results.score_comparisons else None,
     )

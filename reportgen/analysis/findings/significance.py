@@ -8,7 +8,7 @@ from reportgen.analysis.common import SIGNIFICANCE
 from reportgen.analysis.dataset import INTERCEPT
 from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.summary import Metrics
-from reportgen.analysis.models.logistic import Coefficient
+from reportgen.analysis.models.inference import Coefficient
 
 Chance = Literal["undefined", "unknown", "perfect", "inverse", "better", "backwards", "not_shown"]
 

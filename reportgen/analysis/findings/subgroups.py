@@ -16,7 +16,6 @@ class SubgroupFindings:
     is_unequal: bool
     is_compared: bool  # whether at least two levels could be compared
     not_compared: list[str]
-    rows_without_level: int
 
 
 def describe_subgroups(evaluation: Evaluation, column: str) -> SubgroupFindings:
@@ -34,5 +33,4 @@ def describe_subgroups(evaluation: Evaluation, column: str) -> SubgroupFindings:
         is_unequal=any(level.stands_out for level in levels.values()),
         is_compared=len(not_compared) < len(levels),
         not_compared=not_compared,
-        rows_without_level=evaluation.rows - sum(level.rows for level in levels.values()),
     )

@@ -45,7 +45,7 @@ class Calibration:
     observed_expected: float | None
     observed_expected_ci: Interval | None
     clipped: int  # the probabilities of exactly 0 or 1
-    left_out: int
+    left_out: int  # those among them that are wrong
     bins: list[Bin]
     curve: CalibrationCurve | None
 
@@ -119,7 +119,7 @@ def measure_calibration(
         *last_param(recalibration.shift),
         *observed_expected(ranking),
         clipped=int(np.count_nonzero((ranking.row_scores == 0) | (ranking.row_scores == 1))),
-        left_out=recalibration.left_out,
+        left_out=int(np.count_nonzero(ranking.row_scores == ~ranking.truth)),
         bins=make_bins(ranking, bin_ends),
         curve=read_curve(recalibration, curve_at),
     )

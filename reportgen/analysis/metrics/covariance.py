@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Floats, Ints
+from reportgen.analysis.likelihood import Optimum, logistic
 from reportgen.analysis.metrics.uncertainty import StandardError, count_degrees_of_freedom, count_groups
 
 
@@ -30,6 +31,11 @@ class Covariance:
         )
         return StandardError(math.sqrt(independent), math.sqrt(grouped), self.degrees_of_freedom)
 
+    @property
+    def design_effect(self) -> float:
+        """The mean factor by which the groups multiply the variance. It is 0 for independent rows."""
+        return float(np.trace(invert(self.independent) @ self.between_groups)) / len(self.independent)
+
     def wald_p_value(self, estimates: Floats) -> float:
         """The test that all the estimates are 0: βᵀ V⁻¹ β against the χ² law. R: `anova` of an `rms::lrm` fit.
 
@@ -45,12 +51,10 @@ class Covariance:
     def rao_scott_p_value(self, estimates: Floats) -> float:
         """Wald's test for independent rows, with its statistic divided by the design effect. Rao and Scott (1984).
 
-        The design effect is the mean factor by which the groups raise the variance. With few groups, the result is
-        read against Fisher's law.
+        With few groups, the result is read against Fisher's law.
         """
-        terms, precision = len(estimates), invert(self.independent)
-        statistic = max(float(estimates @ precision @ estimates), 0)
-        design_effect = float(np.trace(precision @ self.between_groups)) / terms
+        terms, design_effect = len(estimates), self.design_effect
+        statistic = max(float(estimates @ invert(self.independent) @ estimates), 0)
         if self.degrees_of_freedom == math.inf or design_effect <= 0:
             return float(scipy.special.chdtrc(terms, statistic / max(design_effect, 1)))
         grouped = scipy.special.fdtrc(terms, self.degrees_of_freedom, statistic / terms / design_effect)
@@ -64,16 +68,20 @@ def invert(covariance: Floats) -> Floats:
     return np.asarray(np.linalg.pinv(covariance / scales, hermitian=True) / scales)
 
 
-def allow_for_groups(covariance: Floats, design: Floats, residuals: Floats, groups: Ints) -> Covariance | None:
-    """Add the sandwich C · (Σ over groups of s sᵀ) · C, where s is a group's score and C the plain covariance.
+def estimate_covariance(optimum: Optimum, groups: Ints | None) -> Covariance | None:
+    """With groups, add the sandwich C · (Σ over groups of s sᵀ) · C, where s is a group's score and C the covariance.
 
     There is none with a single group, or with no more rows than estimates. Liang and Zeger (1986). It equals
     statsmodels' `cov_type="cluster"`, which takes ten times as long. R: `sandwich::vcovCL(type = "HC1")`.
     """
-    sizes, (rows, estimates) = np.bincount(groups), design.shape
+    covariance, likelihood = optimum.covariance, optimum.likelihood
+    if groups is None:
+        return Covariance(covariance, np.zeros_like(covariance))
+    sizes, (rows, estimates) = np.bincount(groups), likelihood.design.shape
     if (count := np.count_nonzero(sizes)) < 2 or rows <= estimates:
         return None
-    scores = np.array([np.bincount(groups, column * residuals) for column in design.T])
+    residuals = likelihood.truth - logistic(likelihood.log_odds(optimum.params))
+    scores = np.array([np.bincount(groups, column * residuals) for column in likelihood.design.T])
     small_sample_factor = count / (count - 1) * (rows - 1) / (rows - estimates)
     sandwich = small_sample_factor * covariance @ (scores @ scores.T) @ covariance
     return Covariance(covariance, sandwich, count_degrees_of_freedom(count_groups(sizes)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.analysis.common import Interval, Ints
-from reportgen.analysis.metrics.delong import auc_interval
+from reportgen.analysis.metrics.delong import Auc
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.steps import roundest
 
@@ -42,12 +42,12 @@ class Youden:
     precision: float | None = None
 
 
-def roc_curve(ranking: Ranking, points: Ints) -> Roc:
+def roc_curve(ranking: Ranking, points: Ints, auc: Auc | None) -> Roc:
     """The ROC curve at these steps of the ranking: sensitivity against 1 − specificity. R: `pROC::roc`."""
-    if ranking.auc is None:
+    if auc is None:
         return Roc(None, None, [], [])
     rates = ranking.fp[points] / ranking.negatives, ranking.tp[points] / ranking.positives
-    return Roc(ranking.auc, auc_interval(ranking), rates[0].tolist(), rates[1].tolist())
+    return Roc(auc.value, auc.interval, rates[0].tolist(), rates[1].tolist())
 
 
 def precision_recall_curve(ranking: Ranking, points: Ints) -> PrecisionRecall | None:

@@ -1,68 +1,117 @@
-"""The uncertainty of an AUC, and of the difference between two on the same rows.
+"""An AUC and its uncertainty, on given scores or within the folds of a cross-validation.
 
-A row's *placement* is the share of the other class that it is rightly ranked against. The AUC is the mean placement
-of either class, so its variance follows from theirs. DeLong, DeLong and Clarke-Pearson (1988).
+The AUC is the share of (positive, negative) pairs that are rightly ranked. Its variance follows from how much each row
+moves that share. DeLong, DeLong and Clarke-Pearson (1988).
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from reportgen.analysis.common import Floats, Interval
+from reportgen.analysis.common import Flags, Floats, Interval, Ints
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.uncertainty import StandardError, count_degrees_of_freedom, count_groups
 
 
 @dataclass(frozen=True)
-class AucDifference:
-    value: float | None = None
-    interval: Interval | None = None
-    p_value: float | None = None
+class FoldRankings:
+    """The rows of each fold, over all the repeats, and their ranking by the model that was fitted without them.
 
-
-def grouped_std_error(ranking: Ranking, independent: float, placements: tuple[Floats, Floats]) -> StandardError | None:
-    """The standard error of the mean placement on grouped rows, or None if a class lies in one group.
-
-    Placements are summed within each group, and groups that hold both classes add a covariance. Obuchowski (1997).
+    Each row helps to fit the models that score the others, which DeLong's variance ignores. It is multiplied by
+    `widening`.
     """
-    assert ranking.groups is not None
-    groups, sizes = ranking.groups, np.bincount(ranking.groups)
-    variance, deviations = 0.0, []
-    for values, members in zip(placements, (groups[~ranking.truth], groups[ranking.truth]), strict=True):
-        count = np.count_nonzero(np.bincount(members))
-        if count < 2:
+
+    folds: Sequence[tuple[Ints, Ranking]]
+    widening: float = 1
+
+    def among(self, members: Flags) -> "FoldRankings":
+        """The same for some of the rows, which are numbered anew."""
+        positions, folds = members.cumsum() - 1, []
+        for rows, ranking in self.folds:
+            inside = members[rows]
+            folds.append((positions[rows[inside]], Ranking(ranking.truth[inside], ranking.row_scores[inside])))
+        return FoldRankings(folds, self.widening)
+
+
+@dataclass(frozen=True)
+class Auc:
+    """An AUC, or the difference between two on the same rows. `deviations` has each row's share of its error."""
+
+    value: float
+    deviations: Floats
+    truth: Flags
+    groups: Ints | None
+    error_by_chance: float  # the standard error on independent rows, were the scores unrelated to the class
+    widening: float = 1
+
+    @classmethod
+    def of(cls, ranking: Ranking, within: FoldRankings | None = None) -> "Auc | None":
+        """Out of fold, only a positive and a negative that one model scored are compared.
+
+        The model that saw the fewest of some rows' positives is the one that must score them, so pairs from two folds
+        would pull the AUC down. They are used only if no fold holds both classes. Forman and Scholz (2010).
+        """
+        if ranking.auc is None:
             return None
-        deviation = np.bincount(members, values - values.mean(), len(sizes)) / len(values)
-        variance += float(count / (count - 1) * deviation @ deviation)
-        deviations.append(deviation)
-    count = np.count_nonzero(sizes)
-    covariance = float(count / (count - 1) * deviations[0] @ deviations[1])
-    grouped = math.sqrt(max(variance + 2 * covariance, 0))
-    return StandardError(independent, grouped, count_degrees_of_freedom(count_groups(sizes)))
+        folds = [(rows, each) for rows, each in (within.folds if within else ()) if each.auc is not None]
+        wins, pairs, by_chance, repeats = np.zeros(ranking.rows), np.zeros(ranking.rows), 0.0, 0.0
+        pooled: list[tuple[Any, Ranking]] = [(slice(None), ranking)]
+        for rows, each in folds or pooled:
+            wins[rows] += each.wins
+            pairs[rows] += np.where(each.truth, each.negatives, each.positives)
+            by_chance, repeats = by_chance + each.variance_by_chance, repeats + each.rows / ranking.rows
+        value, total = wins.sum() / pairs.sum(), pairs.sum() / 2  # Each pair is counted for both of its rows.
+        # The repeats hold the same rows, so they are not taken to lower the error.
+        error = math.sqrt(by_chance * max(repeats, 1)) / total
+        widening = within.widening if within else 1
+        return cls(float(value), (wins - value * pairs) / total, ranking.truth, ranking.groups, error, widening)
 
+    def minus(self, other: "Auc") -> "Auc":
+        """The paired difference. R: `pROC::roc.test`."""
+        widening = max(self.widening, other.widening)
+        return replace(
+            self, value=self.value - other.value, deviations=self.deviations - other.deviations, widening=widening
+        )
 
-def independent_std_error(ranking: Ranking, variances: tuple[float, float]) -> float:
-    """The standard error of the mean placement on independent rows, from each class's variance. R: `pROC::var`."""
-    return math.sqrt(variances[0] / ranking.negatives + variances[1] / ranking.positives)
+    @cached_property
+    def class_variances(self) -> list[float]:
+        """What the negatives, then the positives, add to the variance if the rows are independent. R: `pROC::var`."""
+        sides = (self.deviations.compress(side) for side in (~self.truth, self.truth))
+        return [self.widening * float(each @ each) * len(each) / max(len(each) - 1, 1) for each in sides]
 
+    @cached_property
+    def error(self) -> StandardError | None:
+        """There is none if a class has a single row, or lies in a single group.
 
-def auc_std_error(ranking: Ranking) -> StandardError | None:
-    """The AUC's standard error, or None if a class has a single row or a single group."""
-    if min(ranking.positives, ranking.negatives) < 2:
-        return None
-    independent = independent_std_error(ranking, ranking.placement_variances)
-    if ranking.groups is None:
-        return StandardError(independent)
-    return grouped_std_error(ranking, independent, ranking.placements)
+        Deviations are summed within each group, and groups that hold both classes add a covariance. Obuchowski (1997).
+        """
+        if not 1 < np.count_nonzero(self.truth) < len(self.truth) - 1:
+            return None
+        independent = math.sqrt(sum(self.class_variances))
+        if self.groups is None:
+            return StandardError(independent)
+        sizes, variance, sums = np.bincount(self.groups), 0.0, []
+        for side in (~self.truth, self.truth):
+            if (count := np.count_nonzero(np.bincount(self.groups[side]))) < 2:
+                return None
+            sums.append(np.bincount(self.groups[side], self.deviations[side], len(sizes)))
+            variance += float(count / (count - 1) * sums[-1] @ sums[-1])
+        count = np.count_nonzero(sizes)
+        variance += 2 * float(count / (count - 1) * sums[0] @ sums[1])
+        grouped = math.sqrt(self.widening * max(variance, 0))
+        return StandardError(independent, grouped, count_degrees_of_freedom(count_groups(sizes)))
 
-
-def auc_interval(ranking: Ranking) -> Interval | None:
-    """The AUC's 95 % interval, clipped to [0, 1]. R: `pROC::ci.auc`."""
-    if ranking.auc is None or (error := auc_std_error(ranking)) is None:
-        return None
-    low, high = error.interval(ranking.auc)
-    return max(low, 0.0), min(high, 1.0)
+    @property
+    def interval(self) -> Interval | None:
+        """The 95 % interval of an AUC, clipped to [0, 1]. R: `pROC::ci.auc`."""
+        if self.error is None:
+            return None
+        low, high = self.error.interval(self.value)
+        return max(low, 0.0), min(high, 1.0)
 
 
 def interval_or_none(interval: Interval | None) -> Interval | None:
@@ -70,18 +119,10 @@ def interval_or_none(interval: Interval | None) -> Interval | None:
     return interval if interval and interval[0] < interval[1] else None
 
 
-def auc_difference(first: Ranking, second: Ranking) -> AucDifference:
-    """The first AUC less the second, with the paired test. R: `pROC::roc.test`."""
-    if first.auc is None or second.auc is None:
-        return AucDifference()
-    value = first.auc - second.auc
-    if min(first.positives, first.negatives) < 2:
-        return AucDifference(value)
-    negatives, positives = (ours - theirs for ours, theirs in zip(first.placements, second.placements, strict=True))
-    independent = independent_std_error(first, (float(negatives.var(ddof=1)), float(positives.var(ddof=1))))
-    error = (
-        StandardError(independent)
-        if first.groups is None
-        else grouped_std_error(first, independent, (negatives, positives))
-    )
-    return AucDifference(value, error.interval(value), error.p_value(value)) if error else AucDifference(value)
+def compare_aucs(first: Auc | None, second: Auc | None) -> tuple[float | None, Interval | None, float | None]:
+    """The first AUC less the second, its interval, and the p-value of the paired test."""
+    if not (first and second):
+        return None, None, None
+    difference = first.minus(second)
+    value, error = difference.value, difference.error
+    return (value, error.interval(value), error.p_value(value)) if error else (value, None, None)

@@ -63,26 +63,22 @@ class Ranking:
         return ratio(int(np.diff(self.fp) @ (self.tp[1:] + self.tp[:-1])), 2 * self.positives * self.negatives)
 
     @property
-    def placements_by_score(self) -> tuple[Floats, Floats]:
-        """At each distinct score, the share of positives that outrank a negative, then of negatives that a positive
-        outranks. Ties count half. DeLong's variance rests on these *placements*."""
-        of_negatives = (self.tp[1:] + self.tp[:-1]) / (2 * self.positives)
-        of_positives = 1 - (self.fp[1:] + self.fp[:-1]) / (2 * self.negatives)
-        return of_negatives, of_positives
+    def wins(self) -> Floats:
+        """For each row, the number of rows of the other class that it is rightly ranked against. Ties count half."""
+        above_a_negative = (self.tp[1:] + self.tp[:-1]) / 2
+        below_a_positive = self.negatives - (self.fp[1:] + self.fp[:-1]) / 2
+        ties, wins = np.diff(self.flagged), np.empty(self.rows)
+        wins[self.order] = np.where(
+            self.truth[self.order], below_a_positive.repeat(ties), above_a_negative.repeat(ties)
+        )
+        return wins
 
-    @cached_property
-    def placement_variances(self) -> tuple[float, float]:
-        """The variance of the negatives' placements, then of the positives'. Each class must have two rows."""
-        variances = []
-        for placements, running_count in zip(self.placements_by_score, (self.fp, self.tp), strict=True):
-            deviations = placements - (self.auc or 0)
-            variances.append(float((np.diff(running_count) * deviations) @ deviations / (running_count[-1] - 1)))
-        return variances[0], variances[1]
+    @property
+    def variance_by_chance(self) -> float:
+        """That of the positives' total wins, were the scores unrelated to the class.
 
-    @cached_property
-    def placements(self) -> tuple[Floats, Floats]:
-        """Each negative row's placement, then each positive's. Rows keep their order, so that two rankings pair up."""
-        score_of_row = np.empty(self.rows, dtype=np.int32)
-        score_of_row[self.order] = np.repeat(np.arange(len(self.scores), dtype=np.int32), np.diff(self.flagged))
-        of_negatives, of_positives = self.placements_by_score
-        return of_negatives[score_of_row.compress(~self.truth)], of_positives[score_of_row.compress(self.truth)]
+        Mann and Whitney (1947), with the correction for ties. R: `wilcox.test`.
+        """
+        rows, ties = self.rows, np.diff(self.flagged).astype(float)
+        tied = (float(ties @ (ties * ties)) - rows) / max(rows * (rows - 1), 1)
+        return self.positives * self.negatives * max(rows + 1 - tied, 0) / 12

@@ -9,23 +9,15 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Flags, Floats, Ints, quantiles
-from reportgen.analysis.derivatives import block_hessian, block_score
-from reportgen.analysis.likelihood import damped_newton, logit, plain_newton
-from reportgen.analysis.metrics.covariance import Covariance, allow_for_groups
+from reportgen.analysis.likelihood import Likelihood, maximise_afresh
+from reportgen.analysis.metrics.covariance import Covariance, estimate_covariance
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.uncertainty import StandardError
 from reportgen.analysis.people import FEWEST
 from reportgen.analysis.splines import curve_terms
-from reportgen.threads import over_blocks
 
-# Under separation, a probability this near its row's class is right, and this share of the rows may be wrong.
-NEAR_ENOUGH = 1e-6
-MOST_LEFT_OUT = 0.01
 # The rows say nothing of a slope or an intercept whose standard error is larger, so it is left undefined.
 LARGEST_STD_ERROR = 30
-# For a fit on many rows: the number of pools, and when the steps on all the rows stop.
-POOLS = 5_000
-FINISHING_STEPS, SMALLEST_GAIN = 5, 1e-6
 # Harrell's quantiles for the knots of a spline, by the least number of rows in the rarer class.
 KNOT_QUANTILES = {1000: (0.05, 0.275, 0.5, 0.725, 0.95), 100: (0.05, 0.35, 0.65, 0.95), 20: (0.1, 0.5, 0.9)}
 # Out of fold, like rows get logits that differ a little, and against their class. Close knots would fit that. So knots
@@ -96,7 +88,6 @@ class Recalibration:
     """The corrections that fit a set of probabilities. Each is None where it has no finite estimate."""
 
     sample: Sample
-    left_out: int  # the rows that separation made wrongly certain, or gave no definite probability
     shift: Correction | None  # an intercept alone. R: `glm(y ~ offset(qlogis(p)), binomial)`
     line: Correction | None  # an intercept and a slope. Cox (1958). R: `glm(y ~ qlogis(p), binomial)`
     spline: Correction | None  # R: `glm(y ~ rms::rcs(qlogis(p), knots), binomial)`
@@ -112,52 +103,14 @@ def correction_terms(logits: Floats, count: int, knots: Sequence[float] = ()) ->
     return np.array([np.ones_like(logits), logits, *(curve_terms(logits, knots) if knots else ())][:count]).T
 
 
-def maximise_on_many_rows(sample: Sample, count: int, knots: Sequence[float]) -> tuple[Floats, Floats] | None:
-    """The params and their covariance, as `plain_newton` gives them but several times sooner.
-
-    Means of neighbouring rows give nearly the answer. One or two of Newton's steps on all the rows then finish the
-    fit. They make the terms block by block, so that no design matrix is ever held whole.
-    """
-    size = len(sample.truth) // POOLS
-    shares, logits = (each[: size * POOLS].reshape(POOLS, size).mean(axis=1) for each in (sample.truth, sample.logits))
-    pooled = plain_newton(logit(shares, correction_terms(logits, count, knots), logits), np.zeros(count))
-    if not pooled:
-        return None
-    params = pooled[0]
-
-    def derivatives(rows: slice) -> tuple[Floats, Floats]:
-        terms = correction_terms(sample.logits[rows], count, knots)
-        block = terms, sample.truth[rows].astype(float), sample.logits[rows] + terms.dot(params)
-        return block_score(*block), -block_hessian(*block)
-
-    for _ in range(FINISHING_STEPS):
-        gradients, informations = zip(*over_blocks(derivatives, len(sample.truth), count), strict=True)
-        gradient, information = sum(gradients), sum(informations)
-        covariance = np.asarray(np.linalg.pinv(information), dtype=float)
-        step = covariance @ gradient
-        params = params + step
-        if gradient @ step < SMALLEST_GAIN:
-            return params, covariance
-    return None
-
-
 def fit_correction(sample: Sample, count: int, knots: Sequence[float] = ()) -> Correction | None:
     """Maximise the likelihood of a correction with `count` params, or give None if it has no maximum."""
-    converged = maximise_on_many_rows(sample, count, knots) if len(sample.truth) >= 10 * POOLS else None
-    if not converged:
-        model = logit(sample.truth, correction_terms(sample.logits, count, knots), sample.logits)
-        start = np.zeros(count)
-        converged = plain_newton(model, start) or plain_newton(model, damped_newton(model, start)[0])
-    if not converged:
+    likelihood = Likelihood(correction_terms(sample.logits, count, knots), sample.truth, sample.logits)
+    optimum = maximise_afresh(likelihood, np.zeros(count))
+    # A spline's terms are small beside the logit, so their estimates may be far less precise and still be finite.
+    if np.linalg.eigvalsh(optimum.derivatives[1])[0] < (1e-9 if knots else LARGEST_STD_ERROR**-2):
         return None
-    params, covariance = converged
-    if not knots and not 0 < covariance[-1, -1] < LARGEST_STD_ERROR**2:
-        return None
-    if sample.groups is None:
-        return Correction(knots, params, Covariance(covariance, np.zeros_like(covariance)))
-    terms = correction_terms(sample.logits, count, knots)
-    residuals = sample.truth - scipy.special.expit(sample.logits + terms @ params)
-    return Correction(knots, params, allow_for_groups(covariance, terms, residuals, sample.groups))
+    return Correction(knots, optimum.params, estimate_covariance(optimum, sample.groups))
 
 
 def fit_spline(sample: Sample) -> Correction | None:
@@ -181,38 +134,19 @@ def fit_spline(sample: Sample) -> Correction | None:
     return None
 
 
-def choose_rows(ranking: Ranking, unbounded: Flags | None, fewest: int) -> tuple[Ints, int]:
-    """The rows to recalibrate on, by falling probability, and the number that separation leaves out.
+def recalibrate(ranking: Ranking, with_spline: bool = True, fewest: int = FEWEST) -> Recalibration:
+    """Fit each correction to the ranking's probabilities.
 
     A probability of exactly 0 or 1 has no logit. Moving it a little would make the estimates depend on how little, so
-    its row is not used. Nor are the `unbounded` rows, whose logit grows without end under separation. One that is
-    rightly given 0 or 1 would weigh nothing anyway. If more than a few are not, no row is used. Nor is any if so few
-    remain that the estimates would describe them.
+    its row is not used. Nor is any row if under the `fewest` remain, since the estimates would describe them.
     """
-    usable, left_out = (ranking.row_scores > 0) & (ranking.row_scores < 1), 0
-    if unbounded is not None and unbounded.any():
-        usable &= ~unbounded
-        left_out = int((np.abs(ranking.row_scores - ranking.truth)[unbounded] > NEAR_ENOUGH).sum())
-    if left_out > MOST_LEFT_OUT * ranking.rows:
-        return ranking.order[:0], 0
-    if usable.all():
-        return ranking.order, 0
-    rows = ranking.order[usable[ranking.order]]
-    return (rows, left_out) if len(rows) >= fewest else (rows[:0], 0)
-
-
-def recalibrate(
-    ranking: Ranking, unbounded: Flags | None = None, with_spline: bool = True, fewest: int = FEWEST
-) -> Recalibration:
-    """Fit each correction to the ranking's probabilities. `unbounded` marks the rows that separation affects."""
-    rows, left_out = choose_rows(ranking, unbounded, fewest)
+    rows = ranking.order
+    if ranking.scores[0] == 1 or ranking.scores[-1] == 0:
+        rows = rows[ranking.row_scores[rows] % 1 > 0]
+        rows = rows if len(rows) >= fewest else rows[:0]
     probabilities = ranking.row_scores[rows]
     groups = None if ranking.groups is None else ranking.groups[rows]
     sample = Sample(rows, ranking.truth[rows], np.log(probabilities / (1 - probabilities)), groups)
-
     shift = fit_correction(sample, count=1) if sample.events else None
     line = fit_correction(sample, count=2) if sample.classes_overlap else None
-    if line and unbounded is not None and unbounded.any() and 1 + line.params[1] <= 0:
-        # Under a slope that is not positive, the separated rows would weigh more than all the others.
-        line = None
-    return Recalibration(sample, left_out, shift, line, fit_spline(sample) if line and with_spline else None)
+    return Recalibration(sample, shift, line, fit_spline(sample) if line and with_spline else None)

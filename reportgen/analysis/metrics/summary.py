@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from reportgen.analysis.common import Interval, Ints, ratio
 from reportgen.analysis.metrics.confusion import Confusion
@@ -51,12 +52,8 @@ def mcnemar_p_value(false_positives: Rate) -> float | None:
 
     The rate is that of false positives among the errors.
     """
-    from statsmodels.stats.contingency_tables import mcnemar
-
-    fp, fn = false_positives.hits, false_positives.trials - false_positives.hits
-    if abs(fp - fn) <= 1:  # statsmodels would correct past zero
-        return 1.0 if fp + fn else None
-    return float(mcnemar([[0, fp], [fn, 0]], exact=False).pvalue)
+    difference, errors = abs(2 * false_positives.hits - false_positives.trials), false_positives.trials
+    return float(scipy.special.chdtrc(1, max(difference - 1, 0) ** 2 / errors)) if errors else None
 
 
 def brier(ranking: Ranking) -> float:

@@ -1,5 +1,9 @@
-"""Uncorrelated coordinates of unit variance, in which a fit is well conditioned whatever the units."""
+"""Coordinates in which a fit is well conditioned whatever the units.
 
+Without a penalty they are uncorrelated and of unit variance. With one, they make it a plain sum of squares.
+"""
+
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -7,7 +11,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Floats, Ints
-from reportgen.analysis.dataset import TermValues
+from reportgen.analysis.dataset import Dataset, TermValues
 from reportgen.threads import in_threads, over_blocks
 
 ALIAS_TOLERANCE = 1e-4  # that of MASS::lda, on the part of a column that earlier ones leave unexplained
@@ -39,18 +43,20 @@ class Linear:
 
 @dataclass(frozen=True)
 class Basis:
-    """The change from the terms to uncorrelated coordinates.
+    """The change from the terms to the coordinates.
 
-    `kept` has the indices of the terms that are not aliased. `triangle.T @ triangle` is their covariance matrix.
+    `kept` has the indices of the terms that are not aliased. `triangle.T @ triangle` is their penalty or, without one,
+    their `covariance`.
     """
 
     centre: Floats
     kept: Ints
     triangle: Floats
+    covariance: Floats
 
     @property
     def standard_deviations(self) -> Floats:
-        return np.asarray(np.linalg.norm(self.triangle, axis=0))
+        return np.sqrt(self.covariance.diagonal())
 
     def linear(self, params: Floats) -> Linear:
         """Turn coefficients in this basis, the intercept first, into a function of the terms."""
@@ -78,17 +84,13 @@ def triangular_factor(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-def independent_columns(centred: Floats, allowed: Ints | None) -> tuple[Ints, Floats]:
-    """The columns that earlier ones do not explain, as R chooses them, and their triangular factor."""
-    products = centred.T @ centred
-    varying = np.flatnonzero(products.diagonal() > 0)
-    if allowed is not None:
-        varying = np.intersect1d(varying, allowed)
+def independent_columns(centred: Floats, products: Floats, varying: Ints) -> tuple[Ints, Floats]:
+    """The `varying` columns that earlier ones do not explain, as R chooses them, and their triangular factor."""
     with suppress(np.linalg.LinAlgError):
         # Cholesky is much faster than QR, and as good far from collinearity.
         triangle = np.linalg.cholesky(products[np.ix_(varying, varying)]).T
         if (triangle.diagonal() ** 2 > 1e-5 * products.diagonal()[varying]).all():
-            return varying.astype(np.int64), np.asarray(triangle, dtype=float)
+            return varying, np.asarray(triangle, dtype=float)
     # Go through the columns in order, and keep each if enough of it lies outside the span of those already kept.
     blocks = np.array_split(centred, len(centred) // 20_000 + 1)
     factor = triangular_factor(np.vstack([triangular_factor(block) for block in blocks]))
@@ -104,10 +106,26 @@ def independent_columns(centred: Floats, allowed: Ints | None) -> tuple[Ints, Fl
     return np.array(kept), triangular_factor(factor[:, kept])
 
 
-def whiten(x: TermValues, rows: Ints, allowed: Ints | None = None) -> tuple[Basis, Floats]:
+def penalty_matrix(dataset: Dataset, covariance: Floats) -> Floats:
+    """The P of the penalty bᵀ P b, a sum over the predictors that depends neither on units nor on reference levels."""
+    penalty = np.eye(len(covariance)) / 4  # A quantity's gaps count for a quarter of the square of their effect.
+    for variable in dataset.variables:
+        gap = [variable.gap_term] if variable.levels and variable.has_gap_term else []
+        own = [dataset.terms.index(term) for term in variable.terms + gap]
+        block = np.ix_(own, own)
+        if variable.levels:  # This is half the sum of squares of the levels' effects about their mean.
+            penalty[block] = (np.eye(len(own)) - 1 / (len(own) + 1)) / 2
+        else:  # This is the variance of its share of the log-odds, or that of an even split between its two values.
+            penalty[block] = variable.span**2 / 4 or covariance[block]
+    return penalty * (1 + 1e-14 * np.eye(len(penalty)))  # A spline's terms may coincide between its bounds.
+
+
+def whiten(
+    x: TermValues, rows: Ints, allowed: Ints | None = None, penalise: Callable[[Floats], Floats] | None = None
+) -> tuple[Basis, Floats]:
     """The basis of these rows, and their design matrix: a column of ones, then their coordinates in that basis.
 
-    Only the `allowed` terms may be kept.
+    Only the `allowed` terms may be kept. `penalise` makes the penalty from the terms' covariance, if there is one.
     """
     design = np.empty((len(rows), len(x) + 1), order="F")
     design[:, 0] = 1
@@ -120,11 +138,19 @@ def whiten(x: TermValues, rows: Ints, allowed: Ints | None = None) -> tuple[Basi
         return float(first + shift)
 
     centre = np.array(list(in_threads(store_centred, range(len(x)), design.size)))
-    kept, triangle = independent_columns(design[:, 1:], allowed)
+    products = design[:, 1:].T @ design[:, 1:]
+    kept = np.flatnonzero(products.diagonal() > 0)
+    if allowed is not None:
+        kept = np.intersect1d(kept, allowed)
+    if penalise:
+        triangle: Floats = np.linalg.cholesky(penalise(products / len(rows))[np.ix_(kept, kept)]).T.astype(float)
+    else:
+        kept, triangle = independent_columns(design[:, 1:], products, kept)
+        triangle = triangle / np.sqrt(len(rows))
     for position, index in enumerate(kept):
         if position != index:
             design[:, position + 1] = design[:, index + 1]
-    design, triangle = design[:, : len(kept) + 1], triangle / np.sqrt(len(rows))
+    design = design[:, : len(kept) + 1]
     if len(kept):
         design[:, 1:] = scipy.linalg.blas.dtrsm(1.0, triangle, design[:, 1:], side=1, overwrite_b=True)
-    return Basis(centre, kept, triangle), design
+    return Basis(centre, kept, triangle, products[np.ix_(kept, kept)] / len(rows)), design

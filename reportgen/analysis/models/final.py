@@ -8,11 +8,15 @@ import numpy as np
 from reportgen.analysis.common import Interval, is_binary
 from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.inputs import AnalysisSettings
+from reportgen.analysis.likelihood import maximise
 from reportgen.analysis.models.curve import Curve, describe_curve
-from reportgen.analysis.models.inference import Inference, infer, wald
+from reportgen.analysis.models.inference import Coefficient, Inference, deviance_and_aic, infer, wald
 from reportgen.analysis.models.linearity import PValues
-from reportgen.analysis.models.logistic import Coefficient, Fit
+from reportgen.analysis.models.logistic import Fit
 
+# What predicts best shrinks a dominant predictor so much that its interval would often miss the truth. So the effects
+# come from a fit with this light weight, which keeps every estimate finite.
+EFFECTS_WEIGHT = 1
 USUAL_SPREAD = (0.1, 50)  # between these standard deviations, an odds ratio for one unit is easy to read
 
 
@@ -20,8 +24,11 @@ USUAL_SPREAD = (0.1, 50)  # between these standard deviations, an odds ratio for
 class ModelVariable:
     degrees_of_freedom: int
     p_value: float | None
+    importance: float
     variance_inflation: float | None
     filled_with: float | str | None
+    gaps_with: str | None
+    bounds: Interval | None
     linearity_p_value: float | None
     knots: list[float] | None
     curve: Curve | None
@@ -41,9 +48,22 @@ class FinalModel:
     apparent_auc: float | None
     deviance: float
     aic: float
+    penalty: float
+    effective_terms: float
+    equation: dict[str, float] | None
     coefficients: dict[str, Coefficient]
     effects: dict[str, Effect]
     variables: dict[str, ModelVariable]
+
+    @property
+    def null_deviance(self) -> float:
+        """That of giving every row the prevalence."""
+        return -2 * sum(count * math.log(count / self.rows) for count in (self.positives, self.rows - self.positives))
+
+    @property
+    def chi_squared(self) -> float:
+        """The likelihood-ratio statistic of the whole equation."""
+        return self.null_deviance - self.deviance
 
 
 def joint_p_value(variable: Variable, inference: Inference) -> float | None:
@@ -59,13 +79,24 @@ def variance_inflations(dataset: Dataset, model: Fit) -> dict[str, float]:
 
     With several terms, it is that of their best explained combination. R, for a single term: `car::vif` of an `lm`.
     """
-    kept = [dataset.terms[index] for index in model.basis.kept]
-    triangle = model.basis.triangle / model.basis.standard_deviations
-    inverse, inflations = np.linalg.inv(triangle), {}
+    kept, spreads = [dataset.terms[index] for index in model.basis.kept], model.basis.standard_deviations
+    # A penalty lets terms follow from one another exactly, and their inflation must still be a number.
+    correlations = model.basis.covariance / np.outer(spreads, spreads) + 1e-12 * np.eye(len(kept))
+    inverse, inflations = np.linalg.inv(correlations), {}
     for variable in dataset.variables:
         if own := [kept.index(term) for term in variable.terms if term in kept]:
-            inflations[variable.name] = float(np.linalg.norm(triangle[:, own] @ inverse[own], 2) ** 2)
+            block = np.ix_(own, own)
+            inflations[variable.name] = min(
+                float(np.linalg.eigvals(correlations[block] @ inverse[block]).real.max()), 1e6
+            )
     return inflations
+
+
+def importance(variable: Variable, dataset: Dataset, model: Fit) -> float:
+    """The standard deviation of the variable's share of the log-odds, its gaps included."""
+    is_own = np.isin(dataset.terms, [*variable.terms, variable.gap_term])
+    weights = (model.log_odds.weights * is_own)[model.basis.kept]
+    return 0.0 if model.separated else math.sqrt(max(float(weights @ model.basis.covariance @ weights), 0))
 
 
 def readable_unit(sd: float) -> float:
@@ -108,29 +139,46 @@ def filling(variable: Variable) -> float | str | None:
     return None if variable.has_gap_term else variable.levels[int(variable.filled_with)]
 
 
+def infer_effects(dataset: Dataset, model: Fit) -> Inference:
+    optimum = model.optimum
+    if model.weight:
+        optimum = maximise(optimum.likelihood, optimum.params, EFFECTS_WEIGHT, known=optimum.derivatives)
+    return infer(model, optimum, dataset.terms, dataset.groups)
+
+
 def final_model(
-    dataset: Dataset, model: Fit, linearity: PValues, apparent_auc: float | None, settings: AnalysisSettings
+    dataset: Dataset,
+    model: Fit,
+    inference: Inference,
+    linearity: PValues,
+    apparent_auc: float | None,
+    settings: AnalysisSettings,
 ) -> FinalModel:
-    inference, people = infer(model, dataset.terms, dataset.groups), dataset.people.for_estimates
-    inflations = variance_inflations(dataset, model)
+    people, inflations = dataset.people.for_estimates, variance_inflations(dataset, model)
     variables = {
         variable.name: ModelVariable(
             degrees_of_freedom=sum(term in inference.coefficients for term in variable.terms),
             p_value=joint_p_value(variable, inference),
+            importance=importance(variable, dataset, model),
             variance_inflation=inflations.get(variable.name),
             filled_with=filling(variable),
+            gaps_with=variable.gaps_with,
+            bounds=variable.bounds,
             linearity_p_value=linearity.get(variable.name),
             knots=list(variable.knots) if variable.is_curved else None,
             curve=describe_curve(variable, values, people, inference) if variable.is_curved else None,
         )
         for variable, values in dataset.columns()
     }
+    estimates = (model.basis.to_coefficients() @ model.optimum.params).tolist()
     return FinalModel(
-        rows=len(dataset.truth),
-        positives=int(dataset.truth.sum()),
-        apparent_auc=apparent_auc,
-        deviance=inference.deviance,
-        aic=inference.aic,
+        len(dataset.truth),
+        dataset.positives,
+        apparent_auc,
+        *deviance_and_aic(model.optimum),
+        penalty=float(model.weight),
+        effective_terms=model.optimum.effective_terms,
+        equation=None if model.separated else dict(zip(inference.coefficients, estimates, strict=True)),
         coefficients=inference.coefficients,
         effects=term_effects(dataset, model, inference, settings),
         variables=variables,

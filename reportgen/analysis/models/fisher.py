@@ -11,7 +11,7 @@ from reportgen.analysis.common import Floats, Ints
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.metrics.curves import Roc, roc_curve
-from reportgen.analysis.metrics.delong import auc_difference
+from reportgen.analysis.metrics.delong import Auc, compare_aucs
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.steps import along_the_curve
 from reportgen.analysis.models.basis import Basis, Linear
@@ -102,10 +102,11 @@ def evaluate_fisher(scatter: Scatter, dataset: Dataset, test: Ints, logistic: Ra
     # Ranked on log-odds, since posteriors of well separated classes all round to 0 or 1.
     log_odds = scatter.discriminant(axis.direction, axis.criterion).rounded(dataset.term_values, test)
     ranking = Ranking(logistic.truth, log_odds, logistic.groups)
+    auc = Auc.of(ranking)
     return Fisher(
         **vars(axis),
         confusion=ranking.confusion_at(scipy.special.logit(threshold)),
         auc=ranking.auc,
-        delong_p_value=auc_difference(logistic, ranking).p_value,
-        roc=roc_curve(ranking, along_the_curve(ranking)),
+        delong_p_value=compare_aucs(Auc.of(logistic), auc)[2],
+        roc=roc_curve(ranking, along_the_curve(ranking), auc),
     )

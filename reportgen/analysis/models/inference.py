@@ -6,21 +6,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.common import Floats, Ints
+from reportgen.analysis.common import Floats, Interval, Ints
 from reportgen.analysis.dataset import INTERCEPT
-from reportgen.analysis.metrics.covariance import Covariance, allow_for_groups
+from reportgen.analysis.likelihood import Optimum
+from reportgen.analysis.metrics.covariance import Covariance, estimate_covariance
 from reportgen.analysis.metrics.uncertainty import StandardError
-from reportgen.analysis.models.logistic import Coefficient, Fit
+from reportgen.analysis.models.logistic import Fit
 
 LARGEST_EXPONENT = 700  # past it, an odds ratio is too large for a float
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    estimate: float | None = None
+    std_error: float | None = None
+    z: float | None = None
+    p_value: float | None = None
+    odds_ratio: float | None = None
+    odds_ratio_ci: Interval | None = None
 
 
 @dataclass(frozen=True)
 class Inference:
     coefficients: dict[str, Coefficient]
     covariance: Covariance | None  # of the coefficients, in their order
-    deviance: float  # −2 log-likelihood. R: `deviance`
-    aic: float  # the deviance plus twice the number of coefficients (Akaike, 1974). R: `AIC`
 
     def select(self, terms: Sequence[str]) -> tuple[Floats, Covariance] | None:
         """The estimates of these terms, aliased ones aside, and their covariance. None if one has no variance."""
@@ -45,19 +54,17 @@ def wald(estimate: float, error: StandardError | None) -> Coefficient:
     return Coefficient(estimate, std_error, estimate / std_error, error.p_value(estimate), odds_ratio, interval)
 
 
-def infer(model: Fit, terms: list[str], groups: Ints | None) -> Inference:
-    """`terms` names all the terms, aliased or not, and `groups` are those of the rows that were fitted."""
-    optimum, likelihood = model.optimum, model.optimum.likelihood
-    covariance: Covariance | None = Covariance(optimum.covariance, np.zeros_like(optimum.covariance))
-    if groups is not None:
-        with np.errstate(over="ignore"):
-            residuals = likelihood.endog - likelihood.predict(optimum.params)
-        covariance = allow_for_groups(optimum.covariance, likelihood.exog, residuals, groups)
-
-    matrix, coefficients = optimum.basis.to_coefficients(), {}
-    for name, weights in zip([INTERCEPT, *(terms[index] for index in optimum.basis.kept)], matrix, strict=True):
+def infer(model: Fit, optimum: Optimum, terms: list[str], groups: Ints | None) -> Inference:
+    """`optimum` is the model's own, or another in its basis. `terms` names all the terms, aliased or not."""
+    covariance, matrix, coefficients = estimate_covariance(optimum, groups), model.basis.to_coefficients(), {}
+    for name, weights in zip([INTERCEPT, *(terms[index] for index in model.basis.kept)], matrix, strict=True):
         error = covariance.std_error(weights) if covariance else None
         coefficients[name] = Coefficient() if name in model.separated else wald(float(weights @ optimum.params), error)
+    return Inference(coefficients, covariance and covariance.of(matrix))
+
+
+def deviance_and_aic(optimum: Optimum) -> tuple[float, float]:
+    """R: `deviance`, and `AIC`, which adds twice the effective number of coefficients."""
     # The likelihood of wholly separated classes tends to 1, and its last digits tell only where the fit stopped.
-    deviance = round(-2 * likelihood.loglike(optimum.params), 8) + 0.0
-    return Inference(coefficients, covariance and covariance.of(matrix), deviance, deviance + 2 * len(coefficients))
+    deviance = round(optimum.likelihood.deviance(optimum.params), 8) + 0.0
+    return deviance, deviance + 2 * (1 + optimum.effective_terms)

@@ -1,15 +1,14 @@
-"""Which quantities a fit curves: those for which a score test clearly rejects the straight line."""
+"""Score tests of terms that a fit lacks: the curve of each quantity, or the columns of --added."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Floats, Ints
-from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.inputs import AnalysisSettings
-from reportgen.analysis.models.logistic import fit
-from reportgen.analysis.models.refit import Refitter
+from reportgen.analysis.likelihood import Likelihood, logistic, penalised
 from reportgen.analysis.splines import curve_terms
 
 CURVE_P_VALUE = 0.01
@@ -30,68 +29,58 @@ def tested_rows(dataset: Dataset) -> Ints:
     return np.sort(np.concatenate([rows[np.arange(count) * len(rows) // count] for rows, count in spread]))
 
 
-class LinearityTests:
-    """Rao's score test of each quantity's spline terms, against the model in which every quantity is straight.
+def standardised(term: Floats | Flags) -> Floats:
+    return np.asarray((term - term.mean()) / (term.std() or 1))
 
-    It needs the straight fit alone, so it is cheap to repeat in each fold. Rao (1948). R: `anova(test = "Rao")`.
-    With groups, the variance of the score is estimated from the groups' own scores: Boos (1992).
+
+def bends(variable: Variable, values: Floats) -> list[Floats]:
+    """What a spline's terms add to the straight line. A penalised line leaves a slope that they must not take up."""
+    straight = np.asarray(variable.encode(values)[0], dtype=float)
+    line, terms = standardised(straight), map(standardised, curve_terms(straight, variable.knots))
+    return [term - line * (line @ term) / len(line) for term in terms]
+
+
+class ScoreTests:
+    """Rao's (1948) test of each set of `further` terms, against a fit of this likelihood. R: `anova(test = "Rao")`.
+
+    It needs no other fit, so it is cheap to repeat in each fold. With `groups`, the variance of the score is estimated
+    from the groups' own scores: Boos (1992).
     """
 
-    def __init__(self, dataset: Dataset) -> None:
-        self._rows = tested_rows(dataset)
-        self._size = len(dataset.truth)
-        self._tested = dataset if len(self._rows) == self._size else dataset.take(self._rows)
-        self._straight = fit(self._tested, self._tested.all_rows)
-        self._refitter = Refitter(self._tested, self._straight)
+    def __init__(self, likelihood: Likelihood, further: Mapping[str, Sequence[Floats]], groups: Ints | None) -> None:
+        self._likelihood, self._groups = likelihood, groups
+        self._further = np.array([term for terms in further.values() for term in terms]).T
+        ends = np.cumsum([len(terms) for terms in further.values()])
+        self._places = {name: slice(end - len(further[name]), end) for name, end in zip(further, ends, strict=True)}
 
-        columns: list[Floats] = []
-        self._places: dict[str, slice] = {}  # of each variable's spline terms among the columns
-        for variable, values in self._tested.columns():
-            if variable.knots and variable.name not in self._straight.aliased:
-                terms = curve_terms(np.nan_to_num(values, nan=variable.filled_with), variable.knots)
-                self._places[variable.name] = slice(len(columns), len(columns) + len(terms))
-                columns += [(term - term.mean()) / (term.std() or 1) for term in terms]
-        self._splines = np.array(columns).reshape(-1, len(self._rows)).T
-
-    def p_values(self, left_out: Ints | None = None) -> PValues:
-        """On all the rows, or without those of a fold."""
+    def p_values(self, params: Floats, weight: float, left_out: Ints) -> PValues:
+        """`params` were fitted, with a penalty of this `weight`, on all the rows but those `left_out`."""
         if not self._places:
             return {}
-        tested, model = self._tested, self._straight
-        is_left_out = np.zeros(self._size, dtype=bool)
-        is_left_out[[] if left_out is None else left_out] = True
-        is_left_out = is_left_out[self._rows]
-        refitted = self._refitter.without(np.flatnonzero(is_left_out)) if is_left_out.any() else model
+        design, further = self._likelihood.design, self._further
+        probabilities = logistic(design @ params)
+        residuals, variances = self._likelihood.truth - probabilities, probabilities * (1 - probabilities)
+        residuals[left_out] = variances[left_out] = 0
 
-        if refitted.separated:  # in the limit, the separated rows are fitted exactly and weigh nothing
-            is_left_out |= refitted.predict(tested.term_values, tested.all_rows).unbounded
-
-        straight, splines = model.optimum.likelihood.exog, self._splines
-        probabilities = scipy.special.expit(straight @ model.optimum.basis.params(refitted.log_odds))
-        residuals = np.where(is_left_out, 0, tested.truth - probabilities)
-        weights = np.where(is_left_out, 0, probabilities * (1 - probabilities))
-
-        # What counts is the part of each spline term that the straight terms do not explain.
-        weighted = straight.T * weights
-        shared = weighted.dot(splines)
-        explained = np.linalg.pinv(weighted.dot(straight), 1e-12, hermitian=True) @ shared
-        scores = residuals.dot(splines) - residuals.dot(straight) @ explained
+        # What counts is the part of each further term that the fitted terms do not explain.
+        weighted = design.T * variances
+        shared, scores = weighted.dot(further), residuals.dot(further)
+        explained = np.linalg.pinv(penalised(weighted.dot(design), weight), 1e-12, hermitian=True) @ shared
 
         def p_value(place: slice) -> float | None:
-            terms = splines[:, place]
-            whole = (terms.T * weights).dot(terms)
-            variance = whole - shared[:, place].T @ explained[:, place]
+            terms = further[:, place]
+            whole = (terms.T * variances).dot(terms)
             # Directions in which nothing is left, to within rounding, are not tested.
-            sizes, directions = np.linalg.eigh(variance)
-            directions = directions[:, sizes > NEGLIGIBLE_INFORMATION * max(whole.trace(), 1)]
-            if not directions.size:
+            sizes, directions = np.linalg.eigh(whole - shared[:, place].T @ explained[:, place])
+            is_left = sizes > NEGLIGIBLE_INFORMATION * max(whole.trace(), 1)
+            if not is_left.any():
                 return None
-            if tested.groups is not None:
-                row_scores = (terms - straight @ explained[:, place]).T * residuals
-                group_scores = np.array([np.bincount(tested.groups, each) for each in row_scores])
-                variance = group_scores @ group_scores.T
-            score = scores[place] @ directions
-            statistic = score @ np.linalg.pinv(directions.T @ variance @ directions, hermitian=True) @ score
+            score = scores[place] @ directions[:, is_left]
+            statistic = score @ (score / sizes[is_left])
+            if self._groups is not None:
+                row_scores = ((terms - design @ explained[:, place]) @ directions[:, is_left]).T * residuals
+                group_scores = np.array([np.bincount(self._groups, each) for each in row_scores])
+                statistic = score @ np.linalg.pinv(group_scores @ group_scores.T, hermitian=True) @ score
             return float(scipy.special.chdtrc(len(score), statistic))
 
         return {name: p_value(place) for name, place in self._places.items()}

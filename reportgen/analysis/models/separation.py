@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Flags, Floats, take_rows
+from reportgen.analysis.likelihood import Likelihood
 
 # Once the likelihood has stopped rising, no row with smaller log-odds of its own class can be separated.
 CERTAIN = 15
@@ -37,14 +38,13 @@ def separable(sides: Floats) -> Flags:
     return flags
 
 
-def separating_space(design: Floats, sign: Floats, params: Floats) -> Floats:
+def separating_space(likelihood: Likelihood, params: Floats) -> Floats:
     """Orthonormal columns that span every separating direction; none if the estimates are finite.
 
-    `params` is where the likelihood stopped rising, and `sign` is each row's class as ±1.
+    `params` is where the likelihood stopped rising.
     """
-    suspect = sign * (design @ params) > CERTAIN
-    if not suspect.any():
-        return np.empty((len(params), 0))
+    design, sign = likelihood.design, np.where(likelihood.truth, 1, -1)
+    suspect = likelihood.margins(params) > CERTAIN
     space = null_space(design, ~suspect)
     rows = np.flatnonzero(suspect)
     sides = take_rows(design, rows) @ space * sign[rows, None]

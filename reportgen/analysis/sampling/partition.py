@@ -21,8 +21,12 @@ class Partition:
     folds: int
 
     def fold_rows(self) -> list[Ints]:
-        order = np.argsort(self.fold.astype(np.int16), kind="stable")  # narrow integers sort in linear time
-        return np.split(order, np.cumsum(np.bincount(self.fold, minlength=self.folds))[:-1])
+        return rows_by_fold(self.fold, self.folds)
+
+
+def rows_by_fold(fold: Ints, folds: int) -> list[Ints]:
+    order = np.argsort(fold.astype(np.int16), kind="stable")  # narrow integers sort in linear time
+    return np.split(order, np.cumsum(np.bincount(fold, minlength=folds))[:-1])
 
 
 @lru_cache(maxsize=1)  # A lab's analysis, its students' table and its quiz all ask for the same draw.
@@ -35,22 +39,27 @@ def simple(size: int, seed: int, split: float, folds: int) -> Partition:
     return Partition(train, permutation % folds, folds)
 
 
-def stratified(truth: Flags, seed: int, split: float, folds: int) -> Partition:
-    """caret's createDataPartition and createFolds."""
-    train, fold = np.zeros(len(truth), dtype=bool), np.arange(len(truth))
-    for_split, for_folds = Sampler(seed), Sampler(seed)
-    for rows in (np.flatnonzero(~truth), np.flatnonzero(truth)):
+def stratified_folds(truth: Flags, sampler: Sampler, folds: int) -> Ints:
+    """caret's createFolds."""
+    fold = np.arange(len(truth))
+    for rows in (np.flatnonzero(~truth), np.flatnonzero(truth)) if folds < len(truth) else ():
         size = len(rows)
-        train[rows if size == 1 else rows[for_split.sample(size, math.ceil(size * split))]] = True
-        if folds < len(truth):
-            labels = np.append(np.tile(np.arange(folds), size // folds), for_folds.sample(folds, size % folds))
-            fold[rows] = labels[for_folds.sample(size)] if size >= folds else labels
-    return Partition(train, fold, folds)
+        labels = np.append(np.tile(np.arange(folds), size // folds), sampler.sample(folds, size % folds))
+        fold[rows] = labels[sampler.sample(size)] if size >= folds else labels
+    return fold
 
 
-def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partition:
-    """Draw rows or, when they are grouped, whole groups. A group is positive if any of its rows is."""
-    groups, folds = dataset.groups, settings.folds
+def stratified(truth: Flags, seed: int, split: float, folds: int) -> Partition:
+    """caret's createDataPartition and createFolds, each after its own `set.seed`."""
+    train, sampler = np.zeros(len(truth), dtype=bool), Sampler(seed)
+    for rows in (np.flatnonzero(~truth), np.flatnonzero(truth)):
+        train[rows if len(rows) == 1 else rows[sampler.sample(len(rows), math.ceil(len(rows) * split))]] = True
+    return Partition(train, stratified_folds(truth, Sampler(seed), folds), folds)
+
+
+def units_to_draw(dataset: Dataset, folds: int) -> Flags:
+    """The class of each row or, when they are grouped, of each group. A group is positive if any of its rows is."""
+    groups = dataset.groups
     units = dataset.truth if groups is None else np.bincount(groups, weights=dataset.truth) > 0
     counted = f"{len(units)} {'rows' if groups is None else 'groups'}"
     if len(units) < 3:
@@ -60,17 +69,34 @@ def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partit
         remedy = "" if groups is None else " If the rows are independent, give --no-group."
         raise SettingsError(f"{flag('folds')} must be from 2 to {most} with {counted}, not {folds}.{remedy}")
     limits.FOLDS.enforce(folds, flag("folds"))
+    return units
 
+
+def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partition:
+    """A lab's split and folds."""
+    groups, folds = dataset.groups, settings.folds
+    units = units_to_draw(dataset, folds)
     if settings.sampling == "stratified":
         drawn = stratified(units, seed, settings.split, folds)
         splits = 0.0, 1 - 1 / max(np.bincount(units))
     else:
         drawn = simple(len(units), seed, settings.split, folds)
         splits = 0.5 / len(units), 1 - 0.5 / len(units)
-    # An evaluation uses the folds alone.
-    if settings.edition != "evaluation" and (drawn.train.all() or not drawn.train.any()):
+    if drawn.train.all() or not drawn.train.any():
         raise SettingsError(
             f"{flag('split')} {settings.split} leaves the {'test' if drawn.train.any() else 'training'} set empty. "
-            f"With {counted} it must lie between {splits[0]:.6g} and {splits[1]:.6g}."
+            f"With {len(units)} {'rows' if groups is None else 'groups'} it must lie between {splits[0]:.6g} and "
+            f"{splits[1]:.6g}."
         )
     return drawn if groups is None else Partition(drawn.train[groups], drawn.fold[groups], folds)
+
+
+def repeated_folds(dataset: Dataset, settings: AnalysisSettings) -> list[list[Ints]]:
+    """The rows of an evaluation's folds in each repeat, drawn one after another from one `set.seed`."""
+    folds, sampler, repeats = settings.folds, Sampler(settings.seed), []
+    units = units_to_draw(dataset, folds)
+    for _ in range(settings.repeats):
+        is_simple = settings.sampling == "simple"
+        fold = sampler.sample(len(units)) % folds if is_simple else stratified_folds(units, sampler, folds)
+        repeats.append(rows_by_fold(fold if dataset.groups is None else fold[dataset.groups], folds))
+    return repeats

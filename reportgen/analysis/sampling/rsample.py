@@ -62,11 +62,14 @@ class Sampler:
 def keep_small_enough(candidates: Ints, left: int) -> Ints:
     """Keep the candidates that are below `left`, which falls by one each time that one is kept.
 
-    Most are so small that they pass even if all the earlier ones are kept. Only the doubtful ones are taken in turn.
-    Each has `room`, and passes if fewer doubtful ones than that were kept before it.
+    A plain loop would be slow. Most candidates are so small that they pass even if all the earlier ones are kept, so
+    those are kept at once. Only the doubtful ones are then taken in turn.
     """
     is_kept = candidates <= left - len(candidates)
-    room = left - candidates - is_kept.cumsum()
+    # Had no doubtful one been kept, the limit at each place would be `left` less the sure ones before it. A candidate's
+    # room is how far it lies under that limit, and each doubtful one that is kept before it uses up one of that room.
+    limit = left - is_kept.cumsum()
+    room = limit - candidates
     doubtful, taken = np.flatnonzero(~is_kept & (room > 0)), list[int]()
     for place, spare in zip(doubtful.tolist(), room[doubtful].tolist(), strict=True):
         if spare > len(taken):

@@ -1,23 +1,23 @@
 """Which subgroups fare differently from the others.
 
-Each level is tested against the other levels of its column, on its AUC and on its number of positives. All these tests,
-over all the columns, share one error rate by Bonferroni's correction.
+The levels of a column are tested together, once on their AUCs and once on their numbers of positives. All these tests,
+over all the columns, share one error rate by Bonferroni's correction. Only a test that rejects names any level.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Floats, Ints
+from reportgen.analysis.common import NORMAL_QUANTILE, Floats, Ints
 from reportgen.analysis.dataset import Subgroups
-from reportgen.analysis.metrics.delong import auc_std_error, independent_std_error
+from reportgen.analysis.metrics.delong import Auc, FoldRankings
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import Recalibration
-from reportgen.analysis.metrics.uncertainty import StandardError, count_degrees_of_freedom, count_groups
+from reportgen.analysis.metrics.uncertainty import count_degrees_of_freedom, count_groups, critical_value
 
 # The tests are only approximate on small levels. Sharing this rate among them keeps the true one under 5 %.
 FAMILY_SIGNIFICANCE = 0.025
@@ -32,77 +32,74 @@ Departure = Literal["lower_auc", "higher_auc", "fewer_positives", "more_positive
 Departures = dict[str, list[Departure]]
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     value: float
-    error: StandardError
+    std_error: float
 
-    @property
-    def weight(self) -> float:
-        return 1 / max(self.error.independent, self.error.grouped) ** 2
+
+@dataclass(frozen=True)
+class Level:
+    """The rows of one subgroup."""
+
+    ranking: Ranking
+    auc: Auc | None
 
 
 def groups_among(groups: Ints | None, rows: Ints) -> Ints | None:
     """The groups of a level's rows. A level that is a single group is a centre, within which rows are independent."""
-    if groups is None or groups[rows].min() == groups[rows].max():
-        return None
-    return groups[rows]
+    return None if groups is None or not np.ptp(groups[rows]) else groups[rows]
 
 
-def rank_levels(ranking: Ranking, column: Subgroups) -> dict[str, Ranking]:
-    """The ranking of each level that has rows."""
-    members = {level: np.flatnonzero(column.codes == code) for code, level in enumerate(column.levels)}
-    return {
-        level: Ranking(ranking.truth[rows], ranking.row_scores[rows], groups_among(ranking.groups, rows))
-        for level, rows in members.items()
-        if len(rows)
-    }
+def rank_levels(ranking: Ranking, column: Subgroups, folds: FoldRankings | None) -> dict[str, Level]:
+    levels = {}
+    for code, name in enumerate(column.levels):
+        members = column.codes == code
+        if len(rows := np.flatnonzero(members)):
+            own = Ranking(ranking.truth[rows], ranking.row_scores[rows], groups_among(ranking.groups, rows))
+            levels[name] = Level(own, Auc.of(own, folds and folds.among(members)))
+    return levels
 
 
-def estimate_aucs(levels: Mapping[str, Ranking]) -> dict[str, Estimate]:
+def estimate_aucs(levels: Mapping[str, Level]) -> dict[str, Estimate]:
     """Each level's AUC as the angle arcsin √AUC, whose error is nearly normal even for an AUC near 1.
 
     A small level's own variance is unreliable. The levels are equal under the hypothesis that is tested, so each
     class's variance is pooled over them. A level's groups then raise that variance as much as they raise its own.
     """
-    large = {name: part for name, part in levels.items() if min(part.positives, part.negatives) >= FEWEST_EVENTS}
-    if not large:
+    sizes = {name: np.array([each.ranking.negatives, each.ranking.positives]) for name, each in levels.items()}
+    aucs = {name: each.auc for name, each in levels.items() if each.auc and sizes[name].min() >= FEWEST_EVENTS}
+    if not any(any(auc.class_variances) for auc in aucs.values()):
         return {}
-    class_sizes = np.array([(part.negatives, part.positives) for part in large.values()])
-    pooled = np.average([part.placement_variances for part in large.values()], axis=0, weights=class_sizes)
-    mean_auc = np.average([part.auc or 0 for part in large.values()], weights=class_sizes.min(axis=1))
-    if not pooled.any():
-        return {}
+    weights = np.array([sizes[name] for name in aucs])
+    pooled = np.average(weights * [auc.class_variances for auc in aucs.values()], axis=0, weights=weights)
+    mean = np.average([auc.value for auc in aucs.values()], weights=weights.min(axis=1))
     estimates = {}
-    for name, part in large.items():
-        if own := auc_std_error(part):
-            independent = independent_std_error(part, (pooled[0], pooled[1])) / math.sqrt(4 * mean_auc * (1 - mean_auc))
-            grouped = independent * own.grouped / own.independent if own.independent else 0
-            error = StandardError(independent, grouped, own.degrees_of_freedom)
-            estimates[name] = Estimate(math.asin(math.sqrt(part.auc or 0)), error)
+    for name, auc in aucs.items():
+        if own := auc.error:
+            for_groups = own.margin / NORMAL_QUANTILE / own.independent if own.independent else 1
+            error = math.sqrt(np.sum(pooled / sizes[name]) / (4 * mean * (1 - mean)))
+            estimates[name] = Estimate(math.asin(math.sqrt(auc.value)), error * for_groups)
     return estimates
 
 
-def estimate_excesses(recalibration: Recalibration, column: Subgroups) -> dict[str, Estimate]:
+def estimate_excesses(recalibration: Recalibration | None, column: Subgroups) -> dict[str, Estimate]:
     """Each level's excess of positives, in log-odds, over what rows with the same probabilities have overall.
 
     Probabilities that are equally wrong everywhere do not make subgroups unequal, so the expected number comes from
     the smooth calibration curve of all the rows.
     """
-    sample, correction = recalibration.sample, recalibration.curve or recalibration.shift
-    if correction is None:
+    if recalibration is None or (correction := recalibration.curve or recalibration.shift) is None:
         return {}
+    sample, estimates = recalibration.sample, {}
     risks, codes = correction.predict(sample.logits), column.codes[sample.rows]
-    estimates = {}
     for code, level in enumerate(column.levels):
         rows = np.flatnonzero(codes == code)
         truth, risk = sample.truth[rows], risks[rows]
         expected, variance = float(risk.sum()), float(risk @ (1 - risk))
-        if min(expected, len(rows) - expected) < FEWEST_EVENTS or variance < 1:
-            continue
-        error = excess_std_error(truth - risk, variance, groups_among(sample.groups, rows))
-        z = deviance_residual(int(truth.sum()), expected, variance, len(rows))
-        estimates[level] = Estimate(z * error.independent, error)
+        if min(expected, len(rows) - expected) >= FEWEST_EVENTS and variance >= 1:
+            excess = deviance_residual(int(truth.sum()), expected, variance, len(rows)) / math.sqrt(variance)
+            count_error = max(math.sqrt(variance), grouped_error(truth - risk, groups_among(sample.groups, rows)))
+            estimates[level] = Estimate(excess, count_error / variance)
     return estimates
 
 
@@ -117,73 +114,47 @@ def deviance_residual(observed: int, expected: float, variance: float, rows: int
     return math.copysign(math.sqrt(max(deviance, 0) * binomial_variance / variance), observed - expected)
 
 
-def excess_std_error(residuals: Floats, variance: float, groups: Ints | None) -> StandardError:
-    """The standard error of a level's excess in log-odds. `variance` is that of its count, on independent rows."""
+def grouped_error(residuals: Floats, groups: Ints | None) -> float:
+    """The standard error of the residuals' sum between groups, raised as Student's law asks if they are few."""
     if groups is None:
-        return StandardError(1 / math.sqrt(variance))
-    sizes = np.bincount(groups)
-    count = np.count_nonzero(sizes)
-    sums = np.bincount(groups, residuals - residuals.mean())
-    grouped = math.sqrt(count / (count - 1) * (sums @ sums)) / variance
-    return StandardError(1 / math.sqrt(variance), grouped, count_degrees_of_freedom(count_groups(sizes)))
-
-
-def subtract_others(level: str, estimates: Mapping[str, Estimate]) -> Estimate:
-    """One level's estimate less the weighted mean of the others'."""
-    total = sum(each.weight for name, each in estimates.items() if name != level)
-    weights = np.array([1 if name == level else -each.weight / total for name, each in estimates.items()])
-    values, independent, grouped, degrees = np.array(
-        [(each.value, *vars(each.error).values()) for each in estimates.values()]
-    ).T
-    variances = (weights * grouped) ** 2
-    # Satterthwaite (1946) gives the degrees of freedom of a sum of variances.
-    unsteadiness = float((variances**2 / degrees).sum())
-    degrees_of_freedom = variances.sum() ** 2 / unsteadiness if unsteadiness else math.inf
-    error = StandardError(math.hypot(*weights * independent), math.sqrt(variances.sum()), degrees_of_freedom)
-    return Estimate(float(weights @ values), error)
+        return 0
+    sizes, sums = np.bincount(groups), np.bincount(groups, residuals - residuals.mean())
+    count, reach = np.count_nonzero(sizes), critical_value(count_degrees_of_freedom(count_groups(sizes)))
+    return math.sqrt(count / (count - 1) * (sums @ sums)) * reach / NORMAL_QUANTILE
 
 
 def find_outliers(estimates: Mapping[str, Estimate], significance: float, negligible: float) -> dict[str, bool]:
     """The levels that differ from the others, each with whether it is higher.
 
-    One far level pulls the mean away from all the rest. So the clearest is set aside, and the rest are compared again.
+    For as long as Cochran's (1954) test rejects that the levels are equal, the clearest outlier is set aside.
     """
     remaining, outliers = dict(estimates), {}
     while len(remaining) > 1:
-        contrasts = {level: subtract_others(level, remaining) for level in remaining}
-        significant = {
-            level: each
-            for level, each in contrasts.items()
-            if abs(each.value) > negligible and each.error.p_value(each.value) < significance
-        }
-        if not significant:
+        values, errors = np.array(list(remaining.values())).T
+        weights = errors**-2
+        deviations = values - np.average(values, weights=weights)
+        from_others = deviations / (1 - weights / weights.sum())  # each level less the mean of the others
+        clarity = np.where(np.abs(from_others) > negligible, weights * deviations * from_others, 0)
+        if not clarity.any() or scipy.special.chdtrc(len(values) - 1, weights @ deviations**2) >= significance:
             break
-        clearest = max(significant, key=lambda level: abs(significant[level].value) / significant[level].error.margin)
         # Of two levels, neither is the odd one: each differs from the other.
-        for level in significant if len(remaining) == 2 else [clearest]:
-            outliers[level] = significant[level].value > 0
-            del remaining[level]
+        for index in [1, 0] if len(values) == 2 else [int(clarity.argmax())]:
+            outliers[name := list(remaining)[index]] = bool(deviations[index] > 0)
+            del remaining[name]
     return outliers
 
 
-def count_tests(levels: int) -> int:
-    """Each level is tested against the others, which for two levels is one test."""
-    return levels if levels > 2 else max(levels - 1, 0)
-
-
 def compare_levels(
-    levels: Mapping[str, Mapping[str, Ranking]], recalibration: Recalibration | None, columns: Sequence[Subgroups]
+    levels: Mapping[str, Mapping[str, Level]], recalibration: Recalibration | None, columns: tuple[Subgroups, ...]
 ) -> dict[str, Departures]:
-    """How the levels of each column depart from one another. `levels` holds each column's ranking of each level."""
+    """How the levels of each column depart from one another."""
     aucs = {column.name: estimate_aucs(levels[column.name]) for column in columns}
-    excesses = {column.name: estimate_excesses(recalibration, column) if recalibration else {} for column in columns}
-    tests = sum(count_tests(len(estimates)) for estimates in (*aucs.values(), *excesses.values()))
+    excesses = {column.name: estimate_excesses(recalibration, column) for column in columns}
+    tests = sum(len(estimates) > 1 for estimates in (*aucs.values(), *excesses.values()))
     significance = FAMILY_SIGNIFICANCE / max(tests, 1)
-
     found: dict[str, Departures] = {}
     for name in aucs:
-        compared = [level for each in (aucs[name], excesses[name]) if len(each) > 1 for level in each]
-        found[name] = {level: [] for level in compared}
+        found[name] = {level: [] for each in (aucs[name], excesses[name]) if len(each) > 1 for level in each}
         for level, is_higher in find_outliers(aucs[name], significance, NEGLIGIBLE_AUC_ANGLE).items():
             found[name][level].append("higher_auc" if is_higher else "lower_auc")
         for level, is_higher in find_outliers(excesses[name], significance, NEGLIGIBLE_LOG_ODDS).items():

@@ -5,7 +5,7 @@ could have shown such a departure, and did not. Otherwise the probabilities are 
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import scipy
@@ -14,21 +14,18 @@ from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints, quantiles
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, Recalibration, Sample
-from reportgen.analysis.metrics.uncertainty import StandardError
 
-# The level is tested at the first of these rates, and each other check at the second. Together they then condemn under
-# 5 % of right probabilities, even on grouped rows, where the tests are only approximate.
-LEVEL_SIGNIFICANCE = 0.01
+# The level and the slope are tested together at the first of these rates, and each other check at the second. They then
+# condemn under 5 % of right probabilities, even on grouped rows, where the tests are only approximate.
+LINE_SIGNIFICANCE = 0.015
 FAULT_SIGNIFICANCE = 0.005
 # On many rows the least departure is significant. Within these, it changes no decision.
-NEGLIGIBLE_SLOPE = 0.1
-NEGLIGIBLE_INTERCEPT = 0.1
+NEGLIGIBLE_DEPARTURE = 0.1  # of the slope or the intercept
 NEGLIGIBLE_GAP = 0.05  # between a probability and the observed share of positives
 # A spline flattens a local bend. So one that is significant must be shown to stay within this share of that gap.
 SHARE_AFTER_SMOOTHING = 0.6
 # An interval that reaches past these leaves room for a departure that would matter.
-PLAUSIBLE_SLOPES = (0.5, 2)
-PLAUSIBLE_INTERCEPT = 0.5
+PLAUSIBLE_DEPARTURES = {"level": (-0.5, 0.5), "slope": (-0.5, 1)}
 PLAUSIBLE_MEAN_GAP = 0.06
 ENOUGH_EVENTS = 100  # Vergouwe and others (2005)
 # Rounding to two decimals turns a risk of up to this much into 0.
@@ -37,10 +34,11 @@ COARSEST_ROUNDING = 0.1
 # The curve is judged on the central 95 % of the rows. Beyond them it is a straight line that few rows hold.
 PERCENTILES = np.linspace(0.025, 0.975, 96).tolist()
 
-# "doubtful" is a departure that would matter, and is significant at 5 % but not at its check's own rate.
+# "doubtful" is a departure that would matter, and is significant at 5 % but not at its test's own rate.
 Inconclusive = Literal["unknown", "doubtful", "imprecise"]
 SlopeCheck = Literal["consistent", "slight", Inconclusive, "backwards", "too_extreme", "too_timid"]
 LevelCheck = Literal["consistent", "slight", "no_evidence", Inconclusive, "too_high", "too_low"]
+FAULT_NAMES = {"level": ("too_high", "too_low"), "slope": ("too_extreme", "too_timid")}  # if negative, then positive
 # "small_bend" is a significant bend that looks negligible, but may hide a larger local one. It is not passed.
 ShapeCheck = Literal["consistent", Inconclusive, "small_bend", "bent"]
 ExtremesCheck = Literal["consistent", "too_certain"]
@@ -96,47 +94,31 @@ def rounding_bias(sample: Sample, step: float) -> float:
     return float(np.average((step / distances) ** 2 / 4, weights=distances * (1 - distances)))
 
 
-def weigh_departure(
-    departure: float, error: StandardError, negligible: float, bias: float, significance: float
-) -> Literal["none", "slight", "doubtful", "fault"]:
-    """Say whether a departure is significant, then whether it matters and is sure beyond the rounding's `bias`."""
-    if error.p_value(departure) >= SIGNIFICANCE:
-        return "none"
-    beyond_rounding = abs(departure) - bias
-    if beyond_rounding <= negligible:
-        return "slight"
-    return "fault" if error.p_value(beyond_rounding) < significance else "doubtful"
+def check_line(recalibration: Recalibration, bias: float, out_of_fold: bool) -> tuple[Any, Any]:
+    """Test together that the slope is 1 and the level is right, beyond the rounding's `bias`. Then name what is wrong.
 
-
-def check_slope(line: Correction | None, bias: float, out_of_fold: bool) -> SlopeCheck:
-    """Test the slope against 1. Out of fold, a negative one shows that nothing was learnt, and is not backwards."""
-    if line is None or (error := line.last_std_error) is None:
-        return "unknown"
-    departure = float(line.params[1])
-    low, high = error.interval(1 + departure)
-    weight = weigh_departure(departure, error, NEGLIGIBLE_SLOPE, bias, FAULT_SIGNIFICANCE)
-    if weight == "none":
-        return "consistent" if PLAUSIBLE_SLOPES[0] <= low and high <= PLAUSIBLE_SLOPES[1] else "imprecise"
-    if weight != "fault":
-        return weight
-    if high < 0 and not out_of_fold:
-        return "backwards"
-    return "too_extreme" if departure < 0 else "too_timid"
-
-
-def check_level(shift: Correction | None, bias: float, out_of_fold: bool) -> LevelCheck:
-    """Test whether the probabilities are too high or too low overall. Out of fold, they are right by construction."""
-    if out_of_fold:
-        return "no_evidence"
-    if shift is None or (error := shift.last_std_error) is None:
-        return "unknown"
-    intercept = float(shift.params[0])
-    weight = weigh_departure(intercept, error, NEGLIGIBLE_INTERCEPT, bias, LEVEL_SIGNIFICANCE)
-    if weight == "none":
-        return "consistent" if abs(intercept) + error.margin <= PLAUSIBLE_INTERCEPT else "imprecise"
-    if weight != "fault":
-        return weight
-    return "too_high" if intercept < 0 else "too_low"
+    The level is fitted with the slope held at 1, so the two tests are nearly independent, and their χ² add up. Out of
+    fold, the level is right by construction, and a negative slope only shows that nothing was learnt.
+    """
+    fits = {"slope": recalibration.line} | ({} if out_of_fold else {"level": recalibration.shift})
+    tests = {
+        name: (float(fit.params[-1]), error) for name, fit in fits.items() if fit and (error := fit.last_std_error)
+    }
+    p_values = np.array([error.p_value(max(abs(departure) - bias, 0)) for departure, error in tests.values()])
+    is_wrong = scipy.special.chdtrc(len(tests), scipy.special.chdtri(1, p_values).sum()) < LINE_SIGNIFICANCE
+    checks = {"slope": "unknown", "level": "no_evidence" if out_of_fold else "unknown"}
+    for name, (departure, error) in tests.items():
+        (low, high), (least, most) = error.interval(departure), PLAUSIBLE_DEPARTURES[name]
+        if error.p_value(departure) >= SIGNIFICANCE:
+            checks[name] = "consistent" if least <= low and high <= most else "imprecise"
+        elif abs(departure) - bias <= NEGLIGIBLE_DEPARTURE:
+            checks[name] = "slight"
+        elif not is_wrong:
+            checks[name] = "doubtful"
+        else:
+            is_backwards = name == "slope" and high < -1 and not out_of_fold
+            checks[name] = "backwards" if is_backwards else FAULT_NAMES[name][departure > 0]
+    return checks["slope"], checks["level"]
 
 
 def bend_p_value(curve: Correction) -> float:
@@ -194,10 +176,8 @@ def has_enough_events(truth: Flags, groups: Ints | None) -> bool:
 def check_calibration(ranking: Ranking, recalibration: Recalibration, out_of_fold: bool = False) -> CalibrationChecks:
     """Make the four checks on these probabilities."""
     step = rounding_step(ranking)
-    bias = rounding_bias(recalibration.sample, step)
     return CalibrationChecks(
-        slope=check_slope(recalibration.line, bias, out_of_fold),
-        level=check_level(recalibration.shift, bias, out_of_fold),
+        *check_line(recalibration, rounding_bias(recalibration.sample, step), out_of_fold),
         shape=check_shape(recalibration),
         extremes=check_extremes(ranking, step),
         enough_events=has_enough_events(ranking.truth, ranking.groups),

@@ -24,11 +24,15 @@ UNUSED = (
     "accent",
     "seeds",
     "scores",
+    "added",
     "test",
     "test_where",
     "by",
     "complete_rows",
     "straight",
+    "no_penalty",
+    "repeats",
+    "min_people",
 )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.findings.one_score import ScoreFindings
-from reportgen.analysis.metrics.curves import PrecisionRecall
+from reportgen.analysis.metrics.curves import DecisionCurve, PrecisionRecall
 from reportgen.render import french
 from reportgen.render.figures.canvas import HALF, THIRD, WIDE, Canvas, choose_ticks, series_style
 from reportgen.render.figures.drawing import COLOURS, MUTED
@@ -84,22 +84,26 @@ def tradeoff(words: Words, evaluation: Evaluation, marked: float | None = None) 
     return canvas.finish(name_threshold_axis(canvas), canvas.format_text("rate"), percent="y")
 
 
-def decision(words: Words, names: Sequence[str], scores: Sequence[ScoreFindings], marked: float | None = None) -> str:
-    """The decision curve of each score, beside those of treating everyone and no one."""
+def decision(
+    words: Words,
+    names: Sequence[str],
+    scores: Sequence[ScoreFindings],
+    marked: float | None = None,
+    *others: DecisionCurve,
+) -> str:
+    """The decision curve of each score, then any `others`, beside those of treating everyone and no one."""
     canvas = Canvas(words, HALF if len(names) == 1 else WIDE, height=135)
-    axes = canvas.axes
-    treat_all: dict[float, float] = {}  # at every score's thresholds
-    for each in scores:
-        curve = each.evaluation.decision
+    axes, first = canvas.axes, scores[0].evaluation
+    treat_all: dict[float, float] = {}  # at every curve's thresholds
+    for index, curve in [*((each.index, each.evaluation.decision) for each in scores), *enumerate(others, len(scores))]:
         assert curve
-        line = axes.plot(curve.thresholds, curve.net_benefit, zorder=3, **series_style(each.index))[0]
-        canvas.key(line, names[each.index])
+        canvas.key(axes.plot(curve.thresholds, curve.net_benefit, zorder=3, **series_style(index))[0], names[index])
         treat_all |= dict(zip(curve.thresholds, curve.net_benefit_all, strict=True))
     line = axes.plot(*np.array(sorted(treat_all.items())).reshape(-1, 2).T, color=MUTED, linewidth=3, alpha=0.35)[0]
     canvas.key(line, canvas.format_text("treat_all"))
     canvas.key(axes.axhline(0, color=MUTED, linewidth=0.8), canvas.format_text("treat_none"))
     fit_threshold_axis(canvas, [each.evaluation for each in scores], marked)
-    prevalence = each.evaluation.positives / each.evaluation.rows  # the most that can be gained
+    prevalence = first.positives / first.rows  # the most that can be gained
     axes.set_ylim(-0.15 * prevalence, 1.05 * prevalence)
     return canvas.finish(name_threshold_axis(canvas), canvas.format_text("net_benefit"))
 

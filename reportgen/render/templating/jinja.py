@@ -1,5 +1,6 @@
 """Jinja's environment: where templates are loaded from, and the filters that they may use."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -15,10 +16,12 @@ from reportgen.render.markup import typography
 from reportgen.render.slider import slider_steps
 from reportgen.render.templating import listings, markdown
 from reportgen.render.templating.sandbox import Sandbox, Undefined
+from reportgen.snapshot import on_one_line
 
 NUMBER_STYLES: dict[str, Callable[..., str]] = {
     "number": french.number,
     "short": french.short,
+    "precise": french.precise,
     "significant": french.significant,
     "odds": french.odds,
     "ratio": french.ratio,
@@ -30,13 +33,17 @@ NUMBER_STYLES: dict[str, Callable[..., str]] = {
 
 
 def make_number_filter(write: Callable[..., str]) -> Callable[..., str]:
-    """Make a filter that formats a number with `write`, and says "undefined" in French for None."""
+    """Make a filter that formats a number with `write`. For None it says "undefined", in the gender that is asked."""
 
     @jinja2.pass_context
-    def format_value(context: Context, value: object, *args: object, **options: object) -> str:
+    def format_value(context: Context, value: object, *args: object, feminine: bool = False, **options: object) -> str:
         if isinstance(value, jinja2.Undefined):
             str(value)  # raises the error that names it
-        return str(context["words"]["undefined"]) if value is None else write(value, *args, **options)
+        if value is not None:
+            return write(value, *args, **options)
+        # In French, every rate is feminine, and so is a p-value.
+        is_feminine = feminine or write in (french.percent, french.p_value)
+        return str(context["words"]["undefined_feminine" if is_feminine else "undefined"])
 
     return format_value
 
@@ -89,6 +96,7 @@ GLOBALS: dict[str, Any] = {
     "zip": lambda *lists: list(zip(*lists, strict=True)),
     "series_colour": lambda index: to_theme_colour(COLOURS[index % len(COLOURS)]),
     "slider_steps": slider_steps,
+    "as_plain_data": lambda record: json.loads(on_one_line(record)),
 }
 
 

@@ -156,11 +156,13 @@ class Cells:
         """Give the first row that is not a number."""
         return first_true(pc.invert(matching(self.text, ANY_NUMBER))) or 0
 
+    def without_markers(self, numbers: pa.ChunkedArray) -> Floats:
+        """Give these cells, once they are floats, with the declared markers as missing."""
+        values, markers = numbers.to_numpy(), numbers_among(self._markers)
+        return np.where(np.isin(values, markers), np.nan, values) if markers else np.asarray(values)
+
     def quantity(self, numbers: pa.ChunkedArray) -> Numbers:
-        """Make a quantity of these cells once they are floats, with the declared markers as missing."""
-        values = numbers.to_numpy()
-        if markers := numbers_among(self._markers):
-            values = np.where(np.isin(values, markers), np.nan, values)
+        values = self.without_markers(numbers)
         if max(-np.fmin.reduce(values), np.fmax.reduce(values)) > LARGEST:
             too_large = np.abs(values) > LARGEST
             cells = pc.unique(to_text(self.raw.filter(too_large))).to_pylist()

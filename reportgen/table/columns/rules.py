@@ -77,7 +77,7 @@ def reject_stored_dates(cells: Cells) -> Column | None:
 
 def read_declared_quantity(cells: Cells) -> Column | None:
     """Read as numbers a column that the user declared so."""
-    if cells.kind not in ("quantity", "probability", "marker"):
+    if cells.kind != "quantity":
         return None
     return read_quantity(cells, f"the column's kind is {cells.kind}")
 

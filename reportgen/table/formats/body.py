@@ -60,6 +60,8 @@ class Body:
         self, data: bytes, start: int, lines_above: int, separator: str, names: list[str], width: int, title: str
     ) -> None:
         self._has_quotes = data.find(b'"', start) >= 0
+        if data.endswith((b"\n\n", b"\n\r\n")):  # Empty lines at the end are no rows.
+            data = data.rstrip(b"\r\n")
         self._data = without_padding(data, start, separator) if self._has_quotes else data
         self._start, self._lines_above = start, lines_above
         self._separator, self._names, self._title = separator, names, title
@@ -68,20 +70,21 @@ class Body:
         self._text = memoryview(self._data)[start:]
         self._line_count = count_line_breaks(self._text) + (len(data) > start and not data.endswith(b"\n"))
 
-    def read(self, wanted: list[int]) -> tuple[Callable[[int], pa.ChunkedArray], Ints, list[int]]:
-        """Give a function that returns a column's cells, each row's line, and the lines that repeat the header."""
+    def read(self, wanted: list[int]) -> tuple[Callable[[int], pa.ChunkedArray], Ints, list[int], Flags | None]:
+        """Give a function that returns a column's cells, each row's line, the lines that repeat the header, and which
+        rows were not empty."""
         if self._line_count > limits.ROWS.most:  # Count the rows before every column is held in memory.
             [first] = self._parse(self._text, [0], lambda _: "skip")
             limits.ROWS.enforce(len(first) - first.null_count, self._title)
         if lazy := self._read_lazily(wanted):
-            return *lazy, []
+            return *lazy, [], None
 
         columns, lines = self._read_every_column()
         repeats = self._find_repeated_headers(dict(enumerate(columns)))
         if not (kept := filled_rows(columns) & ~repeats).all():
             columns = [column.filter(kept) for column in columns]
         columns += [pa.chunked_array([pa.nulls(kept.sum(), pa.string())])] * (len(self._names) - len(columns))
-        return columns.__getitem__, lines[kept], lines[repeats].tolist()
+        return columns.__getitem__, lines[kept], lines[repeats].tolist(), kept[~repeats]
 
     def _parse(
         self,
@@ -121,12 +124,9 @@ class Body:
         few_wanted = len(wanted) != 1 and 4 * len(wanted) < self._width
         if len(self._text) < LARGE_BYTES or self._width < len(self._names) or not (too_large or few_wanted):
             return None
-        end, middle = len(self._data), self._start
-        while self._data[end - 1] in b"\r\n" and end > self._start:
-            end -= 1
+        text, rows, middle = self._text, self._line_count, self._start
         for _ in range(HEAD_ROWS):
-            middle = self._data.find(b"\n", middle, end) + 1 or end
-        text, rows = self._text[: end - self._start], self._line_count - max(self._data.count(b"\n", end) - 1, 0)
+            middle = self._data.find(b"\n", middle) + 1 or len(self._data)
         try:
             first_rows = self._parse(text[: middle - self._start], range(len(self._names)))
             columns = LazyColumns(lambda indices: self._parse(text, indices), first_rows)

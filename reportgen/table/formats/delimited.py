@@ -182,6 +182,6 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     width = Counter(map(len, rows[count:]) if rows else [len(names)]).most_common(1)[0][0]
     body = Body(data, sum(map(len, lines[:lines_above])), lines_above, separator, names, width, title)
 
-    cells, numbers, repeated_headers = body.read(matching_columns(names, wanted))
+    cells, numbers, repeated_headers, is_kept = body.read(matching_columns(names, wanted))
     notices = report_skipped([record.first_line for record in following[:count]] + repeated_headers, "line")
-    return Grid(title, names, cells, numbers, unit="line", separator=separator, notices=notices)
+    return Grid(title, names, cells, numbers, unit="line", separator=separator, notices=notices, is_kept=is_kept)

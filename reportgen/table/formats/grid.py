@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen import limits
-from reportgen.analysis.common import Ints
+from reportgen.analysis.common import Flags, Ints
 from reportgen.errors import TableError, listed, nearest
 from reportgen.notices import Notice
 from reportgen.text import caseless, name_key, tidy
@@ -58,6 +58,7 @@ class Grid:
     separator: str | None = None
     notices: tuple[Notice, ...] = ()
     codes: Mapping[int, Mapping[str, str]] = field(default_factory=dict)  # by column, the code behind each label
+    is_kept: Flags | None = None  # among all the rows under the header, those that are not empty
 
     def __post_init__(self) -> None:
         limits.ROWS.enforce(len(self.lines), self.title)
@@ -75,6 +76,13 @@ class Grid:
         """Give the first rows as a grid, at little cost however large the file is."""
         cells = self.cells.first_rows.__getitem__ if isinstance(self.cells, LazyColumns) else self.cells
         return replace(self, cells=lambda index: cells(index).slice(0, HEAD_ROWS), lines=self.lines[:HEAD_ROWS])
+
+    def with_empty_rows(self) -> "Grid":
+        """Put the empty rows back in their places."""
+        if self.is_kept is None or self.is_kept.all() or not len(self.lines):
+            return self
+        rows = pa.array(self.is_kept.cumsum() - 1, mask=~self.is_kept)
+        return replace(self, cells=lambda index: self.cells(index).take(rows), lines=self.lines[rows.fill_null(0)])
 
     def preload(self, indices: Iterable[int]) -> None:
         """Say which columns are about to be used, so that a large file's others are never read."""

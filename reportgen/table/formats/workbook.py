@@ -182,7 +182,8 @@ def make_grid(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid
     rows, others = split_rows(sheet, header, names, wanted)
     sheet.fill_merged(header + 1, across=True)
     body, numbers = [sheet.rows[row] for row in rows], [sheet.numbers[row] for row in rows]
-    notices = report_skipped([sheet.numbers[row] + 1 for row in others], "row")
+    skipped = [sheet.numbers[row] for row in others]
+    notices = report_skipped([number + 1 for number in skipped], "row")
     if hidden := len(sheet.layout.hidden_rows.intersection(numbers)):
         notices += (HiddenRows(rows=hidden),)
     in_body = (place for place in reversed(sheet.layout.faults) if place[0] > sheet.numbers[header])
@@ -197,4 +198,6 @@ def make_grid(title: str, sheet: Sheet, top: int, wanted: Sequence[str]) -> Grid
     if not body:  # perhaps because every cell is a formula
         for index in matching_columns(names, wanted):
             cells(index)
-    return Grid(title, names, cells, np.array(numbers, dtype=np.int64) + 1, sheet=sheet.name, notices=notices)
+    below = np.setdiff1d(range(sheet.numbers[header] + 1, max(numbers, default=0) + 1), skipped)
+    lines = np.array(numbers, dtype=np.int64) + 1
+    return Grid(title, names, cells, lines, sheet=sheet.name, notices=notices, is_kept=np.isin(below, numbers))
