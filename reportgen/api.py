@@ -223,7 +223,7 @@ def predict(report: Report | AnyPath, table: Frame | AnyPath) -> pd.Series:
         found = prediction.predict(snapshot, Path(table) if isinstance(table, str | os.PathLike) else table)
     for message in found.messages():
         warnings.warn(message, stacklevel=2)
-    return pd.Series(found.probabilities, getattr(table, "index", None), name="probability")
+    return pd.Series(found.probabilities, table.index if isinstance(table, pd.DataFrame) else None, name="probability")
 
 
 def assert_unchanged(

@@ -38,7 +38,7 @@ answers_of <- function(file) {
 
   answers <- list(
     "Nombre de positifs" = sum(y), "Nombre de négatifs" = sum(1 - y), "Proportion de positifs" = mean(y),
-    "Moyenne des probabilités" = mean(fitted(fit(rep(TRUE, length(y))))),
+    "Plus forte probabilité" = max(fitted(fit(rep(TRUE, length(y))))),
     "Lignes d’apprentissage" = sum(train), "Positifs d’apprentissage" = sum(y[train]),
     "Lignes de test" = sum(!train), "Positifs de test" = sum(truth),
     "Coefficient" = coef(fit(train)),

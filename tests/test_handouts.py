@@ -79,8 +79,8 @@ def test_the_key_marks_every_question_in_order_with_its_points(cli):
     numbers = [int(re.match(r"Q(\d+)\. ", heading)[1]) for heading in list(row)[7:-1]]
     assert numbers == sorted(numbers)
     assert sorted(set(numbers)) == asked == list(range(1, len(asked) + 1))
-    assert list(row)[-2] == f"Q{len(asked)}. AIC"
-    assert [cell.value for cell in key(1)[-1].values()] == [len(asked), 3, None, "Donnez l’AIC.", "own-1"]
+    assert "Q12. AIC" in row  # before the two further questions on Fisher's axis
+    assert [cell.value for cell in key(1)[11].values()] == [12, 3, None, "Donnez l’AIC.", "own-1"]
 
 
 def test_a_latecomer_is_added_and_changes_nobody_else(handouts):

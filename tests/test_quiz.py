@@ -15,10 +15,11 @@ from moodle import read_quiz
 from support import ROOT, Page, patients, plain, program, rscript, write
 
 from reportgen.render.templating.answers import Answer
-from reportgen.render.templating.questions import Question
+from reportgen.render.templating.questions import Planned, Question
 from reportgen.teaching.moodle import accepted_number, field_weights
 
 LAB = "Survived", 1, "Fare,Fam", 0.5
+FURTHER = "[questions]\nmajority = 2\nseeds = 2\nfisher = 4\nweights = 2\n"
 OWN = "--templates", "own", "--sections", "holdout"
 
 
@@ -83,6 +84,9 @@ def test_the_guide_leads_from_nothing_to_a_marked_quiz_with_a_question_in_r(cli)
 
 
 def test_the_labs_conclusions_are_marked_and_differ_between_variants(cli):
+    assert cli("init", "--lab").status == 0
+    with Path("reportgen.toml").open("a", encoding="utf-8") as project:
+        project.write(f"\n{FURTHER}")
     assert cli("quiz", "--variants", 8).status == 0
     clozes = read_quiz()[1]
     assert_marks_itself(LAB, clozes)
@@ -116,7 +120,7 @@ def test_a_quiz_is_not_written_beside_a_statement(cli):
 
 def test_the_sum_of_the_weights_fits_moodles_column():
     def question(count):
-        return Question("q", 1, "", (Answer("x", "x", 1),) * count, 1.01, None, "", True)
+        return Question(Planned("q", "", 0, 1.01, False), 1, "", (Answer("x", "x", 1),) * count, None, "", True)
 
     counts = [7, 11, 13, 17]
     weights = iter(field_weights(list(map(question, counts))))
@@ -180,10 +184,11 @@ def test_points_are_shared_and_questions_without_a_number_are_not_marked(cli):
 def test_names_stay_text(cli):
     names = ["{1:SA:=x} {#1}", "<input> ]]> & ~=\\}", "é\x02"]
     patients().set_axis([*names, "y"], axis=1).to_csv("t.csv", index=False)
-    outcome = cli("quiz", "t.csv", "--target", "y", "--variants", 1, "--title", "TP 1/2 ]]>")
+    write("reportgen.toml", f'table = "t.csv"\ntarget = "y"\n{FURTHER}')
+    outcome = cli("quiz", "--variants", 1, "--title", "TP 1/2 <a ]]>")
     assert outcome.status == 0, outcome
     category, (cloze,) = read_quiz()
-    assert category[0].startswith("TP 1/2 ")
+    assert re.fullmatch(r"TP 1/2 ‹a \]\]›[^<]*\[[0-9a-f]{8}\]", category[0])  # Moodle cuts a name at <.
     assert cloze.fields[-1].options[:2] == tuple(names[:2])
     assert all(name in Page(cloze.text).text for name in names[:2])
 
@@ -244,3 +249,30 @@ def test_a_quiz_that_cannot_be_marked_is_refused(cli):
     ]:
         outcome = cli("quiz", *arguments)
         assert (outcome.status, message in outcome.err, Path("quiz").exists()) == (2, True, False), outcome
+
+
+def test_further_questions_are_left_out_and_the_others_keep_their_numbers(cli):
+    assert "20 points" in cli("quiz", "--variants", 1).out
+    assert {field.question for field in read_quiz()[1][0].fields} == {1, 2, 3, 4, 5, 6, 8, 9, 10}
+
+
+def test_a_wide_table_gets_a_short_quiz(cli):
+    random = np.random.default_rng(0)
+    table = patients(900).assign(**{f"x{number}": random.normal(size=900).round(2) for number in range(12)})
+    table.to_csv("t.csv", index=False)
+    assert cli("quiz", "t.csv", "--target", "y", "--variants", 2).status == 0
+    assert all(len(cloze.fields) <= 45 for cloze in read_quiz()[1])
+
+
+def test_a_draw_on_which_the_teachers_code_fails_is_replaced(cli):
+    write(
+        "own.py",
+        'def compute(data):\n    return {"share": 1 / (int(data["Survived"].iloc[:9].sum() + data["pli"][0]) % 2)}',
+    )
+    write("list.csv", "Numéro\n" + "".join(f"{number}\n" for number in range(5)))
+    options = "--code", "own.py", "--trust", "--sections", "preparation"
+    assert cli("quiz", "--variants", 5, *options).status == 0
+    assert cli("handouts", "list.csv", "--id", "Numéro", "--format", "html", *options).status == 0
+    tables = [write(f"{number}.csv", each.files["donnees.csv"].decode()) for number, each in enumerate(read_quiz()[1])]
+    tables += Path("handouts/students").glob("*/donnees.csv")
+    assert [(rows["Survived"][:9].sum() + rows["pli"][0]) % 2 for rows in map(pd.read_csv, tables)] == [1] * 10

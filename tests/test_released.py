@@ -124,7 +124,7 @@ def test_a_format_2_project_gets_the_new_model_and_its_rules_on_retired_paths_st
     assert (outcome.status, "repeats = 1, complete_rows = true, straight = true" in outcome.out) == (1, True), outcome
     project = Path("evaluation.toml").read_text(encoding="utf-8")
     nearest = 'no_penalty = true\nsampling = "simple"\nrepeats = 1\ncomplete_rows = true\nstraight = true\n'
-    write("evaluation.toml", nearest + project)
+    write("evaluation.toml", nearest + project.replace('sampling = "stratified"\n', ""))
     outcome = cli(*command, "--update")
     assert (outcome.status, "retired: holdout" in outcome.out) == (0, True), outcome
     assert cli(*command).status == 0

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.common import SIGNIFICANCE, Flags, Floats, Interval
+from reportgen.analysis.common import Flags, Floats, Interval
 from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.evaluation import round_prevalence
 from reportgen.analysis.inputs import AnalysisSettings
@@ -21,6 +21,8 @@ from reportgen.analysis.training import NO_ROWS
 # A penalty leaves a part of each effect unexplained, and a marker that merely follows a predictor would take it up. So
 # the test is made against a fit whose penalty does no more than keep it finite.
 BASE_WEIGHT = 0.05
+# With many terms for few rows, the test rejects up to 8 % of the time at the level of 5 %. Half that level holds.
+ADDED_SIGNIFICANCE = 0.025
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class AddedValue:
     auc_difference: float | None
     auc_difference_ci: Interval | None
     decision_without: DecisionCurve
+    significance: float = ADDED_SIGNIFICANCE
 
 
 def p_value_of_added_terms(
@@ -69,7 +72,7 @@ def added_value(
     """
     difference, interval, _ = compare_aucs(auc, base_auc)
     thresholds = spaced_steps(base, people, settings.working_threshold, round_prevalence(base), None).thresholds
-    is_shown = p_value is not None and p_value < SIGNIFICANCE
+    is_shown = p_value is not None and p_value < ADDED_SIGNIFICANCE
     without = base_auc.value if base_auc else None
     return AddedValue(
         list(settings.added), p_value, is_shown, without, difference, interval, decision_curve(base, thresholds)

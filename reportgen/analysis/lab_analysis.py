@@ -63,5 +63,5 @@ def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fi
         notices.append(NothingPredictedPositive())
     if fisher.direction is None:
         notices.append(FisherUndefined())
-    lesson = illustrate(dataset, train, model, scatter)
+    lesson = illustrate(dataset, train, model, scatter, whole)
     return replace(results, notices=notices, holdout=holdout, fisher=fisher, pca=scatter.pca, lesson=lesson), model

@@ -55,6 +55,7 @@ class Projections:
 
 @dataclass(frozen=True)
 class Lesson:
+    highest_probability: float
     variables: dict[str, Histogram]
     boundaries: list[Boundary]
     observed: Projections
@@ -123,12 +124,13 @@ def find_boundary(model: Fit, threshold: float) -> Boundary:
     return Boundary(threshold, (float(point[0]), float(point[1])), (float(-line.weights[1]), float(line.weights[0])))
 
 
-def illustrate(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter) -> Lesson:
-    """What the lab's figures draw. `model` and `scatter` are those of the training rows."""
+def illustrate(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter, whole: Fit) -> Lesson:
+    """What the lab's figures draw. `model` and `scatter` are those of the training rows, and `whole` of all."""
     observed = project(dataset, train, scatter)
     has_boundary = observed.cloud and not model.separated and model.log_odds.weights.any()
     shown = zip(range(SHOWN_VARIABLES), dataset.columns(), strict=False)
     return Lesson(
+        highest_probability=float(whole.predict(dataset.term_values, dataset.all_rows).max()),
         variables={
             variable.name: histogram(values, dataset.truth, max(30, len(variable.levels)))
             for _, (variable, values) in shown

@@ -88,8 +88,11 @@ class Optimum:
 
     @cached_property
     def covariance(self) -> Floats:
-        """The inverse of the penalised information. A direction that the rows say nothing of gets no variance."""
-        return np.asarray(np.linalg.pinv(penalised(self.derivatives[1], self.weight), 1e-14, hermitian=True))
+        """The inverse of the penalised information. A direction that the rows say nothing of gets no variance.
+
+        That is so under separation, where the inverse of what little remains would spoil the other terms' last digits.
+        """
+        return np.asarray(np.linalg.pinv(penalised(self.derivatives[1], self.weight), 1e-11, hermitian=True))
 
     @property
     def effective_terms(self) -> float:

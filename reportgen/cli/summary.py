@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from reportgen.cli.terminal import print_note, print_notices
 from reportgen.config.project import is_builtin
+from reportgen.errors import listed
 
 if TYPE_CHECKING:
     from reportgen.analysis.dataset import Dataset
@@ -66,6 +67,17 @@ def print_reading(dataset: "Dataset") -> None:
     print_notices(dataset.private_notices)
 
 
+def print_lab_reading(build: "Build") -> None:
+    from reportgen.render.program import rare_levels
+
+    print_reading(build.dataset)
+    for name, levels in rare_levels(build.dataset, build.results.settings).items():
+        print_note(
+            f"{name!r} has the rare level(s) {listed(levels)}, which a fit may lack, so students' code takes a "
+            "precaution. To avoid it, merge them with another level in the table, or use --exclude."
+        )
+
+
 def print_summary(build: "Build") -> None:
     results, settings = build.results, build.settings
     if settings.project and not is_builtin(settings.project):
@@ -77,7 +89,10 @@ def print_summary(build: "Build") -> None:
     dropped = f", once {results.data.rows_dropped:,} incomplete ones are dropped" if results.data.rows_dropped else ""
     positive = f"{results.settings.target} = {results.settings.positive}"
     print(f"{results.data.rows_used:,} rows{dropped}; positive class: {positive}")
-    print_reading(build.dataset)
+    if results.holdout:
+        print_lab_reading(build)
+    else:
+        print_reading(build.dataset)
     if settings.edition != "statement":
         print(*result_lines(results), sep="\n")
     print_notices(results.notices)

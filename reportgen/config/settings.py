@@ -160,6 +160,8 @@ class CoverOptions:
     questions: dict[str, float] = option(
         values.question_points, {}, "for each named question of a lab, its points, or false to drop it"
     )
+    # Handouts that an earlier release began keep its second question and its order of sections. It is no option.
+    is_earlier_lesson: bool = False
 
 
 @dataclass(frozen=True)

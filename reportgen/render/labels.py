@@ -42,7 +42,7 @@ def column_labels(
 ) -> dict[str, Typed]:
     """A label for each column and each term. Predictors or scores that would share one show their own name too."""
     given = {caseless(name): label for name, label in settings.labels.items()} | settings.labels
-    columns = [dataset.target, *filter(None, [dataset.group]), *levels]
+    columns = [dataset.target, *filter(None, [dataset.group]), *levels, *dataset.also]
     labels = {name: given.get(name) or given.get(caseless(name)) or name for name in columns}
     uses = Counter(labels[variable.name] for variable in dataset.variables)
     terms = {INTERCEPT: typeset(words["intercept"])}

@@ -22,7 +22,7 @@ from reportgen.render.mistakes import NOTES, Mistake, find_in_templates, is_writ
 from reportgen.render.pdf import to_pdf
 from reportgen.render.templating.context import Drawings, Templates, do_nothing
 from reportgen.render.templating.jinja import environment
-from reportgen.render.templating.questions import Question
+from reportgen.render.templating.questions import Planned, Question
 from reportgen.snapshot import to_json
 
 __all__ = ["Drawings", "Renderer"]
@@ -45,6 +45,7 @@ class Renderer:
         self._templates = Templates(self._folders, settings.logo, {} if drawings is None else drawings)
         self._reported_links: set[DeadLink] = set()
         self._last_cells: dict[str, tuple[Document, list[notebooks.Cell]]] = {}  # by language
+        self._last_plan: tuple[object, list[Planned]] = None, []
 
     @property
     def looked_for(self) -> set[Path]:
@@ -67,8 +68,6 @@ class Renderer:
 
         `beside` names the files that lie beside the page, which links to them.
         """
-        if document.report.questions and document.settings.edition != "evaluation":
-            self.questions(document, "print")  # refuses a name in [questions] that no question has
         with self._templates.located_errors():
             if format in CODE_FORMATS:
                 return self._write_code(document, format)
@@ -82,6 +81,7 @@ class Renderer:
             else:
                 finishing.refuse_undescribed_pictures(tree)
                 fitting.fit_tables_to_sheet(tree)
+                fitting.resume_lists(tree)
             self._assets.embed(tree, with_fonts=is_page)
             return serialised(tree)
 
@@ -144,7 +144,10 @@ class Renderer:
 
     def _build_tree(self, document: Document, replace_formulas: Callable[[Node], None], **values: object) -> Tree:
         """Run the templates, then number, link and typeset what they wrote. `values` are given to the templates."""
-        context = self._templates.make_context(document, **values)
+        # A lab's introduction speaks of the questions that come after it, so a first run lists them.
+        if self._last_plan[0] is not document.marking and document.settings.edition != "evaluation":
+            self._last_plan = document.marking, [each.plan for each in self.questions(document, "print")]
+        context = self._templates.make_context(document, planned=self._last_plan[1], **values)
         markup = self._templates.render_html("base.html", context)
         tree = parse(markup)
         finishing.refuse_open_comments(tree)

@@ -15,6 +15,7 @@ from reportgen.analysis.sampling.partition import partition
 from reportgen.build import Build, compute
 from reportgen.config.settings import Settings
 from reportgen.errors import ReportgenError, SettingsError, TableError, listed
+from reportgen.own_code import CodeError
 from reportgen.render.page import Renderer
 from reportgen.render.templating.answers import AT_THRESHOLD
 from reportgen.render.templating.questions import Question
@@ -25,6 +26,8 @@ TIED = 1e-12  # Log-odds this close differ by rounding alone.
 
 class UnsoundDrawError(Exception):
     """A seed gives answers that cannot be marked. The message says why, and what a teacher can do."""
+
+    seed: int | None = None  # the first of those that were tried to give a report all the same
 
 
 @dataclass(frozen=True)
@@ -41,21 +44,23 @@ def first_sound_draw(common: Build, table: Dataset, renderer: Renderer, seeds: I
     `common` is the project's own build, and `medium` is "quiz" or "print".
     """
     statement = replace(common.settings, edition="statement", format=("html",))
+    failure = UnsoundDrawError()
     for seed in seeds:
         try:
             build = compute_with_shared_study(replace(statement, seed=seed), table, common, draw=False)
+            failure.seed = failure.seed or seed
             refuse_unstable_model(build)
             questions = [
                 each for each in renderer.questions(build.document, medium) if each.in_quiz or medium != "quiz"
             ]
             refuse_unstable_answers(build, questions)
-        except (UnsoundDrawError, SettingsError, TableError) as error:
-            reason = error
+        except (UnsoundDrawError, SettingsError, TableError, CodeError) as error:
+            failure.args = (str(error),)
         except ReportgenError as error:
             raise type(error)(f"With the seed {seed}: {error}") from error
         else:
             return Draw(build, questions)
-    raise UnsoundDrawError(str(reason))
+    raise failure
 
 
 def compute_with_shared_study(settings: Settings, table: Dataset, common: Build, draw: bool = True) -> Build:

@@ -91,6 +91,11 @@ class HandedOut:
             "contradict the statements handed out. Restore it, or use another --out, or --force."
         )
 
+    @property
+    def is_earlier_lesson(self) -> bool:
+        """Whether a release before 0.4.0 began this folder. A whole class must get the same questions."""
+        return bool(self.served and self.record.notes.get("is_earlier_lesson", True))
+
     def refuse_changes(self, recipe: Recipe, questions: Sequence[Question], students: Sequence[Student]) -> None:
         """Stop a run whose key and solutions would not match the statements that are out."""
         held = self.record.notes and {"--sample": 1} | self.record.notes  # release 0.1.0 had no --sample

@@ -43,7 +43,7 @@ Handout = tuple[dict[str, bytes], KeyRow]  # a student's files, by their paths i
 class WrittenHandouts:
     """What the command tells the teacher."""
 
-    table: Dataset
+    common: Build
     notices: list[Notice]  # on the class list, then on the table
     saved: Saved
     added: int  # the number of new statements
@@ -74,7 +74,7 @@ class Course:
     def choose_seed(self, student: Student) -> SeedChoice:
         """Give the seed of the statement that is out or, for a new student, the first one with sound answers.
 
-        On some tables no seed has them. The student then gets the first that was tried.
+        On some tables no seed has them. The student then gets the first that gives a report.
         """
         settings = self.common.settings
         seeds = [student.seed(settings.seed, attempt) for attempt in range(MOST_ATTEMPTS)]
@@ -83,7 +83,7 @@ class Course:
         try:
             draw = first_sound_draw(self.common, self.table, Renderer(settings), seeds, "print")
         except UnsoundDrawError as reason:
-            return SeedChoice(student, seeds[0], str(reason))
+            return SeedChoice(student, reason.seed or seeds[0], str(reason))
         return SeedChoice(student, draw.build.settings.seed)
 
     def make_handout(self, choice: SeedChoice) -> Handout:
@@ -157,18 +157,21 @@ def write_handouts(
         if "pdf" in settings.format:
             load_weasyprint()  # so that a missing library is reported before any long work
         table, source = read_table(settings)
-        common = compute(settings, table, source, progress)
+        settings = replace(settings, is_earlier_lesson=handed_out.is_earlier_lesson)
+        # No student gets the project's own draw, so the teacher's code need not work on it.
+        common = replace(compute(replace(settings, code=None), table, source, progress), settings=settings)
+        log = RenderLog()
+        course = Course(table, common, log.drawings, handed_out)
+        first = course.solve(course.choose_seed(roster.students[0]).seed)
 
-        questions = Renderer(settings).questions(common.document.statement(), "print")
+        questions = Renderer(settings).questions(first.document.statement(), "print")
         recipe = make_recipe(table, common.results.settings, roster.id_names, bool(settings.templates))
         handed_out.refuse_changes(recipe, questions, roster.students)
         students = [*roster.students, *handed_out.former_students(roster)]
         # A first page shows a template's mistakes at once, and draws the figures that no seed changes.
-        log = RenderLog()
-        common.with_settings(format=("html",)).render(log)
+        first.with_settings(format=("html",)).render(log)
 
         progress("Choosing each student's seed")
-        course = Course(table, common, log.drawings, handed_out)
         choices = list(workers.map(course.choose_seed, students))
         seeds = {
             each.student.folder: each.seed for each in choices if not handed_out.is_from_earlier_release(each.student)
@@ -191,14 +194,15 @@ def write_handouts(
             [class_list, *input_files(settings)],
             force,
             RECORD,
-            notes=record_notes(recipe, questions, {**handed_out.seeds, **seeds}),
+            notes=record_notes(recipe, questions, {**handed_out.seeds, **seeds})
+            | {"is_earlier_lesson": settings.is_earlier_lesson},
             keep=handed_out.fixed_files(students),
             pictures=log.pictures,
         )
 
     listed = {each.folder for each in roster.students}
     return WrittenHandouts(
-        table=table,
+        common=common,
         notices=[*roster.notices, *table.notices],
         saved=saved,
         added=len(listed - handed_out.served),

@@ -31,7 +31,7 @@ MOST_ATTEMPTS = 100  # The number of seeds to try for one variant.
 class WrittenQuiz:
     """What the command tells the teacher."""
 
-    table: Dataset
+    common: Build
     questions: Sequence[Question]  # those of the first variant
     category: str
     saved: Saved
@@ -80,7 +80,10 @@ class Quiz:
         settings = self.common.settings
         title = Typed(settings.title or self.words["quiz_title"])[:LONGEST_TITLE]
         content = hashlib.sha256(b"".join(variants)).hexdigest()[:8]
-        return f"{self.words['quiz_category'].format(title=title, seed=settings.seed)} [{content}]"
+        name = self.words["quiz_category"].format(title=title, seed=settings.seed)
+        return (
+            f"{name.replace('<', '‹').replace('>', '›')} [{content}]"  # Moodle would cut it at what looks like a tag.
+        )
 
 
 def refuse_unmarkable(questions: Sequence[Question]) -> None:
@@ -120,4 +123,4 @@ def write_quiz(settings: Settings, count: int, workers: Workers, force: bool, pr
     files = [(QUIZ_FILE, moodle.quiz_file(category, variants))]
     inputs, pictures = input_files(settings), quiz.renderer.looked_for
     saved = publish(settings.out, files, first.build.fingerprint, inputs, force, RECORD, pictures=pictures)
-    return WrittenQuiz(table, first.questions, category, saved)
+    return WrittenQuiz(common, first.questions, category, saved)

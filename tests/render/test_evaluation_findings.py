@@ -383,7 +383,10 @@ def test_a_marker_speaks_from_youdens_threshold_and_its_own_direction():
     )
     assert "valeurs basses" not in high
     assert "Marqueur retourné. Pour « s », ce sont les valeurs basses" in low
-    assert "seuil de 25 ? À ce seuil, le score détecte 30 positifs" in said(score(MARKER, threshold=25), "summary")
+    at_25 = (
+        "seuil de 25 ? À ce seuil (positif si la valeur est strictement supérieure à 25), le score détecte 30 positifs"
+    )
+    assert at_25 in said(score(MARKER, threshold=25), "summary")
 
 
 def compared(aucs, holm):

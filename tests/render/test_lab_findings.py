@@ -100,9 +100,9 @@ def test_the_best_recognised_class(matrix, sentence, flatters):
     ("matrix", "sentence"),
     [
         # Of 10 rows in equal classes, 9 or more are right by luck 11 times in 1024, and 7 or more 176 times.
-        ((5, 0, 1, 4), "ce gain est significatif (test binomial unilatéral, p = 0,011)"),
-        ((4, 1, 2, 3), "ce gain n'est pas significatif (test binomial unilatéral, p = 0,17)"),
-        ((3, 2, 3, 2), "ne fait donc pas mieux qu'elle (test binomial unilatéral, p = 0,62)"),
+        ((5, 0, 1, 4), "ce gain est significatif (test binomial unilatéral, p = 0,0107)"),
+        ((4, 1, 2, 3), "ce gain n'est pas significatif (test binomial unilatéral, p = 0,172)"),
+        ((3, 2, 3, 2), "ne fait donc pas mieux qu'elle (test binomial unilatéral, p = 0,623)"),
     ],
 )
 def test_against_the_majority(matrix, sentence):

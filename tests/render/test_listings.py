@@ -5,11 +5,13 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from moodle import read_quiz
-from support import Page, awkward_patients, output_of, patients, plain, rscript, write
+from support import Page, awkward_patients, output_of, patients, plain, program, rscript, write
 
 import reportgen
+from reportgen.analysis.sampling.partition import simple
 from reportgen.config.settings import LAB_SECTIONS
 from reportgen.render.program import make_identifiers, needs_reading_as_text
 from reportgen.render.templating.listings import answer
@@ -35,6 +37,15 @@ def like_formulas():
     return table.assign(y=table["y"].map({0: "-non", 1: "@oui"})).rename(columns={"ward": "=A1"})
 
 
+def with_rare(level, rows):
+    """Three rows have this level. The names are valid in R alone."""
+    table = patients().assign(sex=np.resize(["F", "H"], 300)).rename(columns={"age": "wt.loss", "dose": "class"})
+    table.loc[np.flatnonzero(rows)[:3], ["ward", "y"]] = [[level, 0], [level, 1], [level, 0]]
+    return table
+
+
+TRAIN = simple(300, 1234, 0.8, 4).train
+RARE = {"target": "y", "folds": 4, "seeds": 2}
 AWKWARD = {"positive": "$oui$ & {{ y }}", "seed": -3, "split": 0.7, "threshold": 0.4, "sampling": "stratified"}
 QUICK = {"target": "y", "folds": 4, "seeds": 2}
 LABS = {
@@ -53,6 +64,12 @@ LABS = {
     ),
     "a sample, more columns": (with_gaps(), QUICK | {"sample": 0.8, "features": ["dose"], "also": ["age", "ward"]}),
     "a sample of groups": (patients().assign(g=lambda t: t.index // 3), QUICK | {"group": "g", "sample": 0.7}),
+    "a rare level, in the test rows": (with_rare("zona", ~TRAIN), RARE),
+    "a rare reference, in the test rows": (with_rare("Autre", ~TRAIN), RARE),
+    "a level that another column gives": (
+        patients().assign(unit=lambda t: t["ward"].where(t["ward"] == "cardio", np.resize(["a", "b"], 300))),
+        QUICK,
+    ),
     "one predictor": (patients(), QUICK | {"features": ["age"]}),
 }
 
@@ -93,7 +110,7 @@ def assert_prints_the_solution(printed, results, language):
     counts, metrics = holdout.confusion, holdout.metrics
     assert {str(data.positives), str(data.negatives)} <= set(printed.partition("Proportion")[0].split())
     after("Proportion de positifs :", data.prevalence)
-    after("Moyenne des probabilités :", data.prevalence)
+    after("Plus forte probabilité :", results.lesson.highest_probability)
     after("Apprentissage :", holdout.train_rows, holdout.train_positives)
     after("Test :", holdout.test_rows, counts.positives)
     for each in holdout.coefficients.values():
@@ -159,7 +176,109 @@ def test_a_clean_table_gets_the_code_that_one_teaches():
     assert '  predict(modele, newdata = lignes, type = "response")\n' in in_r
     assert 'donnees = pd.read_csv("donnees.csv")\n' in in_python
     assert 'formule = "Survived ~ Fare + Fam"\n' in in_python
-    assert "termes_utiles" not in in_r + in_python
+    assert "contrasts" not in in_r
+
+
+def test_a_rare_level_touches_only_its_own_column_and_the_terminal_says_how_to_avoid_it(cli):
+    with_rare("zona", TRAIN).to_csv("t.csv", index=False)
+    outcome = cli("build", "t.csv", "--target", "y", "--edition", "lab", "--seeds", 2, "--format", "r", "--out", ".")
+    assert "'ward' has the rare level(s) 'zona'" in outcome.err
+    code = Path("tp.R").read_text(encoding="utf-8")
+    assert "formule <- y ~ wt.loss + class + ward + sex\n" in code
+    assert re.findall(r"contrasts\((.*?)\)", code) == ["donnees$ward"]
+    write("tp.R", code + 'for (f in c(. ~ . - sex, . ~ . - ward)) cat(" df", update(modele, f)$df.residual)')
+    assert run("r").endswith(" df 234 df 236")  # 240 rows, less seven coefficients, plus those that were taken out
+
+
+# Each slip is made in the solution's script, and must stop it at the check whose hint has these words.
+SLIPS = {
+    "r": [
+        ("proportion <- mean(", "proportion <- 100 * mean(", "La proportion"),
+        ("family = binomial, ", "", "pas une régression logistique"),
+        ("data = app)", "data = donnees)", "des lignes app"),
+        ("newdata = lignes, ", "", "chacune des lignes"),
+        (', type = "response"', "", "pas des probabilités"),
+        ("as.numeric(probabilites(modele, lignes) > seuil)", "probabilites(modele, lignes) > seuil", "des nombres"),
+        ("lignes) > seuil", "lignes) >= seuil", "strictement"),
+        ("lignes) > seuil", "lignes) > 0.5", "seuil"),
+        ("round(part * n))", "part * n)", "41 numéros"),
+        ("round(part * n))", "round(part * n), TRUE)", "41 numéros"),
+        ("  set.seed(graine)\n  sample(n,", "  sample(n,", "graine"),
+        ('== "test", ]', '!= "test", ]', "selon sa partie"),
+        ("modele <- ajuster(app)", "modele <- ajuster(donnees)", "apprentissage seulement"),
+        ("y_pred <- classer(modele, test)", "y_pred <- probabilites(modele, test)", "y_pred"),
+        ("coef(summary(modele))", "coef(summary(essai))", "coefficients de modele"),
+        ("mean(y_pred == y)", "mean(y_pred != y)", "3 prédictions sur 7"),
+        ("mean(y_pred[y == 1] == 1)", "mean(y[y_pred == 1] == 1)", "2 positifs sur 3"),
+        (" else 0\n", " else NA\n", "précision vaut 0"),
+        (', positive = "1"', "", "classe positive"),
+        ("(predite, reelle,", "(reelle, predite,", "deux arguments"),
+        (', alternative = "greater"', "", "unilatéral"),
+        ("classer(modele, test, seuil)", "classer(modele, test)", "donner le seuil"),
+        ('direction = "<"', 'direction = ">"', "direction"),
+        (', levels = 0:1, direction = "<"', "", "direction"),
+        ("sample(rep_len(1:k, n))", "sample(k, n, TRUE)", "8 plis"),
+        ("sample(rep_len(1:k, n))", "rep_len(1:k, n)", "graine"),
+        ("ajuster(donnees[pli != i, ])", "ajuster(donnees)", "sauf celles du pli"),
+        ("test <- donnees[pli == i, ]", "test <- donnees[pli != i, ]", "retrouver le holdout"),
+        ("exactitude(test$Survived, classer(modele, test))", "exactitude(y_test, y_pred)", "lignes de son pli"),
+        ("== majoritaire, pli", "!= majoritaire, pli", "classe majoritaire"),
+        ("colMeans(X1) - colMeans(X2)", "colMeans(X2) - colMeans(X1)", "un écart par terme"),
+        (", scale = FALSE", "", "sans les réduire"),
+        ("sum(v * d)^2", "sum(v * d)", "J vaut"),
+        ("prcomp(X)", "prcomp(X, scale. = TRUE)", "sans réduire X"),
+        ("solve(S_W, ecart)", "c(S_W %*% ecart)", "colinéaire"),
+        ("fisher * apply", "fisher / apply", "poids brut"),
+    ],
+    "py": [
+        ("proportion = donnees", "proportion = 1 - donnees", "La proportion"),
+        (", family=sm.families.Binomial()", "", "pas une régression logistique"),
+        ("Binomial()).fit()", "Binomial())", "méthode fit"),
+        ("data=app", "data=donnees", "des lignes app"),
+        ("modele.predict(lignes)", "modele.predict()", "chacune des lignes"),
+        ("modele.predict(lignes)", 'modele.predict(lignes, which="linear")', "pas les probabilités"),
+        ("> seuil).astype(int)", "> seuil)", "des entiers"),
+        ("lignes) > seuil", "lignes) >= seuil", "strictement"),
+        (", replace=False", "", "41 rangs"),
+        ("default_rng(graine)\n    return hasard.choice", "default_rng()\n    return hasard.choice", "graine"),
+        ("modele = ajuster(app)", "modele = ajuster(donnees)", "apprentissage seulement"),
+        ("coefficients = modele.params", "coefficients = np.exp(modele.params)", "coefficients de modele"),
+        ("(y_pred[y == 1] == 1)", "(y[y_pred == 1] == 1)", "2 positifs sur 3"),
+        (" if y_pred.any() else 0", "", "précision vaut 0"),
+        ("crosstab(y_pred, y_test)", "crosstab(y_test, y_pred)", "en lignes"),
+        ("matrice[0].sum()", "matrice.loc[0].sum()", "spécificité"),
+        (', method="beta"', "", "0,44 à 0,97"),
+        ("(p[y == 0] > seuil)", "(p[y == 0] < seuil)", "pour point"),
+        ("return positifs.mean()", "return negatifs.mean()", "une paire sur quatre"),
+        ("% k + 1", "% k", "8 plis"),
+        ("ajuster(donnees[pli != i])", "ajuster(donnees[pli == i])", "sauf celles du pli"),
+        ("(A - A.mean()).T @ (A - A.mean())", "((A - A.mean()) / A.std()).T @ (A / A.std())", "sans les réduire"),
+        ("(A - A.mean()).T @ (A - A.mean())", "A.cov()", "une somme"),
+        ("eigenvectors[:, -1]", "eigenvectors[:, 0]", "plus forte variance"),
+        ("fisher * X.std()", "fisher * X.var()", "poids brut"),
+    ],
+}
+# Each of these runs every script of the folder in one process, and prints the error that stops it.
+RUN_ALL = {
+    "r": "for (f in Sys.glob('slip*')) tryCatch({ capture.output(source(f, local = new.env(), encoding = 'UTF-8')); "
+    "cat('passed\\n') }, error = function(e) cat(conditionMessage(e), '\\n'))",
+    "py": "import contextlib, glob, io, runpy\nfor f in sorted(glob.glob('slip*')):\n"
+    "  try:\n    with contextlib.redirect_stdout(io.StringIO()): runpy.run_path(f)\n    print('passed')\n"
+    "  except AssertionError as error: print(error)",
+}
+
+
+@pytest.mark.parametrize("language", SCRIPTS)
+def test_each_usual_slip_is_stopped_where_it_is_made(language):
+    solution = script(language, edition="lab", seeds=0)
+    for number, (right, wrong, _) in enumerate(SLIPS[language]):
+        assert solution.count(right) == 1, right
+        write(f"lab/slip{number:02}", solution.replace(right, wrong))
+    command = [program("Rscript"), "-e"] if language == "r" else [sys.executable, "-c"]
+    hints = output_of([*command, RUN_ALL[language]], "lab", MPLBACKEND="agg", LC_ALL="C.UTF-8").splitlines()
+    assert [
+        (wrong, hint) for (_, wrong, words), hint in zip(SLIPS[language], hints, strict=True) if words not in hint
+    ] == []
 
 
 @pytest.mark.parametrize(("language", "cell"), [("r", "# Question {} ----\n"), ("py", "# %% Question {}\n")])
@@ -174,7 +293,7 @@ def test_the_scripts_are_the_pages_listings():
     reportgen.analyse().save(".", ["html", "r", "py"])
     page = Path("index.html").read_text(encoding="utf-8")
     listings = re.findall(r'(?s)data-language="(\w+)".*?<code>(.*?)</code>', page)
-    assert len(listings) == 2 * 13
+    assert len(listings) == 2 * 15
     for language, code in listings:
         source = Path("tp.R" if language == "R" else "tp.py").read_text(encoding="utf-8")
         assert html.unescape(re.sub("<[^>]*>", "", code)) in source
@@ -194,7 +313,7 @@ def test_the_code_of_a_section_that_is_left_out_is_supplied():
     options = {"sections": ["introduction", "roc", "fisher"]}
     starter = script("r", edition="statement", **options)
     assert "glm(formule, family = binomial, data = app)" in starter
-    assert "courbe <- ..." in starter
+    assert "roc(y, p" not in starter
     assert "Question 4" not in starter
     assert script("r", edition="lab", **options).count("read.csv") == 1
     assert "AUC : 0.702" in run("r", "lab")
@@ -268,7 +387,7 @@ def test_names_become_distinct_identifiers_and_valid_ones_are_kept():
     names = ["Âge (ans)", "Age_ans", "class", "2020", "é", "名", "Sepal.Length", "pli ", "Fare"]
     found = make_identifiers(names, taken=["pli"])
     assert [found[name] for name in names] == [
-        *("Age_ans_", "Age_ans", "class_", "x2020", "e", "x", "Sepal_Length", "pli_", "Fare")
+        *("Age_ans_", "Age_ans", "class", "x2020", "e", "x", "Sepal.Length", "pli_", "Fare")
     ]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 from moodle import read_quiz
-from support import Page, output_of, patients, plain, rscript, write
+from support import Page, output_of, patients, pdf_text, plain, rscript, write
 
 import reportgen
 from reportgen.render.templating.questions import SHIPPED_QUESTIONS
@@ -84,9 +84,9 @@ def test_a_statements_notebook_has_the_course_then_each_question_its_code_and_a_
         "C" if kind == "code" else "Q" if "**Question" in text else "R" if "Votre réponse" in text else ""
         for kind, text in cells
     )
-    assert steps == "QCR" * 13
+    assert steps == "".join("QCCR" if number in (3, 10) else "QCR" for number in range(1, 14))  # two start with a draw
     assert all("..." in text for kind, text in cells if kind == "code")
-    assert qmd.count("```{r}\n") == qmd.count("Votre réponse") == 13
+    assert (qmd.count("```{r}\n"), qmd.count("Votre réponse")) == (15, 13)
     for text in (qmd, "\n".join(text for _, text in cells)):
         assert r"$$v \propto {S_\mathrm{W}}^{-1} \, (\mu_1 - \mu_2)$$" in text
         assert "**rapport de cotes**" in text
@@ -179,3 +179,27 @@ def test_the_parts_durations_add_up_to_two_hours_and_the_rest_is_marked():
     assert "Comptez 2 heures" in text
     assert sum(map(int, re.findall(r"Durée : (\d+) minutes", text))) == 120
     assert re.findall(r"Question (\d+) \(\d points?\)\. Pour aller plus loin", text) == ["7", "11", "12", "13"]
+
+
+def test_a_list_resumes_its_numbers_and_a_name_breaks_no_formula(pango):
+    write("own/sections/z.md", "## Suite\n\n1. Alpha\n2. Beta\n\n$${{ table.labels['a_b&c'] }} > 0$$\n\n3. Gamma\n")
+    table = patients().rename(columns={"age": "a_b&c"})
+    report = reportgen.analyse(table, target="y", edition="statement", sections=["introduction"], templates="own")
+    report.save("out", ["pdf", "qmd"])
+    assert re.search(r"3\.\s*Gamma", pdf_text("out/rapport.pdf"))
+    assert "3. Gamma" in read("out/tp.qmd")
+    assert r"a}\_\text{b}\&\text{c" in read("out/tp.qmd")
+
+
+def test_a_teachers_question_counts_in_the_durations_and_the_mark_and_comes_before_the_further_ones():
+    write("own/sections/z.md", "## Suite\n\n{% call question(minutes=20, points=3) %}Pourquoi ?{% endcall %}")
+    text = plain(Page(reportgen.analyse(edition="statement", templates="own").html()).text)
+    assert all(part in text for part in ("Comptez 2 h 20", "Barème : 23 points, et 10 de plus", "Durée : 20 minutes"))
+    assert text.index("Question 12 (3 points). Pourquoi") < text.index(
+        "Le critère de Fisher", text.index("Question 1 ")
+    )
+
+
+def test_a_column_that_is_only_handed_out_takes_its_label():
+    options = {"edition": "statement", "features": ["age"], "also": ["ward"], "labels": {"ward": "Service"}}
+    assert "Service (ward)" in plain(Page(reportgen.analyse(patients(), target="y", **options).html()).text)

@@ -94,7 +94,7 @@ def is_plain(expression, value):
         return not is_numpys and is_plain("", None if isinstance(owner, type | types.ModuleType) else owner)
     if dataclasses.is_dataclass(value):
         return value.__dataclass_params__.frozen and not isinstance(value, Settings)
-    return isinstance(value, (*VALUES, *CONTAINERS, datetime.timedelta))
+    return isinstance(value, (*VALUES, *CONTAINERS, datetime.timedelta, jinja2.utils.Namespace))
 
 
 REPORTS = {
@@ -109,7 +109,7 @@ REPORTS = {
 def test_a_template_reaches_only_plain_data_and_plain_functions(edition, monkeypatch):
     Path("own").mkdir()
     reachable = everything_reachable(REPORTS[edition](), monkeypatch)
-    assert "base.html: table.rows" in reachable
+    assert any(expression.endswith(": table.rows") for expression in reachable)
     assert [expression for expression, value in reachable.items() if not is_plain(expression, value)][:10] == []
     # Printing a value must not show what reading it does not.
     folders = re.compile("|".join(re.escape(str(folder)) for folder in (Path.cwd(), ROOT)))

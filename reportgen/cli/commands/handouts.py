@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
-from reportgen.cli.summary import print_reading
+from reportgen.cli.summary import print_lab_reading
 from reportgen.cli.terminal import print_note, print_notices, print_saved, progress_line
 from reportgen.config.project import settings_here
 from reportgen.config.values import names
@@ -41,7 +41,7 @@ def run(
         from reportgen.teaching.handouts import write_handouts
 
         written = write_handouts(settings, students, names(id_columns or ""), workers, students_sheet, force, progress)
-    print_reading(written.table)
+    print_lab_reading(written.common)
     print_notices(written.notices)
     if written.reworded:
         reworded = ", ".join(f"question {each.number} ({each.name})" for each in written.reworded)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.cli.arguments import FORCE, add_options, add_source, add_trust
-from reportgen.cli.summary import print_reading
+from reportgen.cli.summary import print_lab_reading
 from reportgen.cli.terminal import print_notices, print_saved, progress_line
 from reportgen.config.project import read_project, settings_here
 from reportgen.teaching import prepare_worker
@@ -53,8 +53,8 @@ def run(source: Path | None, variants: int, force: bool, trust: bool, **options:
         from reportgen.teaching.quiz import write_quiz  # This is slow to load, so the workers are started first.
 
         quiz = write_quiz(settings, variants, workers, force, progress)
-    print_reading(quiz.table)
-    print_notices(quiz.table.notices)
+    print_lab_reading(quiz.common)
+    print_notices(quiz.common.dataset.notices)
     marked = [question for question in quiz.questions if question.answers]
     fields = sum(len(question.answers) for question in marked)
     points = sum(question.points for question in marked)

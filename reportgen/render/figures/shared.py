@@ -19,8 +19,8 @@ Words = Mapping[str, str]  # the content of words.toml
 Pair = Sequence[str]  # the negative class then the positive one, or x then y
 GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}  # a reference line's style
 SQUARE = 170  # points: the height of a plotting area that is about square
-MOST_NAMED_LEVELS = 8  # with more bars, there is no room to name them
-AXIS_CHARACTERS = 42  # about how many characters fit along a histogram's axis
+MOST_NAMED_LEVELS = 12  # with more bars, there is no room to name them
+LONGEST_LEVEL_NAME = 20  # characters, which fit on one line
 LONGEST_CLASS_NAME = 14  # characters, beside a confusion matrix
 
 
@@ -35,19 +35,22 @@ def histogram(
     height: int = 95,
 ) -> str:
     """The two classes' histograms, one over the other. `levels` names the bars, and `cuts` marks thresholds."""
-    canvas = Canvas(words, height=height)
+    is_named = 0 < len(levels) <= MOST_NAMED_LEVELS
+    canvas = Canvas(words, height=max(height, 12 * len(levels)) if is_named else height)
     axes = canvas.axes
     canvas.set_title(title)
-    canvas.key(axes.stairs(counts.negatives, counts.edges, fill=True, color=ORANGE, alpha=0.6, lw=0), classes[0])
-    canvas.key(axes.stairs(counts.positives, counts.edges, color=INK, linewidth=1.3), classes[1])
+    # Named bars lie flat, which leaves room for their names.
+    bars: dict[str, Any] = {"edges": counts.edges, "orientation": "horizontal" if is_named else "vertical"}
+    canvas.key(axes.stairs(counts.negatives, fill=True, color=ORANGE, alpha=0.6, lw=0, **bars), classes[0])
+    canvas.key(axes.stairs(counts.positives, color=INK, linewidth=1.3, **bars), classes[1])
     for index, cut in enumerate(cuts):
         line = axes.axvline(cut, linewidth=1.1, color=MUTED, linestyle=DASHES[index + 1])
         canvas.key(line, canvas.name_threshold(cut))
-    ticks: dict[float, str] | None = None
-    if levels:
-        names = shorten_apart(levels, AXIS_CHARACTERS // len(levels)) if len(levels) <= MOST_NAMED_LEVELS else []
-        ticks = dict(enumerate(names))
-    return canvas.finish(x, canvas.format_text("count"), x_names=ticks, whole="y")
+    if is_named:
+        axes.invert_yaxis()
+        names: dict[float, str] = dict(enumerate(shorten_apart(levels, LONGEST_LEVEL_NAME)))
+        return canvas.finish(canvas.format_text("count"), x, y_names=names, whole="x")
+    return canvas.finish(x, canvas.format_text("count"), x_names={} if levels else None, whole="y")
 
 
 def confusion(words: Words, counts: Confusion, classes: Pair) -> str:

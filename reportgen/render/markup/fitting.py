@@ -57,6 +57,13 @@ def measure_longest_word(cell: Node) -> int:
     return max(map(len, re.split(r"[ \n]+", cell.text())))
 
 
+def resume_lists(tree: Tree) -> None:
+    """WeasyPrint ignores the number that a list starts from, unless the style gives it."""
+    for each in tree.css("ol[start]"):
+        if (start := attribute(each, "start")).isdecimal():
+            each.attrs["style"] = f"counter-reset: list-item {int(start) - 1}; {attribute(each, 'style')}"
+
+
 def make_pictures_scalable(tree: Tree) -> None:
     """Replace the `width` and `height` of the user's pictures with a CSS width, so that they shrink in proportion."""
     for picture in tree.css("main img[width], main svg[width]:not(svg svg)"):

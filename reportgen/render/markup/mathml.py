@@ -14,6 +14,7 @@ from reportgen.render.mistakes import Mistake
 
 VALUE_START, VALUE_END = "\ufdd2", "\ufdd3"  # noncharacters, round a template's value, which is text and not LaTeX
 VALUE = re.compile(f"{VALUE_START}(.*?){VALUE_END}", re.DOTALL)
+ESCAPED = {sign: f"\\{sign}" for sign in "{}$_&#%"} | {"\\": r"{\backslash}", "^": r"{\wedge}", "~": r"{\sim}"}
 FIRST_PLACEHOLDER = 0xF0000  # private characters, which LaTeX takes for letters
 
 # What templates/fonts/STIXTwoMath-Subset.ttf holds.
@@ -37,6 +38,8 @@ def as_value(text: str) -> str:
 
 def adapt_to_french(latex: str) -> str:
     """Adapt LaTeX to French numbers: a decimal comma takes no space after it, and % starts no comment."""
+    if tag := re.search(r"\\tag(\*?) *\{([^{}]*)\}", latex):  # The converter cannot number a formula.
+        latex = latex.replace(tag[0], " ") + rf"\qquad \text{{{tag[2] if tag[1] else f'({tag[2]})'}}}"
     latex = re.sub(r"(?<=\d),(?=\d)", "{,}", latex.replace(NARROW, r"\,"))
     return " ".join(re.sub(r"(?<!\\)%", r"\\%", latex).split())
 
@@ -45,7 +48,9 @@ def standalone_latex(latex: str) -> str:
     """Give LaTeX that another program, such as MathJax, can read: each marked value becomes \\text{…}."""
 
     def as_text(value: re.Match[str]) -> str:
-        return r"\text{" + re.sub(r"[\\{}$]", r"\\\g<0>", value[1]) + "}"
+        # Inside \text, each program escapes these signs in its own way. Outside it, all agree.
+        parts = filter(None, re.split(r"([\\{}$_&#%^~])", value[1]))
+        return "{" + "".join(ESCAPED.get(part, rf"\text{{{part}}}") for part in parts) + "}"
 
     return adapt_to_french(VALUE.sub(as_text, latex))
 

@@ -94,7 +94,8 @@ def write_address(element: Node, name: str) -> str:
 
 
 def as_list(element: Node) -> str:
-    marker = "- " if element.tag == "ul" else "1. "
+    # Markdown numbers a list from its first item's number.
+    marker = "- " if element.tag == "ul" else f"{attribute(element, 'start') or 1}. "
     items = ("\n\n".join(write_inner_blocks(item)) for item in element.iter() if item.tag == "li")
     return "\n".join(marker + item.replace("\n", "\n" + " " * len(marker)) for item in items)
 

@@ -1,7 +1,7 @@
 """The right answers to a question, found in the results by the paths that its template declares."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass
 from typing import Any
 
@@ -32,11 +32,16 @@ class Answer:
 
 
 def find_answers(
-    sources: Mapping[str, object], labels: Mapping[str, str], numbers: Mapping[str, str], choices: Mapping[str, Any]
+    sources: Mapping[str, object],
+    labels: Mapping[str, str],
+    numbers: Mapping[str, str],
+    choices: Mapping[str, Any],
+    among: Collection[str] | None,
 ) -> Iterator[Answer]:
     """Yield a question's numbers, then its choices. A path that has a wildcard gives an answer for each name.
 
-    `sources` holds the parts of the results by name, and `labels` the report's word for each term.
+    `sources` holds the parts of the results by name, and `labels` the report's word for each term. If `among` is given,
+    a wildcard stands only for those names.
     """
     declared = [(heading, (path, None)) for heading, path in numbers.items()] + list(choices.items())
     for heading, (path, wording) in declared:
@@ -47,6 +52,8 @@ def find_answers(
         if path.startswith("extra.") and sources["extra"] is None:
             raise TemplateRuntimeError(f"the answer {path!r} needs a Python or R file that computes it. Set `code`.")
         for name, found in follow_path(sources, path.split("."), path):
+            if among is not None and name not in (WILDCARD, *among):
+                continue
             named = heading.replace(PLACEHOLDER, labels.get(name, name)), path.replace(WILDCARD, name)
             yield make_choice(*named, found, wording) if wording else make_number(*named, found)
 

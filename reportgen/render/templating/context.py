@@ -65,6 +65,8 @@ class Templates:
         defaults = {
             "medium": "print",
             "beside": (),
+            "planned": (),
+            "script_url": do_nothing,
             "edition_template": f"editions/{edition}.html",
             "added_sections": self._folders.list_added_sections(),
             "versions": versions(),

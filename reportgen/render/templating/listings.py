@@ -1,6 +1,7 @@
 """R and Python code: finding it, quoting users' names in it, hiding answers, and highlighting it."""
 
 import json
+import keyword
 import re
 import textwrap
 from collections.abc import Iterable
@@ -20,7 +21,7 @@ from reportgen.render.students_table import as_cell
 
 SUFFIXES = {"r": ".R.jinja", "python": ".py.jinja"}
 LINE_WIDTH = 78  # characters: generated code and comments are wrapped to this
-MOST_UNBROKEN_LINES = 28  # a longer listing may break across pages, rather than leave much of one empty
+MOST_UNBROKEN_LINES = 22  # a longer listing may break across pages, rather than leave much of one empty
 # In the students' code, a blank (`...`) replaces each answer. When the answer is one assignment or one `return`, its
 # opening is kept before the blank, so that the code around it still makes sense.
 OPENING = re.compile(
@@ -119,6 +120,27 @@ def answer(context: Context, code: str, hint: str) -> str:
     return f"{on_one_line}\n" if len(on_one_line) <= LINE_WIDTH else f"{comment(hint, indent)}\n{blank}\n"
 
 
+@pass_context
+def check(context: Context, condition: str, hint: str) -> str:
+    """Return a line that stops the students' script with the hint, unless the condition holds."""
+    if not context.get("checked"):
+        return ""
+    indent = condition[: len(condition) - len(condition.lstrip(" "))]
+    first, *others = textwrap.dedent(condition).splitlines()
+    if str(context.name).endswith(SUFFIXES["r"]):
+        lines = [f"stopifnot({literal(hint)} =", *(f"  {line}" for line in (first, *others))]
+        lines[-1] += ")"
+    else:
+        lines = [f"assert {first}", *(f"       {line}" for line in others)]
+        lines[-1] += f", (\n    {literal(hint)})"
+    return textwrap.indent("\n".join(lines) + "\n", indent)
+
+
+def in_formula(name: str) -> str:
+    """Write a name as a formula of statsmodels needs it. R takes some, such as wt.loss, that Python does not."""
+    return name if name.isidentifier() and not keyword.iskeyword(name) else f"Q('{name}')"
+
+
 def is_long(code: str) -> bool:
     """Tell whether a listing is long enough to be allowed to break across pages."""
     return code.count("\n") > MOST_UNBROKEN_LINES
@@ -138,5 +160,17 @@ def highlight(code: str, language: str) -> Markup:
 
 FILTERS = {
     each.__name__: each
-    for each in (literal, as_cell, cell_literal, arguments, sum_of, comment, answer, is_long, highlight)
+    for each in (
+        literal,
+        as_cell,
+        cell_literal,
+        arguments,
+        sum_of,
+        comment,
+        answer,
+        check,
+        in_formula,
+        is_long,
+        highlight,
+    )
 }

@@ -11,18 +11,18 @@ as they are. Nor would it protect the HTML that a macro returns, which Markdown 
 import html
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import nodes
+from jinja2 import TemplateSyntaxError, nodes
 from jinja2.ext import Extension
-from jinja2.lexer import Token, TokenStream
 from jinja2.visitor import NodeTransformer
 from markupsafe import Markup, escape
 
 from reportgen.render.markup.mathml import as_value
+from reportgen.render.mistakes import Mistake
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -31,9 +31,14 @@ SUFFIX = ".md"
 # Letters and digits pass through Markdown unchanged, in a link too. A comment stands for a block, as it makes no <p>.
 SEALED = re.compile(r"<!--SEALED([0-9a-f]*)-->|SEALED([0-9a-f]*)X")
 TABLE_CAPTION = re.compile(r"(?:Table|Tableau)?\s?: +")  # as in Pandoc, it starts a paragraph next to a table
-# A heading, a picture or a table's caption that ends with {#name}.
-LINE_WITH_ID = re.compile(rf"^( *(?:#+ |!\[|{TABLE_CAPTION.pattern}).*?) *\{{#([\w:.-]+)\}} *$", re.MULTILINE)
-ID_MARK = "\ufdd4"  # a noncharacter, in place of the {# that would open a Jinja comment
+# Pandoc's {#name} would open a Jinja comment. Its first two characters are hidden from Jinja as this noncharacter.
+ID_MARK = "\ufdd4"
+PANDOC_ID = re.compile(r"\{#(?=\w[^{}#\n]*\})")
+FORMULA_ID = re.compile(rf"(\$\$) *({ID_MARK}[\w:.-]+\}})")
+FINAL_ID = re.compile(rf" *{ID_MARK}([\w:.-]+)\}}\s*$")
+PICTURE_ATTRIBUTES = re.compile(rf" *(?:{ID_MARK}([\w:.-]+)|\{{(?=\w+=))([^{{}}]*)\}}")
+# A {% raw %} block, which is left alone, or else a line that holds only tags.
+TAG_LINE = re.compile(r"(?sm)\{%\s*raw\b.*?endraw\s*%\}|^[ \t]*((?:\{%(?:(?!%\}).)*?%\} *)+)\n")
 TABLE_ATTRIBUTES = {"table_open": {"class": "text"}, "th_open": {"scope": "col"}}
 VERBATIM_BLOCKS = ("<pre", "<script", "<style", "<!--", "<svg")
 
@@ -46,36 +51,17 @@ class MarkdownSyntax(Extension):
     """Keeps Jinja's syntax and Markdown's out of each other's way."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        return LINE_WITH_ID.sub(rf"\1{ID_MARK}\2", source) if is_markdown(filename) else source
-
-    def filter_stream(self, stream: TokenStream) -> Iterable[Token]:
-        return remove_tag_lines(list(stream)) if is_markdown(stream.filename) else stream
-
-
-def remove_tag_lines(tokens: list[Token]) -> Iterator[Token]:
-    """Remove the line break and the indentation round a {% tag %} that is alone on its line.
-
-    It would otherwise leave an empty line, which ends a paragraph, a list or a table. Jinja's `trim_blocks` will not
-    do, since it also joins the next line to a line of text that ends with a tag.
-    """
-    is_line_start = True  # nothing but spaces and tags has come since the last line break
-    follows_leading_tag = False  # the last token closed a tag that started its line
-    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
-        if token.type == "data":
-            text = token.value
-            if follows_leading_tag and text.lstrip(" \t").startswith("\n"):
-                text = text.partition("\n")[2]
-                is_line_start = True
-            last_line = text.rpartition("\n")[2]
-            is_line_start = (is_line_start or "\n" in text) and not last_line.strip()
-            if is_line_start and following and following.type == "block_begin":
-                text = text.removesuffix(last_line)
-            token, follows_leading_tag = token._replace(value=text), False
-        elif token.type == "block_end":
-            follows_leading_tag = is_line_start
-        elif token.type == "variable_end":
-            is_line_start = follows_leading_tag = False
-        yield token
+        if not is_markdown(filename):
+            return source
+        # A formula's id goes inside its dollars, since Markdown wants nothing after them.
+        source = FORMULA_ID.sub(r"\2\1", PANDOC_ID.sub(ID_MARK, source))
+        for line, kind, text in self.environment.lexer.tokeniter(source, name, filename):
+            if kind == "comment" and "{#" in text:
+                problem = 'this {# opens a comment that runs into the next one. To print it, write {{ "{#" }}.'
+                raise TemplateSyntaxError(problem, line, name, filename)
+        # A tag that is alone on its line would leave an empty line, which ends a paragraph, a list or a table. So its
+        # line break goes into a comment, where it prints nothing and still counts for the line numbers of errors.
+        return TAG_LINE.sub(lambda line: line[1].rstrip() + "{#\n#}" if line[1] else line[0], source)
 
 
 class Sealing(NodeTransformer):
@@ -147,7 +133,7 @@ def unseal_latex(latex: str) -> Markup:
 
 def markdown(text: str) -> Markup:
     """Turn Markdown that holds sealed values into HTML."""
-    return unseal(make_parser().render(textwrap.dedent(str(text))))
+    return unseal(make_parser().render(textwrap.dedent(str(text))).replace(ID_MARK, "{#"))
 
 
 def inner_markdown(text: str) -> Markup:
@@ -171,17 +157,21 @@ def make_parser() -> "MarkdownIt":
     reader.core.ruler.after("inline", "caption_pictures", lambda state: caption_pictures(state.tokens))
 
     def formula(token: Any, attributes: str = "") -> str:
-        return f"<math{attributes}>{mark_values(html.escape(token.content, quote=False))}</math>"
+        latex = FINAL_ID.sub("", token.content)
+        return f"<math{attributes}>{mark_values(html.escape(latex, quote=False))}</math>"
+
+    def displayed(token: Any, tag: str) -> str:
+        anchor = f' id="{found[1]}"' if (found := FINAL_ID.search(token.content)) else ""
+        return f'<{tag} class="formula"{anchor}>' + formula(token, ' display="block"') + f"</{tag}>"
 
     def html_block(token: Any) -> str:
         is_verbatim = token.content.lstrip().startswith(VERBATIM_BLOCKS)
         return str(token.content if is_verbatim else reader.renderInline(token.content))
 
-    block = ' display="block"'
     rules = {
         "math_inline": formula,
-        "math_inline_double": lambda token: f'<span class="formula">{formula(token, block)}</span>',
-        "math_block": lambda token: f'<p class="formula">{formula(token, block)}</p>\n',
+        "math_inline_double": lambda token: displayed(token, "span"),
+        "math_block": lambda token: displayed(token, "p") + "\n",
         "html_block": html_block,
     }
     for name, rule in rules.items():
@@ -198,11 +188,21 @@ def lower_headings(tokens: Sequence[Any]) -> None:
 
 
 def move_ids(tokens: Sequence[Any]) -> None:
-    """Take each {#name} out of the text, and make it the id of its heading or paragraph."""
+    """Make a final {#name} the id of its heading or paragraph."""
     for opening, text in pairwise(tokens):
-        if text.type == "inline" and (found := re.search(rf"{ID_MARK}([\w:.-]+)", text.content)):
-            opening.attrs["id"] = found[1]
-            text.content = text.content.replace(found[0], "")
+        if text.type == "inline" and (found := FINAL_ID.search(text.content)):
+            opening.attrs["id"], text.content = found[1], text.content[: found.start()]
+
+
+def size_pictures(text: Any) -> None:
+    """Give each picture of a paragraph the id and the width that follow it, as in {#plan width=80%}."""
+    for picture, after in pairwise(text.children):
+        if picture.type == "image" and (found := PICTURE_ATTRIBUTES.match(after.content)):
+            if not (width := re.fullmatch(r' *(?:width="?([\d.]+(?:%|px|cm|mm|in)?)"?)? *', found[2])):
+                raise Mistake(found[2], f"a picture takes an #id and a width, but not {found[2].strip()!r}.")
+            picture.attrs |= {name: value for name, value in (("id", found[1]), ("width", width[1])) if value}
+            after.content = after.content[found.end() :]
+    text.children = [each for each in text.children if each.type != "text" or each.content]
 
 
 def caption_tables(tokens: list[Any]) -> None:
@@ -239,12 +239,16 @@ def caption_pictures(tokens: Sequence[Any]) -> None:
     from markdown_it.token import Token as MarkdownToken
 
     for opening, text, closing in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if text.type == "inline":
+            size_pictures(text)
         if opening.type != "paragraph_open" or opening.hidden or [each.type for each in text.children] != ["image"]:
             continue
         picture = text.children[0]
         title = picture.attrs.pop("title", "")
         if caption := make_parser().renderInline(title or picture.content):
             opening.tag = closing.tag = "figure"
+            if "id" in picture.attrs:
+                opening.attrs["id"] = picture.attrs.pop("id")
             text.children.append(MarkdownToken("html_inline", "", 0, content=f"<figcaption>{caption}</figcaption>"))
 
 

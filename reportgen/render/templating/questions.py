@@ -1,7 +1,7 @@
 """A question is declared once, in a template. The statement, the solution, the key and the quiz follow from it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -22,15 +22,33 @@ SHIPPED_QUESTIONS = (
 
 
 @dataclass(frozen=True)
-class Question:
+class Planned:
+    """What the introduction and the durations may know of a question. It holds no answer."""
+
     name: str  # its key in a project's [questions] table
+    section: str
+    minutes: int
+    points: float
+    is_further: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    plan: Planned
     number: int
     text: Markup
     answers: tuple[Answer, ...]  # the numbers, then the choices
-    points: float
     tolerance: float | None
     expected: str  # the right answer in words, for what a teacher marks
     in_quiz: bool
+
+    @property
+    def name(self) -> str:
+        return self.plan.name
+
+    @property
+    def points(self) -> float:
+        return self.plan.points
 
 
 class Questions:
@@ -57,9 +75,15 @@ class Questions:
         tolerance: float | None,
         expected: str,
         quiz: bool,
+        section: str = "",
+        minutes: int = 0,
+        further: bool = False,
+        among: Collection[str] | None = None,
     ) -> tuple[int, float | None] | None:
         """Note a question. Return its number and the points to print beside it, or None if the project drops it."""
         validate_arguments(answers, choices, points, tolerance)
+        if type(minutes) is not int or minutes < 0:
+            raise TemplateRuntimeError(f"minutes must be a whole number, 0 or more, not {minutes!r}.")
         if not name:
             self._unnamed += 1
             name = f"own-{self._unnamed}"
@@ -69,9 +93,12 @@ class Questions:
         points = self._document.report.questions.get(name, points)
         if points == 0:
             return None
-        found = tuple(find_answers(self._sources, self._document.table.labels, answers, choices))
+        found = tuple(find_answers(self._sources, self._document.table.labels, answers, choices, among))
         number = len(self.asked) + 1
-        self.asked.append(Question(name, number, text, found, points or len(found) or 1, tolerance, expected, quiz))
+        plan = Planned(name, section, minutes, points or len(found) or 1, further)
+        # Students are told that they may skip a further question, so it counts only if the project gives it points.
+        in_quiz = quiz and (not further or name in self._document.report.questions)
+        self.asked.append(Question(plan, number, text, found, tolerance, expected, in_quiz))
         return number, points
 
     def refuse_unknown_names(self) -> None:
