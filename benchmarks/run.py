@@ -14,16 +14,15 @@ from timing import ENVIRONMENT, heading, row, run_once, side_by_side
 
 HERE = Path(__file__).resolve().parent
 REPORTGEN = Path(sys.executable).with_name("reportgen")
-PREVIOUS_COMMIT, PREVIOUS_NAME = "d42af81", "0.2.0"
+PREVIOUS_COMMIT, PREVIOUS_NAME = "94e3bc6", "0.3.0"
 REPORT = "html,pdf,json"
 LAB = "html,pdf,json,r,py"
 SEEDED_LAB = ["--edition", "lab", "--seeds", "20"]
-OLD_MODEL = "complete_rows=True, straight=True"
 CLASS_SIZE = 30
 RATIO_COLUMNS = ("Work", "reportgen", "Peer", "Peer's cost", "Times as fast")
 NEED_QUARTO = {"lab", "evaluation", "quiz"}
 SUITES = (
-    *("lab", "evaluation", "quiz", "million", "accuracy", "api", "previous", "features"),
+    *("lab", "evaluation", "quiz", "million", "predict", "accuracy", "api", "previous", "features"),
     *("large", "formats", "awkward", "commands", "teaching", "tricks"),
 )
 
@@ -76,6 +75,12 @@ class Bench:
     def intensive_care(self, rows=9_105):
         return self.table(f"care-{rows}.csv", tables.intensive_care, rows)
 
+    def cohort(self):
+        """The SUPPORT study if it was given, else a table of its shape: its name, and the command that evaluates it."""
+        shutil.copyfile(self.support or self.folder / self.intensive_care(), self.folder / "cohort.csv")
+        work = f"Evaluation of {self.support.name if self.support else 'a generated table like SUPPORT'}"
+        return work, build("cohort.csv", "--target", "hospdead", format=REPORT)
+
     def time(self, *commands, status=0, runs=None):
         return side_by_side(commands, self.folder, runs or self.runs, status)
 
@@ -92,10 +97,7 @@ class Bench:
 
     def evaluation(self):
         heading(*RATIO_COLUMNS)
-        shutil.copyfile(self.support or self.folder / self.intensive_care(), self.folder / "cohort.csv")
-        work = f"Evaluation of {self.support.name if self.support else 'a generated table like SUPPORT'}"
-        command = build("cohort.csv", "--target", "hospdead", format=REPORT)
-        self.race(work, command, "Quarto with rms and pROC", quarto("evaluation.qmd"))
+        self.race(*self.cohort(), "Quarto with rms and pROC", quarto("evaluation.qmd"))
 
     def quiz(self):
         heading(*RATIO_COLUMNS)
@@ -113,6 +115,17 @@ class Bench:
         ratio_row("1,000,000 rows, numbers", ours, "scikit-learn on one BLAS thread", usual)
         ratio_row("The same", ours, "scikit-learn with {}, {} fold(s) at once and {}".format(*fastest), tuned)
 
+    def predict(self):
+        """Each side reads a million rows, scores them with a stored model, and writes them back with a probability."""
+        heading(*RATIO_COLUMNS)
+        small, large = self.mixed(5_000), self.mixed(1_000_000)
+        run_once([REPORTGEN, "build", small, "--target", "y", "--format", "json", "--out", "model"], self.folder)
+        run_once([sys.executable, "sklearn_predict.py", small], self.folder)
+        command = [REPORTGEN, "predict", "model/results.json", large, "--out", "{out}/scored.csv"]
+        for writer in ("pandas", "pyarrow"):
+            peer = [sys.executable, "sklearn_predict.py", large, "{out}/scored.csv", writer]
+            self.race("1,000,000 rows, predicted", command, f"A stored pipeline, written by {writer}", peer)
+
     def accuracy(self):
         accuracy.compare(self.folder)
 
@@ -129,28 +142,32 @@ class Bench:
 
     def previous(self):
         heading(*RATIO_COLUMNS)
-        for work, command in {
-            "Lab, HTML and PDF": build(format=LAB),
-            "Evaluation of 5,000 rows": build(self.mixed(5_000), "--target", "y", format=REPORT),
-            "1,000,000 rows, numbers": build(self.mixed(1_000_000), "--target", "y"),
-        }.items():
+        for work, command in (
+            ("Lab, HTML and PDF", build(format=LAB)),
+            self.cohort(),
+            ("Evaluation of 300 rows", build(self.intensive_care(300), "--target", "hospdead", format=REPORT)),
+            ("1,000,000 rows, numbers", build(self.mixed(1_000_000), "--target", "y")),
+        ):
             self.race(work, command, PREVIOUS_NAME, self.in_previous_release(command))
 
     def features(self):
         """Through the command and the API, at the usual size and at ten times that."""
         heading("Work", "Rows", "Command", "Python API")
-        for rows in (9_105, 91_050):
+        for rows in (300, 9_105, 91_050):
             table = self.intensive_care(rows)
             for work, flags, options, format in (
-                ("Gaps and curves, numbers", [], "", "json"),
-                ("Straight lines on complete rows", ["--complete-rows", "--straight"], OLD_MODEL, "json"),
+                ("The default model, numbers", [], "", "json"),
+                ("The same, with --added", ["--added", "alb,bili"], "added='alb,bili'", "json"),
                 ("Figures and tables", [], "", "figures,tables"),
             ):
                 command = build(table, "--target", "hospdead", *flags, format=format)
                 code = f"reportgen.analyse('{table}', target='hospdead', format='{format}', {options}).save('{{out}}')"
                 row(work, f"{rows:,}", *self.time(command, python(code), runs=1))
-            code = f"reportgen.analyse('{table}', target='hospdead', format='json').predict('{table}')"
-            row("Fitting, then predicting as many rows", f"{rows:,}", "", *self.time(python(code), runs=1))
+            page = f"page-{rows}/index.html"
+            run_once([REPORTGEN, "build", table, "--target", "hospdead", "--out", Path(page).parent], self.folder)
+            command = [REPORTGEN, "predict", page, table, "--out", "{out}/scored.csv"]
+            measures = self.time(command, python(f"reportgen.predict('{page}', '{table}')"), runs=1)
+            row("Predicting from the page", f"{rows:,}", *measures)
         code = "reportgen.analyse(edition='statement', format='ipynb,qmd').save('{out}')"
         command = build("--edition", "statement", format="ipynb,qmd")
         row("The statement's two notebooks", "876", *self.time(command, python(code), runs=1))
@@ -190,16 +207,17 @@ class Bench:
 
     def awkward(self):
         heading("Large or awkward input", "Page, PDF and JSON")
-        cohort = self.table("visits.csv", tables.cohort, 200_000)
+        by_centre = self.table("visits.csv", tables.cohort, 200_000), "--by", "centre"
+        levels = self.table("levels.csv", tables.many_levels, 50_000)
         pure = self.table("pure.csv", tables.with_pure_level, 200_000)
         twelve = self.table("twelve.csv", tables.scores, 100_000, 12), "--scores", ",".join("abcdefghijkl")
         for work, arguments in {
             "300 terms, 20,000 rows": [self.table("wide.csv", tables.mixed, 20_000, 297)],
-            "100 levels, some separated, 50,000 rows": [self.table("levels.csv", tables.many_levels, 50_000)],
+            "100 levels, some separated, 50,000 rows": [levels, "--categorical", "site"],
             "Leave-one-out, 1,000 rows": [self.mixed(1_000), "--folds", "1000"],
             "Complete separation, 100,000 rows": [self.table("separated.csv", tables.separated, 100_000)],
-            "50,000 patients of four rows, by 20 centres": [cohort, "--by", "centre"],
-            "The same, with a given test set": [cohort, "--by", "centre", "--test-where", "year=2026"],
+            "50,000 patients of four rows, by 20 centres": by_centre,
+            "The same, with a given test set": [*by_centre, "--test-where", "year=2026"],
             "12 scores, 100,000 rows": twelve,
             "A lab of 200,000 rows with 20 seeds": [self.table("plain.csv", tables.mixed, 200_000, 2, 4), *SEEDED_LAB],
             "The same, with an all-positive level of four rows": [pure, *SEEDED_LAB],

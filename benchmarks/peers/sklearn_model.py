@@ -14,17 +14,17 @@ import joblib
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, roc_auc_score
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.preprocessing import scale
 
 path, solver, jobs, reader = sys.argv[1:]
 x = pd.read_csv(path, engine=reader)
 y = x.pop("y").to_numpy()
-# Without a penalty, scaling changes no prediction, so it is done once for all the folds.
+# The penalty's weight is not tuned, and the columns are scaled once for all the folds, which spares the peer some work.
 x = scale(pd.get_dummies(x, drop_first=True, dtype=float).to_numpy(), copy=False)
 
-model = LogisticRegression(C=float("inf"), solver=solver)
-folds = KFold(10, shuffle=True, random_state=1234)
+model = LogisticRegression(solver=solver)
+folds = StratifiedKFold(10, shuffle=True, random_state=1234)
 with joblib.parallel_config(backend="threading", n_jobs=int(jobs)):
     unseen = cross_val_predict(model, x, y, cv=folds, method="predict_proba")[:, 1]
 print(confusion_matrix(y, unseen > 0.5), roc_auc_score(y, unseen), model.fit(x, y).coef_)

@@ -154,9 +154,7 @@ def test_a_section_is_in_one_language(report):
 
 def test_pandocs_id_and_width_are_taken_and_no_text_is_lost(section):
     imsave(write("own/a.png", ""), [[0, 1]])
-    main = section(
-        "![Le plan.](a.png){#plan width=80%}\n\n$$x = 1$$ {#eq-1}\n\nEntre les deux.\n\n{# une note #}\nFin."
-    )
+    main = section("![Le plan.](a.png){#plan width=80%}\n\n$$x = 1$$ {#eq-1}\n\nEntre les deux.\n\n{# note #}\nFin.")
     assert main.css_first("figure#plan img").attrs["style"].startswith("width: 80%")
     assert main.css_first("#eq-1 img").attrs["alt"] == "x = 1"
     assert texts(main, "p")[-2:] == ["Entre les deux.", "Fin."]
@@ -165,7 +163,7 @@ def test_pandocs_id_and_width_are_taken_and_no_text_is_lost(section):
 @pytest.mark.parametrize(
     ("markdown", "message"),
     [
-        ("Le signe {# seul.\n\nDu texte.\n\n{# une note #}", "line 1: this {# opens"),
+        ("Le signe {# seul.\n\nDu texte.\n\n{# note #}", "line 1: this {# opens"),
         ("![a](a.png){height=2cm}", "width"),
     ],
 )

@@ -5,10 +5,11 @@ import re
 import sys
 from pathlib import Path
 
+import pdfplumber
 import pytest
 from markdown_it import MarkdownIt
 from moodle import read_quiz
-from support import Page, output_of, patients, pdf_text, plain, rscript, write
+from support import Page, output_of, patients, plain, rscript, write
 
 import reportgen
 from reportgen.render.templating.questions import SHIPPED_QUESTIONS
@@ -186,7 +187,8 @@ def test_a_list_resumes_its_numbers_and_a_name_breaks_no_formula(pango):
     table = patients().rename(columns={"age": "a_b&c"})
     report = reportgen.analyse(table, target="y", edition="statement", sections=["introduction"], templates="own")
     report.save("out", ["pdf", "qmd"])
-    assert re.search(r"3\.\s*Gamma", pdf_text("out/rapport.pdf"))
+    with pdfplumber.open("out/rapport.pdf") as pdf:
+        assert "3. Gamma" in pdf.pages[-1].extract_text()
     assert "3. Gamma" in read("out/tp.qmd")
     assert r"a}\_\text{b}\&\text{c" in read("out/tp.qmd")
 
