@@ -22,6 +22,8 @@ from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.recalibration import recalibrate
 from reportgen.analysis.metrics.summary import metrics_at
 from reportgen.analysis.verdicts import judge
+from reportgen.analysis.verdicts.heterogeneity import compare_levels, rank_levels
+from reportgen.analysis.verdicts.reliability import check_calibration
 
 POPULATION = 20_000
 
@@ -65,9 +67,10 @@ class Scores:
             risk[odd] = random.permutation(risk[odd]) if self.odd == "chance" else expit(logit(risk[odd]) + math.log(2))
         ranking = Ranking(ndtr(self.draw_normal(random, groups)) < risk, scores, groups)
         recalibration = recalibrate(ranking) if self.kind == "probability" else None
-        return Outcome(
-            judge(ranking, Auc.of(ranking), self.kind, recalibration, tuple(columns)).verdicts, ranking, risk
-        )
+        checks = check_calibration(ranking, recalibration, out_of_fold=False) if recalibration else None
+        levels = {column.name: rank_levels(ranking, column, None) for column in columns}
+        departures = compare_levels(levels, recalibration, tuple(columns))
+        return Outcome(judge(ranking, Auc.of(ranking), self.kind, checks, departures), ranking, risk)
 
 
 @dataclass

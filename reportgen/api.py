@@ -43,7 +43,7 @@ class Report:
     """
 
     def __init__(self, build: Build, index: pd.Index | None = None) -> None:
-        from reportgen.build import RenderLog
+        from reportgen.render.drafts import RenderLog
 
         self._build, self._index = build, index
         self._log = RenderLog()

@@ -25,6 +25,7 @@ from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, publish, refuse_another_tables_report, seen_from
 from reportgen.own_code import refuse_unrunnable, run_own_code
 from reportgen.render.document import Document, make_document
+from reportgen.render.drafts import Drafter, RenderLog
 from reportgen.render.folders import Folders, templates_in
 from reportgen.render.students_table import TABLE_FILE, students_table
 from reportgen.resolve import resolve
@@ -33,7 +34,6 @@ from reportgen.text import read_bytes
 from reportgen.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from reportgen.render.page import Drawings, Renderer
     from reportgen.table.formats.frames import Frame
 
 
@@ -85,42 +85,6 @@ def input_files(settings: Settings) -> list[Path]:
     """The files that a build reads, except for the pictures that templates name, which only rendering finds."""
     named = settings.table, settings.test, settings.code, settings.project
     return [*filter(None, named), *appearance_files(settings)]
-
-
-@dataclass
-class RenderLog:
-    """What rendering has found out so far. Give the same log to each rendering, and no figure is drawn twice."""
-
-    drawings: "Drawings" = field(default_factory=dict)
-    pictures: set[Path] = field(default_factory=set)  # Each path at which a picture was looked for, even in vain.
-
-
-@dataclass
-class Drafter:
-    """The part of rendering that a worker can do: all but the PDF's layout."""
-
-    settings: Settings
-    document: Document
-    beside: Sequence[str]
-    log: RenderLog
-
-    @cached_property
-    def renderer(self) -> "Renderer":
-        from reportgen.render.page import Renderer
-
-        return Renderer(self.settings, self.log.drawings)
-
-    def draft(self, format: str) -> tuple[str | dict[str, bytes], RenderLog]:
-        """Return the text of a document, or the files of an export.
-
-        The log is returned with it, since a worker fills in its own copy of the log and not the caller's.
-        """
-        try:
-            if format in EXPORT_FORMATS:
-                return self.renderer.export(self.document, format), self.log
-            return self.renderer.text(self.document, format, self.beside), self.log
-        finally:
-            self.log.pictures |= self.renderer.looked_for
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from reportgen.errors import OutputError
 
-LOCK_FILE = ".reportgen.lock"  # Only Windows needs one. Release 0.2.0 used it everywhere, and may have left it.
+LOCK_FILE = ".reportgen.lock"  # Only Windows needs one.
 WAIT_SECONDS = 10
 
 held: set[tuple[int, Path]] = set()  # Each thread of this process that holds a lock, with its folder.

@@ -126,9 +126,6 @@ def staging(folder: Path) -> Iterator[Path]:
     with locked(folder):
         for left in folder.glob(f"{SCRATCH}*"):
             shutil.rmtree(left, ignore_errors=True)
-        if os.name != "nt":  # On Windows, this file is the lock that is being held.
-            with suppress(OSError):
-                (folder / LOCK_FILE).unlink()
         # On Windows, files moved out of a folder that `tempfile` made stay readable by their owner alone.
         scratch = folder / f"{SCRATCH}-{secrets.token_hex(4)}"
         scratch.mkdir()

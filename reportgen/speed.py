@@ -39,7 +39,6 @@ def start_render_worker(settings: Settings) -> None:
 
 def prepare_to_render(settings: Settings) -> None:
     """This runs in the worker, while it waits for the results."""
-    import reportgen.build  # noqa: F401  (the work that arrives is defined there)
     from reportgen.render.page import Renderer
 
     with suppress(ReportgenError):  # Rendering will meet the same mistake in a template, and report it.

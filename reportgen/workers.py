@@ -71,11 +71,11 @@ class Worker:
         for pipe in filter(None, (process.stdin, process.stdout)):
             with suppress(OSError):
                 pipe.close()
-        try:
-            process.wait(TIDYING_SECONDS)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
+        # A wait with a timeout would poll, and so overshoot by up to a twentieth of a second.
+        killer = threading.Timer(TIDYING_SECONDS, process.kill)
+        killer.start()
+        process.wait()
+        killer.cancel()
 
     def _send(self, message: object) -> None:
         """Send a message to the process, if there is one. A process that has ended is forgotten."""

@@ -152,6 +152,10 @@ function startSlider(slider) {
     Object.assign(input, { max: ring.length - 1, value: step, ariaValueText: texts.threshold[step] });
     for (const cell of all("[data-shows]", slider)) cell.textContent = texts[cell.dataset.shows][step];
     moveRing?.(ring[step]);
+    if (!menu) return;
+    const [option] = menu.selectedOptions;
+    slider.querySelector(".chosen").textContent = option.text;
+    (slider.closest("figure") ?? slider).style.setProperty("--ring", option.dataset.colour);
   };
   input.addEventListener("input", () => {
     chosen().step = input.valueAsNumber;
@@ -194,7 +198,8 @@ function fitTable(table) {
   table.classList.remove("wrapped", "cards", "squeezed");
   table.classList.toggle("wrapped", tooWide());
   table.classList.toggle(canBeCards(table) ? "cards" : "squeezed", tooWide());
-  const isLong = table.matches(".cards") && table.tBodies[0].rows.length > MOST_CARDS;
+  const listsScores = table.querySelector("tbody th .swatch"); // Folding would hide some of the contenders.
+  const isLong = table.matches(".cards") && table.tBodies[0].rows.length > MOST_CARDS && !listsScores;
   table.classList.toggle("foldable-cards", isLong);
   if (isLong && !table.nextElementSibling?.matches(".unfold")) addFoldButton(table);
 }

@@ -48,13 +48,5 @@ def take_rows(matrix: Floats, rows: Ints) -> Floats:
     return matrix.T.take(rows, axis=1).T
 
 
-def normal_interval(estimate: float, std_error: float) -> Interval:
-    return float(estimate - NORMAL_QUANTILE * std_error), float(estimate + NORMAL_QUANTILE * std_error)
-
-
-def normal_p_value(z: float) -> float:
-    return math.erfc(abs(z) / math.sqrt(2))
-
-
 def silent(step: str) -> None:
     """Show no progress."""

@@ -120,16 +120,13 @@ def summarise_folds(folds: Sequence[Fold], threshold: float) -> CrossValidation:
     mostly_positive = sum(counts.positives - counts.negatives for counts in matrices) > 0
     majority = [ratio(counts.positives if mostly_positive else counts.negatives, counts.rows) for counts in matrices]
     accuracy = [counts.accuracy for counts in matrices]
-    pairs = [
-        (ours, naive) for ours, naive in zip(accuracy, majority, strict=True) if ours is not None and naive is not None
-    ]
     metrics = {name: summarise_values([getattr(counts, name) for counts in matrices]) for name in RATES}
     return CrossValidation(
         accuracy=mean_accuracy(folds, threshold),
         fold_accuracy=accuracy,
-        majority_accuracy=fmean(naive for _, naive in pairs),
+        majority_accuracy=fmean(each for each in majority if each is not None),
         fold_majority_accuracy=majority,
-        folds_above_majority=sum(ours > naive for ours, naive in pairs),
+        folds_above_majority=sum((ours or 0) > (naive or 0) for ours, naive in zip(accuracy, majority, strict=True)),
         metrics=metrics | {"auc": summarise_values([fold.ranking.auc for fold in folds])},
         closest_to_threshold=min(float(np.abs(fold.ranking.scores - threshold).min(initial=1)) for fold in folds),
     )

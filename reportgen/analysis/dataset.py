@@ -170,14 +170,6 @@ class Dataset:
     def positives(self) -> int:
         return int(np.count_nonzero(self.truth))
 
-    @property
-    def events(self) -> int:
-        """The rows of the rarer class or, since a person's rows count once, the groups that hold that class."""
-        sides = (self.truth, ~self.truth)
-        if self.groups is None:
-            return min(int(side.sum()) for side in sides)
-        return min(int(np.count_nonzero(np.bincount(self.groups[side]))) for side in sides)
-
     @cached_property
     def terms(self) -> list[str]:
         """The names of the model's terms.
@@ -209,3 +201,8 @@ def numbered(codes: Ints) -> Ints:
     """Number the groups from 0, in order of first appearance."""
     _, firsts, inverse = np.unique(codes, return_index=True, return_inverse=True)
     return firsts.argsort().argsort()[inverse]
+
+
+def count_events(truth: Flags, groups: Ints | None) -> int:
+    """The rows of the rarer class or, since a person's rows count once, the groups that hold that class."""
+    return min(map(People(groups).count, (truth, ~truth)))

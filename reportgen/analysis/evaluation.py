@@ -27,8 +27,8 @@ from reportgen.analysis.metrics.steps import HUNDREDTHS, every_hundredth, spaced
 from reportgen.analysis.metrics.summary import Kind, Metrics, metrics_at
 from reportgen.analysis.people import People
 from reportgen.analysis.verdicts import Verdicts, judge
-from reportgen.analysis.verdicts.heterogeneity import Departure, Level
-from reportgen.analysis.verdicts.reliability import CalibrationChecks
+from reportgen.analysis.verdicts.heterogeneity import Departure, Level, compare_levels, rank_levels
+from reportgen.analysis.verdicts.reliability import CalibrationChecks, check_calibration
 
 
 @dataclass(frozen=True)
@@ -147,6 +147,11 @@ def evaluate(
         else every_hundredth(ranking, threshold)
     )
     cuts, auc = cuts_at(ranking, steps.thresholds), Auc.of(ranking, folds)
+    recalibration = calibration = None
+    if kind == "probability":
+        recalibration = recalibrate(ranking, with_spline=in_full, fewest=people.for_estimates.fewest)
+        curve_at = [cut.threshold for cut in cuts if in_full and has_rows_on_both_sides(cut, people)]
+        calibration = measure_calibration(ranking, recalibration, steps.bin_ends, curve_at)
     evaluation = Evaluation(
         kind=kind,
         rows=ranking.rows,
@@ -154,37 +159,33 @@ def evaluate(
         threshold=threshold,
         confusion=None if threshold is None else ranking.confusion_at(threshold),
         metrics=None if threshold is None else metrics_at(ranking, threshold, kind),
-        curves_withheld=in_full and any(map(people.are_exposed, (ranking.truth, ~ranking.truth))),
         roc=roc_curve(ranking, steps.points, auc),
         youden=best,
         distribution=count_between(ranking, steps.edges),
         thresholds=cuts,
-        decision=decision_curve(ranking, steps.thresholds) if in_full and kind != "marker" else None,
-        hundredths=cuts_at(ranking, HUNDREDTHS) if in_full and kind != "marker" else (),
+        precision_recall=precision_recall_curve(ranking, steps.points) if kind == "probability" else None,
+        calibration=calibration,
     )
-
-    recalibration = None
-    if kind == "probability":
-        recalibration = recalibrate(ranking, with_spline=in_full, fewest=people.for_estimates.fewest)
-        curve_at = [cut.threshold for cut in cuts if in_full and has_rows_on_both_sides(cut, people)]
-        evaluation = replace(
-            evaluation,
-            precision_recall=precision_recall_curve(ranking, steps.points),
-            calibration=measure_calibration(ranking, recalibration, steps.bin_ends, curve_at),
-        )
     if not in_full:
         return evaluation
 
-    if kind == "probability":
+    checks = at_prevalence = None
+    if recalibration:
+        checks = check_calibration(ranking, recalibration, out_of_fold=bool(folds))
         nearest = min(steps.thresholds, key=lambda stored: abs(stored - prevalence))
-        point = OperatingPoint(nearest, ranking.confusion_at(nearest), metrics_at(ranking, nearest, kind))
-        evaluation = replace(evaluation, at_prevalence=point)
-    judgement = judge(ranking, auc, kind, recalibration, subgroups, folds)
-    by = {
-        column: {
-            name: measure_subgroup(level, kind, judgement.departures[column].get(name))
-            for name, level in levels.items()
-        }
-        for column, levels in judgement.levels.items()
-    }
-    return replace(evaluation, verdicts=judgement.verdicts, calibration_checks=judgement.calibration_checks, by=by)
+        at_prevalence = OperatingPoint(nearest, ranking.confusion_at(nearest), metrics_at(ranking, nearest, kind))
+    levels = {column.name: rank_levels(ranking, column, folds) for column in subgroups}
+    departures = compare_levels(levels, recalibration, subgroups)
+    return replace(
+        evaluation,
+        verdicts=judge(ranking, auc, kind, checks, departures),
+        curves_withheld=any(map(people.are_exposed, (ranking.truth, ~ranking.truth))),
+        calibration_checks=checks,
+        decision=None if kind == "marker" else decision_curve(ranking, steps.thresholds),
+        at_prevalence=at_prevalence,
+        by={
+            column: {name: measure_subgroup(level, kind, departures[column].get(name)) for name, level in each.items()}
+            for column, each in levels.items()
+        },
+        hundredths=() if kind == "marker" else cuts_at(ranking, HUNDREDTHS),
+    )

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from reportgen.analysis.common import Floats, Interval
+from reportgen.analysis.common import Floats, Interval, is_binary
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.evaluation import Evaluation, evaluate
 from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, ColumnChoices
@@ -45,13 +45,9 @@ def kind_of(name: str, values: Floats, chosen: ColumnChoices) -> Kind:
         raise SettingsError(
             f"{name!r} is a probability, so its threshold must be from 0 to 1, not {chosen.threshold:g}."
         )
-    return "probability" if is_probability else "marker"
-
-
-def choose_kind(name: str, values: Floats, chosen: ColumnChoices) -> Kind:
-    """A column of 0 and 1 looks like a probability, but is the result of a test, and has no calibration."""
-    kind = kind_of(name, values, chosen)
-    return "binary" if kind == "probability" and ((values == 0) | (values == 1)).all() else kind
+    if not is_probability:
+        return "marker"
+    return "binary" if is_binary(values) else "probability"  # The result of a test has no calibration.
 
 
 def columns_meant_by(threshold: float, columns: Mapping[str, Floats], kinds: Mapping[str, Kind]) -> list[str]:
@@ -60,7 +56,7 @@ def columns_meant_by(threshold: float, columns: Mapping[str, Floats], kinds: Map
     Probabilities share a scale. Markers do not, so one takes it only if no other has values on both sides of it.
     """
     probabilities = [name for name in columns if kinds[name] != "marker"]
-    if 0 <= threshold <= 1 and any(kind != "marker" for kind in kinds.values()):
+    if 0 <= threshold <= 1 and set(kinds.values()) != {"marker"}:
         return probabilities
     if columns and len(probabilities) == len(columns):
         raise SettingsError(f"The scores are probabilities, so the threshold must be from 0 to 1, not {threshold:g}.")
@@ -111,7 +107,7 @@ def evaluate_scores(
 ) -> tuple[dict[str, Evaluation], list[ScoreComparison], list[Notice]]:
     """Evaluate each score column and compare each pair. The notices say which direction and threshold were taken."""
     columns = {variable.name: values for variable, values in dataset.columns()}
-    kinds = {name: choose_kind(name, values, settings.column(name)) for name, values in columns.items()}
+    kinds = {name: kind_of(name, values, settings.column(name)) for name, values in columns.items()}
     without_own = {name: values for name, values in columns.items() if settings.column(name).threshold is None}
     meant = [] if settings.threshold is None else columns_meant_by(settings.threshold, without_own, kinds)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reportgen.check.compare import ABSENT, Comparison, Mismatch, is_number
-from reportgen.check.history import mended_faults, nearest_options
+from reportgen.check.history import nearest_options
 from reportgen.config.rules import is_score_direction, matches
 from reportgen.snapshot import FORMAT_VERSION, Snapshot, section, stored_format, stored_release
 
@@ -66,8 +66,8 @@ class Outcome:
         source = self._changes("source")
         if "sha256" in source:
             yield "the data changed (the table's hash differs)"
-        else:
-            yield from mended_faults(self.reference, self.current)
+        elif stored_format(self.reference) < stored_format(self.current):
+            yield "the reference is from an earlier release (the changelog lists the mended faults that move numbers)"
         nearest, settings = nearest_options(self.reference), section(self.current, "settings")
         if stored_format(self.current) == FORMAT_VERSION and not nearest.items() <= settings.items():
             lines = ", ".join(f"{key} = {show(value)}" for key, value in nearest.items())

@@ -110,7 +110,7 @@ def write_kind(variable: Variable, values: Floats, settings: Settings) -> str:
         reference, *others = variable.levels
         return f'kind = "levels"  # {reference!r} (the reference), {listed(others, 6) or "and no other"}'
     if settings.scores:
-        return f'kind = "{kind_of(variable.name, values, ColumnChoices())}"'
+        return f'kind = "{kind_of(variable.name, values, ColumnChoices())}"'.replace("binary", "probability")
     return 'kind = "quantity"'
 
 

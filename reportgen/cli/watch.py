@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from reportgen.build import Build, RenderLog, analyse, input_files
+from reportgen.build import Build, analyse, input_files
 from reportgen.cli.summary import print_summary
 from reportgen.cli.template_notes import print_template_notes
 from reportgen.cli.terminal import print_error, print_note, print_saved, progress_line
@@ -15,6 +15,7 @@ from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import CoverOptions, Settings
 from reportgen.errors import ReportgenError
 from reportgen.process import interrupt_main_thread
+from reportgen.render.drafts import RenderLog
 from reportgen.render.pdf import load_weasyprint
 
 POLL_SECONDS = 0.1

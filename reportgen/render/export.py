@@ -15,7 +15,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import xlsxwriter
 
-from reportgen.render.figures.drawing import FONT_FAMILY, LINE_POINTS, parse_svg, prepare_for_embedding
+from reportgen.render.figures.drawing import LINE_POINTS, parse_svg, prepare_for_embedding
 from reportgen.render.folders import SHIPPED
 from reportgen.render.french import NARROW
 from reportgen.render.markup.assets import data_url
@@ -24,15 +24,16 @@ from reportgen.render.markup.typography import read_words
 
 FIGURE_FILE, TABLES_FILE = "figures/figure-{number}.svg", "tableaux.xlsx"
 FONT_FILE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf.woff2"
-# Editors ignore an embedded font. Calibri and Carlito are about as narrow as ours, so the words still fit.
-FONTS = f"'{FONT_FAMILY}', Calibri, Carlito, sans-serif"
-PICTURE_HEIGHT, ROW_GAP = 300, 6  # points
+# Editors ignore an embedded font, and LibreOffice reads only the first name. So that is one that editors have, and is
+# about as narrow as ours. The embedded font goes by that name too, and browsers use it.
+FONT_NAME = "Calibri"
+PICTURE_HEIGHT, ROW_GAP, MARGIN = 300, 6, 12  # points. The margin leaves room for a wider font.
 
 # A whole part has at most 15 digits, which is all that a spreadsheet keeps. A longer number stays text.
 WHOLE_PART = rf"−?(0|[1-9]\d{{0,2}}({NARROW}\d{{3}}){{0,4}})"
 FRENCH_NUMBER = re.compile(rf"(?P<whole>{WHOLE_PART})(,(?P<decimals>\d+))?(?P<percent>\s%)?")
 FIRST_ROW = 2  # under the caption and an empty row
-WIDEST_COLUMN = 50  # characters
+WIDEST_COLUMN = 320  # pixels
 LONGEST_SPAN = 1000  # HTML's limit on colspan, which keeps a mistyped span from filling the memory
 CREATED = datetime.datetime(2000, 1, 1)  # the clock's time would change the bytes at each build
 
@@ -94,11 +95,17 @@ def break_into_lines(blocks: Sequence[Block]) -> list[list[Block]]:
     return lines
 
 
+def moved(block: Block, left: float, top: float) -> Element:
+    group = Element("g", transform=f"translate({left:g} {top:g})")
+    group.append(block.element)
+    return group
+
+
 def put_side_by_side(blocks: Sequence[Block]) -> Block:
     """Join blocks from left to right, with their bottoms in line."""
     group, left, height = Element("g"), 0.0, max(block.height for block in blocks)
     for block in blocks:
-        SubElement(group, "g", transform=f"translate({left:g} {height - block.height:g})").append(block.element)
+        group.append(moved(block, left, height - block.height))
         left += block.width
     return Block(group, left, height)
 
@@ -107,25 +114,25 @@ def stack_vertically(blocks: Sequence[Block]) -> Block:
     """Join blocks from top to bottom, centred."""
     group, top, width = Element("g"), 0.0, max((block.width for block in blocks), default=0)
     for block in blocks:
-        SubElement(group, "g", transform=f"translate({(width - block.width) / 2:g} {top:g})").append(block.element)
+        group.append(moved(block, (width - block.width) / 2, top))
         top += block.height + ROW_GAP
     return Block(group, width, max(top - ROW_GAP, 0))
 
 
 def write_svg(figure: Block, caption: str) -> bytes:
     """Return a self-contained SVG file, which holds the font and has the caption as its title."""
-    width, height = f"{figure.width:g}", f"{figure.height:g}"
-    root = Element("svg", xmlns="http://www.w3.org/2000/svg", width=f"{width}pt", height=f"{height}pt")
+    width, height = figure.width + 2 * MARGIN, figure.height + 2 * MARGIN
+    root = Element("svg", xmlns="http://www.w3.org/2000/svg", width=f"{width:g}pt", height=f"{height:g}pt")
     root.attrib |= {
         "xmlns:xlink": "http://www.w3.org/1999/xlink",
-        "viewBox": f"0 0 {width} {height}",
-        "font-family": FONTS,
+        "viewBox": f"0 0 {width:g} {height:g}",
+        "font-family": f"{FONT_NAME}, Carlito, sans-serif",
         "stroke-linejoin": "round",
     }
     SubElement(root, "title").text = caption
     font = data_url(FONT_FILE.read_bytes(), "font/woff2")
-    SubElement(root, "style").text = f"@font-face {{ font-family: '{FONT_FAMILY}'; src: url({font}) }}"
-    root.append(figure.element)
+    SubElement(root, "style").text = f"@font-face {{ font-family: {FONT_NAME}; src: url({font}) }}"
+    root.append(moved(figure, MARGIN, MARGIN))
     svg: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return svg
 
@@ -146,10 +153,8 @@ def add_sheet(book: xlsxwriter.Workbook, caption: Node) -> None:
     assert label and table
     # The user may reword "Tableau", and a sheet's name takes neither these signs nor more than 31 characters.
     sheet = book.add_worksheet(" ".join(re.sub(r"[][:*?/\\'’.]", " ", label.text())[-31:].split()))
-    sheet.write_string(0, 0, read_cell(caption))
-    widths: dict[int, int] = {}
     for row, column, cell in locate_cells(table):
-        text = read_cell(cell)
+        text = as_typed(read_words(cell))
         # A heading stays text even if it looks like a number, since it may be a level's name.
         if cell.tag == "td" and (number := FRENCH_NUMBER.fullmatch(text)):
             value, pattern = read_number(number)
@@ -157,13 +162,8 @@ def add_sheet(book: xlsxwriter.Workbook, caption: Node) -> None:
         elif text:
             is_column_heading = cell.tag == "th" and attribute(cell, "scope") != "row"
             sheet.write_string(FIRST_ROW + row, column, text, book.add_format({"bold": is_column_heading}))
-        widths[column] = max(widths.get(column, 0), len(text))
-    for column, width in widths.items():
-        sheet.set_column(column, column, min(width, WIDEST_COLUMN) + 2)
-
-
-def read_cell(cell: Node) -> str:
-    return as_typed(read_words(cell))
+    sheet.autofit(WIDEST_COLUMN)
+    sheet.write_string(0, 0, as_typed(read_words(caption)))  # It comes last, so that it widens no column.
 
 
 def locate_cells(table: Node) -> Iterator[tuple[int, int, Node]]:

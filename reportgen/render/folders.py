@@ -22,7 +22,6 @@ BUILTIN = "builtin/"  # before a template's name, it asks for the shipped one
 WORDS_FILE = "words.toml"
 SUFFIXES = (".html", ".css", ".js", ".jinja")
 INCLUDED_SUFFIXES = (*SUFFIXES, ".md", ".svg")
-RETIRED_FILES = ("macros.html", "notices.html")  # of 0.1.0, whose macros are now in macros/
 BUILT_PAGE = re.compile(r'<meta name="generator" content="reportgen \d')
 
 parse_toml = lru_cache(maxsize=8)(tomllib.loads)
@@ -54,12 +53,6 @@ def refuse_misplaced_templates(folder: Path) -> None:
     """Refuse a folder in which a file that is clearly meant as a template would have no effect."""
     if not folder.is_dir():
         raise RenderError(f"The templates folder {folder} does not exist. Check the path.")
-    for retired in (folder / name for name in RETIRED_FILES):
-        if retired.exists():
-            raise RenderError(
-                f"{retired} would be ignored. Move the macros that you changed or added to a file of your own in "
-                f"{folder / 'macros'}, such as own.html, and delete it."
-            )
     for name in map(Path, shipped_names()):
         if name.parent.name and (misplaced := folder / name.name).exists():
             raise RenderError(f"{misplaced} would be ignored. Move it to {folder / name}.")
@@ -158,9 +151,7 @@ class Folders:
             raise RenderError(f"{path}: {error}.") from error
         for key, text in users_words.items():
             if text != shipped.get(key) and (fault := find_fault_in_wording(key, text, shipped)):
-                sets_key = re.compile(rf"\W*{re.escape(key)}\b").match
-                line = next((number for number, each in enumerate(source.split("\n"), 1) if sets_key(each)), 1)
-                raise RenderError(f"{path}, line {line}: {fault}.")
+                raise RenderError(f"{path}: {fault}.")
         return shipped | users_words
 
     def list_asset_paths(self, address: str) -> list[Path]:

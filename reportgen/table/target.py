@@ -54,17 +54,12 @@ def read_two_classes(cells: Cells) -> Levels:
         return column
     counted = count_levels(column)
     others = [level for level, _ in counted[2:]]
-    if len(others) == 1 and column.first_row(others[0]) == len(column.codes) - 1:
-        problem = "is a third value of the target, on the last row alone. If that row holds totals, delete it."
-        raise cells.fault(len(column.codes) - 1, problem, missing=others)
 
-    values = [f"{level!r} ({count} {'row' if count == 1 else 'rows'})" for level, count in counted[:LISTED_VALUES]]
-    if len(counted) > LISTED_VALUES:
-        values.append("…")
+    values = dict(counted[:LISTED_VALUES])
     unknown = ", name in --missing those that mean unknown" if 2 < len(counted) <= LISTED_VALUES else ""
     message = (
-        f"The target {column.name!r} must have exactly two values, but has {len(counted)}: "
-        f"{', '.join(values) or 'none'}. Mend or group its values{unknown}, or choose another --target."
+        f"The target {column.name!r} must have exactly two values, but has {len(counted)}, with these numbers of rows: "
+        f"{values}. Mend or group its values{unknown}, delete any row of totals, or choose another --target."
     )
     # Further values probably mean unknown if they are rare.
     are_rare = sum(count for _, count in counted[2:]) <= RARE_SHARE * column.filled

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from reportgen.analysis.common import Progress
 from reportgen.analysis.dataset import Dataset
-from reportgen.build import Build, RenderLog, compute, input_files, read_table
+from reportgen.build import Build, compute, input_files, read_table
 from reportgen.config.settings import CODE_FORMATS, FILE_NAMES, Settings
 from reportgen.errors import RenderError, ReportgenError
 from reportgen.notices import Notice
 from reportgen.output import Saved, locked, publish
+from reportgen.render.drafts import RenderLog
 from reportgen.render.folders import Folders
 from reportgen.render.page import Drawings, Renderer
 from reportgen.render.pdf import load_weasyprint

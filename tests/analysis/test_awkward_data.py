@@ -9,7 +9,6 @@ from reportgen.analysis.dataset import Classes, Dataset, Variable
 from reportgen.analysis.likelihood import Likelihood, maximise
 from reportgen.analysis.models.inference import infer
 from reportgen.analysis.models.logistic import fit
-from reportgen.analysis.models.separation import separable
 from reportgen.analysis.sampling.partition import simple
 
 approx = pytest.approx
@@ -78,10 +77,6 @@ def test_separation_agrees_with_linear_programs():
         assert [each.estimate is None for each in found.values()] == expected, seed
         kinds.add(sum(expected))
     assert {0, 1, 4} <= kinds
-
-
-def test_the_linear_program_finds_every_separable_row():
-    assert separable(np.array([[1.0, 0], [-1, 0], [0, 1], [1, 1]])).tolist() == [False, False, True, True]
 
 
 @pytest.mark.parametrize("age", [1e5, 999_999_999, 1e12])

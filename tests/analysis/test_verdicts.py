@@ -9,6 +9,7 @@ from scipy.stats import mannwhitneyu, norm
 
 from reportgen.analysis.dataset import Subgroups
 from reportgen.analysis.findings import significance
+from reportgen.analysis.findings.lab import defensible_signs
 from reportgen.analysis.findings.thresholds import judge_benefit
 from reportgen.analysis.findings.warnings import benefit_cautions
 from reportgen.analysis.metrics.confusion import Confusion
@@ -16,7 +17,6 @@ from reportgen.analysis.metrics.covariance import Covariance
 from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.delong import Auc, FoldRankings
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, recalibrate
 from reportgen.analysis.metrics.summary import metrics_at, metrics_from_counts
 from reportgen.analysis.metrics.uncertainty import StandardError
@@ -24,8 +24,8 @@ from reportgen.analysis.models.inference import Coefficient
 from reportgen.analysis.verdicts import heterogeneity, judge
 from reportgen.analysis.verdicts.discrimination import beats_chance
 from reportgen.analysis.verdicts.heterogeneity import Estimate, find_outliers, rank_levels
-from reportgen.analysis.verdicts.reliability import CalibrationChecks, check_line, has_enough_events
-from reportgen.analysis.verdicts.usefulness import find_useful_range, leading_rates
+from reportgen.analysis.verdicts.reliability import CalibrationChecks, check_calibration, check_line, has_enough_events
+from reportgen.analysis.verdicts.usefulness import find_useful_range
 
 approx = pytest.approx
 
@@ -43,7 +43,12 @@ def without_luck(risks):
 
 def judged(truth, scores, columns=(), groups=None):
     ranking = Ranking(truth, scores, groups)
-    return judge(ranking, Auc.of(ranking), "probability", recalibrate(ranking), columns)
+    recalibration = recalibrate(ranking)
+    checks = check_calibration(ranking, recalibration, out_of_fold=False)
+    levels = {column.name: rank_levels(ranking, column, None) for column in columns}
+    departures = heterogeneity.compare_levels(levels, recalibration, columns)
+    verdicts = judge(ranking, Auc.of(ranking), "probability", checks, departures)
+    return SimpleNamespace(verdicts=verdicts, calibration_checks=checks, departures=departures)
 
 
 @pytest.mark.parametrize(
@@ -76,18 +81,19 @@ def test_against_the_majority(counts, expected):
     assert significance.against_majority(metrics_from_counts(Confusion(*counts))) == expected
 
 
-def test_effects():
-    found = significance.sort_effects(
-        {
-            "(Intercept)": Coefficient(3, p_value=0.001),
-            "separated": Coefficient(),
-            "untested": Coefficient(2),
-            "up": Coefficient(0.2, p_value=0.049),
-            "down": Coefficient(-0.2, p_value=0.01),
-            "doubtful": Coefficient(5, p_value=0.05),
-        }
-    )
-    assert found == significance.Effects(raising=["up"], lowering=["down"], not_shown=["doubtful"])
+@pytest.mark.parametrize(
+    ("coefficient", "expected"),
+    [
+        (Coefficient(), []),
+        (Coefficient(2), []),
+        (Coefficient(0.2, p_value=0.04), ["positive"]),
+        (Coefficient(-0.2, p_value=0.01), ["negative"]),
+        (Coefficient(5, p_value=0.06), ["not_shown"]),
+        (Coefficient(5, p_value=0.05), ["not_shown", "positive"]),
+    ],
+)
+def test_a_coefficients_sign_is_read_only_if_it_is_significant(coefficient, expected):
+    assert defensible_signs(coefficient) == expected
 
 
 def test_an_interval_is_the_wider_of_students_and_that_of_independent_rows():
@@ -262,15 +268,7 @@ def test_the_useful_range_ends_where_the_predictive_values_intervals_do():
 def test_noise_has_no_useful_range_whatever_it_gains_by_luck():
     ranking = counted((0.1, 30, 0), (0.3, 0, 30), (0.4, 500, 500), (0.6, 30, 0), (0.9, 0, 30))
     assert find_useful_range(ranking)
-    assert judge(ranking, Auc.of(ranking), "probability", None).verdicts.useful is None
-
-
-def test_the_running_rate_of_grouped_rows_is_that_of_the_rows_so_far():
-    random = np.random.default_rng(0)
-    groups = random.integers(0, 80, 600)
-    is_hit = random.random(600) < random.beta(0.5, 0.5, 80)[groups]
-    for rows, rate in leading_rates(is_hit, groups, [1, 7, 100, 600]).items():
-        assert vars(rate) == approx(vars(Rate.of_rows(is_hit[:rows], groups[:rows])))
+    assert judge(ranking, Auc.of(ranking), "probability", None, {}).useful is None
 
 
 # 100 rows at each score. The share of positives is 0.2 [0.127, 0.292] at one, and 0.6 [0.497, 0.697] at the other.

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import SIGNIFICANCE, Flags, Floats
-from reportgen.analysis.dataset import Dataset, Variable
+from reportgen.analysis.dataset import Dataset, Variable, count_events
 from reportgen.analysis.findings.sample_size import expected_r_squared, rows_needed
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.final import FinalModel
@@ -68,7 +68,9 @@ def model_cautions(development: Dataset, model: FinalModel, validation: Validati
     terms = len(model.coefficients) - 1
     rows = model.rows if development.groups is None else int(development.groups.max()) + 1
     if rows < (needed := rows_needed(terms, model.positives / model.rows, expected_r_squared(model))):
-        yield FewEvents(events=development.events, term_count=terms, rows=rows, rows_needed=needed)
+        yield FewEvents(
+            events=count_events(development.truth, development.groups), term_count=terms, rows=rows, rows_needed=needed
+        )
     apparent, validated = model.apparent_auc, validation.roc.auc
     # A model that learnt nothing often falls under 0.5 out of fold, which is not overfitting.
     if apparent is not None and validated is not None and apparent - max(validated, 0.5) > LARGE_AUC_GAP:

@@ -7,7 +7,7 @@ from typing import Literal
 from reportgen.analysis.common import SIGNIFICANCE
 from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.dataset import INTERCEPT
-from reportgen.analysis.findings.significance import Chance, Effects, against_chance, against_majority, sort_effects
+from reportgen.analysis.findings.significance import Chance, against_chance, against_majority
 from reportgen.analysis.lesson import BOUNDARY_THRESHOLDS
 from reportgen.analysis.metrics.confusion import Confusion
 from reportgen.analysis.models.fisher import Axis
@@ -36,10 +36,10 @@ class LabFindings:
     """The lab's conclusions. Each is None where its numbers are undefined.
 
     `signs` and `steadier_estimates` list every conclusion that a student could rightly reach, which is usually one.
+    The first is the one that our own numbers give.
     """
 
-    larger_class: WhichClass
-    effects: Effects
+    larger_class: WhichClass | None
     signs: dict[str, list[Sign]]
     separated: bool
     exact_rates: list[str]
@@ -55,7 +55,6 @@ class LabFindings:
     folds_vary: bool
     fold_wins: Wins
     estimates_coincide: bool
-    steadier_by_validation: bool | None
     steadier_estimates: list[Estimate]
     fisher_advantage: Advantage | None
     heaviest_term: str | None
@@ -71,10 +70,10 @@ def move(before: float | None, after: float | None) -> Move | None:
     return "rises" if after > before else "falls"
 
 
-def larger_class(negatives: int, positives: int) -> WhichClass:
-    if negatives == positives:
-        return "neither"
-    return "positive" if positives > negatives else "negative"
+def larger(negative: float | None, positive: float | None) -> WhichClass | None:
+    """Name the class whose count or rate is the larger, as far as its printed decimals show."""
+    sides: dict[Move | None, WhichClass] = {"rises": "positive", "falls": "negative", "stays": "neither"}
+    return sides.get(move(negative, positive))
 
 
 def defensible_signs(coefficient: Coefficient) -> list[Sign]:
@@ -82,18 +81,8 @@ def defensible_signs(coefficient: Coefficient) -> list[Sign]:
     if coefficient.estimate is None or coefficient.p_value is None:
         return []
     sign: Sign = "positive" if coefficient.estimate > 0 else "negative"
-    if abs(coefficient.p_value - SIGNIFICANCE) < P_VALUE_NOISE:
-        return [sign, "not_shown"]
-    return [sign] if coefficient.p_value < SIGNIFICANCE else ["not_shown"]
-
-
-def best_recognised(counts: Confusion) -> WhichClass | None:
-    """Name the class with the larger share of right predictions, by comparing sensitivity with specificity."""
-    if counts.sensitivity is None or counts.specificity is None:
-        return None
-    if move(counts.specificity, counts.sensitivity) == "stays":
-        return "neither"
-    return "positive" if counts.sensitivity > counts.specificity else "negative"
+    readings: list[Sign] = [sign, "not_shown"] if coefficient.p_value < SIGNIFICANCE else ["not_shown", sign]
+    return readings if abs(coefficient.p_value - SIGNIFICANCE) < P_VALUE_NOISE else readings[:1]
 
 
 def exact_rates(counts: Confusion) -> list[str]:
@@ -127,13 +116,6 @@ def fold_wins(validation: CrossValidation) -> Wins:
     return "always" if validation.folds_above_majority == len(validation.fold_accuracy) else "sometimes"
 
 
-def steadier_by_validation(study: SeedStudy | None) -> bool | None:
-    """Tell whether cross-validation varied less than the holdout over the study's seeds."""
-    if study is None or study.holdout.spread.sd is None or study.cross_validation.spread.sd is None:
-        return None
-    return study.cross_validation.spread.sd < study.holdout.spread.sd
-
-
 def steadier_estimates(study: SeedStudy | None) -> list[Estimate]:
     """Name the estimate that varies less with the seed, or both if other draws could well reverse their order.
 
@@ -144,13 +126,9 @@ def steadier_estimates(study: SeedStudy | None) -> list[Estimate]:
         return []
     single, crossed = study.holdout.spread.sd, study.cross_validation.spread.sd
     seeds = study.holdout.spread.count
-    if seeds > 2:
-        clear_ratio = math.exp(CLEAR_Z / math.sqrt(seeds - 2))
-        if single > clear_ratio * crossed:
-            return ["cross_validation"]
-        if crossed > clear_ratio * single:
-            return ["holdout"]
-    return ["holdout", "cross_validation"]
+    ranked: list[Estimate] = ["cross_validation", "holdout"] if crossed < single else ["holdout", "cross_validation"]
+    is_clear = seeds > 2 and max(single, crossed) > math.exp(CLEAR_Z / math.sqrt(seeds - 2)) * min(single, crossed)
+    return ranked[:1] if is_clear else ranked
 
 
 def fisher_advantage(fisher: Axis, pca: Axis) -> Advantage | None:
@@ -174,12 +152,11 @@ def lab_findings(results: Results) -> LabFindings:
     high, low = map(holdout.at, BOUNDARY_THRESHOLDS)
     chance, majority = against_chance(holdout.roc), against_majority(holdout.metrics)
     return LabFindings(
-        larger_class=larger_class(results.data.negatives, results.data.positives),
-        effects=sort_effects(holdout.coefficients),
+        larger_class=larger(results.data.negatives, results.data.positives),
         signs={term: defensible_signs(each) for term, each in holdout.coefficients.items() if term != INTERCEPT},
         separated=any(notice["code"] == "separation" for notice in results.notices),
         exact_rates=exact_rates(counts),
-        best_recognised=best_recognised(counts),
+        best_recognised=larger(counts.specificity, counts.sensitivity),
         accuracy_flatters=accuracy_flatters(counts),
         against_majority=majority,
         test_prevalence=counts.positives / counts.rows,
@@ -191,7 +168,6 @@ def lab_findings(results: Results) -> LabFindings:
         folds_vary=move(spread.min, spread.max) != "stays",
         fold_wins=fold_wins(validation),
         estimates_coincide=move(counts.accuracy, validation.accuracy) == "stays",
-        steadier_by_validation=steadier_by_validation(results.seed_study),
         steadier_estimates=steadier_estimates(results.seed_study),
         fisher_advantage=fisher_advantage(fisher, pca),
         heaviest_term=heaviest(fisher.standardised),

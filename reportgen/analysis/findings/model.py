@@ -52,7 +52,6 @@ def find_association(model: FinalModel, variable: Variable, is_binary: bool) -> 
 class ModelFindings:
     associations: list[Association]  # the most important first
     plotted_terms: list[str]
-    spreads: dict[str, float | None]  # the standard deviation of each quantity that is not 0/1
     plotted_curves: list[str]
     conditions: list[str]  # the terms that are 1 for a level or a gap, else 0
     tested_for_curves: bool
@@ -85,7 +84,6 @@ def model_findings(results: Results, variables: tuple[Variable, ...]) -> ModelFi
     return ModelFindings(
         associations=sorted((each for each in associations if each.name not in unused), key=lambda each: -each.weight),
         plotted_terms=finite if len(finite) <= MOST_PLOTTED_TERMS else [],
-        spreads={name: each.overall.sd for name, each in described.items() if not each.overall.counts},
         plotted_curves=[name for name, each in model.variables.items() if each.curve][:MOST_PLOTTED_CURVES],
         conditions=[
             term

@@ -1,14 +1,10 @@
 """What a test shows, in the words that the lab and the evaluation share."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 from reportgen.analysis.common import SIGNIFICANCE
-from reportgen.analysis.dataset import INTERCEPT
 from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.summary import Metrics
-from reportgen.analysis.models.inference import Coefficient
 
 Chance = Literal["undefined", "unknown", "perfect", "inverse", "better", "backwards", "not_shown"]
 
@@ -37,27 +33,3 @@ def against_majority(metrics: Metrics) -> Literal["better", "not_shown", "no_gai
     if is_significant(metrics.accuracy_p_value):
         return "better"
     return "not_shown" if (metrics.accuracy or 0) > metrics.no_information_rate else "no_gain"
-
-
-@dataclass(frozen=True)
-class Effects:
-    """The tested terms, by what Wald's test shows of each."""
-
-    raising: list[str]
-    lowering: list[str]
-    not_shown: list[str]
-
-
-def sort_effects(coefficients: Mapping[str, Coefficient]) -> Effects:
-    """Sort the terms by their effect on the probability. The intercept and untested terms are left out."""
-    effects = Effects([], [], [])
-    for term, each in coefficients.items():
-        if term == INTERCEPT or each.estimate is None or each.p_value is None:
-            continue
-        if not is_significant(each.p_value):
-            effects.not_shown.append(term)
-        elif each.estimate > 0:
-            effects.raising.append(term)
-        else:
-            effects.lowering.append(term)
-    return effects

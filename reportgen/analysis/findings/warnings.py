@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportgen.analysis.dataset import Dataset
+from reportgen.analysis.dataset import Dataset, count_events
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.findings.one_score import describe_discrimination, is_informative
 from reportgen.analysis.findings.thresholds import HARMFUL, judge_benefit
@@ -20,7 +20,7 @@ from reportgen.notices.verdicts import (
 
 def sample_size_cautions(evaluated: Dataset) -> Iterator[Notice]:
     if not has_enough_events(evaluated.truth, evaluated.groups):
-        yield FewEventsToJudge(events=evaluated.events, advised=ENOUGH_EVENTS)
+        yield FewEventsToJudge(events=count_events(evaluated.truth, evaluated.groups), advised=ENOUGH_EVENTS)
 
 
 def benefit_cautions(column: str | None, evaluation: Evaluation, settings: AnalysisSettings) -> Iterator[Notice]:

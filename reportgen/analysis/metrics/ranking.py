@@ -33,10 +33,6 @@ class Ranking:
         """The step that a threshold gives. A row is predicted positive strictly above it, as in the lab."""
         return len(self.scores) - int(self._ascending.searchsorted(threshold, side="right"))
 
-    def steps_at(self, thresholds: Floats) -> Ints:
-        """As `step_at`, for many thresholds at once."""
-        return len(self.scores) - self._ascending.searchsorted(thresholds, side="right")
-
     def confusion_at(self, threshold: float) -> Confusion:
         step = self.step_at(threshold)
         tp, fp = int(self.tp[step]), int(self.fp[step])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import NORMAL_QUANTILE, SIGNIFICANCE, Flags, Interval, Ints, normal_interval
-from reportgen.analysis.metrics.uncertainty import count_degrees_of_freedom, critical_value
+from reportgen.analysis.common import NORMAL_QUANTILE, SIGNIFICANCE, Flags, Interval, Ints
+from reportgen.analysis.metrics.uncertainty import count_degrees_of_freedom, count_groups, critical_value
 
 # A ratio whose logarithm has a larger variance is not known to within a factor of 350, so it gets no interval.
 LARGEST_LOG_VARIANCE = 9
@@ -33,23 +33,16 @@ class Rate:
 
     @classmethod
     def of_groups(cls, hits: Ints, trials: Ints) -> "Rate":
-        """The overall rate, from each group's hits and trials."""
-        total = int(trials.sum())
-        if not total:
-            return cls(0, 0)
-        share = int(hits.sum()) / total
-        scatter = float(((hits - share * trials) ** 2).sum())
-        return cls.of_scatter(share, total, scatter, float(trials @ trials))
-
-    @classmethod
-    def of_scatter(cls, share: float, rows: int, scatter: float, squared_sizes: float) -> "Rate":
-        """The rate `share` of grouped rows, from two sums over the groups: Σ (hits − share × size)², and Σ size².
+        """The overall rate, from each group's hits and trials.
 
         The effective number of trials is share × (1 − share) × rows² / scatter: Rao and Scott (1992). If the share is
         0 or 1, or there is one group, the scatter says nothing, so a group's rows are taken to be alike. With few
         groups, the number is lowered for Student's law: Korn and Graubard (1998). It never exceeds the rows.
         """
-        groups = rows**2 / squared_sizes
+        if not (rows := int(trials.sum())):
+            return cls(0, 0)
+        share, groups = int(hits.sum()) / rows, count_groups(trials)
+        scatter = float(((hits - share * trials) ** 2).sum())
         if share in (0, 1) or groups == 1:
             effective = groups
         else:
@@ -87,5 +80,5 @@ def divide_rates(first: Rate, second: Rate) -> tuple[float | None, Interval | No
     variance = sum(1 / rate.hits - 1 / rate.trials for rate in (first, second))
     if not 0 < variance <= LARGEST_LOG_VARIANCE:  # it is 0 if both rates are 100 %, which is no certainty
         return value, None
-    low, high = normal_interval(math.log(value), math.sqrt(variance))
-    return value, (math.exp(low), math.exp(high))
+    factor = math.exp(NORMAL_QUANTILE * math.sqrt(variance))
+    return value, (value / factor, value * factor)

@@ -3,10 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
 import scipy
 
-from reportgen.analysis.common import NORMAL_QUANTILE, SIGNIFICANCE, Interval, Ints, normal_p_value
+from reportgen.analysis.common import NORMAL_QUANTILE, SIGNIFICANCE, Interval, Ints
 
 # From this many groups up, Student's law is so near the normal law that the normal one is used, as R does.
 MANY_GROUPS = 50
@@ -27,8 +26,6 @@ def count_degrees_of_freedom(groups: float) -> float:
 
 def critical_value(degrees_of_freedom: float) -> float:
     """The number of standard errors that a 95 % interval reaches on each side. R: `qt(0.975, df)`."""
-    if degrees_of_freedom == math.inf:
-        return NORMAL_QUANTILE
     return float(scipy.special.stdtrit(degrees_of_freedom, 1 - SIGNIFICANCE / 2))
 
 
@@ -56,8 +53,7 @@ class StandardError:
     def p_value(self, difference: float) -> float:
         """The two-sided test of an estimate that lies `difference` away from the value that is tested."""
         p_values = [float(difference == 0)]  # all that can be said if there is no variance
-        if self.independent:
-            p_values.append(normal_p_value(difference / self.independent))
-        if self.grouped:
-            p_values.append(2 * float(scipy.special.stdtr(self.degrees_of_freedom, -np.abs(difference) / self.grouped)))
+        for error, degrees_of_freedom in ((self.independent, math.inf), (self.grouped, self.degrees_of_freedom)):
+            if error:
+                p_values.append(2 * float(scipy.special.stdtr(degrees_of_freedom, -abs(difference) / error)))
         return max(p_values)

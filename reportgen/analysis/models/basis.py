@@ -4,7 +4,6 @@ Without a penalty they are uncorrelated and of unit variance. With one, they mak
 """
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,13 +83,8 @@ def triangular_factor(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-def independent_columns(centred: Floats, products: Floats, varying: Ints) -> tuple[Ints, Floats]:
+def independent_columns(centred: Floats, varying: Ints) -> tuple[Ints, Floats]:
     """The `varying` columns that earlier ones do not explain, as R chooses them, and their triangular factor."""
-    with suppress(np.linalg.LinAlgError):
-        # Cholesky is much faster than QR, and as good far from collinearity.
-        triangle = np.linalg.cholesky(products[np.ix_(varying, varying)]).T
-        if (triangle.diagonal() ** 2 > 1e-5 * products.diagonal()[varying]).all():
-            return varying, np.asarray(triangle, dtype=float)
     # Go through the columns in order, and keep each if enough of it lies outside the span of those already kept.
     blocks = np.array_split(centred, len(centred) // 20_000 + 1)
     factor = triangular_factor(np.vstack([triangular_factor(block) for block in blocks]))
@@ -103,7 +97,7 @@ def independent_columns(centred: Floats, products: Floats, varying: Ints) -> tup
         if np.linalg.norm(rest) > ALIAS_TOLERANCE * np.linalg.norm(factor[:, index]):
             span[len(kept)] = rest / np.linalg.norm(rest)
             kept.append(index)
-    return np.array(kept), triangular_factor(factor[:, kept])
+    return np.array(kept, dtype=int), triangular_factor(factor[:, kept])
 
 
 def penalty_matrix(dataset: Dataset, covariance: Floats) -> Floats:
@@ -145,7 +139,7 @@ def whiten(
     if penalise:
         triangle: Floats = np.linalg.cholesky(penalise(products / len(rows))[np.ix_(kept, kept)]).T.astype(float)
     else:
-        kept, triangle = independent_columns(design[:, 1:], products, kept)
+        kept, triangle = independent_columns(design[:, 1:], kept)
         triangle = triangle / np.sqrt(len(rows))
     for position, index in enumerate(kept):
         if position != index:

@@ -15,7 +15,7 @@ from reportgen.analysis.dataset import INTERCEPT, MISSING, Dataset, TermValues
 from reportgen.analysis.likelihood import Likelihood, Optimum, maximise_afresh, maximise_without
 from reportgen.analysis.models.basis import Basis, Linear, penalty_matrix, whiten
 from reportgen.analysis.models.separation import CERTAIN, pull_outliers_in, separating_space
-from reportgen.errors import SettingsError, TableError, flag, listed
+from reportgen.errors import SettingsError, TableError, listed
 from reportgen.notices import Notice
 from reportgen.notices.model import Aliased, Constant, Separation
 
@@ -68,7 +68,7 @@ def require_both_classes(dataset: Dataset, positives: int, rows: int) -> None:
         only = dataset.classes.positive if positives else dataset.classes.negative
         raise SettingsError(
             f"The training rows of the holdout or of a fold hold only the class {only!r}, so no model can be "
-            f"fitted. Try {flag('sampling')} stratified, a larger {flag('split')}, another {flag('seed')}, "
+            f"fitted. Try --sampling stratified, a larger --split, another --seed, "
             "or more rows of the other class."
         )
 

@@ -11,7 +11,7 @@ from reportgen.analysis.common import Flags, Ints
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.rsample import Sampler
-from reportgen.errors import SettingsError, flag
+from reportgen.errors import SettingsError
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def units_to_draw(dataset: Dataset, folds: int) -> Flags:
     if not 2 <= folds <= len(units):
         most = min(len(units), limits.FOLDS.most)
         remedy = "" if groups is None else " If the rows are independent, give --no-group."
-        raise SettingsError(f"{flag('folds')} must be from 2 to {most} with {counted}, not {folds}.{remedy}")
-    limits.FOLDS.enforce(folds, flag("folds"))
+        raise SettingsError(f"--folds must be from 2 to {most} with {counted}, not {folds}.{remedy}")
+    limits.FOLDS.enforce(folds, "--folds")
     return units
 
 
@@ -78,16 +78,11 @@ def partition(dataset: Dataset, settings: AnalysisSettings, seed: int) -> Partit
     units = units_to_draw(dataset, folds)
     if settings.sampling == "stratified":
         drawn = stratified(units, seed, settings.split, folds)
-        splits = 0.0, 1 - 1 / max(np.bincount(units))
     else:
         drawn = simple(len(units), seed, settings.split, folds)
-        splits = 0.5 / len(units), 1 - 0.5 / len(units)
     if drawn.train.all() or not drawn.train.any():
-        raise SettingsError(
-            f"{flag('split')} {settings.split} leaves the {'test' if drawn.train.any() else 'training'} set empty. "
-            f"With {len(units)} {'rows' if groups is None else 'groups'} it must lie between {splits[0]:.6g} and "
-            f"{splits[1]:.6g}."
-        )
+        empty, remedy = ("test", "Lower") if drawn.train.any() else ("training", "Raise")
+        raise SettingsError(f"--split {settings.split} leaves the {empty} set empty. {remedy} it.")
     return drawn if groups is None else Partition(drawn.train[groups], drawn.fold[groups], folds)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.sampling.rsample import Sampler
-from reportgen.errors import SettingsError, flag
+from reportgen.errors import SettingsError
 
 
 def subsample(dataset: Dataset, share: float, seed: int) -> Dataset:
@@ -20,7 +20,6 @@ def subsample(dataset: Dataset, share: float, seed: int) -> Dataset:
     sample = dataset.take(np.flatnonzero(drawn[units]))
     if sample.truth.all() or not sample.truth.any():
         raise SettingsError(
-            f"{flag('sample')} {share:g} keeps {len(sample.truth)} of the {len(units)} rows, and not both classes. "
-            "Raise it."
+            f"--sample {share:g} keeps {len(sample.truth)} of the {len(units)} rows, and not both classes. Raise it."
         )
     return replace(sample, unsampled_rows=len(units) - len(sample.truth))

@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints, quantiles
+from reportgen.analysis.dataset import count_events
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, Recalibration, Sample
@@ -166,11 +167,7 @@ def check_extremes(ranking: Ranking, step: float) -> ExtremesCheck:
 def has_enough_events(truth: Flags, groups: Ints | None) -> bool:
     """Whether the rarer class has 100 independent cases: rows, or else groups that hold it, or effective rows."""
     rate = Rate.of_rows(truth, groups)
-    events = min(rate.hits, rate.trials - rate.hits)
-    if groups is not None:
-        holders = [int(np.count_nonzero(np.bincount(groups[side]))) for side in (truth, ~truth)]
-        events = max(events, min(holders))
-    return bool(events >= ENOUGH_EVENTS)
+    return max(min(rate.hits, rate.trials - rate.hits), count_events(truth, groups)) >= ENOUGH_EVENTS
 
 
 def check_calibration(ranking: Ranking, recalibration: Recalibration, out_of_fold: bool = False) -> CalibrationChecks:

@@ -7,7 +7,7 @@ which agrees with the 95 % interval of a predictive value.
 
 import numpy as np
 
-from reportgen.analysis.common import SIGNIFICANCE, Flags, Interval, Ints
+from reportgen.analysis.common import SIGNIFICANCE, Flags, Interval
 from reportgen.analysis.metrics.confusion import HIGHEST_THRESHOLD
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
@@ -20,56 +20,25 @@ THRESHOLDS = sorted(
 )
 
 
-def count_earlier_in_group(counted: Flags, groups: Ints, by_group: Ints) -> Ints:
-    """For each row, how many earlier rows of its group are `counted`. `by_group` is a stable sort of the groups."""
-    before: Ints = np.cumsum(counted[by_group]) - counted[by_group]
-    totals = np.bincount(groups, counted).astype(np.int64)
-    in_earlier_groups = np.cumsum(totals) - totals
-    earlier = np.empty(len(groups), dtype=np.int64)
-    earlier[by_group] = before
-    return np.asarray(earlier - in_earlier_groups[groups])
-
-
-def leading_rates(is_hit: Flags, groups: Ints | None, lengths: list[int]) -> dict[int, Rate]:
-    """The rate of hits among the first rows, for each of these numbers of rows."""
-    hits = np.cumsum(is_hit)
-    if groups is None:
-        return {rows: Rate(int(hits[rows - 1]), rows) for rows in lengths if rows}
-
-    # A grouped rate needs three sums over the groups. Each row adds to one group's term, so they are running sums.
-    by_group = np.argsort(groups * len(groups) + np.arange(len(groups)))
-    earlier_rows = count_earlier_in_group(np.ones_like(is_hit), groups, by_group)
-    earlier_hits = count_earlier_in_group(is_hit, groups, by_group)
-    squared_sizes = np.cumsum(2 * earlier_rows + 1)
-    squared_hits = np.cumsum(is_hit * (2 * earlier_hits + 1))
-    hits_times_sizes = np.cumsum(earlier_hits + is_hit * (earlier_rows + 1))
-    rates = {}
-    for rows in filter(None, lengths):
-        last = rows - 1
-        share = int(hits[last]) / rows
-        scatter = squared_hits[last] - 2 * share * hits_times_sizes[last] + share**2 * squared_sizes[last]
-        rates[rows] = Rate.of_scatter(share, rows, float(scatter), float(squared_sizes[last]))
-    return rates
-
-
 def find_useful_range(ranking: Ranking) -> Interval | None:
     """The ends of the unbroken run of thresholds at which the gain is shown, round the greatest such gain."""
-    thresholds, steps = np.array(THRESHOLDS), ranking.steps_at(np.array(THRESHOLDS))
+    thresholds, steps = np.array(THRESHOLDS), list(map(ranking.step_at, THRESHOLDS))
     tp, fp, odds = ranking.tp[steps], ranking.fp[steps], thresholds / (1 - thresholds)
     gains = tp - odds * fp - np.maximum(ranking.positives - odds * ranking.negatives, 0)
 
     truth = ranking.truth[ranking.order]
     groups = None if ranking.groups is None else ranking.groups[ranking.order]
-    flagged, cleared = (tp + fp).tolist(), (ranking.rows - tp - fp).tolist()
-    right_alerts = leading_rates(truth, groups, list(set(flagged)))
-    right_clearances = leading_rates(~truth[::-1], None if groups is None else groups[::-1], list(set(cleared)))
+
+    def exceeds(chance: float, is_hit: Flags, rows: slice) -> bool:
+        rate = Rate.of_rows(is_hit[rows], None if groups is None else groups[rows])
+        return rate.p_value_above(chance) < SIGNIFICANCE / 2
 
     def is_shown(index: int) -> bool:
-        if not (flagged[index] and cleared[index] and gains[index] > 0):
+        """The rows are in order of falling score, so those that are flagged come first."""
+        flagged, threshold = tp[index] + fp[index], THRESHOLDS[index]
+        if not (0 < flagged < ranking.rows and gains[index] > 0):
             return False
-        against_no_one = right_alerts[flagged[index]].p_value_above(THRESHOLDS[index])
-        against_everyone = right_clearances[cleared[index]].p_value_above(1 - THRESHOLDS[index])
-        return max(against_no_one, against_everyone) < SIGNIFICANCE / 2
+        return exceeds(threshold, truth, slice(flagged)) and exceeds(1 - threshold, ~truth, slice(flagged, None))
 
     best = next(filter(is_shown, np.argsort(-gains, kind="stable").tolist()), None)
     if best is None:

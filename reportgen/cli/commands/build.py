@@ -37,8 +37,9 @@ def build_once(settings: Settings, force: bool) -> None:
     """Build, print what was done, and point out any file that looks like a report's but belongs to another."""
     speed.start_render_worker(settings)
     with closing(speed.render_worker), progress_line() as progress:
-        from reportgen.build import RenderLog, analyse
+        from reportgen.build import analyse
         from reportgen.cli.template_notes import print_template_notes
+        from reportgen.render.drafts import RenderLog
 
         print_template_notes(settings)
         build = analyse(settings, progress=progress)

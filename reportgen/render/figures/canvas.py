@@ -8,13 +8,11 @@ from matplotlib.artist import Artist
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
-from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from reportgen.render import french
 from reportgen.render.figures.drawing import COLOURS
-from reportgen.render.figures.margins import NAMES_SHARE, lay_out
+from reportgen.render.figures.margins import NAMES_SHARE, Names, lay_out, measure_widest
 from reportgen.render.figures.ticks import MOST_STEPS, linear_ticks, logarithmic_ticks, tick_labels
-from reportgen.render.figures.wrapping import measure
 
 THIRD, HALF = 153, 230  # points: three or two such panels fill a line
 WIDE = 290  # the widest panel whose text is still 10 pixels high on a phone
@@ -28,8 +26,6 @@ DASHES: tuple[Any, ...] = (
     (0, (8, 2)),
     (0, (4, 1.2, 1, 1.2, 1, 1.2)),
 )
-
-Names = Mapping[float, str]  # the words to write at each position of an axis
 
 
 def series_style(index: int) -> dict[str, Any]:
@@ -47,7 +43,7 @@ def choose_ticks(axis: Axis, whole: bool, percent: bool, room: float = math.inf)
     for most in range(MOST_STEPS, 1, -1):
         ticks = logarithmic_ticks(low, high, most) if logarithmic else linear_ticks(low, high, most, whole)
         labels = tick_labels(ticks, logarithmic, percent)
-        if len(labels) * (max(map(measure, labels), default=0) + TICK_SPACING) <= room:
+        if len(labels) * (measure_widest(labels) + TICK_SPACING) <= room:
             break
     return dict(zip(ticks, labels, strict=True))
 
@@ -67,19 +63,16 @@ class Canvas:
         self.axes.patch.set_gid("frame")
         self._legend_entries: list[tuple[Artist, str]] = []
 
-    def format_text(self, key: str, **values: object) -> str:
-        """Give a text of words.toml, with its {fields} filled in."""
-        return french.typeset(self._words[key]).format(**values)
-
     def name_threshold(self, value: float) -> str:
-        return self.format_text("threshold_at", value=french.short(value))
+        return self._words["threshold_at"].format(value=french.short(value))
 
     def key(self, artist: Artist, label: str) -> None:
         """Add an entry to the legend."""
         self._legend_entries.append((artist, label))
 
-    def set_title(self, text: str) -> None:
-        self.axes.title.set_text(text)
+    def plot(self, label: str, *points: Any, **style: Any) -> None:
+        """Draw a line or dots, and name them in the legend."""
+        self.key(self.axes.plot(*points, **style)[0], label)
 
     def finish(
         self,
@@ -97,11 +90,8 @@ class Canvas:
         """
         axes = self.axes
         y_ticks = choose_ticks(axes.yaxis, "y" in whole, "y" in percent) if y_names is None else y_names
-        names_width = min(max(map(measure, y_ticks.values()), default=0), NAMES_SHARE * self._width)
+        names_width = min(measure_widest(y_ticks.values()), NAMES_SHARE * self._width)
         room = self._width - names_width - SIDE_MARGINS
         x_ticks = choose_ticks(axes.xaxis, "x" in whole, "x" in percent, room) if x_names is None else x_names
-        for axis, label, ticks in ((axes.xaxis, x, x_ticks), (axes.yaxis, y, y_ticks)):
-            axis.set_label_text(label)
-            axis.set_major_locator(FixedLocator(list(ticks)))
-            axis.set_major_formatter(FixedFormatter(list(ticks.values())))
-        return lay_out(axes, self._legend_entries, self._width, self._height, has_grid=y_names is None)
+        ticks, names = (x_ticks, y_ticks), (x, y)
+        return lay_out(axes, ticks, names, self._legend_entries, self._width, self._height, has_grid=y_names is None)

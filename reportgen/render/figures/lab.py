@@ -54,12 +54,12 @@ def draw_line_across(canvas: Canvas, point: Sequence[float], direction: Sequence
 def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
     """The rows, the decision boundary at one threshold, and the side that is predicted positive, shaded."""
     canvas = start_scatter_plot(words, cloud, classes, height=125)
-    canvas.set_title(canvas.name_threshold(line.threshold))
+    canvas.axes.title.set_text(canvas.name_threshold(line.threshold))
     start, end = np.array(draw_line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
     right = np.array([(end - start)[1], (start - end)[0]]) * (1 + np.hypot(*start))
     zone = Polygon([start, end, end + right, start + right], color=BLUE, alpha=0.12, linewidth=0, zorder=0.5)
     zone.set_transform(canvas.axes.transAxes)
-    canvas.key(canvas.axes.add_artist(zone), canvas.format_text("positive_side"))
+    canvas.key(canvas.axes.add_artist(zone), words["positive_side"])
     return canvas.finish(names[0], names[1])
 
 
@@ -83,29 +83,27 @@ def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair,
     for name, axis, index in (("fisher_axis", projections.fisher, 0), ("pca_axis", projections.pca, 1)):
         if weights := axis.standardised if standardised else axis.direction:
             style = series_style(index) | {"color": (BLUE, RED)[index]}
-            canvas.key(
-                draw_line_across(canvas, cloud.centre, list(weights.values()), **style), canvas.format_text(name)
-            )
+            canvas.key(draw_line_across(canvas, cloud.centre, list(weights.values()), **style), words[name])
     return canvas.finish(names[0], names[1])
 
 
 def folds(words: Words, validation: CrossValidation) -> str:
     """Each fold's accuracy beside that of the majority rule. With many folds, a histogram replaces the dots."""
     canvas = Canvas(words, WIDE, height=100)
-    axes, mean = canvas.axes, canvas.format_text("mean", value=french.number(validation.accuracy))
+    axes, mean = canvas.axes, words["mean"].format(value=french.number(validation.accuracy))
     accuracy, majority = np.array([validation.fold_accuracy, validation.fold_majority_accuracy], dtype=float)
     if len(accuracy) > MOST_FOLD_DOTS:
         axes.stairs(*np.histogram(accuracy, bins=40, range=(0, 1)), fill=True, color=MUTED)
         canvas.key(axes.axvline(validation.accuracy, color=BLUE), mean)
-        canvas.key(axes.axvline(validation.majority_accuracy, **series_style(1)), canvas.format_text("majority"))
-        return canvas.finish(canvas.format_text("accuracy"), canvas.format_text("folds"), whole="y")
+        canvas.key(axes.axvline(validation.majority_accuracy, **series_style(1)), words["majority"])
+        return canvas.finish(words["accuracy"], words["folds"], whole="y")
     numbers = np.arange(1, len(accuracy) + 1)
-    canvas.key(axes.plot(numbers, accuracy, "o", color=INK, zorder=3)[0], canvas.format_text("model"))
+    canvas.plot(words["model"], numbers, accuracy, "o", color=INK, zorder=3)
     canvas.key(axes.axhline(validation.accuracy, color=BLUE), mean)
-    canvas.key(axes.plot(numbers, majority, "x", color=RED, markeredgewidth=1.2)[0], canvas.format_text("majority"))
+    canvas.plot(words["majority"], numbers, majority, "x", color=RED, markeredgewidth=1.2)
     axes.set(xlim=(0.4, len(accuracy) + 0.6), ymargin=0.15)
     names = {float(number): str(number) for number in numbers} if len(numbers) <= MOST_FOLD_TICKS else None
-    return canvas.finish(canvas.format_text("fold"), canvas.format_text("accuracy"), names, whole="x")
+    return canvas.finish(words["fold"], words["accuracy"], names, whole="x")
 
 
 def seeds(words: Words, study: SeedStudy) -> str:
@@ -116,5 +114,5 @@ def seeds(words: Words, study: SeedStudy) -> str:
         jittered = np.linspace(row - 0.28, row + 0.28, len(estimates.accuracy))  # so that equal values stay visible
         canvas.axes.plot(estimates.accuracy, jittered, "o", color=(BLUE, INK)[row], alpha=0.8, markersize=4)
     canvas.axes.set(ylim=(-0.5, 1.5), xmargin=0.06)
-    rows = {float(row): canvas.format_text(name) for row, name in enumerate(methods)}
-    return canvas.finish(canvas.format_text("accuracy"), y_names=rows)
+    rows = {float(row): words[name] for row, name in enumerate(methods)}
+    return canvas.finish(words["accuracy"], y_names=rows)

@@ -5,13 +5,12 @@ it draws only the plotting area (the *frame*) and the legend's samples, and the 
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import DrawingArea
 from matplotlib.transforms import Bbox
@@ -28,6 +27,7 @@ MOST_OVERHANG = 20  # how far the words of the first and last ticks may reach be
 NAMES_SHARE = 0.48  # the most that the rows' names may take of a panel's width
 MOST_LINES, MOST_LEGEND_LINES = 3, 2  # a name that would take more lines is shortened
 
+Names = Mapping[float, str]  # the words to write at each position of an axis
 LegendEntries = Sequence[tuple[Artist, str]]  # each artist with its label
 
 
@@ -70,14 +70,8 @@ def extra_height(lines: Sequence[str]) -> float:
     return TIGHT_LINE * max(len(lines) - 1, 0)
 
 
-def measure_widest(lines: Sequence[str]) -> float:
+def measure_widest(lines: Iterable[str]) -> float:
     return max(map(measure, lines), default=0)
-
-
-def read_ticks(axis: Axis) -> dict[float, str]:
-    """Return the label of each tick, by position."""
-    ticks = list(axis.get_majorticklocs())
-    return dict(zip(ticks, axis.get_major_formatter().format_ticks(ticks), strict=True))
 
 
 def arrange_in_columns(widths: Sequence[float], room: float) -> tuple[list[range], list[float]]:
@@ -117,26 +111,25 @@ def add_legend(axes: Axes, legend_entries: LegendEntries, frame: Bbox, room: flo
     return labels
 
 
-def add_gridlines(axes: Axes) -> None:
+def add_gridlines(axes: Axes, ticks: Names) -> None:
     """Draw a light horizontal line at each tick, all as one path."""
-    ticks = axes.yaxis.get_majorticklocs()
     heights = [height for tick in ticks for height in (tick, tick, math.nan)]
     gridlines = Line2D([0, 1, math.nan] * len(ticks), heights, color=GRID, linewidth=0.5, zorder=0.6)
     gridlines.set_transform(axes.get_yaxis_transform())
     axes.add_artist(gridlines)
 
 
-def place_frame(axes: Axes, left: float, bottom: float, width: float, height: float) -> Bbox:
+def place_frame(axes: Axes, x_ticks: Names, left: float, bottom: float, width: float, height: float) -> Bbox:
     """Return the box of the plotting area, inside these margins. A fixed aspect may make it smaller than asked."""
-    overhang = min(measure_widest(list(read_ticks(axes.xaxis).values())) / 2, MOST_OVERHANG)
+    overhang = min(measure_widest(x_ticks.values()) / 2, MOST_OVERHANG)
     frame = Bbox.from_extents(max(left, overhang), bottom, width - max(2 * PADDING, overhang), bottom + height)
     if (aspect := axes.get_aspect()) == "auto":
         return frame
     return frame.shrunk_to_aspect(aspect * axes.get_data_ratio()).anchored("S", frame)
 
 
-def make_tick_labels(axes: Axes, frame: Bbox, row_names: Mapping[float, list[str]]) -> Iterator[Label]:
-    for tick, text in read_ticks(axes.xaxis).items():
+def make_tick_labels(axes: Axes, frame: Bbox, x_ticks: Names, row_names: Mapping[float, list[str]]) -> Iterator[Label]:
+    for tick, text in x_ticks.items():
         x, _ = axes.get_xaxis_transform().transform((tick, 0))
         yield Label(text, x, frame.y0 - LINE, colour=MUTED)
     for tick, lines in row_names.items():
@@ -150,17 +143,25 @@ def wrap_row_names(names: Sequence[str], panel_width: float) -> list[list[str]]:
     return wrap_apart(names, NAMES_SHARE * panel_width, MOST_LINES)
 
 
-def lay_out(axes: Axes, legend_entries: LegendEntries, width: float, height: float, has_grid: bool) -> str:
+def lay_out(
+    axes: Axes,
+    ticks: Sequence[Names],
+    axis_labels: Sequence[str],
+    legend_entries: LegendEntries,
+    width: float,
+    height: float,
+    has_grid: bool,
+) -> str:
     """Return the SVG of a panel of this `width`, whose plotting area has this `height`."""
-    y_ticks = read_ticks(axes.yaxis)
+    x_ticks, y_ticks = ticks
     row_names = dict(zip(y_ticks, wrap_row_names(list(y_ticks.values()), width), strict=True))
     names_width = max(map(measure_widest, row_names.values()), default=0)
-    axis_labels = [axes.get_xlabel(), axes.get_ylabel()]  # shortened together, so that they stay distinct
+    # The two axes' labels are shortened together, so that they stay distinct.
     y_label = wrap_apart(axis_labels, height + 3 * PADDING, MOST_LINES)[1]
     left = names_width + 2 * PADDING + (LINE + extra_height(y_label) if y_label else 0)
     x_label = wrap_apart(axis_labels, width - left, MOST_LINES)[0]
     bottom = PADDING + LINE + (1.1 * LINE + extra_height(x_label) if x_label else 0)
-    frame = place_frame(axes, left, bottom, width, height)
+    frame = place_frame(axes, x_ticks, left, bottom, width, height)
 
     room = width - 2 * PADDING
     labels = add_legend(axes, legend_entries, frame, room) if legend_entries else []
@@ -176,11 +177,11 @@ def lay_out(axes: Axes, legend_entries: LegendEntries, width: float, height: flo
     axes.set_position(frame.transformed(figure.transFigure.inverted()))
     x_middle = min(frame.x0 + frame.width / 2, width - measure_widest(x_label) / 2)
     y_middle = frame.y0 + frame.height / 2
-    labels += make_tick_labels(axes, frame, row_names)
+    labels += make_tick_labels(axes, frame, x_ticks, row_names)
     labels += stack_lines(x_label, Label("", x_middle, PADDING))
     labels += stack_lines(y_label, Label("", frame.x0 - names_width - 2.5 * PADDING, y_middle, is_vertical=True))
     if has_grid:
-        add_gridlines(axes)
+        add_gridlines(axes, y_ticks)
     for part in (axes.xaxis, axes.yaxis, axes.title):
         part.set_visible(False)
     svg = parse_svg(save_svg(figure))

@@ -17,21 +17,6 @@ from reportgen.render.names import shorten_apart
 ROW_HEIGHT = 12  # points, for a name of one line
 LONGEST_NAME = 60  # characters
 ALWAYS_SHOWN = math.log(20)  # the axis never stops short of an interval that lies between 1/20 and 20
-LARGEST_LOG_RATIO = 100  # a ratio is not restated beyond this: it is far from 1 already, and could overflow
-
-
-def scale_to_spread(effect: Effect, spread: float | None) -> Effect:
-    """Restate an odds ratio for ten, a hundred… times its unit, as long as that stays within two standard deviations.
-
-    For one year of age or one euro, the ratio is so near 1 that it would vanish beside the ratio between two levels.
-    """
-    if not (spread and effect.odds_ratio and effect.odds_ratio_ci):
-        return effect
-    multiple = 10 ** max(math.floor(math.log10(2 * spread / effect.unit)), 0)
-    low, high = effect.odds_ratio_ci
-    if multiple * max(-math.log(low), math.log(high)) > LARGEST_LOG_RATIO:
-        return effect
-    return Effect(effect.unit * multiple, effect.odds_ratio**multiple, (low**multiple, high**multiple))
 
 
 def choose_limits(effects: Sequence[Effect]) -> tuple[float, float]:
@@ -48,23 +33,16 @@ def choose_limits(effects: Sequence[Effect]) -> tuple[float, float]:
     return math.exp(min(shown) - margin), math.exp(max(shown) + margin)
 
 
-def odds_ratios(
-    words: Words,
-    terms: Sequence[str],
-    effects: Mapping[str, Effect],
-    labels: Mapping[str, str],
-    spreads: Mapping[str, float | None] = {},
-) -> str:
-    """The forest plot of these `terms`. `spreads` gives the standard deviation of each term that may change its unit.
+def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect], labels: Mapping[str, str]) -> str:
+    """The forest plot of these `terms`.
 
     The axis and the names are worked out from all the `effects`, so that a model drawn in several panels has one scale.
     """
-    effects = {term: scale_to_spread(effect, spreads.get(term)) for term, effect in effects.items()}
     names = dict(zip(effects, shorten_apart([labels[term] for term in effects], LONGEST_NAME), strict=True))
     for term in terms:
-        if effects[term].unit != 1 or spreads.get(term):
+        if effects[term].unit != 1:
             change = "+" + french.short(effects[term].unit)
-            names[term] = french.typeset(words["named"]).format(name=names[term], value=change)
+            names[term] = words["named"].format(name=names[term], value=change)
 
     # A name of several lines makes its row higher, with some space round it.
     # Positions are in points, from the top.
@@ -83,13 +61,13 @@ def odds_ratios(
         if is_cut.any():
             axes.plot([end] * is_cut.sum(), rows[is_cut], arrow, color=INK, markersize=5, clip_on=False)
     row_names = {float(row): names[term] for row, term in zip(rows, terms, strict=True)}
-    return canvas.finish(canvas.format_text("odds_ratio"), y_names=row_names)
+    return canvas.finish(words["odds_ratio"], y_names=row_names)
 
 
 def odds_curve(words: Words, name: str, curve: Curve) -> str:
     """A curved quantity's odds ratio against its median, with the 95 % band. Three such panels fill a line."""
     canvas = Canvas(words, THIRD, height=78)
-    canvas.set_title(name)
+    canvas.axes.title.set_text(name)
     axes = canvas.axes
     values, ratios = [point.value for point in curve.points], [point.odds_ratio for point in curve.points]
     lows, highs = np.array([point.odds_ratio_ci for point in curve.points]).T
@@ -102,4 +80,4 @@ def odds_curve(words: Words, name: str, curve: Curve) -> str:
     bottom, top = max(lows.min(), min(ratios) / 3), min(highs.max(), max(ratios) * 3)
     bottom, top = max(bottom, 1 / french.LARGEST_RATIO), min(top, french.LARGEST_RATIO)
     axes.set(xlim=(values[0], values[-1]), ylim=(min(bottom, 1) / 1.1, max(top, 1) * 1.1))
-    return canvas.finish("", canvas.format_text("odds_ratio"))
+    return canvas.finish("", words["odds_ratio"])

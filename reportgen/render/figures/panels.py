@@ -5,6 +5,7 @@ from collections.abc import Callable
 from reportgen.render.figures import lab, model, performance, shared
 from reportgen.render.figures.drawing import Drawing
 from reportgen.render.figures.style import house_style
+from reportgen.render.french import typeset
 
 PANELS: dict[str, Callable[..., str]] = {
     "histogram": shared.histogram,
@@ -26,5 +27,9 @@ PANELS: dict[str, Callable[..., str]] = {
 
 def draw(name: str, words: shared.Words, *args: object, **options: object) -> Drawing:
     """Draw the panel of that name in the report's style, and return it. The other arguments go to its function."""
+    # A text with {fields} is formatted by its panel. Any other has its doubled braces undone here.
+    typeset_words = {
+        key: typeset(text if "{" in text.replace("{{", "") else text.format()) for key, text in words.items()
+    }
     with house_style():
-        return Drawing.from_svg(PANELS[name](words, *args, **options))
+        return Drawing.from_svg(PANELS[name](typeset_words, *args, **options))

@@ -10,8 +10,7 @@ import numpy as np
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.findings.one_score import ScoreFindings
 from reportgen.analysis.metrics.curves import DecisionCurve, PrecisionRecall
-from reportgen.render import french
-from reportgen.render.figures.canvas import HALF, THIRD, WIDE, Canvas, choose_ticks, series_style
+from reportgen.render.figures.canvas import HALF, THIRD, WIDE, Canvas, series_style
 from reportgen.render.figures.drawing import COLOURS, MUTED
 from reportgen.render.figures.shared import GUIDE, SQUARE, Pair, Words
 
@@ -49,8 +48,8 @@ def fit_threshold_axis(canvas: Canvas, evaluations: Sequence[Evaluation], marked
     canvas.axes.set_xlim(min(ends), max(ends))
 
 
-def name_threshold_axis(canvas: Canvas) -> str:
-    return canvas.format_text("threshold_log" if canvas.axes.get_xscale() == "log" else "threshold")
+def name_threshold_axis(words: Words, canvas: Canvas) -> str:
+    return words["threshold_log" if canvas.axes.get_xscale() == "log" else "threshold"]
 
 
 def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
@@ -58,30 +57,28 @@ def precision_recall(words: Words, name: str, curve: PrecisionRecall) -> str:
     canvas = Canvas(words, height=SQUARE)
     steps = [0, *curve.recall], curve.precision[:1] + curve.precision
     canvas.key(canvas.axes.step(*steps, where="pre", **series_style(0))[0], name)
-    canvas.key(canvas.axes.axhline(curve.baseline, **GUIDE), canvas.format_text("chance"))
+    canvas.key(canvas.axes.axhline(curve.baseline, **GUIDE), words["chance"])
     # The first few alerts are often right by luck, and their spike would flatten the curve of a rare class.
     # So the axis stops at twice the highest precision that is reached with a recall of 10 % or more.
     highest = max(precision for recall, precision in zip(*steps, strict=True) if recall >= 0.1)
     canvas.axes.set(xlim=(0, 1), ylim=(0, min(2 * highest, 1.005)))
-    return canvas.finish(canvas.format_text("sensitivity"), canvas.format_text("positive_predictive_value"))
+    return canvas.finish(words["sensitivity"], words["positive_predictive_value"])
 
 
 def tradeoff(words: Words, evaluation: Evaluation, marked: float | None = None) -> str:
     """Each rate against the threshold."""
     canvas = Canvas(words, height=135)
-    thresholds = [cut.threshold for cut in evaluation.thresholds]
-    for index, rate in enumerate(("sensitivity", "specificity"), 1):
-        rates = np.array([getattr(cut, rate) for cut in evaluation.thresholds], dtype=float)
-        canvas.key(canvas.axes.plot(thresholds, rates, **series_style(index))[0], canvas.format_text(rate))
-    if evaluation.kind == "probability":
-        precision = np.array([cut.precision for cut in evaluation.thresholds], dtype=float)
-        line = canvas.axes.plot(thresholds, precision, **series_style(3))[0]
-        canvas.key(line, canvas.format_text("positive_predictive_value"))
+    is_probability, cuts = evaluation.kind == "probability", evaluation.thresholds
+    for index, rate in enumerate(("sensitivity", "specificity", "precision")[: 2 + is_probability], 1):
+        rates = np.array([getattr(cut, rate) for cut in cuts], dtype=float)
+        label = words["positive_predictive_value" if rate == "precision" else rate]
+        canvas.plot(label, [cut.threshold for cut in cuts], rates, **series_style(index))
+    if is_probability:
         fit_threshold_axis(canvas, [evaluation], marked)
     elif marked is not None:
         canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.name_threshold(marked))
     canvas.axes.set_ylim(-0.01, 1.01)
-    return canvas.finish(name_threshold_axis(canvas), canvas.format_text("rate"), percent="y")
+    return canvas.finish(name_threshold_axis(words, canvas), words["rate"], percent="y")
 
 
 def decision(
@@ -97,21 +94,22 @@ def decision(
     treat_all: dict[float, float] = {}  # at every curve's thresholds
     for index, curve in [*((each.index, each.evaluation.decision) for each in scores), *enumerate(others, len(scores))]:
         assert curve
-        canvas.key(axes.plot(curve.thresholds, curve.net_benefit, zorder=3, **series_style(index))[0], names[index])
+        canvas.plot(names[index], curve.thresholds, curve.net_benefit, zorder=3, **series_style(index))
         treat_all |= dict(zip(curve.thresholds, curve.net_benefit_all, strict=True))
-    line = axes.plot(*np.array(sorted(treat_all.items())).reshape(-1, 2).T, color=MUTED, linewidth=3, alpha=0.35)[0]
-    canvas.key(line, canvas.format_text("treat_all"))
-    canvas.key(axes.axhline(0, color=MUTED, linewidth=0.8), canvas.format_text("treat_none"))
+    canvas.plot(
+        words["treat_all"], *np.array(sorted(treat_all.items())).reshape(-1, 2).T, color=MUTED, lw=3, alpha=0.35
+    )
+    canvas.key(axes.axhline(0, color=MUTED, linewidth=0.8), words["treat_none"])
     fit_threshold_axis(canvas, [each.evaluation for each in scores], marked)
     prevalence = first.positives / first.rows  # the most that can be gained
     axes.set_ylim(-0.15 * prevalence, 1.05 * prevalence)
-    return canvas.finish(name_threshold_axis(canvas), canvas.format_text("net_benefit"))
+    return canvas.finish(name_threshold_axis(words, canvas), words["net_benefit"])
 
 
 def make_score_canvas(words: Words, name: str, small: bool, height: int) -> Canvas:
     """Return a canvas for one score's panel. Small ones stand three to a line, each under its score's name."""
     canvas = Canvas(words, THIRD if small else HALF, height if small else SQUARE - 20)
-    canvas.set_title(name if small else "")
+    canvas.axes.title.set_text(name if small else "")
     return canvas
 
 
@@ -131,10 +129,10 @@ def calibration(words: Words, evaluation: Evaluation, name: str, index: int = 0,
         axes.vlines(predicted, *bounds.T, color=colour, linewidth=0.7)
     if not small:
         for key, artist in reversed(keys.items()):
-            canvas.key(artist, canvas.format_text(key))
+            canvas.key(artist, words[key])
     shown = [*choose_probability_range(evaluation), *predicted, *observed]
     axes.set(xlim=(min(shown), max(shown)), ylim=(min(shown), max(shown)))
-    return canvas.finish(canvas.format_text("predicted_probability"), canvas.format_text("observed_share"))
+    return canvas.finish(words["predicted_probability"], words["observed_share"])
 
 
 def distribution(
@@ -149,25 +147,19 @@ def distribution(
     """The histogram of the scores, positives up and negatives down. Both have one area, so that a rare class shows."""
     canvas = make_score_canvas(words, name, small, height=62)
     axes, counts, edges = canvas.axes, evaluation.distribution, np.array(evaluation.distribution.edges)
-    inner_span, true_scale_ends = edges[-2] - edges[1], edges[[0, -1]]
-    for end, neighbour, side, key in ((0, 1, -1, "up_to"), (-1, -2, 1, "beyond")):
-        if len(edges) > 5 and abs(edges[end] - edges[neighbour]) > inner_span / 2:
-            # An end bin over half as wide as all the inner ones would squeeze them, so it is drawn as a narrow bar.
-            edges[end], true_scale_ends[end] = edges[neighbour] + side * inner_span / 10, edges[neighbour]
-            tail = axes.axvspan(edges[neighbour], edges[end], fill=False, edgecolor=MUTED, linewidth=0.6, linestyle=":")
-            canvas.key(tail, canvas.format_text(key, value=french.short(edges[neighbour])))
     sides = (counts.positives, 1, COLOURS[index % len(COLOURS)], 0.9), (counts.negatives, -1, MUTED, 0.45)
     for (rows, sign, colour, alpha), label in zip(sides, reversed(classes), strict=True):
         density = sign * np.array(rows) / max(sum(rows), 1) / np.diff(edges)
         bars = axes.stairs(density, edges, fill=True, color=colour, alpha=alpha, linewidth=0)
         if not small:
             canvas.key(bars, label)
-    if marked is not None and true_scale_ends[0] <= marked <= true_scale_ends[-1]:
+    # An end bin may be wider than all the inner ones together, and would squeeze them. The axis then cuts it short.
+    reach = (edges[-2] - edges[1]) / 4 if len(edges) > 5 else np.inf
+    low, high = max(edges[0], edges[1] - reach), min(edges[-1], edges[-2] + reach)
+    if marked is not None and low <= marked <= high:
         line = axes.axvline(marked, **GUIDE)
         if not small:
             canvas.key(line, canvas.name_threshold(marked))
-    axes.set_xlim(*true_scale_ends)
-    ticks = choose_ticks(axes.xaxis, whole=False, percent=False, room=0.7 * (THIRD if small else HALF))
-    axes.set_xlim(edges[0], edges[-1])
-    x = canvas.format_text("predicted_probability" if evaluation.kind == "probability" else "score_value")
-    return canvas.finish(x, canvas.format_text("density"), ticks, y_names={})
+    axes.set_xlim(low, high)
+    x = words["predicted_probability" if evaluation.kind == "probability" else "score_value"]
+    return canvas.finish(x, words["density"], y_names={})

@@ -38,7 +38,7 @@ def histogram(
     is_named = 0 < len(levels) <= MOST_NAMED_LEVELS
     canvas = Canvas(words, height=max(height, 12 * len(levels)) if is_named else height)
     axes = canvas.axes
-    canvas.set_title(title)
+    canvas.axes.title.set_text(title)
     # Named bars lie flat, which leaves room for their names.
     bars: dict[str, Any] = {"edges": counts.edges, "orientation": "horizontal" if is_named else "vertical"}
     canvas.key(axes.stairs(counts.negatives, fill=True, color=ORANGE, alpha=0.6, lw=0, **bars), classes[0])
@@ -49,8 +49,8 @@ def histogram(
     if is_named:
         axes.invert_yaxis()
         names: dict[float, str] = dict(enumerate(shorten_apart(levels, LONGEST_LEVEL_NAME)))
-        return canvas.finish(canvas.format_text("count"), x, y_names=names, whole="x")
-    return canvas.finish(x, canvas.format_text("count"), x_names={} if levels else None, whole="y")
+        return canvas.finish(words["count"], x, y_names=names, whole="x")
+    return canvas.finish(x, words["count"], x_names={} if levels else None, whole="y")
 
 
 def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
@@ -65,12 +65,12 @@ def confusion(words: Words, counts: Confusion, classes: Pair) -> str:
         is_dark = weight > 0.6
         shade = 0.7 + 0.3 * weight if is_dark else 0.06 + 0.45 * weight
         axes.add_patch(Rectangle((x - 0.49, y - 0.48), 0.98, 0.96, facecolor=INK, alpha=shade, linewidth=0))
-        for text, offset, size in ((french.number(count, 0), 0.02, 14), (canvas.format_text(name), 0.28, 8)):
+        for text, offset, size in ((french.number(count, 0), 0.02, 14), (words[name], 0.28, 8)):
             axes.text(x, y + offset, text, ha="center", color=PAPER if is_dark else INK, fontsize=size)
     axes.set(xlim=(-0.5, 1.5), ylim=(1.5, -0.5))
     axes.spines[:].set_visible(False)
     names: dict[float, str] = dict(enumerate(shorten_apart(classes, LONGEST_CLASS_NAME)))
-    return canvas.finish(canvas.format_text("actual"), canvas.format_text("predicted"), names, names)
+    return canvas.finish(words["actual"], words["predicted"], names, names)
 
 
 def roc(words: Words, curves: Sequence[tuple[str, Roc]], point: Confusion | None = None, threshold: float = 0) -> str:
@@ -81,18 +81,15 @@ def roc(words: Words, curves: Sequence[tuple[str, Roc]], point: Confusion | None
     axes.plot((0, 1), (0, 1), **GUIDE)
     for index, (name, curve) in enumerate(curves):
         assert curve.auc is not None
-        line = axes.plot(curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))[0]
-        area = canvas.format_text("auc_value", value=french.number(curve.auc))
-        if len(curves) > 1:
-            canvas.key(line, canvas.format_text("named", name=name, value=area))
-        else:
-            canvas.key(line, name)
+        area = words["auc_value"].format(value=french.number(curve.auc))
+        label = words["named"].format(name=name, value=area) if len(curves) > 1 else name
+        canvas.plot(label, curve.false_positive_rate, curve.sensitivity, clip_on=False, **series_style(index))
+        if len(curves) == 1:
             interval = interval_or_none(curve.auc_ci)
             bounds = french.interval([french.number(bound) for bound in interval]) if interval else ""
             axes.text(0.97, 0.13, area, ha="right", fontsize=10)
-            axes.text(0.97, 0.05, bounds and canvas.format_text("interval", value=bounds), ha="right")
+            axes.text(0.97, 0.05, bounds and words["interval"].format(value=bounds), ha="right")
     if point:
         spot = np.array([point.false_positive_rate, point.sensitivity], dtype=float)
-        diamond = axes.plot(*spot, "D", color=RED, markersize=6, clip_on=False, zorder=4)[0]
-        canvas.key(diamond, canvas.name_threshold(threshold))
-    return canvas.finish(canvas.format_text("false_positive_rate"), canvas.format_text("sensitivity"))
+        canvas.plot(canvas.name_threshold(threshold), *spot, "D", color=RED, markersize=6, clip_on=False, zorder=4)
+    return canvas.finish(words["false_positive_rate"], words["sensitivity"])

@@ -36,7 +36,10 @@ def add_layout_classes(tree: Tree) -> None:
         for element in tree.css(selector):
             if count_characters([element]) > most:
                 add_class(element, name)
-    for selector, most in (("th, .text td", LONGEST_WORD), ("td", LONGEST_NUMBER)):
+    for selector, most in (
+        ("th, .text td, :is(.effects, .pairs) td:nth-child(2)", LONGEST_WORD),
+        ("td", LONGEST_NUMBER),
+    ):
         for cell in tree.css(selector):
             if measure_longest_word(cell) > most:
                 add_class(cell, "long-word")

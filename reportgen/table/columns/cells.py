@@ -182,14 +182,11 @@ class Cells:
         if not codes:
             return
         texts = [str(cell_text(float(code))) for code in codes]
-        commonest = int(np.argmax([np.sum(values == code) for code in codes]))
-        rows, typed = np.flatnonzero(values == codes[commonest]), ",".join(texts)
-        others = texts[:commonest] + texts[commonest + 1 :]
-        also = f" So {'does' if len(others) == 1 else 'do'} {', '.join(others)}." if others else ""
+        rows, typed = np.flatnonzero(np.isin(values, codes)), ",".join(texts)
         raise self.fault(
             int(rows[0]),
-            f"is on {len(rows)} row{'s' if len(rows) > 1 else ''} and lies apart from the other values, like a code "
-            f"for unknown.{also} Give --missing {typed} for a code, or --not-missing {typed} for a true value.",
+            f"lies apart from the other values, like a code for unknown ({typed}: {len(rows)} rows). "
+            f"Give --missing {typed} for a code, or --not-missing {typed} for a true value.",
             missing=texts,
         )
 

@@ -221,8 +221,6 @@ def explain_word(cells: Cells, problem: str) -> ColumnError:
     row, words = cells.first_word(), words_among(cells).to_pylist()
     if SPREADSHEET_ERROR.fullmatch(cell := cells.text[row].as_py()):
         return cells.spreadsheet_error(row, cell)
-    if row == len(cells.raw) - 1:
-        problem += " If this last row holds totals, delete it."
     if len(cells.distinct) <= FEW_VALUES and re.fullmatch(r"\d+[A-Za-z]+", cell):  # such as 2b beside 1, 2 and 3
         return cells.fault(row, problem, kind="levels")
     are_few = len(words) <= MOST_MARKERS and len(words) < len(cells.distinct)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import NamedTuple
 
 from reportgen import limits
@@ -173,10 +173,7 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     if rows and has_row_names(rows, len(names), separator, lines[following[0].first_line - 1]):
         names.insert(0, "")
     if wanted and not attempt.header.score.names_found:  # report the unknown name before a bad row can hide it
-        first_rows = list(zip_longest(names, *rows))
-        Grid.numbered_from_one(title, names, lambda index: make_column(first_rows[index][1:]), len(rows)).find(
-            wanted[0]
-        )
+        Grid.numbered_from_one(title, names, lambda index: make_column([]), 0).find(wanted[0])
     count = count_further_header_rows(names, [row[: len(names)] for row in rows], wanted)
     lines_above = [header, *following][count].last_line
     width = Counter(map(len, rows[count:]) if rows else [len(names)]).most_common(1)[0][0]

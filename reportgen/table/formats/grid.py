@@ -1,7 +1,6 @@
 """A table's raw cells, and how a column is found by its name."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from threading import Lock
 
@@ -15,7 +14,6 @@ from reportgen.notices import Notice
 from reportgen.text import caseless, name_key, tidy
 
 HEAD_ROWS = 1_000
-SEARCHED_COLUMNS = 100  # how far to look for an unknown name among the values
 
 
 class LazyColumns:
@@ -108,19 +106,8 @@ class Grid:
             places = " and ".join(str(index + 1) for index in found)
             raise TableError(f"{self.title}: the name {name!r} is used twice (columns {places}). Rename one.")
         named = [candidate for candidate in self.names if candidate]
-        if holders := list(self._columns_holding(name)):
-            hint = f"It is a value of the column {listed(holders, 3)}: give the column's name."
-        else:
-            hint = f"The closest: {nearest(name, named, 3) or 'none'}."
+        hint = f"The closest: {nearest(name, named, 3) or 'none'}."
         raise TableError(f"{self.title} has no column {name!r}. {hint} Its columns: {listed(named) or 'none'}.")
-
-    def _columns_holding(self, value: str) -> Iterator[str]:
-        """Name the columns that have this value in their first rows."""
-        head = self.head()
-        for index, name in enumerate(self.names[:SEARCHED_COLUMNS]):
-            with suppress(TableError):  # a fault in a column that nobody asked for
-                if name_key(value) in map(name_key, set(map(str, head.cells(index).drop_null().to_pylist()))):
-                    yield name
 
     def locate(self, column: int, row: int) -> str:
         """Say where a cell is, to start a message about it."""

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from reportgen import limits
 from reportgen.errors import TableError, listed
@@ -74,23 +74,14 @@ class Workbook:
     """An open workbook, whose sheets are surveyed and read one at a time."""
 
     def __init__(self, data: bytes, title: str) -> None:
-        self._data, self._title = data, title
+        self._title = title
         self._archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
         self._ods_layouts: dict[str, Layout] = {}
-        if self._is_locked():
-            raise PasswordError
         if self._archive:
             limits.UNPACKED_BYTES.enforce(sum(part.file_size for part in self._archive.infolist()), title)
             if "content.xml" in self._archive.namelist():
                 self._ods_layouts = survey_ods(self._archive, title)
         self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-
-    def _is_locked(self) -> bool:
-        """Whether an XLSX or ODS workbook has a password. calamine would call it damaged."""
-        if not self._archive:
-            return "EncryptedPackage".encode("utf-16-le") in self._data
-        manifest = "META-INF/manifest.xml"
-        return manifest in self._archive.namelist() and b"encryption-data" in self._archive.open(manifest).read(1 << 20)
 
     def candidates(self, sheet: str | None) -> list[str]:
         """Name the sheets that may hold the table: the one that the user named, or else all the visible ones."""
@@ -132,12 +123,10 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
             readings.append((header, each))
             if wanted and header.score == HeaderScore(len(set(map(name_key, wanted))), 2, tops_a_table=True):
                 break
-    except PasswordError as error:
-        raise TableError(f"{title} is protected by a password. Remove it and save the workbook again.") from error
     except DAMAGE as error:
         raise TableError(
             f"{title} is not a readable XLSX, XLS or ODS workbook ({error}). "
-            "Open it in Excel or LibreOffice and save it again as XLSX."
+            "Open it in Excel or LibreOffice, and save it again as XLSX without a password."
         ) from error
     header, chosen = max(readings, key=lambda reading: reading[0].score)
     title = f"{title} (sheet {chosen.name!r})"
