@@ -185,11 +185,8 @@ def analyse(table: Frame | AnyPath | None = None, *, trust: bool = False, **opti
         >>> reportgen.analyse("predictions.csv", target="y", features=["forest", "marker"])
         <Report on 'y', 300 rows>
     """
-    path, frame, test_frame = None, None, None
-    if isinstance(table, str | os.PathLike):
-        path = Path(table)
-    else:
-        frame = table
+    path, frame = (Path(table), None) if isinstance(table, str | os.PathLike) else (None, table)
+    test_frame = None
     if not isinstance(options.get("test"), str | os.PathLike | None):
         test_frame, options["test"] = options["test"], TEST_FRAME
     settings = settings_for(path, options, trust, has_frame=frame is not None)

@@ -20,7 +20,7 @@ from reportgen.analysis.preparation import prepare
 from reportgen.analysis.results import Results
 from reportgen.analysis.run import run
 from reportgen.analysis.sampling.subsample import subsample
-from reportgen.config.settings import CODE_FORMATS, EXPORT_FORMATS, FILE_NAMES, CoverOptions, Settings, declared_options
+from reportgen.config.settings import CODE_FORMATS, EXPORT_FORMATS, FILE_NAMES, CoverOptions, Settings, options_of
 from reportgen.errors import RenderError
 from reportgen.output import Saved, kept_names, publish, refuse_another_tables_report, seen_from
 from reportgen.own_code import refuse_unrunnable, run_own_code
@@ -129,7 +129,7 @@ class Build:
     def fingerprint(self) -> str:
         """A hash of all that a report shows. It is equal for two builds that differ only by their formats."""
         settings = self.settings
-        cover = [getattr(settings, key) for key in declared_options(CoverOptions)]
+        cover = options_of(CoverOptions, settings)
         labels = settings.labels, settings.classes, settings.columns
         looks = [read_bytes(path, RenderError) for path in appearance_files(settings) if path.is_file()]
         shown = to_json(self.results), settings.edition, cover, labels, self.student, self.figures, looks

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from reportgen.analysis.common import Flags, Floats
+from reportgen.analysis.common import Flags, Floats, count_true
 from reportgen.analysis.dataset import AND_OTHER, BLANK, OTHER, Variable
 from reportgen.config.settings import Settings, parse_options
 from reportgen.equation import Equation, read_equation
@@ -18,7 +18,7 @@ from reportgen.errors import CheckError, TableError
 from reportgen.snapshot import Snapshot
 from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.kinds import Levels, is_text, to_text
-from reportgen.table.columns.numbers import ANY_NUMBER, matching
+from reportgen.table.columns.numbers import ANY_NUMBER, any_true, matching
 from reportgen.table.formats.frames import Frame, read_frame
 from reportgen.table.formats.grid import Grid
 from reportgen.table.formats.source import open_file
@@ -50,7 +50,7 @@ class Predictions:
     def counts(self) -> tuple[int, int, int]:
         """The number of rows, of those that have a probability, and of those that have a warning."""
         warned = np.logical_or.reduce([each.rows for each in self.doubts], initial=False)
-        return len(self.probabilities), int(np.isfinite(self.probabilities).sum()), int(np.sum(warned))
+        return len(self.probabilities), count_true(np.isfinite(self.probabilities)), count_true(warned)
 
     def messages(self) -> list[str]:
         return [f"{each.message}, in {each.rows.sum():,} row(s)" for each in self.doubts]
@@ -81,7 +81,7 @@ class Predictions:
 def as_plain_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     text = cells if is_text(cells) else to_text(cells)
     is_formula = pc.and_not(matching(text, FORMULA), matching(text, SIGNED_NUMBER)).fill_null(False)
-    return pc.if_else(is_formula, pc.utf8_replace_slice(text, 0, 0, "'"), text) if pc.any(is_formula).as_py() else text
+    return pc.if_else(is_formula, pc.utf8_replace_slice(text, 0, 0, "'"), text) if any_true(is_formula) else text
 
 
 def predict(snapshot: Snapshot, source: "Path | Frame", **options: object) -> Predictions:

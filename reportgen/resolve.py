@@ -1,12 +1,11 @@
 """The options that affect the results, as they apply to one table."""
 
 import math
-from dataclasses import fields
 from typing import Any
 
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import DEFAULT_THRESHOLD, AnalysisSettings, ColumnChoices
-from reportgen.config.settings import AnalysisOptions, Settings
+from reportgen.config.settings import AnalysisOptions, Settings, options_of
 from reportgen.text import is_among
 
 # By default an evaluation's folds are drawn again until about this many rows have been scored, which steadies its AUC.
@@ -19,15 +18,13 @@ def collect_column_choices(settings: Settings, dataset: Dataset) -> dict[str, Co
     """The [columns.NAME] keys that affect the results, for each column that is used and has any."""
     names = [dataset.target, dataset.group, *dataset.also]
     names += [variable.name for variable in dataset.variables] + [column.name for column in dataset.subgroups]
-    keys = [each.name for each in fields(ColumnChoices)]
-    given = {name: vars(settings.column(name)) for name in filter(None, names)}
-    choices = {name: ColumnChoices(**{key: each[key] for key in keys}) for name, each in given.items()}
+    choices = {name: ColumnChoices(**options_of(ColumnChoices, settings.column(name))) for name in filter(None, names)}
     return {name: each for name, each in choices.items() if each != ColumnChoices()}
 
 
 def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
     """Put the table's own names, and the defaults that depend on the table, in place of what the user typed."""
-    fits_a_model, rows = settings.edition == "evaluation" and not settings.scores, len(dataset.truth)
+    fits_a_model, rows = settings.is_evaluation and not settings.scores, len(dataset.truth)
     # Repeats add nothing to leaving out one row at a time, nor to a given test set.
     is_worth_repeating = fits_a_model and settings.folds < rows and dataset.given_test is None
     found: dict[str, Any] = {
@@ -50,7 +47,7 @@ def resolve(settings: Settings, dataset: Dataset) -> AnalysisSettings:
     if settings.threshold is None and not settings.scores:
         found["threshold"] = DEFAULT_THRESHOLD
     if settings.seeds is None:
-        is_small_lab = settings.edition != "evaluation" and dataset.cells <= SMALL_TABLE_CELLS
+        is_small_lab = not settings.is_evaluation and dataset.cells <= SMALL_TABLE_CELLS
         found["seeds"] = STUDY_SEEDS if is_small_lab and settings.folds <= STUDY_SEEDS else 0
-    given = {each.name: getattr(settings, each.name) for each in fields(AnalysisOptions)}
+    given = options_of(AnalysisOptions, settings)
     return AnalysisSettings(**given | found)

@@ -120,8 +120,3 @@ def stored_format(snapshot: Snapshot) -> int:
 def stored_release(snapshot: Snapshot) -> object:
     """The version of reportgen that wrote the snapshot."""
     return section(snapshot, "versions").get("reportgen")
-
-
-def stored_notices(snapshot: Snapshot) -> list[dict[str, Any]]:
-    found = snapshot.get("notices")
-    return [notice for notice in found if isinstance(notice, dict)] if isinstance(found, list) else []

@@ -64,7 +64,11 @@ def caseless(text: str) -> str:
 
 def name_key(name: str) -> str:
     """The form in which column names are matched: case, accents and the kind of apostrophe or dash do not count."""
-    return ACCENTS.sub("", unicodedata.normalize("NFKD", caseless(name).translate(AS_TYPED)))
+    return without_accents(caseless(name).translate(AS_TYPED))
+
+
+def without_accents(text: str) -> str:
+    return ACCENTS.sub("", unicodedata.normalize("NFKD", text))
 
 
 def is_among(name: str, typed: Iterable[str]) -> bool:

@@ -46,11 +46,7 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], cells: int
 def over_blocks(work: Callable[[slice], Result], rows: int, columns: int) -> list[Result]:
     """Do some work on each block of a table's rows, and list the results. A block stays in the processor's cache."""
     blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, rows, BLOCK_ROWS)]
-    if len(blocks) < 2 * THREADS:
-        return list(map(work, blocks))
-    halves = blocks[: len(blocks) // 2], blocks[len(blocks) // 2 :]
-    first, second = in_threads(lambda half: list(map(work, half)), halves, rows * columns)
-    return first + second
+    return list(in_threads(work, blocks, rows * columns) if len(blocks) >= 2 * THREADS else map(work, blocks))
 
 
 def one_blas_thread() -> AbstractContextManager[object]:

@@ -8,6 +8,8 @@ from collections import defaultdict
 from contextlib import contextmanager
 from unittest.mock import patch
 
+from matplotlib.ticker import FixedFormatter, FixedLocator
+
 from reportgen.render.figures import canvas, panels
 from reportgen.render.folders import SHIPPED
 
@@ -21,7 +23,12 @@ def recorded_panels():
 
     def record(name, *args, **options):
         drawing = draw(name, *args, **options)
-        axes, keys = lay_out.call_args.args[:2]
+        axes, ticks, titles, keys = lay_out.call_args.args[:4]
+        # The panel's words are written apart from matplotlib. Give them back to the Axes, where tests read them.
+        axes.set(xlabel=titles[0], ylabel=titles[1], title=titles[2])
+        for axis, names in zip((axes.xaxis, axes.yaxis), ticks, strict=True):
+            axis.set_major_locator(FixedLocator(list(names)))
+            axis.set_major_formatter(FixedFormatter(list(names.values())))
         axes.keys = {label: artist for artist, label in keys}
         drawn[name].append(axes)
         return drawing

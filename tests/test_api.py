@@ -118,6 +118,6 @@ print("matplotlib" in sys.modules)
 def test_a_script_without_a_guard_has_its_first_report_drawn_by_a_worker_with_the_same_bytes_and_notes(pango):
     done = subprocess.run([sys.executable, write("script.py", TWICE)], capture_output=True, text=True, check=True)
     assert done.stdout == "script runs\nFalse []\nTrue\n"
-    assert done.stderr.count("shows a box") == 4  # For the page and for the PDF, twice.
+    assert done.stderr.count("shows a box") == 2  # Once for each report.
     for name in ("index.html", "rapport.pdf"):
         assert Path("first", name).read_bytes() == Path("second", name).read_bytes()

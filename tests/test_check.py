@@ -9,7 +9,6 @@ import jsonschema
 import pandas as pd
 import pytest
 from pypdf import PdfWriter
-from sklearn.metrics import roc_auc_score
 from support import LAB_TABLE, ROOT, flat, output_of, patients, predictions, released, results_of, write
 
 import reportgen
@@ -82,11 +81,11 @@ def test_a_changed_setting_or_library_is_named(cli):
 @pytest.mark.parametrize(
     ("change", "as_reference", "as_source"),
     [
-        (lambda r: r["holdout"]["roc"].pop("auc"), "extra", "missing"),
-        (lambda r: r["holdout"]["roc"].update(auc=None), "changed", "now undefined"),
+        (lambda r: r["holdout"]["roc"].pop("auc"), "(absent)  0.7", "(absent)  changed"),
+        (lambda r: r["holdout"]["roc"].update(auc=None), "null      0.7", "null      changed"),
         (lambda r: r["holdout"]["roc"].update(auc=float("nan")), "nan", "nan"),
         (lambda r: r["holdout"]["confusion"].update(tp=True), "changed", "changed"),
-        (lambda r: r["notices"].append({"code": "separation"}), "missing", "extra"),
+        (lambda r: r["notices"].append({"code": "separation"}), '"separation"  (absent)', '(absent)  "separation"'),
     ],
 )
 def test_a_missing_extra_or_undefined_value_differs(cli, change, as_reference, as_source):
@@ -181,13 +180,13 @@ def test_update_rewrites_json_alone_and_shows_what_changed(cli, lab):
     assert Path("ref.json").read_bytes() == before
 
 
-def test_update_names_the_reports_that_it_leaves_behind(cli):
+def test_update_says_that_it_leaves_the_page_behind(cli):
     patients().to_csv("t.csv", index=False)
     write("reportgen.toml", 'table = "t.csv"\ntarget = "y"\nformat = "html,json"')
     cli("build")
     assert cli("check", "output/results.json", "--update").err == ""
     patients(seed=1).to_csv("t.csv", index=False)
-    assert "index.html still shows the earlier results" in cli("check", "output/results.json", "--update").err
+    assert "still shows the earlier results" in cli("check", "output/results.json", "--update").err
     assert cli("build", "--seed", 2, "--format", "json").status == 0  # the updated file is not taken for an edit
 
 
@@ -304,9 +303,8 @@ def test_against_format_1_what_changed_is_listed_and_all_else_is_compared(cli):
     released()
     Path("reportgen.toml").unlink()
     outcome = cli("check", "evaluation.json", "patients.csv")
-    assert (outcome.status, len(outcome.out.splitlines()) < 15) == (0, True)
-    for words in ("added: model, validation", "retired: fisher, holdout, pca"):
-        assert words in outcome.out
+    assert outcome.status == 0
+    assert re.search(r"(?s)added: .*model,.*validation.*retired: fisher, holdout, pca", outcome.out)
 
     assert cli("check", shutil.copy("evaluation.json", "new.json"), "patients.csv", "--update").status == 0
     assert cli("check", "new.json", "evaluation.json").status == 0
@@ -331,7 +329,7 @@ def test_a_number_that_a_mended_fault_moved_is_a_difference_with_its_cause():
     old = results_of(table, target="y", scores=["marker"])
     roc = old["scores"]["marker"]["roc"]
     roc["auc"], old["format_version"], old["notices"] = 1 - roc["auc"], 1, []
-    with pytest.raises(AssertionError, match=r"(?s)a fault was mended: a marker .* turned.*scores\.marker\.roc\.auc"):
+    with pytest.raises(AssertionError, match=r"(?s)from an earlier release .* mended faults.*scores\.marker\.roc\.auc"):
         reportgen.assert_unchanged(write("old.json", json.dumps(old)), table)
 
 
@@ -359,9 +357,7 @@ def test_a_marker_whose_sign_has_flipped_fails_whatever_the_source(cli, sign, so
     write("reportgen.toml", RETRAINED)
     write("ref.json", reportgen.analyse(table, target="y", scores=["marker"]).json())
     assert_unchanged(table)
-    backwards = 1 - roc_auc_score(table["y"], predictions()["marker"])
-    expected = r"scores\.marker\.direction" if source.endswith("json") else rf"roc\.auc +\S+ +{backwards:.10g} "
-    with pytest.raises(AssertionError, match=expected):
+    with pytest.raises(AssertionError, match=r"(?s)points the other way.*scores\.marker\.direction"):
         assert_unchanged(table.assign(marker=-table["marker"]))
 
 

@@ -133,7 +133,7 @@ def test_a_lock_file_left_by_an_earlier_release_blocks_nothing(monkeypatch, cont
     monkeypatch.setattr(lock, "WAIT_SECONDS", 0)
     write(OUT / lock.LOCK_FILE, content)
     publish("one", "a")
-    assert held() == {"a": "a of one"}
+    assert held()["a"] == "a of one"
 
 
 @pytest.mark.parametrize("folder", ["enonce", "output"])

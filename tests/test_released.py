@@ -43,7 +43,7 @@ def test_a_bound_on_a_retired_path_names_its_replacement(old, new, is_updated, c
     command = "check", "output/results.json" if is_updated else "evaluation.json", "patients.csv"
     write("reportgen.toml", project.replace("holdout.roc.auc", old))
     outcome = cli(*command)
-    assert (outcome.status, f"Put the bound on {new!r}" in outcome.err) == (2, True), outcome
+    assert (outcome.status, f"under {new.partition('.')[0]}" in outcome.err) == (2, True), outcome
     write("reportgen.toml", project.replace("holdout.roc.auc", new))
     assert cli(*command).status == 0
 

@@ -61,7 +61,7 @@ def test_the_page_comes_before_the_pdf_and_never_links_to_an_older_one(pango, mo
     monkeypatch.setattr(Renderer, "finish", finish)
     watch_through(monkeypatch, edit)
     assert shown("mot-deux") == (True, False, False)
-    assert "left without its PDF" in capsys.readouterr().err
+    assert "Removed from an earlier build: 'output/rapport.pdf'" in capsys.readouterr().out
 
 
 def test_an_edit_does_not_wait_for_the_pdf_of_the_one_before(pango, monkeypatch, capsys):

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+Scalar = TypeVar("Scalar", bound=np.generic)
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
@@ -50,3 +52,17 @@ def take_rows(matrix: Floats, rows: Ints) -> Floats:
 
 def silent(step: str) -> None:
     """Show no progress."""
+
+
+def count_true(flags: ArrayLike) -> int:
+    return int(np.count_nonzero(flags))
+
+
+def rows_by_class(truth: Flags) -> tuple[Ints, Ints]:
+    """The positions of the negatives, then of the positives."""
+    return np.flatnonzero(~truth), np.flatnonzero(truth)
+
+
+def take_if_any(values: NDArray[Scalar] | None, rows: Ints | Flags | slice) -> NDArray[Scalar] | None:
+    """Some rows of a column that a table may lack, such as its groups."""
+    return None if values is None else values[rows]

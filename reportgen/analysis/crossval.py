@@ -2,30 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
+from statistics import fmean, stdev
 
 import numpy as np
 
 from reportgen import limits
 from reportgen.analysis.common import Floats, Ints, Progress, ratio
 from reportgen.analysis.dataset import INTERCEPT, Dataset
+from reportgen.analysis.metrics.confusion import RATES
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.logistic import Fit, Model, noteworthy
 from reportgen.analysis.sampling.partition import Partition
 from reportgen.notices import Notice
 from reportgen.notices.model import AliasedInFolds, OneClassInFold, SeparationInFolds
 from reportgen.threads import in_threads
-
-RATES = (
-    "accuracy",
-    "sensitivity",
-    "specificity",
-    "precision",
-    "negative_predictive_value",
-    "balanced_accuracy",
-    "f1",
-    "mcc",
-)
 
 
 @dataclass(frozen=True)
@@ -77,7 +67,7 @@ def summarise_values(values: Sequence[float | None]) -> Spread:
     defined = [value for value in values if value is not None]
     if not defined:
         return Spread(count=0)
-    sd = float(np.std(np.subtract(defined, defined[0]), ddof=1)) if len(defined) > 1 else None
+    sd = stdev(defined) if len(defined) > 1 else None
     return Spread(len(defined), fmean(defined), sd, min(defined), max(defined))
 
 

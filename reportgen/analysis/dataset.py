@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.analysis.common import Flags, Floats, Interval, Ints
+from reportgen.analysis.common import Flags, Floats, Interval, Ints, count_true, take_if_any
 from reportgen.analysis.people import People
 from reportgen.analysis.splines import curve_terms
 from reportgen.errors import TableError, listed
@@ -140,7 +140,7 @@ class Dataset:
             values=tuple(column[rows] for column in self.values),
             groups=None if self.groups is None else numbered(self.groups[rows]),
             people=self.people.take(rows),
-            given_test=None if self.given_test is None else self.given_test[rows],
+            given_test=take_if_any(self.given_test, rows),
             subgroups=tuple(replace(column, codes=column.codes[rows]) for column in self.subgroups),
             also={name: values[rows] for name, values in self.also.items()},
         )
@@ -148,6 +148,12 @@ class Dataset:
     def development(self) -> "Dataset":
         """The rows that a model may learn from: all but those of a given test set."""
         return self if self.given_test is None else self.take(np.flatnonzero(~self.given_test))
+
+    @property
+    def sides(self) -> dict[str, Flags]:
+        """Both sides of a given test set or else all the rows, under the words that a message has for them."""
+        test = self.given_test
+        return {"rows": np.ones_like(self.truth)} if test is None else {"development rows": ~test, "test rows": test}
 
     def with_curves(self, names: Collection[str]) -> "Dataset":
         """The same rows, with these variables curved and the others straight."""
@@ -168,7 +174,7 @@ class Dataset:
 
     @cached_property
     def positives(self) -> int:
-        return int(np.count_nonzero(self.truth))
+        return count_true(self.truth)
 
     @cached_property
     def terms(self) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.analysis.common import Floats, Interval, Ints, is_binary, rounded_quartiles
+from reportgen.analysis.common import Floats, Interval, Ints, count_true, is_binary, rounded_quartiles
 from reportgen.analysis.dataset import Classes, Dataset, Variable
 from reportgen.threads import in_threads
 
@@ -93,20 +93,19 @@ def describe(dataset: Dataset, shown: Sequence[Floats]) -> DataSummary:
 
     def named_description(index: int) -> tuple[str, Description]:
         variable, gaps = dataset.variables[index], np.isnan(dataset.values[index])
-        missing = dataset.missing.get(variable.name, 0) + int(np.count_nonzero(gaps))
-        in_test = None if test is None or variable.name in dataset.missing else int(np.count_nonzero(gaps & test))
+        missing = dataset.missing.get(variable.name, 0) + count_true(gaps)
+        in_test = None if test is None or variable.name in dataset.missing else count_true(gaps & test)
         profiles = profile_variable(variable, shown[index], parts, dataset.people.fewest)
         return variable.name, Description(variable.levels, variable.written_unit, missing, in_test, **profiles)
 
-    positives = int(truth.sum())
     return DataSummary(
         rows_read=len(truth) + dataset.dropped.rows + dataset.unsampled_rows,
         rows_without_target=dataset.dropped.without_target,
         rows_used=len(truth),
         rows_dropped=dataset.dropped.rows,
-        positives=positives,
-        negatives=len(truth) - positives,
-        prevalence=positives / len(truth),
+        positives=dataset.positives,
+        negatives=len(truth) - dataset.positives,
+        prevalence=dataset.positives / len(truth),
         groups=None if dataset.groups is None else int(dataset.groups.max()) + 1,
         classes=dataset.classes,
         variables=dict(in_threads(named_description, range(len(shown)), dataset.cells)),

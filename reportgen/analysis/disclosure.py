@@ -26,9 +26,7 @@ AnyEvaluation = TypeVar("AnyEvaluation", bound=Evaluation)
 
 
 def require_enough_people(dataset: Dataset, people: People) -> None:
-    test = dataset.given_test
-    sides = {"rows": np.ones_like(dataset.truth)} if test is None else {"development rows": ~test, "test rows": test}
-    for side, rows in sides.items():
+    for side, rows in dataset.sides.items():
         if not people.are_enough(rows):
             raise TableError(
                 f"The {side} are those of {people.count(rows)} {people.counted}, which an evaluation would describe. "

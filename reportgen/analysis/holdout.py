@@ -24,7 +24,7 @@ class Holdout(Evaluation):
     aic: float
 
 
-def as_holdout(test: Evaluation, train: Ranking, model: Fit, terms: list[str]) -> Holdout:
+def as_holdout(test: Evaluation, train: Ranking, model: Fit) -> Holdout:
     """Add the training rows' figures to the test rows' evaluation. An undefined precision is 0, as in the lab."""
     assert test.metrics and test.confusion
     metrics = replace(test.metrics, precision=test.confusion.precision_or_zero)
@@ -35,7 +35,7 @@ def as_holdout(test: Evaluation, train: Ranking, model: Fit, terms: list[str]) -
         test_rows=test.rows,
         train_positives=train.positives,
         train_auc=train.auc,
-        coefficients=infer(model, model.optimum, terms, groups=None).coefficients,
+        coefficients=infer(model, model.optimum, groups=None).coefficients,
         deviance=deviance,
         aic=aic,
     )

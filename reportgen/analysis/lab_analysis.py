@@ -18,7 +18,7 @@ from reportgen.analysis.evaluation import evaluate
 from reportgen.analysis.holdout import as_holdout
 from reportgen.analysis.lesson import illustrate
 from reportgen.analysis.models.fisher import Scatter, evaluate_fisher
-from reportgen.analysis.models.logistic import Fit, fit, fit_notices, require_terms
+from reportgen.analysis.models.logistic import Fit, fit, fit_all_rows, fit_notices, require_terms
 from reportgen.analysis.results import Results
 from reportgen.analysis.sampling.partition import Partition, partition
 from reportgen.notices.model import FisherUndefined, NothingPredictedPositive, OneClassInTest
@@ -30,7 +30,7 @@ def with_lab(results: Results, dataset: Dataset, progress: Progress) -> Results:
     limit_refits(dataset, settings.folds * (settings.seeds + 1))
 
     progress("Fitting the model")
-    whole = require_terms(fit(dataset, dataset.all_rows), dataset)
+    whole = fit_all_rows(dataset)
     folds, threshold = cross_validate(dataset, whole, drawn.fold_rows(), progress), settings.working_threshold
     results, trained = with_holdout(results, dataset, drawn, whole)
 
@@ -48,10 +48,10 @@ def with_holdout(results: Results, dataset: Dataset, drawn: Partition, whole: Fi
     threshold = results.settings.working_threshold
     train, test = np.flatnonzero(drawn.train), np.flatnonzero(~drawn.train)
 
-    model = require_terms(fit(dataset, train, "statsmodels", whole), dataset)
+    model = require_terms(fit(dataset, train, "statsmodels", whole))
     on_train, on_test = (score_fold(dataset, model, rows).ranking for rows in (train, test))
     evaluation = evaluate(on_test, threshold, on_train, dataset.people)
-    holdout = as_holdout(evaluation, on_train, model, dataset.terms)
+    holdout = as_holdout(evaluation, on_train, model)
 
     scatter = Scatter(dataset, train, model.basis)
     fisher = evaluate_fisher(scatter, dataset, test, on_test, threshold)

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
-from reportgen.analysis.common import Ints
+from reportgen.analysis.common import Ints, count_true
 from reportgen.analysis.dataset import Classes, Dataset, Variable
 from reportgen.analysis.metrics.histogram import Histogram, histogram, round_step
 from reportgen.analysis.models.basis import whiten
@@ -84,7 +85,7 @@ def cloud_on_grid(dataset: Dataset, rows: Ints) -> Cloud:
     first, second = dataset.terms
     centre, spread = tuple(plane[rows].mean(axis=0).tolist()), tuple(plane[rows].std(axis=0, ddof=1).tolist())
     negatives, positives = counts[0::2].tolist(), counts[1::2].tolist()
-    return Cloud((first, second), centre, spread, x, y, negatives, positives, outliers=int(np.sum(~near)))
+    return Cloud((first, second), centre, spread, x, y, negatives, positives, outliers=count_true(~near))
 
 
 def project(dataset: Dataset, rows: Ints, scatter: Scatter) -> Projections:
@@ -128,12 +129,11 @@ def illustrate(dataset: Dataset, train: Ints, model: Fit, scatter: Scatter, whol
     """What the lab's figures draw. `model` and `scatter` are those of the training rows, and `whole` of all."""
     observed = project(dataset, train, scatter)
     has_boundary = observed.cloud and not model.separated and model.log_odds.weights.any()
-    shown = zip(range(SHOWN_VARIABLES), dataset.columns(), strict=False)
     return Lesson(
         highest_probability=float(whole.predict(dataset.term_values, dataset.all_rows).max()),
         variables={
             variable.name: histogram(values, dataset.truth, max(30, len(variable.levels)))
-            for _, (variable, values) in shown
+            for variable, values in islice(dataset.columns(), SHOWN_VARIABLES)
         },
         boundaries=[find_boundary(model, threshold) for threshold in BOUNDARY_THRESHOLDS if has_boundary],
         observed=observed,

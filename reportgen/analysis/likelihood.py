@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from reportgen.analysis.common import Flags, Floats, Ints, take_rows
+from reportgen.analysis.common import Flags, Floats, Ints, take_if_any, take_rows
 from reportgen.threads import over_blocks
 
 MOST_STEPS = 200
@@ -39,7 +39,7 @@ class Likelihood:
     left_out: "Likelihood | None" = None
 
     def take(self, rows: Ints) -> "Likelihood":
-        offset = None if self.offset is None else self.offset[rows]
+        offset = take_if_any(self.offset, rows)
         return Likelihood(take_rows(self.design, rows), self.truth[rows], offset)
 
     def log_odds(self, params: Floats, rows: slice = slice(None)) -> Floats:

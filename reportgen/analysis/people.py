@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.common import Flags, Floats, Ints, count_true, take_if_any
 
 FEWEST = 5  # Fewer rows give no useful estimate, even where they may be published.
 
@@ -20,7 +20,7 @@ class People:
     fewest: int = FEWEST
 
     def take(self, rows: Ints | Flags) -> "People":
-        return People(None if self.ids is None else self.ids[rows], self.fewest)
+        return People(take_if_any(self.ids, rows), self.fewest)
 
     @property
     def for_estimates(self) -> "People":
@@ -33,7 +33,7 @@ class People:
         return "people" if self.ids is None else "groups"
 
     def count(self, rows: Flags) -> int:
-        return int(np.count_nonzero(rows if self.ids is None else np.bincount(self.ids[rows])))
+        return count_true(rows if self.ids is None else np.bincount(self.ids[rows]))
 
     def count_by_level(self, codes: Floats, levels: int, rows: Flags) -> list[int]:
         """The people at each level, among these rows. `codes` has the index of each row's level, or NaN."""

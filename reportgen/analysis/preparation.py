@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.analysis import disclosure
-from reportgen.analysis.common import Flags, Floats, quantiles
+from reportgen.analysis.common import Flags, Floats, count_true, quantiles
 from reportgen.analysis.dataset import AND_OTHER, OTHER, Dataset, Subgroups, Variable
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.errors import SettingsError
@@ -25,15 +25,17 @@ FEWEST_TO_BOUND = 100  # On fewer rows, bounds cost more than stray values do.
 
 def prepare(dataset: Dataset, settings: AnalysisSettings) -> Dataset:
     """The dataset, ready for `run`. The lab's needs nothing: it has complete rows, and keeps all its levels."""
-    if settings.edition != "evaluation":
+    if not settings.is_evaluation:
         return dataset
     preparer = Preparer(dataset, settings)
     disclosure.require_enough_people(dataset, preparer.people)
     columns = list(dataset.columns() if settings.scores else preparer.predictors())
     subgroups = tuple(map(preparer.subgroups, dataset.subgroups))
     pooled = [LevelsPooled(columns=list(dict.fromkeys(preparer.pooled)))] if preparer.pooled else []
-    levels = {name: sorted(levels) for name, levels in preparer.rare.items()}
-    rare = [RareLevels(levels=levels, fewest=dataset.people.fewest, counted=dataset.people.counted)] if levels else []
+    rare = [
+        RareLevels(column=name, levels=sorted(levels), fewest=dataset.people.fewest, counted=dataset.people.counted)
+        for name, levels in preparer.rare.items()
+    ]
     return replace(
         dataset,
         variables=tuple(variable for variable, _ in columns),
@@ -140,7 +142,7 @@ class Preparer:
         if not unseen:
             return
         named = sorted(level for level, rows in unseen.items() if self.people.are_enough(rows))
-        count = sum(int(rows.sum()) for rows in unseen.values())
+        count = sum(count_true(rows) for rows in unseen.values())
         self.notices.append(UnseenLevels(column=read.name, rows=count, levels=named, counted_as=counted_as))
         if rare := unseen.keys() - named:
             self.rare.setdefault(read.name, set()).update(rare)

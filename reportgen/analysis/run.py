@@ -20,11 +20,10 @@ from reportgen.threads import one_blas_thread
 
 def run(dataset: Dataset, settings: AnalysisSettings, source: Source, progress: Progress = silent) -> Results:
     """`dataset` is one that `prepare` returned."""
-    is_evaluation = settings.edition == "evaluation"
-    data = describe_safely(dataset) if is_evaluation else describe(dataset, dataset.values)
+    data = describe_safely(dataset) if settings.is_evaluation else describe(dataset, dataset.values)
     results = Results(source, settings, list(dataset.notices), data)
     with one_blas_thread():
-        if not is_evaluation:
+        if not settings.is_evaluation:
             return with_lab(results, dataset, progress)
         if settings.scores:
             progress("Evaluating the scores")

@@ -14,7 +14,7 @@ from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.models.final import FinalModel, final_model, infer_effects
 from reportgen.analysis.models.inference import Inference
 from reportgen.analysis.models.linearity import PValues, ScoreTests, bends, choose_curves, tested_rows
-from reportgen.analysis.models.logistic import Method, Model, fit, require_terms
+from reportgen.analysis.models.logistic import Method, Model, fit_all_rows
 from reportgen.threads import in_threads
 
 NO_ROWS = np.empty(0, dtype=np.int64)
@@ -49,7 +49,7 @@ def train(
         if not alike and curves != shown:
             continue
         curved, whole = dataset.with_curves(curves), None
-        whole = require_terms(fit(curved, curved.all_rows, method), curved)
+        whole = fit_all_rows(curved, method)
         folds |= zip(alike, cross_validate(curved, whole, [fold_rows[each] for each in alike], progress), strict=True)
     assert whole
     in_order = [folds[number] for number in range(len(fold_rows))]
@@ -79,7 +79,7 @@ def choose_shapes(
         return {}, [frozenset()] * len(fold_rows), {}
     sample = tested_rows(dataset)
     tested = dataset if len(sample) == len(dataset.truth) else dataset.take(sample)
-    straight = require_terms(fit(tested, tested.all_rows, method), tested)
+    straight = fit_all_rows(tested, method)
     further = {each.name: bends(each, values) for each, values in tested.columns() if each.knots}
     tests = ScoreTests(straight.optimum.likelihood, further, tested.groups)
     linearity = tests.p_values(straight.optimum.params, straight.weight, NO_ROWS)

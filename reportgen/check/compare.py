@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
-from reportgen.check.history import CHANGES, Change, changes_between
+from reportgen.check.history import CHANGES, changes_between
 from reportgen.config.rules import Bounds, Rules, longest_match, matches
 from reportgen.errors import CheckError, nearest
-from reportgen.snapshot import Snapshot, section, stored_format, stored_notices, stored_release
+from reportgen.snapshot import Snapshot, section, stored_format, stored_release
 
 TOLERANCE = 1e-6  # The relative difference that is accepted by default.
 NOISE = 1e-11  # Rounding never moves a value that is zero in theory by as much as this.
@@ -62,15 +62,15 @@ def require_numbers(snapshot: Snapshot, name: str) -> None:
         raise CheckError(f"{name} holds no results, so nothing can be compared. Build the report again.")
 
 
-def number_notices(snapshot: Snapshot, numbers: dict[str, int]) -> dict[str, Any]:
+def number_notices(notices: list[Any], numbers: dict[str, int]) -> dict[str, Any]:
     """Key each notice by a number that stands for its subject, instead of by its place in the list.
 
     Both snapshots share `numbers`, so a notice that comes or goes does not shift those that follow it.
     """
     numbered = {}
     seen = Counter[str]()
-    for notice in stored_notices(snapshot):
-        if notice.get("code") not in ADVICE:
+    for notice in notices:
+        if isinstance(notice, dict) and notice.get("code") not in ADVICE:
             subject = repr((notice.get("code"), notice.get("column"), "folds" in notice))
             seen[subject] += 1
             number = numbers.setdefault(f"{subject} {seen[subject]}", len(numbers))
@@ -89,8 +89,8 @@ class FlatSnapshot:
     def __init__(self, snapshot: Snapshot, notice_numbers: dict[str, int]) -> None:
         self.snapshot = snapshot
         kept = {key: value for key, value in snapshot.items() if key not in EXPLANATORY}
-        if "notices" in kept:
-            kept["notices"] = number_notices(snapshot, notice_numbers)
+        if isinstance(notices := kept.get("notices"), list):
+            kept["notices"] = number_notices(notices, notice_numbers)
         self.values = {keys: value for keys, value in walk_leaves(kept) if not is_mere_declaration(keys, value)}
         self.branches = {keys[:depth] for keys in self.values for depth in range(1, len(keys))}
 
@@ -137,11 +137,12 @@ def check_bounds(path: str, before: object, after: object, bounds: Bounds, noise
         is_allowed = any(are_close(allowed, after, None, noise) for allowed in bounds.one_of)
         return None if is_allowed else Mismatch(path, before, after, bounds)
     if not is_number(after):
-        is_still_undefined = before is None and after is None and not bounds.is_absolute
+        is_still_undefined = before is None and after is None and math.isinf(bounds.min) and math.isinf(bounds.max)
         return None if is_still_undefined else Mismatch(path, before, after, bounds)
-    if not bounds.allows(after) or (is_number(before) and not bounds.allows_change(after - before, noise)):
+    change = after - before if is_number(before) else 0
+    if not (bounds.min <= after <= bounds.max and -bounds.max_fall - noise <= change <= bounds.max_rise + noise):
         return Mismatch(path, before, after, bounds)
-    if bounds.is_relative and before is ABSENT:
+    if before is ABSENT and min(bounds.max_fall, bounds.max_rise) < math.inf:
         return Mismatch(path, before, after)  # There is nothing to measure its change from.
     return None
 
@@ -178,34 +179,28 @@ class ReleaseChanges:
         return "added", self._newer.generic_path(next(filter(self.is_added, ancestors)))
 
 
-def find_retirement(pattern: str, current: Snapshot) -> Change | None:
-    """The change that took this rule's path out of reports such as the current one, if there was one."""
-    for change in CHANGES:
-        is_in_force = change.format_version <= stored_format(current) and change.applies(section(current, "settings"))
-        if change.kind == "retired" and is_in_force and matches(change.path, pattern):
-            return change
-    return None
+def was_retired(pattern: str, current: Snapshot) -> bool:
+    """Whether some release took this rule's path out of reports such as the current one."""
+    retired = (each for each in CHANGES if each.kind == "retired" and each.format_version <= stored_format(current))
+    return any(each.applies(section(current, "settings")) and matches(each.path, pattern) for each in retired)
 
 
 def refuse_idle_rules(rules: Rules, expected: FlatSnapshot, obtained: FlatSnapshot) -> None:
     """A rule that matches nothing is likely misspelt, and must not pass in silence.
 
     A path that a release retired may still be ignored or tolerated, which does no harm. A bound on it would no longer
-    guard anything, so that is an error, which names the path to use instead.
+    guard anything, so that is an error.
     """
     for pattern in (*rules.tolerance, *rules.bounds, *rules.ignore):
         if obtained.covers(pattern):
             continue
-        retirement = find_retirement(pattern, obtained.snapshot)
-        if retirement and pattern in rules.bounds:
-            remedy = "Nothing takes its place, so remove the bound"
-            if retirement.replacement:
-                remedy = f"Put the bound on {retirement.replacement + pattern.removeprefix(retirement.path)!r} instead"
+        is_retired = was_retired(pattern, obtained.snapshot)
+        if is_retired and pattern in rules.bounds:
             raise CheckError(
-                f"The [check] bound on {pattern!r} cannot be applied: that path was retired in format "
-                f"{retirement.format_version} of results.json. {remedy}."
+                f"The [check] bound on {pattern!r} cannot be applied: that path was retired. Remove the bound, or move "
+                "it: an evaluation's holdout is now under validation, and its fit under model."
             )
-        if not retirement and not expected.covers(pattern):
+        if not is_retired and not expected.covers(pattern):
             paths = map(".".join, expected.values | obtained.values)
             raise CheckError(f"The [check] path {pattern!r} matches nothing. The nearest is {nearest(pattern, paths)}.")
 

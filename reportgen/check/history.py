@@ -35,7 +35,6 @@ class Change:
     kind: str  # "retired" or "redefined"
     path: str
     applies: Applies
-    replacement: str = ""  # The path that takes the place of a retired one, if any does.
 
 
 def changed(
@@ -51,17 +50,6 @@ POINTS = (
     "roc.false_positive_rate roc.sensitivity precision_recall.recall precision_recall.precision calibration.bins "
     "distribution thresholds"
 )
-# Where format 3 moved the parts of an evaluation's holdout. The first that covers a path applies.
-MOVED = {
-    "holdout.coefficients": "model.coefficients",
-    "holdout.deviance": "model.deviance",
-    "holdout.aic": "model.aic",
-    "holdout.train_auc": "model.apparent_auc",
-    "holdout.train_rows": "model.rows",
-    "holdout.train_positives": "model.positives",
-    "holdout.test_rows": "validation.rows",
-    "holdout": "validation",
-}
 
 # What a release adds needs no line: the older file lacks it.
 CHANGES = [
@@ -78,7 +66,7 @@ CHANGES = [
     # Their points now lie several rows apart, so that none discloses a row.
     *changed(2, "redefined", POINTS, is_evaluation, "holdout. fisher. scores.*."),
     # An evaluation has one estimate, and no longer runs the lab's.
-    *(Change(3, "retired", path, is_evaluation, replacement) for path, replacement in MOVED.items()),
+    *changed(3, "retired", "holdout", is_evaluation),
     *changed(3, "retired", "fisher pca seed_study notices.one_class_in_test notices.fisher_undefined", is_evaluation),
     # The first two were also given for the holdout's fit. The others follow verdicts, which one test now decides.
     *changed(
@@ -103,6 +91,8 @@ CHANGES = [
     ),
     *changed(4, "redefined", "notices.miscalibrated notices.no_net_benefit", is_evaluation),
     *changed(4, "redefined", "*.calibration.left_out"),
+    # Thresholds that follow the ROC curve are chosen in another way.
+    *changed(4, "redefined", f"{POINTS} youden decision calibration.curve", is_evaluation, EVALUATIONS),
     *changed(4, "retired", "notices.rows_grouped.stems"),
 ]
 

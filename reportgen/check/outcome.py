@@ -11,7 +11,6 @@ from reportgen.config.rules import is_score_direction, matches
 from reportgen.snapshot import FORMAT_VERSION, Snapshot, section, stored_format, stored_release
 
 MOST_ROWS = 60
-MOST_SET_ASIDE = 12
 # When much has moved, these come first: the points of a curve would bury them.
 HEADLINES = (
     "settings",
@@ -58,7 +57,7 @@ class Outcome:
             versions = f"{stored_release(self.reference)} and {stored_release(self.current)}"
             lines += ["", f"Not compared, since they changed between reportgen {versions}:"]
             for kind, paths in sorted(self.comparison.set_aside.items()):
-                lines.append(list_set_aside(kind, paths, None if every else MOST_SET_ASIDE))
+                lines.append(textwrap.fill(f"  {kind}: {', '.join(sorted(paths))}", 100, subsequent_indent="    "))
         return "\n".join(lines)
 
     def _causes(self) -> Iterator[str]:
@@ -96,16 +95,10 @@ def show(value: object) -> str:
 
 
 def describe_change(before: object, after: object) -> str:
-    """The last column of the table: by how much a number moved, or else what became of the value."""
+    """The last column of the table: by how much a number moved, or else whether the value changed."""
     if is_number(before) and is_number(after):
         return f"{after - before:+.6g}" + (f" ({100 * (after - before) / abs(before):+.3g} %)" if before else "")
-    if type(before) is type(after) and before == after:
-        return "unchanged"
-    if after is ABSENT:
-        return "missing"
-    if before is ABSENT:
-        return "extra"
-    return "now undefined" if after is None else "changed"
+    return "unchanged" if show(before) == show(after) else "changed"
 
 
 def table_row(difference: Mismatch) -> tuple[str, str, str, str]:
@@ -131,12 +124,3 @@ def tabulate(differences: Sequence[Mismatch], most: int | None) -> list[str]:
     if hidden := len(differences) - len(listed):
         lines.append(f"… and {hidden:,} more (--all lists them).")
     return lines
-
-
-def list_set_aside(kind: str, paths: set[str], most: int | None) -> str:
-    """One wrapped paragraph such as "retired: fisher, pca", with the largest parts first."""
-    listed = sorted(paths, key=lambda path: (path.count("."), path.startswith("settings"), path))[:most]
-    text = f"{kind}: {', '.join(listed)}"
-    if hidden := len(paths) - len(listed):
-        text += f" and {hidden:,} more (--all lists them)"
-    return textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="    ", break_long_words=False)

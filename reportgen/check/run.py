@@ -1,8 +1,6 @@
 """Running a check: finding or computing the results that a reference is compared with."""
 
 import json
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,12 +10,11 @@ from reportgen.check.history import nearest_options
 from reportgen.check.outcome import Outcome
 from reportgen.config.project import LAB_PROJECT, PROJECT_FILE, is_project, local_options, read_project, settings_for
 from reportgen.config.rules import Rules
-from reportgen.config.settings import FILE_NAMES, OPTIONS, TEST_FRAME, Settings, parse_options
+from reportgen.config.settings import OPTIONS, TEST_FRAME, Settings, parse_options
 from reportgen.errors import CheckError
 from reportgen.snapshot import REPORT_SUFFIXES, Snapshot, read_snapshot, section, to_json
 
 if TYPE_CHECKING:
-    from reportgen.analysis.results import Results
     from reportgen.build import Build
     from reportgen.table.formats.frames import Frame
 
@@ -34,7 +31,7 @@ def check(path: Path, source: "Path | Build | Frame | None" = None, trust: bool 
         require_numbers(current, str(source))
     else:
         build, rules = build_source(source, reference, path, trust)
-        current = json.loads(to_json(with_reference_directions(build, reference)))
+        current = json.loads(to_json(build.results))
     return Outcome(reference, current, compare(reference, current, rules))
 
 
@@ -50,27 +47,6 @@ def build_source(source: "Path | Build | Frame", reference: Snapshot, path: Path
     else:
         settings = replace(stored_settings(reference, path, table), check=local_rules(), trust=trust, asks=False)
     return analyse(settings, frame, draw=False), settings.check
-
-
-def with_reference_directions(build: "Build", reference: Snapshot) -> "Results":
-    """Return the build's results, with each score read in the same direction as in the reference.
-
-    A build turns a marker round if low values point to the positive class. A marker whose sign has flipped since the
-    reference would then keep its AUC. So evaluate it again the reference's way, unless the user declared a direction.
-    """
-    from reportgen.analysis.run import run
-
-    results, settings = build.results, build.results.settings
-    held = {}
-    for name, evaluation in (results.scores or {}).items():
-        direction, chosen = section(section(reference, "scores"), name).get("direction"), settings.column(name)
-        is_declared = chosen.direction or chosen.kind == "probability"
-        if direction in ("high", "low") and direction != evaluation.direction and not is_declared:
-            held[name] = replace(chosen, direction=direction)
-    if not held:
-        return results
-    again = run(build.dataset, replace(settings, columns=settings.columns | held), results.source)
-    return replace(again, extra=results.extra)
 
 
 def default_source(reference: Snapshot, path: Path) -> Path:
@@ -120,11 +96,3 @@ def local_rules() -> Rules:
     """The [check] table of the current folder's project file, if there is one."""
     rules: Rules = local_options().get("check", Rules())
     return rules
-
-
-def outdated_reports(folder: Path, current: Snapshot) -> Iterator[Path]:
-    """Give the folder's page and PDF, if they hold other results than the current ones."""
-    for path in (folder / FILE_NAMES["html"], folder / FILE_NAMES["pdf"]):
-        with suppress(CheckError):  # There is no such file, or it is not a report.
-            if compare(read_snapshot(path), current, Rules()).differences:
-                yield path

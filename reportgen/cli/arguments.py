@@ -1,5 +1,6 @@
 """The flags that commands share. A flag that is not given is None, so that a project file's value applies instead."""
 
+import re
 from argparse import ArgumentParser
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from reportgen.errors import flag
 
 SOURCE = "a table or a project file (default: ./reportgen.toml, else the built-in lab)"
 FORCE = "also replace files that reportgen did not write, or that changed since"
+FLAG = re.compile(r"-h$|--[a-z][a-z-]*")
 # How argparse reads a flag, by the name of the value that it takes. A list that is given twice adds up.
 READINGS: dict[str, dict[str, Any]] = {
     "N": {"type": int},
@@ -52,11 +54,9 @@ def with_values_attached(words: Sequence[str]) -> list[str]:
 
     argparse would take the value in `--missing -9,-99` for another flag, but reads `--missing=-9,-99` rightly.
     """
-    valued = {flag(key) for key, option in OPTIONS.items() if option.takes}
     attached: list[str] = []
     for word in words:
-        looks_like_a_flag = word == "-h" or (word.startswith("--") and word[2:3].isalpha())
-        if attached and attached[-1] in valued and word.startswith("-") and not looks_like_a_flag:
+        if attached and FLAG.fullmatch(attached[-1]) and word.startswith("-") and not FLAG.match(word):
             attached[-1] += f"={word}"
         else:
             attached.append(word)

@@ -14,7 +14,7 @@ def print_template_notes(settings: Settings) -> None:
     is_used = settings.templates and settings.templates.resolve().is_relative_to(usual.resolve())
     if not is_used and usual.resolve() != SHIPPED and (unused := templates_laid_out_in(usual)):
         print_note(f"{unused[0]} is not used. To use it, give --templates {usual}.")
-    if settings.templates and settings.edition != "evaluation":
+    if settings.templates and not settings.is_evaluation:
         from reportgen.render.templating.listings import changed_listings
 
         for name in changed_listings(Folders.of(settings)):

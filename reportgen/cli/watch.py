@@ -10,7 +10,7 @@ from pathlib import Path
 from reportgen.build import Build, analyse, input_files
 from reportgen.cli.summary import print_summary
 from reportgen.cli.template_notes import print_template_notes
-from reportgen.cli.terminal import print_error, print_note, print_saved, progress_line
+from reportgen.cli.terminal import print_error, print_saved, progress_line
 from reportgen.config.project import PROJECT_FILE
 from reportgen.config.settings import CoverOptions, Settings
 from reportgen.errors import ReportgenError
@@ -67,7 +67,6 @@ class Watcher:
         self._log = RenderLog()
         self._seen_inputs: Stamps = {}
         self._seen_pictures: dict[Path, Stamps] = {}
-        self.lacks_pdf = False
 
     def has_changes(self) -> bool:
         """Whether a file has changed since the last build began."""
@@ -84,13 +83,14 @@ class Watcher:
         settings = self._read_settings()
         print_template_notes(settings)
         build = self._analyse(settings)
-        if not {"html", "pdf"} <= set(build.formats):
-            self._save(build)
-            return
-        self._save(build.with_settings(format=tuple(name for name in build.formats if name != "pdf")))
-        load_weasyprint()  # An import must not be abandoned halfway.
-        with abandoned_if(self.has_changes):
-            self._save(build)
+        if {"html", "pdf"} <= set(build.formats):
+            page_first = build.with_settings(format=tuple(name for name in build.formats if name != "pdf"))
+            print_saved(page_first.save(self._log, self._force))
+            load_weasyprint()  # An import must not be abandoned halfway.
+            with abandoned_if(self.has_changes):
+                print_saved(build.save(self._log, self._force))
+        else:
+            print_saved(build.save(self._log, self._force))
 
     def _stamp_inputs(self) -> Stamps:
         """The settings are read each time, since they may come to name other files, such as a new templates folder."""
@@ -98,14 +98,6 @@ class Watcher:
         with suppress(ReportgenError, OSError):  # The build reports what is wrong.
             paths += input_files(self._read_settings())
         return stamp(paths)
-
-    def _save(self, build: Build) -> None:
-        """Save the build, and keep track of whether an earlier PDF was removed with none in its place."""
-        saved = build.save(self._log, self._force)
-        has_pdf = any(path.suffix == ".pdf" for path in saved.written + saved.kept)
-        lost_pdf = any(path.suffix == ".pdf" for path in saved.removed)
-        self.lacks_pdf = (self.lacks_pdf or lost_pdf) and not has_pdf
-        print_saved(saved)
 
     def _analyse(self, settings: Settings) -> Build:
         """Reuse the last analysis, unless an input file, or an option other than the cover's, has changed."""
@@ -132,5 +124,3 @@ def keep_building(read_settings: Callable[[], Settings], source: Path | None, fo
                 print("Watching for changes. Ctrl-C stops.", flush=True)
             while not watcher.has_changes():
                 time.sleep(POLL_SECONDS)
-    if watcher.lacks_pdf:
-        print_note("the page is left without its PDF. Build again to have it.")

@@ -98,7 +98,7 @@ def refuse_leaks(settings: Settings) -> Settings:
 
     An evaluation publishes only aggregates, so it may read any table, unless the rule of disclosure is loosened.
     """
-    shows_rows = settings.edition != "evaluation" or settings.min_people < Settings.min_people
+    shows_rows = not settings.is_evaluation or settings.min_people < Settings.min_people
     for key in ("templates", "logo", *(("table", "test") if shows_rows else ())):
         if (path := getattr(settings, key)) in settings.outside and not settings.trust:
             raise SettingsError(

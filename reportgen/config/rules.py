@@ -24,21 +24,6 @@ class Bounds:
     max_rise: float = math.inf
     one_of: tuple[object, ...] = ()
 
-    @property
-    def is_absolute(self) -> bool:
-        return math.isfinite(self.min) or math.isfinite(self.max)
-
-    @property
-    def is_relative(self) -> bool:
-        return math.isfinite(self.max_fall) or math.isfinite(self.max_rise)
-
-    def allows(self, value: float) -> bool:
-        return self.min <= value <= self.max
-
-    def allows_change(self, change: float, noise: float) -> bool:
-        """`noise` is the change that rounding alone may cause."""
-        return -self.max_fall - noise <= change <= self.max_rise + noise
-
     def __str__(self) -> str:
         if self.one_of:
             return "= " + " or ".join(json.dumps(value, ensure_ascii=False) for value in self.one_of)

@@ -62,6 +62,11 @@ def declared_options(settings: type) -> dict[str, Option]:
     return {each.name: each.metadata["option"] for each in fields(settings) if each.metadata}
 
 
+def options_of(part: type, settings: object) -> dict[str, Any]:
+    """The values of those fields of the settings that they inherit from this class."""
+    return {each.name: getattr(settings, each.name) for each in fields(part)}
+
+
 @dataclass(frozen=True)
 class ColumnChoices:
     """The keys of a [columns.NAME] table that affect the results."""
@@ -143,6 +148,10 @@ class AnalysisOptions:
     sample: float = analysis_option(values.portion, 1.0, "use this share of the rows, drawn from the seed", "F")
     also: tuple[str, ...] = analysis_option(values.names, (), "more columns to hand out in donnees.csv", "A,B")
 
+    @property
+    def is_evaluation(self) -> bool:
+        return self.edition == "evaluation"
+
 
 @dataclass(frozen=True)
 class CoverOptions:
@@ -197,7 +206,7 @@ class Settings(CoverOptions, AnalysisOptions):
     @property
     def drops_incomplete_rows(self) -> bool:
         """The lab teaches complete rows, and a score cannot be filled in. Only an evaluation's model fills gaps."""
-        return self.complete_rows or self.edition != "evaluation" or bool(self.scores)
+        return self.complete_rows or not self.is_evaluation or bool(self.scores)
 
     def column(self, name: str) -> ColumnSettings:
         """The settings of one column. The project file may spell its name with another case or other accents."""
@@ -222,13 +231,13 @@ class Settings(CoverOptions, AnalysisOptions):
             if self.scores and getattr(self, key):
                 raise SettingsError(f"--scores fits and splits nothing, so it cannot go with {flag(key)}.")
         for key in ("scores", "added", "test", "test_where", "by"):
-            if self.edition != "evaluation" and getattr(self, key):
+            if not self.is_evaluation and getattr(self, key):
                 raise SettingsError(f"{flag(key)} is not for the {self.edition} edition. Use --edition evaluation.")
         if not self.scores and not 0 <= (self.threshold or 0) <= 1:
             raise SettingsError(f"--threshold is a probability, from 0 to 1, not {self.threshold}.")
         if self.seeds == 1:
             raise SettingsError("--seeds compares splits: give 2 or more, or 0 to leave the comparison out.")
-        if self.edition == "evaluation" and (code := [name for name in self.format if name in CODE_FORMATS]):
+        if self.is_evaluation and (code := [name for name in self.format if name in CODE_FORMATS]):
             raise SettingsError(f"Only a lab has code. Leave {','.join(code)} out of --format, or use --edition lab.")
         if self.edition == "statement" and self.format == ("json",):
             raise SettingsError("A statement has no results.json. Use --format html,pdf.")

@@ -37,10 +37,9 @@ class Notice(dict[str, Any]):
 
     def message(self) -> str:
         """The terminal's wording: `text`, filled in."""
-        return self.text.format(**self.shown_values())
-
-    def shown_values(self) -> dict[str, Any]:
-        return {key: listed(value) if isinstance(value, list) else value for key, value in self.items()}
+        return self.text.format_map(
+            {key: listed(each) if isinstance(each, list) else each for key, each in self.items()}
+        )
 
     def shared_wording(self) -> Hashable | None:
         """Warnings on different scores become one sentence if this is the same for them, and is not None."""

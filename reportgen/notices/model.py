@@ -1,8 +1,5 @@
 """Notices on the rows and terms that the model is given, and on its fits."""
 
-from typing import Any
-
-from reportgen.errors import listed
 from reportgen.notices import Notice
 
 
@@ -34,13 +31,11 @@ class LevelsPooled(Notice, code="levels_pooled", place="data"):
 
 
 class RareLevels(Notice, code="rare_levels", place="terminal"):
-    levels: dict[str, list[str]]  # by column
+    column: str
+    levels: list[str]
     fewest: int
     counted: str  # "people" or "groups"
-    text = "levels of under {fewest} {counted} are pooled, and not named: {levels}. --min-people 1 would keep them."
-
-    def shown_values(self) -> dict[str, Any]:
-        return self | {"levels": "; ".join(f"{listed(each)} in {name!r}" for name, each in self["levels"].items())}
+    text = "{column!r}: levels of under {fewest} {counted} are pooled, and not named: {levels}. See --min-people."
 
 
 class NearlyConstant(Notice, code="nearly_constant", place="data"):

@@ -1,6 +1,5 @@
 """Keeping the user's accent colour legible."""
 
-import colorsys
 from collections.abc import Sequence
 
 from tinycss2.color3 import parse_color
@@ -18,11 +17,9 @@ def readable_on(colour: str, background: str) -> str:
     """Return the colour as #rrggbb, darkened or lightened just enough to be read as text on that background."""
     # WCAG's contrast is the ratio of two luminances, each plus 0.05.
     background_level = luminance(parse_color(background)[:3]) + 0.05
-    hue, lightness, saturation = colorsys.rgb_to_hls(*parse_color(colour)[:3])
     goal = 0 if background_level > 0.5 else 1  # black on a light background, white on a dark one
     for step in range(41):  # from the colour itself to the goal, in steps of 2.5 %
-        shade = colorsys.hls_to_rgb(hue, lightness + (goal - lightness) * step / 40, saturation)
-        rgb = [round(255 * channel) for channel in shade]
+        rgb = [round(255 * (channel + (goal - channel) * step / 40)) for channel in parse_color(colour)[:3]]
         text_level = luminance([channel / 255 for channel in rgb]) + 0.05
         if max(text_level / background_level, background_level / text_level) >= MIN_CONTRAST:
             break

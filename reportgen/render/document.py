@@ -1,7 +1,7 @@
 """What templates are given. It holds no path and no row."""
 
 import json
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 
 from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.findings.lab import lab_findings
@@ -9,7 +9,7 @@ from reportgen.analysis.findings.overview import evaluation_findings
 from reportgen.analysis.inputs import AnalysisSettings, Source
 from reportgen.analysis.lesson import Illustrations
 from reportgen.analysis.results import Results
-from reportgen.config.settings import CoverOptions, Settings
+from reportgen.config.settings import CoverOptions, Settings, options_of
 from reportgen.equation import Equation, read_equation
 from reportgen.notices import Notice, Place, by_place
 from reportgen.render.folders import Folders
@@ -79,10 +79,6 @@ class Document:
         return replace(self, settings=settings, table=table, results=None, findings=None)
 
 
-def draw_findings(results: Results, dataset: Dataset) -> object:
-    return lab_findings(results) if results.holdout else evaluation_findings(results, dataset.variables)
-
-
 def describe_table(settings: Settings, dataset: Dataset, results: Results) -> TableFacts:
     words = Folders.of(settings).words()
     levels = level_labels(settings, dataset, words)
@@ -96,7 +92,7 @@ def describe_table(settings: Settings, dataset: Dataset, results: Results) -> Ta
         variables=dataset.variables,
         terms=dataset.terms,
         classes=class_labels(settings, dataset),
-        notices=by_place(results.notices, warnings_first=settings.edition == "evaluation"),
+        notices=by_place(results.notices, warnings_first=settings.is_evaluation),
         file=TABLE_FILE,
         side_column=side_column,
         fold_column=fold_column,
@@ -108,15 +104,14 @@ def describe_table(settings: Settings, dataset: Dataset, results: Results) -> Ta
 
 def make_document(settings: Settings, dataset: Dataset, results: Results, student: str = "") -> Document:
     """Gather all that the templates of this edition may see."""
-    cover = {each.name: getattr(settings, each.name) for each in fields(CoverOptions)}
     table = describe_table(settings, dataset, results)
     document = Document(
-        Cover(**cover, student=student),
+        Cover(**options_of(CoverOptions, settings), student=student),
         results.settings,
         table,
         marking=results,
         results=results,
-        findings=None if settings.edition == "statement" else draw_findings(results, dataset),
+        findings=lab_findings(results) if results.holdout else evaluation_findings(results, dataset.variables),
         program=plan_listings(dataset, results, (table.side_column, table.fold_column)) if results.holdout else None,
         equation=read_equation(json.loads(to_json(results))) if results.model and results.model.equation else None,
         illustrations=Illustrations(results.lesson.variables, results.lesson.simulated) if results.lesson else None,

@@ -7,7 +7,7 @@ import base64
 import datetime
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from xml.etree import ElementTree
@@ -53,7 +53,7 @@ def write_figures(tree: Tree) -> dict[str, bytes]:
     for number, caption in enumerate(tree.css("main figure > figcaption"), 1):
         assert caption.parent
         if blocks := list(read_blocks(caption.parent, count(1))):
-            figure = stack_vertically([put_side_by_side(line) for line in break_into_lines(blocks)])
+            figure = arrange(blocks, LINE_POINTS)
             files[FIGURE_FILE.format(number=number)] = write_svg(figure, as_typed(read_words(caption)))
     return files
 
@@ -64,7 +64,7 @@ def read_blocks(element: Node, numbers: Iterator[int]) -> Iterator[Block]:
         if child.tag == "img":
             yield read_picture(child, next(numbers))
         elif "stack" in attribute(child, "class").split():
-            yield stack_vertically(list(read_blocks(child, numbers)))
+            yield arrange(read_blocks(child, numbers), room=0)
         elif child.tag != "figcaption":
             yield from read_blocks(child, numbers)
 
@@ -85,38 +85,25 @@ def read_picture(picture: Node, number: int) -> Block:
     return Block(panel, width, height)
 
 
-def break_into_lines(blocks: Sequence[Block]) -> list[list[Block]]:
-    """Return the blocks in rows, each as full as the width of the PDF's text allows."""
-    lines: list[list[Block]] = [[]]
+def arrange(blocks: Iterable[Block], room: float) -> Block:
+    """Join blocks in centred lines, each as full as this width allows, with their bottoms level."""
+    lines: list[list[Block]] = []
     for block in blocks:
-        if lines[-1] and sum(each.width for each in lines[-1]) + block.width > LINE_POINTS:
+        if not lines or measure_line(lines[-1]) + block.width > room:
             lines.append([])
         lines[-1].append(block)
-    return lines
-
-
-def moved(block: Block, left: float, top: float) -> Element:
-    group = Element("g", transform=f"translate({left:g} {top:g})")
-    group.append(block.element)
-    return group
-
-
-def put_side_by_side(blocks: Sequence[Block]) -> Block:
-    """Join blocks from left to right, with their bottoms in line."""
-    group, left, height = Element("g"), 0.0, max(block.height for block in blocks)
-    for block in blocks:
-        group.append(moved(block, left, height - block.height))
-        left += block.width
-    return Block(group, left, height)
-
-
-def stack_vertically(blocks: Sequence[Block]) -> Block:
-    """Join blocks from top to bottom, centred."""
-    group, top, width = Element("g"), 0.0, max((block.width for block in blocks), default=0)
-    for block in blocks:
-        group.append(moved(block, (width - block.width) / 2, top))
-        top += block.height + ROW_GAP
+    group, top, width = Element("g"), 0.0, max(map(measure_line, lines), default=0)
+    for line in lines:
+        left, bottom = (width - measure_line(line)) / 2, top + max(block.height for block in line)
+        for block in line:
+            SubElement(group, "g", transform=f"translate({left:g} {bottom - block.height:g})").append(block.element)
+            left += block.width
+        top = bottom + ROW_GAP
     return Block(group, width, max(top - ROW_GAP, 0))
+
+
+def measure_line(line: Iterable[Block]) -> float:
+    return sum(block.width for block in line)
 
 
 def write_svg(figure: Block, caption: str) -> bytes:
@@ -125,14 +112,14 @@ def write_svg(figure: Block, caption: str) -> bytes:
     root = Element("svg", xmlns="http://www.w3.org/2000/svg", width=f"{width:g}pt", height=f"{height:g}pt")
     root.attrib |= {
         "xmlns:xlink": "http://www.w3.org/1999/xlink",
-        "viewBox": f"0 0 {width:g} {height:g}",
+        "viewBox": f"{-MARGIN} {-MARGIN} {width:g} {height:g}",
         "font-family": f"{FONT_NAME}, Carlito, sans-serif",
         "stroke-linejoin": "round",
     }
     SubElement(root, "title").text = caption
     font = data_url(FONT_FILE.read_bytes(), "font/woff2")
     SubElement(root, "style").text = f"@font-face {{ font-family: {FONT_NAME}; src: url({font}) }}"
-    root.append(moved(figure, MARGIN, MARGIN))
+    root.append(figure.element)
     svg: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return svg
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import jinja2
 
-from reportgen.errors import RenderError, ReportgenError, listed, nearest
+from reportgen.errors import RenderError, ReportgenError, nearest
 from reportgen.render.folders import SHIPPED, Folders, templates_in
 from reportgen.text import read_text
 
@@ -27,12 +27,6 @@ class Mistake(Exception):
     def __init__(self, clue: str, problem: str) -> None:
         super().__init__(problem)
         self.clue = clue
-
-
-def warn_of_missing_characters(output: str, characters: Collection[str], reason: str) -> None:
-    """Warn that some characters print as boxes. The report is still written, since its numbers are right."""
-    named = listed(f"{each} U+{ord(each):04X}" for each in sorted(characters))
-    NOTES.warning("Note: %s shows a box for %s, which %s.", output, named, reason)
 
 
 def suggest_name(name: str, known: Collection[Any]) -> str:

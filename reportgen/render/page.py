@@ -14,7 +14,7 @@ from reportgen.render.document import Document
 from reportgen.render.folders import Folders, refuse_misplaced_templates, shipped_names
 from reportgen.render.markup import finishing, fitting
 from reportgen.render.markup.assets import Assets, data_url
-from reportgen.render.markup.formulas import delimit_formulas, draw_formulas, draw_picture, spell_out_formulas
+from reportgen.render.markup.formulas import delimit_formulas, draw_formulas, draw_pictures, spell_out_formulas
 from reportgen.render.markup.outline import AUTOMATIC_ID, DeadLink, Outline, resolve_links
 from reportgen.render.markup.tree import Node, Tree, find_body, parse, serialised
 from reportgen.render.markup.typography import typeset_prose
@@ -42,15 +42,11 @@ class Renderer:
         self._settings = settings
         self._folders = Folders.of(settings)
         self._assets = Assets(self._folders)
+        self.looked_for = self._assets.looked_for  # the paths of the user's pictures and fonts, found or not
         self._templates = Templates(self._folders, settings.logo, {} if drawings is None else drawings)
         self._reported_links: set[DeadLink] = set()
         self._last_cells: dict[str, tuple[Document, list[notebooks.Cell]]] = {}  # by language
         self._last_plan: tuple[object, list[Planned]] = None, []
-
-    @property
-    def looked_for(self) -> set[Path]:
-        """The paths of the user's pictures and fonts that rendering has opened, or has looked for in vain."""
-        return self._assets.looked_for
 
     def warm_up(self) -> None:
         """Do the slow work that needs no results: load matplotlib, compile templates and draw the fixed formulas."""
@@ -61,7 +57,7 @@ class Renderer:
                     environment(self._folders, is_code=name.startswith("listings/")).get_template(name)
                     for latex in DISPLAYED_FORMULA.findall(self._folders.source(name)):
                         if "{{" not in latex and "{%" not in latex:
-                            draw_picture(latex, True)
+                            draw_pictures(latex, True)
 
     def text(self, document: Document, format: str, beside: Sequence[str]) -> str:
         """Give the page, a script, a notebook, or the markup of the PDF. `finish` then makes a file of it.
@@ -75,13 +71,9 @@ class Renderer:
             values = {"beside": beside, "script_url": partial(self._embed_script, document)} if is_page else {}
             tree = self._build_tree(document, draw_formulas, medium="screen" if is_page else "print", **values)
             fitting.add_layout_classes(tree)
-            fitting.make_pictures_scalable(tree)
-            if is_page:
-                finishing.warn_of_private_characters(tree)  # for the PDF, WeasyPrint reports them
-            else:
+            if not is_page:
                 finishing.refuse_undescribed_pictures(tree)
                 fitting.fit_tables_to_sheet(tree)
-                fitting.resume_lists(tree)
             self._assets.embed(tree, with_fonts=is_page)
             return serialised(tree)
 
@@ -98,9 +90,8 @@ class Renderer:
 
         with self._templates.located_errors():
             if format == "tables":
-                tree = self._build_tree(document, spell_out_formulas, medium="print", draw=do_nothing)
-                return export.write_tables(tree)
-            tree = self._build_tree(document, spell_out_formulas, medium="print")
+                return export.write_tables(self._build_tree(document, spell_out_formulas, draw=do_nothing))
+            tree = self._build_tree(document, spell_out_formulas)
             self._assets.embed(tree, with_fonts=False)
             return export.write_figures(tree)
 
@@ -145,7 +136,7 @@ class Renderer:
     def _build_tree(self, document: Document, replace_formulas: Callable[[Node], None], **values: object) -> Tree:
         """Run the templates, then number, link and typeset what they wrote. `values` are given to the templates."""
         # A lab's introduction speaks of the questions that come after it, so a first run lists them.
-        if self._last_plan[0] is not document.marking and document.settings.edition != "evaluation":
+        if self._last_plan[0] is not document.marking and not document.settings.is_evaluation:
             self._last_plan = document.marking, [each.plan for each in self.questions(document, "print")]
         context = self._templates.make_context(document, planned=self._last_plan[1], **values)
         markup = self._templates.render_html("base.html", context)

@@ -5,7 +5,6 @@ import datetime
 import io
 import logging
 import os
-import platform
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -13,33 +12,20 @@ from logging.handlers import BufferingHandler
 from typing import Any
 
 from reportgen.config.settings import FILE_NAMES
-from reportgen.errors import RenderError
+from reportgen.errors import RenderError, listed
 from reportgen.render.markup.assets import ASSET_SCHEME, Assets
-from reportgen.render.mistakes import warn_of_missing_characters
+from reportgen.render.mistakes import NOTES
 from reportgen.render.names import cut_middle
 
-INSTALL_PANGO = {
-    "debian": "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
-    "fedora": "sudo dnf install pango",
-    "arch": "sudo pacman -S pango",
-    "alpine": "sudo apk add pango harfbuzz-subset",
-    "suse": "sudo zypper install libpango-1_0-0",
-    "darwin": "brew install pango   (for the same processor as Python: both arm64, or both x86_64)",
-    "win32": "pacman -S mingw-w64-ucrt-x86_64-pango   (in an MSYS2 shell)",
-}
+INSTALL_PANGO = """\
+  Debian, Ubuntu: sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
+  Other Linux:    the pango package
+  macOS:          brew install pango   (for the same processor as Python: both arm64, or both x86_64)
+  Windows:        pacman -S mingw-w64-ucrt-x86_64-pango   (in an MSYS2 shell)"""
 # Where ctypes looks on macOS. Its default lacks the first, which is Homebrew's on Apple Silicon.
 MAC_LIBRARIES = "/opt/homebrew/lib:/usr/local/lib:/usr/lib"
 LONGEST_MESSAGE = 320  # characters
 UNDATED = datetime.date(2000, 1, 1)  # an attachment must have a date, and the clock's would change the bytes
-
-
-def suggest_install_command() -> str:
-    """Return the command that installs Pango on this system."""
-    systems = [sys.platform]
-    with contextlib.suppress(OSError):
-        release = platform.freedesktop_os_release()
-        systems += [release["ID"], *release.get("ID_LIKE", "").split()]
-    return next((INSTALL_PANGO[name] for name in systems if name in INSTALL_PANGO), "install the pango package")
 
 
 @contextlib.contextmanager
@@ -66,7 +52,7 @@ def load_weasyprint() -> Any:
     except OSError as error:
         raise RenderError(
             f"The PDF needs the Pango library, which did not load: {error}\n"
-            f"Install it with:\n  {suggest_install_command()}\n"
+            f"Install it with:\n{INSTALL_PANGO}\n"
             "Meanwhile, --format html,json works without it."
         ) from error
     return weasyprint
@@ -98,9 +84,12 @@ def report_logged_problems(records: Sequence[logging.LogRecord]) -> None:
             )
         if str(record.msg).startswith(".notdef") and isinstance(record.args, tuple):
             characters.add(str(record.args[0]))
-    if characters:
-        reason = "no font on this computer has. Install one that does, such as a Noto font, and build again"
-        warn_of_missing_characters("the PDF", characters, reason)
+    if characters:  # The report is still written, since its numbers are right.
+        NOTES.warning(
+            "Note: the PDF shows a box for %s, which no font on this computer has. Install one that does, such as a "
+            "Noto font, or type the text again without symbol fonts.",
+            listed(f"{each} U+{ord(each):04X}" for each in sorted(characters)),
+        )
 
 
 def to_pdf(html: str, assets: Assets, date: datetime.date | str, results: str | None) -> bytes:
@@ -118,7 +107,10 @@ def to_pdf(html: str, assets: Assets, date: datetime.date | str, results: str | 
         # Without HarfBuzz's subsetter, fontTools stamps each font with the time, unless this variable gives one.
         with default_environment_variable("SOURCE_DATE_EPOCH", "0"):
             document = weasyprint.HTML(string=html, url_fetcher=make_fetcher(assets))
-            pdf: bytes = document.write_pdf(font_config=fonts, pdf_variant="pdf/ua-1", attachments=attachments)
+            # The hints are attributes such as a picture's `width` and a list's `start`, which a browser obeys too.
+            pdf: bytes = document.write_pdf(
+                font_config=fonts, presentational_hints=True, pdf_variant="pdf/ua-1", attachments=attachments
+            )
     except weasyprint.urls.FatalURLFetchingError as error:
         raise RenderError(f"The PDF loads only the project's pictures and fonts: {str(error)[:200]}.") from error
     except OSError as error:

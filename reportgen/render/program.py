@@ -4,7 +4,6 @@ None of it is an answer, so the templates get it, as `program`, for the students
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,8 +11,9 @@ import numpy as np
 
 from reportgen.analysis.dataset import Dataset, Variable
 from reportgen.analysis.inputs import AnalysisSettings
-from reportgen.analysis.models.logistic import fit
+from reportgen.analysis.models.logistic import fit_all_rows
 from reportgen.analysis.results import Results
+from reportgen.text import without_accents
 
 # R's own words, then two names that statsmodels' formulas use.
 RESERVED = "if else for while in break function repeat next TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ Intercept Q"
@@ -62,8 +62,7 @@ def make_identifiers(names: Iterable[str], taken: Iterable[str]) -> dict[str, st
     """
 
     def to_ascii_word(name: str) -> str:
-        letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
-        word = re.sub(r"[^\w.]+", "_", letters, flags=re.ASCII)
+        word = re.sub(r"[^\w.]+", "_", without_accents(name), flags=re.ASCII)
         word = word if word == name else word.strip("_.")
         return word if word[:1].isalpha() else f"x{word}"
 
@@ -118,7 +117,7 @@ def plan_listings(dataset: Dataset, results: Results, added_columns: Sequence[st
 
     aliased = [term for term in dataset.terms if term not in results.holdout.coefficients]
     # R and statsmodels disagree on a term that no fit can estimate, so the code never gives them one.
-    redundant = set(fit(dataset, dataset.all_rows).aliased if aliased else ())
+    redundant = set(fit_all_rows(dataset).aliased if aliased else ())
     kept = [each for each in variables if not redundant.issuperset(each.terms)]
     merged = {each.name: [level for level in each.levels if f"{each.name}={level}" in redundant] for each in kept}
     factors = [

@@ -16,9 +16,7 @@ def slider_steps(evaluation: Evaluation, start: float | None, edition: str, unde
 
     def write_rate(cut: Cut, name: str) -> str:
         """Write a rate as the edition's text does: as a percentage in an evaluation, and a decimal in the lab."""
-        value = getattr(cut, name)
-        if is_lab and name == "precision":
-            value = value or 0  # the lab's convention when no row is predicted positive
+        value = cut.precision_or_zero if is_lab and name == "precision" else getattr(cut, name)
         if value is None:
             return undefined
         return french.number(value) if is_lab else french.percent(value)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Flags
+from reportgen.analysis.common import Flags, count_true
 from reportgen.analysis.dataset import Dataset, Dropped, numbered
 from reportgen.analysis.people import People
 from reportgen.errors import TableError
@@ -31,16 +31,15 @@ def assemble(
     The arguments hold every row of the file, followed by those of the test table. `people` says who each is about.
     """
     settings = tables.main.settings
-    is_evaluation = settings.edition == "evaluation"
     required = [target, *(predictors if settings.drops_incomplete_rows else [])]
-    if people and not is_evaluation:  # A lab hands out its groups, so there a row needs one.
+    if people and not settings.is_evaluation:  # A lab hands out its groups, so there a row needs one.
         required.append(people)
-    missing = {column.name: count for column in required if (count := int(column.missing.sum()))}
+    missing = {column.name: count for column in required if (count := count_true(column.missing))}
     kept = ~np.logical_or.reduce([column.missing for column in required])
     dataset = every_row.take(np.flatnonzero(kept)) if missing else every_row
     require_both_classes(tables, dataset, missing)
     columns = [column.take(kept) for column in predictors] if missing else predictors
-    if is_evaluation:
+    if settings.is_evaluation:
         dataset = with_groups(dataset, tables, people and people.take(kept), columns, kept)
     elif people:
         dataset = replace(dataset, group=people.name, groups=numbered(people.codes[kept]))
@@ -49,11 +48,14 @@ def assemble(
     if missing:
         # The dropped rows have people too. Those that have no identifier count as one person.
         ids = people.codes + 1 if people and dataset.people.ids is not None else None
-        everyone, incomplete = People(ids, settings.min_people if is_evaluation else 1), ~kept & ~target.missing
+        everyone, incomplete = (
+            People(ids, settings.min_people if settings.is_evaluation else 1),
+            ~kept & ~target.missing,
+        )
         dropped = Dropped(
-            rows=int(np.sum(~kept)),
+            rows=count_true(~kept),
             without_target=missing.get(target.name, 0),
-            positives=int(every_row.truth[incomplete].sum()),
+            positives=count_true(every_row.truth[incomplete]),
             people=everyone.count(incomplete),
         )
         dataset = replace(dataset, dropped=dropped, missing=missing)
@@ -73,9 +75,8 @@ def assemble(
 
 def require_both_classes(tables: Tables, dataset: Dataset, missing: dict[str, int]) -> None:
     """Stop unless the complete rows hold both classes, on each side if there is a test set."""
-    truth, test = dataset.truth, dataset.given_test
-    sides = {"rows": truth} if test is None else {"development rows": truth[~test], "test rows": truth[test]}
-    for side, classes in sides.items():
+    for side, rows in dataset.sides.items():
+        classes = dataset.truth[rows]
         if classes.all() or not classes.any():
             remedy = f"Leave out the emptiest columns with --exclude. Missing cells: {missing}." if missing else ""
             raise TableError(

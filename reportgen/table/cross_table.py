@@ -38,7 +38,12 @@ def check_for_counts(table: Table, target: int, chosen: Collection[str], problem
         others = [each for position, each in enumerate(codes) if position not in (target, index)]
         if has_one_row_for_each_combination(others, codes[target], bool(NAMED_A_COUNT.search(name))):
             if name not in chosen:
-                problems.ask(explain_counts(table.title, name), {name: ["quantity"]})
+                question = (
+                    f"{table.title}: each row seems to stand for a count, in {name!r}, and would be taken for one "
+                    f"case. Repeat each row that many times; in R, d[rep(seq_len(nrow(d)), d[[{name!r}]]), ]. "
+                    f"If {name!r} is a predictor like any other, name it in --features."
+                )
+                problems.ask(question, {name: ["quantity"]})
             return
 
 
@@ -64,11 +69,3 @@ def has_one_row_for_each_combination(columns: list[Ints], classes: Ints, is_name
     # Patients who were matched on their age also have one row in each class, but an age has more values than a
     # category does. Only the name then tells the two apart.
     return is_named_a_count or all(codes.max() < FEW_VALUES for codes in categories)
-
-
-def explain_counts(title: str, name: str) -> str:
-    return (
-        f"{title}: each row seems to stand for a count, in {name!r}, and would be taken for one case. "
-        f"Repeat each row that many times; in R, d[rep(seq_len(nrow(d)), d[[{name!r}]]), ]. "
-        f"If {name!r} is a predictor like any other, name it in --features."
-    )

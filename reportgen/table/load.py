@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from reportgen import limits
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
@@ -22,7 +23,7 @@ from reportgen.table.formats.frames import Frame
 from reportgen.table.new_rows import add_rows
 from reportgen.table.people import find_people
 from reportgen.table.predictors import (
-    check_terms,
+    count_terms,
     is_insisted_on,
     leave_out_costly_gaps,
     read_columns,
@@ -70,8 +71,8 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
     people = find_people(tables, roleless, questions)
     rows = np.flatnonzero(development)
     found = settle_doubts(table, found, roleless, people and people.take(rows), truth[rows], development, questions)
-    check_terms(found, table.title, problems)
     problems.stop_if_any()
+    limits.TERMS.enforce(count_terms(found), table.title)
 
     declared.check_target(table, target.name, classes)
     found = leave_out_costly_gaps(found, settings, development, truth[: table.rows])
@@ -83,7 +84,7 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
     also = {name: read_as_is(tables, name) for name in map(table.spelling, settings.also)}
     notices = (*file_notices(tables), *reading.column_notices(found, settings))
     dataset = Dataset(target.name, classes, truth, (), (), given_test=test, also=also, notices=notices)
-    is_grouped = settings.group or settings.edition == "evaluation"
+    is_grouped = settings.group or settings.is_evaluation
     dataset = assemble(tables, dataset, target, predictors, read_subgroups(tables), people if is_grouped else None)
     return replace(dataset, private_notices=tuple(problems.notices))
 

@@ -67,7 +67,7 @@ def find_people(tables: Tables, others: Collection[str], problems: Problems) -> 
     identifiers = read_identifiers(tables, others)
     on_main_rows = [column.take(slice(table.rows)) for column in identifiers]
     repeating = [each for each, own in zip(identifiers, on_main_rows, strict=True) if own.counts().max() > 1]
-    if repeating and settings.edition == "evaluation" and not settings.no_group:
+    if repeating and settings.is_evaluation and not settings.no_group:
         check_identifiers(repeating, table.title, problems)
     return next(iter(repeating + identifiers), None)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from reportgen.config.settings import Settings
-from reportgen.errors import ReportgenError, SettingsError, TableError
+from reportgen.errors import ReportgenError, TableError
 from reportgen.notices import Notice
 from reportgen.table.columns.cells import Cells, ColumnError
 from reportgen.table.tables import Table
@@ -73,8 +73,7 @@ class Problems:
         if lines:
             invitation = "If these lines say what you mean, put them in the project file (reportgen init writes one):"
             messages += ["", invitation, *lines]
-        are_settings = all(isinstance(error, SettingsError) for error in self.errors)
-        raise (SettingsError if are_settings else TableError)("\n".join(messages))
+        raise TableError("\n".join(messages))
 
     def top_lines(self, classes_too: bool = True) -> list[str]:
         """Each answer to a question is written as a comment, so that none is taken unless the user picks it."""

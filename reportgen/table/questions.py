@@ -47,7 +47,7 @@ def settle_doubts(
     is. It holds only the development `rows`, as `truth` does.
     """
     settings, usable = table.settings, {each.name: each for each in found if isinstance(each, Usable)}
-    seeks_people = settings.edition == "evaluation" and not (settings.group or settings.no_group)
+    seeks_people = settings.is_evaluation and not (settings.group or settings.no_group)
     withheld = {name: why for name in roleless if name in usable and (why := reason_to_withhold(table, usable[name]))}
 
     @cache

@@ -22,7 +22,7 @@ def column_notices(columns: Sequence[Column], settings: Settings) -> Iterator[No
     for reason in dict.fromkeys(column.reason for column in left_out):
         yield ColumnsLeftOut(reason=reason, columns=[column.name for column in left_out if column.reason == reason])
     levelled = [column for column in columns if isinstance(column, Levels)]
-    measured = [column for column in columns if isinstance(column, Numbers) and settings.edition == "evaluation"]
+    measured = [column for column in columns if isinstance(column, Numbers) and settings.is_evaluation]
     for kind, concerned in (
         (LevelsMerged, [each.name for each in levelled if each.respelled]),
         (TickBoxes, [each.name for each in levelled if each.levels[:-1] == [BLANK]]),

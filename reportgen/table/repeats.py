@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.analysis.common import Flags, Ints
+from reportgen.analysis.common import Flags, Ints, count_true
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.people import People
 from reportgen.config.settings import Settings
@@ -38,7 +38,7 @@ def with_groups(
         group = people.name
         notices.append(RowsGrouped(column=group, groups=int(groups.max()) + 1, rows=len(groups)))
     else:
-        groups = find_copies(tables.each, columns, kept, evaluated=int(np.sum(kept if test is None else test)))
+        groups = find_copies(tables.each, columns, kept, evaluated=count_true(kept if test is None else test))
         if test is not None:
             notices += shared_copies_notices(tables, groups, test)
         if groups is None or settings.no_group or count_repeats(groups, test) < COPIED_SHARE * len(groups):
@@ -62,7 +62,7 @@ def are_centres(name: str | None, groups: Ints | None, settings: Settings) -> bo
 
 def count_repeats(groups: Ints, test: Flags | None) -> int:
     """Count the rows that share their group with an earlier row on the same side of the split."""
-    return len(groups) - int(np.count_nonzero(np.bincount(groups if test is None else 2 * groups + test)))
+    return len(groups) - count_true(np.bincount(groups if test is None else 2 * groups + test))
 
 
 def shared_people_notices(people: Levels, test: Flags) -> list[Notice]:
@@ -71,7 +71,7 @@ def shared_people_notices(people: Levels, test: Flags) -> list[Notice]:
     shared = (tested > 0) & (people.take(~test).counts() > 0)
     if not shared.any():
         return []
-    return [PeopleOnBothSides(column=people.name, people=int(shared.sum()), rows=int(tested[shared].sum()))]
+    return [PeopleOnBothSides(column=people.name, people=count_true(shared), rows=int(tested[shared].sum()))]
 
 
 def shared_copies_notices(tables: Tables, copies: Ints | None, test: Flags) -> list[Notice]:
@@ -115,4 +115,4 @@ def hash_terms(columns: Sequence[Ints]) -> Iterator[Ints]:
 
 
 def count_different(hashes: Any) -> int:
-    return 1 + int(np.count_nonzero(np.diff(np.sort(hashes))))
+    return 1 + count_true(np.diff(np.sort(hashes)))

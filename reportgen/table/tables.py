@@ -80,7 +80,6 @@ def followed_by(column: Levels, following: Levels) -> Levels:
 
 def open_tables(settings: Settings, frame: "Frame | None" = None, test_frame: "Frame | None" = None) -> Tables:
     """Open the table and the test table. Each is the frame that is given, or else the file that the settings name."""
-    limits.TERMS.enforce(len(settings.features), "--features")
     limits.SCORES.enforce(len(settings.scores), "--scores")
     modelled = [settings.target, *settings.features, *settings.scores]
     described = [*filter(None, [settings.group, split_column(settings)]), *settings.by, *settings.also]

@@ -25,7 +25,7 @@ def declared_reference(column: Levels, settings: Settings) -> str | None:
 
 def ordered_levels(column: Levels, settings: Settings) -> list[str]:
     """The declared reference first. The lab has only the levels of its rows; an evaluation chooses its own later."""
-    present = column.levels if settings.edition == "evaluation" else list(column.tally(~column.missing))
+    present = column.levels if settings.is_evaluation else list(column.tally(~column.missing))
     declared = declared_reference(column, settings)
     return sorted(column.in_order(present), key=lambda level: level != declared)
 

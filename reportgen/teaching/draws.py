@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.dataset import INTERCEPT, Dataset
-from reportgen.analysis.models.logistic import fit
+from reportgen.analysis.models.logistic import fit_all_rows
 from reportgen.analysis.sampling.partition import partition
 from reportgen.build import Build, compute
 from reportgen.config.settings import Settings
@@ -83,7 +83,7 @@ def refuse_unstable_model(build: Build, in_folds: bool = False) -> None:
         if notice["code"] == "separation":
             raise UnsoundDrawError(f"the terms {listed(terms)} separate the classes. Use --exclude, or raise --sample.")
         # A term that is aliased on all rows is left out of every fit, and the question says so.
-        if in_folds or terms != fit(build.dataset, np.arange(len(build.dataset.truth))).aliased:
+        if in_folds or terms != fit_all_rows(build.dataset).aliased:
             raise UnsoundDrawError(f"the terms {listed(terms)} are aliased in some fits only. Use --exclude.")
 
 

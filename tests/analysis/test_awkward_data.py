@@ -27,7 +27,7 @@ def lab_results(table):
 def coefficients_of(x, truth):
     dataset = dataset_of(x, truth)
     model = fit(dataset, dataset.all_rows)
-    return infer(model, model.optimum, dataset.terms, None).coefficients
+    return infer(model, model.optimum, None).coefficients
 
 
 def test_complete_separation_still_gives_a_report():

@@ -18,9 +18,9 @@ def test_a_rate_moves_only_if_its_three_decimals_do(before, after, move):
 
 
 @pytest.mark.parametrize(("negatives", "side"), [(4, "positive"), (5, "neither"), (6, "negative")])
-def test_the_larger_and_the_best_recognised_class(negatives, side):
-    assert lab.larger_class(negatives, 5) == side
-    assert lab.best_recognised(Confusion(tn=negatives, fp=10 - negatives, fn=5, tp=5)) == side
+def test_the_class_with_the_larger_count_or_rate(negatives, side):
+    assert lab.larger(negatives, 5) == side
+    assert lab.larger(negatives / 10 + 1e-4, 0.5) == side  # Rates that print alike are equal.
 
 
 @pytest.mark.parametrize(
@@ -45,12 +45,12 @@ def test_the_folds_won():
 
 
 @pytest.mark.parametrize(
-    ("holdout", "crossed", "is_steadier"),
-    [(0.02, 0.01, True), (0.02, 0.02, False), (None, 0.01, None), (0.02, None, None)],
+    ("holdout", "crossed", "first"),
+    [(0.02, 0.01, ["cross_validation"]), (0.02, 0.02, ["holdout"]), (None, 0.01, []), (0.02, None, [])],
 )
-def test_cross_validation_is_steadier_only_with_a_smaller_spread(holdout, crossed, is_steadier):
+def test_cross_validation_is_steadier_only_with_a_smaller_spread(holdout, crossed, first):
     study = SeedStudy(*(Estimates([], Spread(2, 0.65, sd, 0.6, 0.7)) for sd in (holdout, crossed)))
-    assert lab.steadier_by_validation(study) == is_steadier
+    assert lab.steadier_estimates(study)[:1] == first
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_fishers_advantage_is_clear_from_a_quarter_up(fisher, pca, advantage):
         (2, 0.049, ["positive"]),
         (-2, 0.049, ["negative"]),
         (2, 0.051, ["not_shown"]),
-        (-2, 0.05003, ["negative", "not_shown"]),
+        (-2, 0.05003, ["not_shown", "negative"]),
         (None, None, []),
     ],
 )
@@ -79,11 +79,11 @@ def test_a_sign_is_marked_by_walds_test_and_either_way_on_the_limit(estimate, p_
     ("seeds", "ratio", "steadier"),
     [
         (20, 2.2, ["cross_validation"]),
-        (20, 2.0, ["holdout", "cross_validation"]),
+        (20, 2.0, ["cross_validation", "holdout"]),
         (20, 1 / 2.2, ["holdout"]),
-        (5, 5, ["holdout", "cross_validation"]),
+        (5, 5, ["cross_validation", "holdout"]),
         (5, 8, ["cross_validation"]),
-        (2, 100, ["holdout", "cross_validation"]),
+        (2, 100, ["cross_validation", "holdout"]),
     ],
 )
 def test_one_estimate_is_the_steadier_only_where_other_draws_would_agree(seeds, ratio, steadier):

@@ -43,7 +43,7 @@ def test_a_group_stays_on_one_side_and_in_one_fold(sampling):
     [
         ({"folds": 31}, "--folds must be from 2 to 30"),
         ({"folds": 1}, "--folds must be from 2 to 30"),
-        ({"split": 0.99}, "--split 0.99 leaves the test set empty. With 30 rows it must lie between"),
+        ({"split": 0.99}, "--split 0.99 leaves the test set empty. Lower it."),
         ({"split": 0.01}, "leaves the training set empty"),
         ({"seed": 2**31}, "--seed must be a whole number from -2147483647 to 2147483647"),
         ({"split": 0.03}, "Try --sampling stratified"),

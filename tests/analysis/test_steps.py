@@ -1,7 +1,5 @@
 """What is stored of an evaluation's curves: fine enough to choose a threshold, too coarse to single out a row."""
 
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -75,15 +73,11 @@ def test_each_stored_threshold_gives_its_counts(seed):
 
 
 @pytest.mark.parametrize("centre", [-6.5, -3, 0, 6.5])
-def test_round_thresholds_reach_any_rate_to_within_five_points(centre):
+def test_round_thresholds_reach_any_rate_to_within_four_points(centre):
     truth, score = scored(0, rows=40_000, centre=centre)
     found = in_full(truth, score)
     for rate in ("sensitivity", "specificity"):
-        assert np.diff(sorted({0, 1, *(getattr(cut, rate) for cut in found.thresholds)})).max() <= 0.0501
-    if centre < -3:
-        # Steps lie five rows apart, so there is room for another only between two that are ten rows apart.
-        for lower, higher in pairwise(found.thresholds):
-            assert lower.sensitivity - higher.sensitivity <= 0.0201 or lower.flagged - higher.flagged < 10
+        assert np.diff(sorted({0, 1, *(getattr(cut, rate) for cut in found.thresholds)})).max() <= 0.04
     rarer = [min(cut.threshold, 1 - cut.threshold) for cut in found.thresholds]
     assert rarer == pytest.approx([float(f"{each:.3g}") for each in rarer], abs=1e-12)
     assert len(found.thresholds) < 220

@@ -63,8 +63,10 @@ def test_any_other_is_a_picture_on_the_baseline_that_keeps_its_punctuation():
     span = drawn(r'<p>Soit (<math alt="y tilde">\tilde{y}</math>), puis</p>').css_first(".math")
     picture = span.css_first("img")
     assert (span.text(), picture.attrs["alt"], span.parent.text()) == ("(),", "y tilde", "Soit (), puis")
-    # In STIX Two Math, the tail of an italic y goes 0.22 em below the baseline.
-    assert float(re.search(r"vertical-align: (.*)em", picture.attrs["style"])[1]) == pytest.approx(-0.23, abs=0.02)
+    # In STIX Two Math, the tail of an italic y goes 0.22 em below the baseline. The picture has a margin of one pixel.
+    assert float(re.search(r"vertical-align: (.*)em", picture.attrs["style"])[1]) == pytest.approx(
+        -0.22 - 0.075, abs=0.02
+    )
     assert unquote(picture.attrs["src"]).startswith("data:image/svg+xml,<svg")
 
 
@@ -82,7 +84,7 @@ def test_a_character_that_the_font_lacks_is_named():
 
 @pytest.mark.parametrize(("length", "points"), [("1cm", 28.45), ("20pt", 20), ("5mm", 14.23), ("0.5in", 36.14)])
 def test_a_length_is_true_beside_text_of_ten_points(length, points):
-    wide, narrow = (formulas.draw_picture(rf"a\hspace{{{each}}}b", True).width for each in (length, "0pt"))
+    wide, narrow = (formulas.draw_pictures(rf"a\hspace{{{each}}}b", True)[0].width for each in (length, "0pt"))
     assert 10 * (wide - narrow) == pytest.approx(points, abs=0.05)
 
 
@@ -98,12 +100,12 @@ def test_a_very_wide_formula_is_cut_between_its_terms():
 
 def test_the_formulas_that_are_drawn_ahead_are_the_ones_that_the_page_needs():
     build = reportgen.analyse(seeds=0)._build
-    formulas.draw_picture.cache_clear()
+    formulas.draw_pictures.cache_clear()
     renderer = Renderer(build.settings)
     renderer.warm_up()
-    ahead = formulas.draw_picture.cache_info().misses
+    ahead = formulas.draw_pictures.cache_info().misses
     renderer.text(build.document, "pdf", ())
-    assert formulas.draw_picture.cache_info().hits >= ahead > 5
+    assert formulas.draw_pictures.cache_info().hits >= ahead > 5
 
 
 def test_mathml_is_left_alone():
@@ -120,9 +122,9 @@ def test_a_formula_goes_where_markup_cannot():
 
 @pytest.mark.parametrize("latex", [r"\frac{ {a} }{b} = 0{,}5", r"a \\ b", r"\left( \sum_{k=1}^{n} x \right)^{2}"])
 def test_taking_out_rows_keeps_fractions_commas_lines_and_brackets(latex, monkeypatch):
-    quick = formulas.draw_picture.__wrapped__(latex, True)
+    quick = formulas.draw_pictures.__wrapped__(latex, True)
     monkeypatch.setattr(formulas, "unnest", lambda _: None)
-    assert quick == formulas.draw_picture.__wrapped__(latex, True)
+    assert quick == formulas.draw_pictures.__wrapped__(latex, True)
 
 
 def ink(drawing):
@@ -145,14 +147,10 @@ def ink(drawing):
     ],
 )
 def test_a_picture_has_the_ink_of_ziamaths_own_outlines(latex, monkeypatch):
-    url = formulas.draw_picture(latex, True).url
+    url = formulas.draw_pictures(latex, True)[0].url
     merged = ElementTree.fromstring(re.sub(' xmlns=".*?"', "", unquote(url.partition(",")[2])))
-    draw = ziamath.Math.svgxml
-
-    def in_outlines(formula):
-        ziamath.config.svg2 = False
-        return draw(formula)
-
-    monkeypatch.setattr(ziamath.Math, "svgxml", in_outlines)
-    expected = ink(formulas.draw_svg(latex, displayed=True))
-    assert ink(merged) == {colour: pytest.approx(values, rel=0.01, abs=0.3) for colour, values in expected.items()}
+    monkeypatch.setattr(ziamath.config, "svg2", False)
+    source = ElementTree.fromstring(ziamath.tex.tex2mml(latex, inline=False))
+    source.set("mathcolor", formulas.INK)
+    expected = ink(ziamath.Math(source, size=formulas.FONT_SIZE).svgxml())
+    assert ink(merged) == {colour: pytest.approx(values, rel=0.01, abs=0.04) for colour, values in expected.items()}

@@ -172,7 +172,7 @@ def test_without_pango_nothing_is_written_and_the_remedy_is_given():
     Path("weasyprint.py").write_text("print('banner')\nraise OSError('cannot load library')")
     done = subprocess.run([*COMMAND, "build"], capture_output=True, text=True)
     assert (done.returncode, done.stdout, Path("output").exists()) == (2, "", False)
-    assert re.search(r"cannot load library\n(.*\n)?.*pango.*\n.*--format html,json", done.stderr)
+    assert re.search(r"cannot load library\n.*\n(.*pango.*\n)+.*--format html,json", done.stderr)
     output_of([*COMMAND, "build", "--format", "html,json"])
     assert json.loads(Path("output/results.json").read_bytes())["holdout"]
 
@@ -194,7 +194,7 @@ def test_a_character_that_no_font_has_is_named(pango):
     done = subprocess.run(command, capture_output=True, encoding="utf-8")
     assert (done.returncode, Path("output/rapport.pdf").exists()) == (0, True)
     assert re.search(r"the PDF shows a box for .*U\+0378", done.stderr)
-    assert re.search(r"the page shows a box for .*U\+F0B7", done.stderr)
+    assert re.search(r"the PDF shows a box for .*U\+F0B7", done.stderr)
 
 
 def test_nothing_is_left_in_the_temporary_folder(pango):

@@ -200,7 +200,7 @@ def test_what_templates_need_of_plain_values_still_works(build):
 @pytest.mark.parametrize("text", ["{value.__class__.__mro__}", "{value!r}", "{0}", "{valeur}", "{value"])
 def test_words_take_only_their_own_fields(build, text):
     write("words.toml", f'count = "Patients"\nthreshold_at = "Seuil {text}"')
-    with pytest.raises(reportgen.ReportgenError, match=r"words\.toml, line 2: 'threshold_at' may hold \{value\}"):
+    with pytest.raises(reportgen.ReportgenError, match=r"words\.toml: 'threshold_at' may hold \{value\}"):
         build("")
 
 

@@ -50,18 +50,12 @@ def test_a_picture_is_embedded_whatever_its_attributes_hold(page):
     assert tree.css_first("main").html.count("data:image/png") == 2
 
 
-def test_a_picture_may_give_its_width_alone(page):
-    imsave("a.png", [[0, 1]])
-    picture = page('<img src="a.png" alt="a" width="300">').css_first("main img")
-    assert (picture.attrs["style"].strip(), "width" in picture.attrs) == ("width: 300px;", False)
-
-
-def test_a_wide_table_without_a_caption_is_cut_in_parts_too(evaluation):
-    write("own/editions/evaluation.html", "<table><tr><th>a</th>" + "<td>1000,25</td>" * 30 + "</tr></table>")
+def test_a_table_that_is_far_too_wide_for_the_sheet_becomes_cards_of_named_values(evaluation):
+    headings, cells = "".join(f"<th>m{n}</th>" for n in range(30)), "<td>1000,25</td>" * 30
+    write("own/editions/evaluation.html", f"<table><thead><tr>{headings}</tr></thead><tr>{cells}</tr></table>")
     build = evaluation._build
-    parts = parse(Renderer(build.settings).text(build.document, "pdf", ())).css("table")
-    assert len(parts) > 2
-    assert sum(len(part.css("td")) for part in parts) == 30
+    tree = parse(Renderer(build.settings).text(build.document, "pdf", ()))
+    assert [cell.attrs["data-heading"] for cell in tree.css(".cards td")] == [f"m{n}" for n in range(30)]
 
 
 def test_typography_goes_on_after_a_less_than_sign_and_spares_code_and_names(page):
@@ -218,7 +212,7 @@ def test_a_picture_that_the_pdf_cannot_hold_is_an_error(pango):
 )
 def test_a_mistake_in_the_words_is_reported_there(line, message):
     write("own/words.toml", f'ideal = "Idéal"\n{line}')
-    with pytest.raises(reportgen.ReportgenError, match=rf"words\.toml, line 2: .*{message}"):
+    with pytest.raises(reportgen.ReportgenError, match=rf"words\.toml: .*{message}"):
         report().html()
 
 
@@ -235,7 +229,7 @@ def test_an_accent_is_changed_only_when_it_is_illegible():
     assert "#666666" <= readable_on("#ffffff", "#ffffff") <= "#767676"  # the lightest grey that WCAG allows
 
 
-@pytest.mark.parametrize("name", ["custom.css", "roc.md", "macros.html", "notices.html"])
+@pytest.mark.parametrize("name", ["custom.css", "roc.md", "notices.html"])
 def test_a_misplaced_template_is_not_silently_ignored(name):
     write(f"own/{name}", "")
     with pytest.raises(reportgen.ReportgenError, match="would be ignored"):

@@ -142,9 +142,9 @@ REFUSED = {
     "two names that fit": (CSV.replace("Fam", "fam").replace("Pclass", "FAM"), "used twice"),
     "three classes": (
         with_line(7, "Peut-être,3,homme,22,7,S,1"),
-        "'Oui' (534 rows), 'Non' (341 rows), 'Peut-être' (1 row)",
+        "{'Oui': 534, 'Non': 341, 'Peut-être': 1}",
     ),
-    "one class": (CSV.replace("\nNon", "\nOui"), "has 1: 'Oui' (876 rows)"),
+    "one class": (CSV.replace("\nNon", "\nOui"), "has 1, with these numbers of rows: {'Oui': 876}"),
     "unknown classes": (CSV.replace("\nNon", "\n1").replace("\nOui", "\n2"), "--positive: '1', '2'"),
     "ditto marks": (
         with_line(60, 'Oui,3,homme,22,7,",1', with_line(9, 'Oui,3,homme,22,7,",1')),
@@ -206,9 +206,9 @@ def test_a_name_is_found_as_typed_but_an_exact_one_comes_first():
 
 
 def test_a_value_is_not_taken_for_a_name():
-    assert "'Non'. It is a value of the column 'Décès'" in refusal(saved(CSV), target="Non", positive="Non")
+    assert "has no column 'Non'" in refusal(saved(CSV), target="Non", positive="Non")
     once = with_line(50, "Oui,3,enfant,4,7,S,1")
-    assert "It is a value of the column 'Sexe'" in refusal(saved(once), target="enfant")
+    assert "has no column 'enfant'" in refusal(saved(once), target="enfant")
     assert "has no header" in refusal(saved(TABLE.iloc[:, [1, 4, 6]].to_csv(index=False, header=False)), target="0")
     assert "Its columns: 'Décès', 'Pclass'" in refusal(saved(TABLE.to_csv()), target="Survie")
 

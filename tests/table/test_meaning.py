@@ -59,7 +59,7 @@ def test_these_cells_are_a_quantity(values, numbers):
     [
         (cycle("1,2", "1", "3,4"), "may be a list of choices", {"categorical": "x"}, "1,2"),
         (cycle("1,2", "1", "3,4"), "[columns.x]", {"columns": {"x": {"kind": "quantity"}}}, 1.2),
-        (np.where(ROWS < 4, 999, AGES), "'999' is on 4 rows", {"not_missing": "999"}, 999),
+        (np.where(ROWS < 4, 999, AGES), "(999: 4 rows)", {"not_missing": "999"}, 999),
         (np.where(ROWS < 4, 999, AGES), "missing = [999]", {"columns": {"x": {"missing": [999]}}}, AGES[4]),
         (np.where(ROWS < 4, -99, AGES * 90), "--missing -99", {"missing": "-99"}, AGES[4] * 90),
         ([999, 999, 998, 888, *AGES[4:]], "like a code", {"missing": "999,998,888"}, AGES[4]),

@@ -9,7 +9,7 @@ import pytest
 from reading import ROWS, as_read, cycle, levels_of, saved, stop, values_of
 from support import patients, results_of, write
 
-from reportgen.errors import SettingsError
+from reportgen.errors import TableError
 
 AGES = np.random.default_rng(1).integers(20, 80, 300)
 
@@ -34,7 +34,7 @@ def test_one_message_names_every_problem_and_its_lines_settle_them_all():
     for cause in (
         "--positive",
         "'refus' is not a number",
-        "'88' is on 2 rows",
+        "(88: 2 rows)",
         "detection limit",
         "letter case",
         "'-1'",
@@ -63,8 +63,8 @@ def test_a_target_without_two_classes_does_not_hide_the_other_problems():
     assert list(tomllib.loads(lines_to_paste(message))["columns"]) == ["trust", "level", "gene", 'Durée "en" j.']
 
 
-def test_a_missing_positive_class_alone_is_a_mistake_in_the_settings():
-    with pytest.raises(SettingsError, match='positive = "b"  # or "a"'):
+def test_a_missing_positive_class_gets_a_line_to_paste():
+    with pytest.raises(TableError, match='positive = "b"  # or "a"'):
         as_read(patients().assign(y=cycle("a", "a", "b")))
 
 
@@ -75,8 +75,8 @@ def test_a_test_table_s_problems_come_together_too():
 def test_a_row_of_totals_is_named():
     table = patients()
     table.loc[300] = [table["age"].sum(), table["dose"].sum(), "Total", table["y"].sum()]
-    assert f"line 302, column 'y': '{table['y'][300]}' is a third value" in stop(saved(table))
-    assert "holds totals, delete it" in stop(saved(table))
+    assert f"'{table['y'][300]}': 1" in stop(saved(table))
+    assert "delete any row of totals" in stop(saved(table))
 
 
 def test_a_spreadsheet_s_overflow_is_named_and_never_called_missing():

@@ -82,7 +82,7 @@ def test_a_level_that_training_never_saw(rare, fallback):
     dataset = dataset_of(table, test)
     assert values_of(dataset, "ward")[300:306] == [fallback] * 6
     assert told(dataset, "unseen_levels") == [{"column": "ward", "rows": 6, "levels": ["Réa"], "counted_as": fallback}]
-    assert told(dataset, "rare_levels")[0]["levels"] == {"ward": ["Dr Secret", *sorted(set(rare))]}
+    assert told(dataset, "rare_levels")[0]["levels"] == ["Dr Secret", *sorted(set(rare))]
 
 
 def test_pooling_is_decided_on_the_development_rows():

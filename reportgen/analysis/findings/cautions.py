@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import SIGNIFICANCE, Flags, Floats
+from reportgen.analysis.common import SIGNIFICANCE, Flags, Floats, count_true, rows_by_class
 from reportgen.analysis.dataset import Dataset, Variable, count_events
 from reportgen.analysis.findings.sample_size import expected_r_squared, rows_needed
 from reportgen.analysis.metrics.ranking import Ranking
@@ -53,8 +53,7 @@ def lone_auc(variable: Variable, values: Floats, truth: Flags) -> float:
 def leaking_predictors(dataset: Dataset) -> list[str]:
     truth = dataset.truth
     # A few rows of each class are enough to clear most predictors, which spares sorting every column.
-    sides = np.flatnonzero(~truth), np.flatnonzero(truth)
-    few = np.concatenate([rows[:: len(rows) // SCREENED_ROWS + 1] for rows in sides])
+    few = np.concatenate([rows[:: len(rows) // SCREENED_ROWS + 1] for rows in rows_by_class(truth)])
     suspects = (column for column in dataset.columns() if lone_auc(column[0], column[1][few], truth[few]) > SUSPECT_AUC)
     return [variable.name for variable, values in suspects if lone_auc(variable, values, truth) >= LEAKING_AUC]
 
@@ -93,7 +92,7 @@ def shift_cautions(development: Dataset, test: Dataset) -> Iterator[Notice]:
     """How the test rows differ in ways that the model cannot follow: by their gaps, and by lying beyond its bounds."""
     emptier, beyond, rows = {}, {}, len(test.truth)
     for (variable, usual), values in zip(development.columns(), test.values, strict=True):
-        share, gaps = float(np.isnan(usual).mean()), int(np.isnan(values).sum())
+        share, gaps = float(np.isnan(usual).mean()), count_true(np.isnan(values))
         if gaps / rows > share + MORE_GAPS and scipy.special.bdtrc(gaps - 1, rows, share + 1 / len(usual)) < 0.001:
             emptier[variable.name] = [share, gaps / rows]
         if variable.bounds and (outside := (values < variable.bounds[0]) | (values > variable.bounds[1])).any():
@@ -101,7 +100,7 @@ def shift_cautions(development: Dataset, test: Dataset) -> Iterator[Notice]:
     if emptier:
         yield MissingInTest(columns=list(emptier), shares=emptier)
     if beyond:
-        yield BeyondBounds(columns=list(beyond), rows=int(np.logical_or.reduce(list(beyond.values())).sum()))
+        yield BeyondBounds(columns=list(beyond), rows=count_true(np.logical_or.reduce(list(beyond.values()))))
 
 
 def dropped_rows_cautions(dataset: Dataset) -> Iterator[Notice]:
@@ -111,7 +110,7 @@ def dropped_rows_cautions(dataset: Dataset) -> Iterator[Notice]:
         yield ManyRowsDropped(share=share)
     if dropped.people < dataset.people.for_estimates.fewest:
         return
-    rows, kept_positives = dropped.rows - dropped.without_target, int(dataset.truth.sum())
+    rows, kept_positives = dropped.rows - dropped.without_target, dataset.positives
     counts = [[dropped.positives, rows - dropped.positives], [kept_positives, kept_rows - kept_positives]]
     odds_ratio, p_value = scipy.stats.fisher_exact(counts)  # R: `fisher.test`
     if p_value < SIGNIFICANCE and not 1 / NOTABLE_ODDS_RATIO < odds_ratio < NOTABLE_ODDS_RATIO:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Interval, Ints
+from reportgen.analysis.common import Interval, Ints, count_true, take_if_any
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, Recalibration
@@ -78,7 +78,7 @@ def make_bins(ranking: Ranking, possible_ends: Ints) -> list[Bin]:
     bins = []
     for start, end in pairwise([*ends, total]):
         rows = ranking.order[start:end]
-        truth, groups = ranking.truth[rows], None if ranking.groups is None else ranking.groups[rows]
+        truth, groups = ranking.truth[rows], take_if_any(ranking.groups, rows)
         predicted = float(ranking.row_scores[rows].mean())
         bins.append(Bin(len(rows), predicted, float(truth.mean()), Rate.of_rows(truth, groups).interval))
     return bins[::-1]
@@ -118,8 +118,8 @@ def measure_calibration(
         float(line.params[0]) if line else None,
         *last_param(recalibration.shift),
         *observed_expected(ranking),
-        clipped=int(np.count_nonzero((ranking.row_scores == 0) | (ranking.row_scores == 1))),
-        left_out=int(np.count_nonzero(ranking.row_scores == ~ranking.truth)),
+        clipped=count_true((ranking.row_scores == 0) | (ranking.row_scores == 1)),
+        left_out=count_true(ranking.row_scores == ~ranking.truth),
         bins=make_bins(ranking, bin_ends),
         curve=read_curve(recalibration, curve_at),
     )

@@ -7,6 +7,16 @@ from reportgen.analysis.common import ratio
 
 # At this threshold, a false alarm costs as much as 9,999 missed positives. Beyond it, a net benefit means nothing.
 HIGHEST_THRESHOLD = 0.9999
+RATES = (
+    "accuracy",
+    "sensitivity",
+    "specificity",
+    "precision",
+    "negative_predictive_value",
+    "balanced_accuracy",
+    "f1",
+    "mcc",
+)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class FoldRankings:
 
 @dataclass(frozen=True)
 class Auc:
-    """An AUC, or the difference between two on the same rows. `deviations` has each row's share of its error."""
+    """`deviations` has each row's share of its error."""
 
     value: float
     deviations: Floats
@@ -69,13 +69,6 @@ class Auc:
         error = math.sqrt(by_chance * max(repeats, 1)) / total
         widening = within.widening if within else 1
         return cls(float(value), (wins - value * pairs) / total, ranking.truth, ranking.groups, error, widening)
-
-    def minus(self, other: "Auc") -> "Auc":
-        """The paired difference. R: `pROC::roc.test`."""
-        widening = max(self.widening, other.widening)
-        return replace(
-            self, value=self.value - other.value, deviations=self.deviations - other.deviations, widening=widening
-        )
 
     @cached_property
     def class_variances(self) -> list[float]:
@@ -120,9 +113,9 @@ def interval_or_none(interval: Interval | None) -> Interval | None:
 
 
 def compare_aucs(first: Auc | None, second: Auc | None) -> tuple[float | None, Interval | None, float | None]:
-    """The first AUC less the second, its interval, and the p-value of the paired test."""
+    """The first AUC less the second, its interval, and the p-value of the paired test. R: `pROC::roc.test`."""
     if not (first and second):
         return None, None, None
-    difference = first.minus(second)
-    value, error = difference.value, difference.error
+    value, deviations = first.value - second.value, first.deviations - second.deviations
+    error = replace(first, deviations=deviations, widening=max(first.widening, second.widening)).error
     return (value, error.interval(value), error.p_value(value)) if error else (value, None, None)

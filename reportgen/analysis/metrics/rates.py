@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import NORMAL_QUANTILE, SIGNIFICANCE, Flags, Interval, Ints
+from reportgen.analysis.common import NORMAL_QUANTILE, SIGNIFICANCE, Flags, Interval, Ints, count_true
 from reportgen.analysis.metrics.uncertainty import count_degrees_of_freedom, count_groups, critical_value
 
 # A ratio whose logarithm has a larger variance is not known to within a factor of 350, so it gets no interval.
@@ -28,7 +28,7 @@ class Rate:
     def of_rows(cls, is_hit: Flags, groups: Ints | None) -> "Rate":
         """The share of the rows that are hits. `groups` gives each row's group, if rows are grouped."""
         if groups is None:
-            return cls(int(np.count_nonzero(is_hit)), len(is_hit))
+            return cls(count_true(is_hit), len(is_hit))
         return cls.of_groups(np.bincount(groups, is_hit).astype(np.int64), np.bincount(groups))
 
     @classmethod
@@ -75,9 +75,7 @@ def divide_rates(first: Rate, second: Rate) -> tuple[float | None, Interval | No
     if not (first.trials and second.hits):
         return None, None
     value = (first.hits * second.trials) / (second.hits * first.trials)
-    if not value:
-        return value, None
-    variance = sum(1 / rate.hits - 1 / rate.trials for rate in (first, second))
+    variance = sum(1 / rate.hits - 1 / rate.trials for rate in (first, second)) if value else 0
     if not 0 < variance <= LARGEST_LOG_VARIANCE:  # it is 0 if both rates are 100 %, which is no certainty
         return value, None
     factor = math.exp(NORMAL_QUANTILE * math.sqrt(variance))

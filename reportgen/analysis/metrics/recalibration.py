@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Flags, Floats, Ints, quantiles
+from reportgen.analysis.common import Flags, Floats, Ints, count_true, quantiles, take_if_any
 from reportgen.analysis.likelihood import Likelihood, maximise_afresh
 from reportgen.analysis.metrics.covariance import Covariance, estimate_covariance
 from reportgen.analysis.metrics.ranking import Ranking
@@ -38,14 +38,8 @@ class Sample:
     @property
     def events(self) -> int:
         """The number of rows in the rarer class."""
-        positives = int(np.count_nonzero(self.truth))
+        positives = count_true(self.truth)
         return min(positives, len(self.truth) - positives)
-
-    @property
-    def classes_overlap(self) -> bool:
-        """If every positive lies on one side of every negative, the slope is infinite."""
-        positive, negative = self.logits.compress(self.truth), self.logits.compress(~self.truth)
-        return self.events > 0 and positive[-1] < negative[0] and negative[-1] < positive[0]
 
     @cached_property
     def distinct_logits(self) -> Floats:
@@ -69,18 +63,17 @@ class Correction:
         """The standard error of the last of the params."""
         return self.covariance.std_error(np.eye(len(self.params))[-1]) if self.covariance else None
 
-    def predict(self, logits: Floats) -> Floats:
-        """The share of positives that is observed at each of these logits."""
+    def predict(self, logits: Floats, margins: Floats | float = 0) -> Floats:
+        """The share of positives that is observed at each of these logits. The `margins` are added to its log-odds."""
         terms = correction_terms(logits, len(self.params), self.knots)
-        return np.asarray(scipy.special.expit(logits + terms @ self.params))
+        return np.asarray(scipy.special.expit(logits + terms @ self.params + margins))
 
     def band(self, logits: Floats) -> tuple[Floats, Floats]:
         """The low and the high end of the 95 % interval of each such share."""
         assert self.covariance
         terms = correction_terms(logits, len(self.params), self.knots)
-        middle = logits + terms @ self.params
         margins = np.array([self.covariance.std_error(weights).margin for weights in terms])
-        return scipy.special.expit(middle - margins), scipy.special.expit(middle + margins)
+        return self.predict(logits, -margins), self.predict(logits, margins)
 
 
 @dataclass(frozen=True)
@@ -145,8 +138,8 @@ def recalibrate(ranking: Ranking, with_spline: bool = True, fewest: int = FEWEST
         rows = rows[ranking.row_scores[rows] % 1 > 0]
         rows = rows if len(rows) >= fewest else rows[:0]
     probabilities = ranking.row_scores[rows]
-    groups = None if ranking.groups is None else ranking.groups[rows]
+    groups = take_if_any(ranking.groups, rows)
     sample = Sample(rows, ranking.truth[rows], np.log(probabilities / (1 - probabilities)), groups)
     shift = fit_correction(sample, count=1) if sample.events else None
-    line = fit_correction(sample, count=2) if sample.classes_overlap else None
+    line = fit_correction(sample, count=2) if shift else None
     return Recalibration(sample, shift, line, fit_spline(sample) if line and with_spline else None)

@@ -11,14 +11,12 @@ import numpy as np
 from reportgen.analysis.common import Ints
 from reportgen.analysis.metrics.histogram import round_step
 from reportgen.analysis.metrics.ranking import Ranking
-from reportgen.analysis.people import FEWEST, People
+from reportgen.analysis.people import People
 
 HUNDREDTHS = [step / 100 for step in range(101)]
 TENTHS, TWENTIETHS = HUNDREDTHS[::10], HUNDREDTHS[::5]
 CURVE_POINTS = 200
 HISTOGRAM_BINS = 25
-# Between neighbouring thresholds, in sensitivity or specificity. A rare class is what a threshold is chosen for.
-LARGEST_JUMP, LARGEST_RARE_JUMP, RARE = 0.05, 0.02, 0.2
 
 
 @dataclass(frozen=True)
@@ -102,34 +100,9 @@ class Spacer:
         return np.searchsorted(self._ranking.flagged, [rows for rows in self._taken if rows not in self._crowding])
 
 
-def threshold_between(ranking: Ranking, first: int, last: int) -> float | None:
-    """A round threshold near the middle of two steps, if a rate jumps between them and there is room."""
-    earliest = int(np.searchsorted(ranking.flagged, ranking.flagged[first] + FEWEST))
-    latest = int(np.searchsorted(ranking.flagged, ranking.flagged[last] - FEWEST, side="right")) - 1
-    for counts in (ranking.tp, ranking.fp):
-        jump = int(counts[last] - counts[first])
-        largest = LARGEST_RARE_JUMP if counts[-1] < RARE * ranking.rows else LARGEST_JUMP
-        if earliest <= latest and jump > max(largest * counts[-1], 1):
-            quarter = max(jump // 4, 1)
-            start, end = np.searchsorted(counts, [counts[first] + quarter, counts[last] - quarter + 1]).tolist()
-            start = min(max(start, earliest), latest)
-            end = min(max(end - 1, start), latest)
-            return roundest(float(ranking.scores[end]), float(ranking.scores[start - 1]))
-    return None
-
-
-def fill_jumps(ranking: Ranking, spacer: Spacer, youden: float | None) -> None:
-    """Add thresholds wherever sensitivity or specificity would otherwise jump between two neighbours."""
-    gaps = list(pairwise(sorted({0, len(ranking.scores), *map(ranking.step_at, spacer.thresholds)})))
-    while gaps:
-        first, last = gaps.pop()
-        if (threshold := threshold_between(ranking, first, last)) is None:
-            continue
-        if youden is not None and not spacer.take(spacer.rows_at(threshold)):
-            threshold = youden  # its step is already taken, and may be the one in the way
-        spacer.offer([threshold])
-        if threshold in spacer.thresholds and first < (middle := ranking.step_at(threshold)) < last:
-            gaps += [(first, middle), (middle, last)]
+def thresholds_along(ranking: Ranking, steps: Ints) -> list[float]:
+    """The roundest threshold between each of these steps and the next."""
+    return [roundest(low, high) for high, low in pairwise(ranking.scores[steps[:-1]].tolist())]
 
 
 def round_edges(ranking: Ranking, people: People) -> list[float]:
@@ -173,8 +146,10 @@ def spaced_steps(
     else:
         spacer.offer([*TENTHS, *TWENTIETHS, *edges, *HUNDREDTHS])
         highest = min(highest, 1.0) if lowest < 1 else highest
-    fill_jumps(ranking, spacer, youden)
-    for rows in ranking.flagged[along_the_curve(ranking)].tolist():
+    # Round numbers may miss the place where the scores crowd, so some more thresholds follow the ROC curve.
+    steps = along_the_curve(ranking)
+    spacer.offer(thresholds_along(ranking, steps[::2]))
+    for rows in ranking.flagged[steps].tolist():
         spacer.take(rows)
     points = spacer.curve_points()
     return Steps(sorted(spacer.thresholds), [lowest, *filter(spacer.is_edge, edges), highest], points, points)

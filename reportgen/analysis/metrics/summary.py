@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from reportgen.analysis.common import Interval, Ints, ratio
-from reportgen.analysis.metrics.confusion import Confusion
+from reportgen.analysis.metrics.confusion import RATES, Confusion
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate, divide_rates
 
@@ -61,12 +61,6 @@ def brier(ranking: Ranking) -> float:
     return float(np.mean((ranking.row_scores - ranking.truth) ** 2))
 
 
-def scaled_brier(ranking: Ranking, score: float) -> float | None:
-    """1 − Brier / (p (1 − p)): the gain over giving every row the prevalence p. Steyerberg and others (2010)."""
-    relative = ratio(score * ranking.rows**2, ranking.positives * ranking.negatives)
-    return None if relative is None else 1 - relative
-
-
 def average_precision(ranking: Ranking) -> float | None:
     """The precision at each step, weighted by its gain in recall. R: `yardstick::average_precision`."""
     return ratio(float(np.diff(ranking.tp) @ (ranking.tp[1:] / ranking.flagged[1:])), ranking.positives)
@@ -85,23 +79,16 @@ def metrics_from_counts(counts: Confusion, by_group: Ints | None = None) -> Metr
     positive_ratio, positive_ratio_ci = divide_rates(sensitivity, rate([FP], [TN]))
     negative_ratio, negative_ratio_ci = divide_rates(rate([FN], [TP]), specificity)
     return Metrics(
-        accuracy=counts.accuracy,
+        **{name: getattr(counts, name) for name in RATES},
         accuracy_ci=accuracy.interval,
         no_information_rate=majority,
         accuracy_p_value=accuracy.p_value_above(majority),
         kappa=counts.kappa,
         mcnemar_p_value=mcnemar_p_value(rate([FP], [FN])),
-        sensitivity=counts.sensitivity,
         sensitivity_ci=sensitivity.interval,
-        specificity=counts.specificity,
         specificity_ci=specificity.interval,
-        precision=counts.precision,
         precision_ci=rate([TP], [FP]).interval,
-        negative_predictive_value=counts.negative_predictive_value,
         negative_predictive_value_ci=rate([TN], [FN]).interval,
-        balanced_accuracy=counts.balanced_accuracy,
-        f1=counts.f1,
-        mcc=counts.mcc,
         positive_likelihood_ratio=positive_ratio,
         positive_likelihood_ratio_ci=positive_ratio_ci,
         negative_likelihood_ratio=negative_ratio,
@@ -121,9 +108,11 @@ def metrics_at(ranking: Ranking, threshold: float, kind: Kind) -> Metrics:
     if kind == "binary":
         return metrics
     squared_error = brier(ranking)
+    # The scaled score is the gain over giving every row the prevalence p, whose own is p (1 − p): Steyerberg (2010).
+    relative = ratio(squared_error * ranking.rows**2, ranking.positives * ranking.negatives)
     return replace(
         metrics,
         brier=squared_error,
-        scaled_brier=scaled_brier(ranking, squared_error),
+        scaled_brier=None if relative is None else 1 - relative,
         average_precision=average_precision(ranking),
     )

@@ -79,7 +79,7 @@ def variance_inflations(dataset: Dataset, model: Fit) -> dict[str, float]:
 
     With several terms, it is that of their best explained combination. R, for a single term: `car::vif` of an `lm`.
     """
-    kept, spreads = [dataset.terms[index] for index in model.basis.kept], model.basis.standard_deviations
+    kept, spreads = model.terms, model.basis.standard_deviations
     # A penalty lets terms follow from one another exactly, and their inflation must still be a number.
     correlations = model.basis.covariance / np.outer(spreads, spreads) + 1e-12 * np.eye(len(kept))
     inverse, inflations = np.linalg.inv(correlations), {}
@@ -115,13 +115,12 @@ def effect(term: str, unit: float, inference: Inference) -> Effect:
 
 def term_effects(dataset: Dataset, model: Fit, inference: Inference, settings: AnalysisSettings) -> dict[str, Effect]:
     """For each fitted term but a spline's, whose coefficients mean nothing one by one."""
-    kept = [dataset.terms[index] for index in model.basis.kept]
-    sd = dict(zip(kept, model.basis.standard_deviations.tolist(), strict=True))
+    sd = dict(zip(model.terms, model.basis.standard_deviations.tolist(), strict=True))
     units: dict[str, float] = {}
     for variable, values in dataset.columns():
         if variable.levels:
             units |= dict.fromkeys(variable.terms, 1.0)
-        elif variable.name in kept and not variable.is_curved:
+        elif variable.name in sd and not variable.is_curved:
             usual = readable_unit(sd[variable.name])
             # A rare 0/1 predictor has a small standard deviation, but can only change by 1.
             units[variable.name] = settings.column(variable.name).unit or (
@@ -129,7 +128,7 @@ def term_effects(dataset: Dataset, model: Fit, inference: Inference, settings: A
             )
         if variable.has_gap_term:
             units[variable.gap_term] = 1.0
-    return {term: effect(term, unit, inference) for term, unit in units.items() if term in kept}
+    return {term: effect(term, unit, inference) for term, unit in units.items() if term in sd}
 
 
 def filling(variable: Variable) -> float | str | None:
@@ -143,7 +142,7 @@ def infer_effects(dataset: Dataset, model: Fit) -> Inference:
     optimum = model.optimum
     if model.weight:
         optimum = maximise(optimum.likelihood, optimum.params, EFFECTS_WEIGHT, known=optimum.derivatives)
-    return infer(model, optimum, dataset.terms, dataset.groups)
+    return infer(model, optimum, dataset.groups)
 
 
 def final_model(

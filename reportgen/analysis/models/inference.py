@@ -54,10 +54,10 @@ def wald(estimate: float, error: StandardError | None) -> Coefficient:
     return Coefficient(estimate, std_error, estimate / std_error, error.p_value(estimate), odds_ratio, interval)
 
 
-def infer(model: Fit, optimum: Optimum, terms: list[str], groups: Ints | None) -> Inference:
-    """`optimum` is the model's own, or another in its basis. `terms` names all the terms, aliased or not."""
+def infer(model: Fit, optimum: Optimum, groups: Ints | None) -> Inference:
+    """`optimum` is the model's own, or another in its basis."""
     covariance, matrix, coefficients = estimate_covariance(optimum, groups), model.basis.to_coefficients(), {}
-    for name, weights in zip([INTERCEPT, *(terms[index] for index in model.basis.kept)], matrix, strict=True):
+    for name, weights in zip([INTERCEPT, *model.terms], matrix, strict=True):
         error = covariance.std_error(weights) if covariance else None
         coefficients[name] = Coefficient() if name in model.separated else wald(float(weights @ optimum.params), error)
     return Inference(coefficients, covariance and covariance.of(matrix))

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import Floats, Ints
+from reportgen.analysis.common import Floats, Ints, count_true
 from reportgen.analysis.dataset import INTERCEPT, MISSING, Dataset, TermValues
 from reportgen.analysis.likelihood import Likelihood, Optimum, maximise_afresh, maximise_without
 from reportgen.analysis.models.basis import Basis, Linear, penalty_matrix, whiten
@@ -47,13 +47,14 @@ class Model:
 class Fit(Model):
     """A model with the details of its fit, which its tests and the fits of its folds start from."""
 
+    terms: list[str]  # those that are not aliased
     basis: Basis
     optimum: Optimum
 
     def without(self, dataset: Dataset, rows: Ints) -> Model:
         """The model that is fitted on all the other rows of the `dataset`, which this one was fitted on."""
         require_both_classes(
-            dataset, dataset.positives - int(dataset.truth[rows].sum()), len(dataset.truth) - len(rows)
+            dataset, dataset.positives - count_true(dataset.truth[rows]), len(dataset.truth) - len(rows)
         )
         if not self.separated:
             optimum = maximise_without(self.optimum, rows, tuned=bool(self.weight))
@@ -92,7 +93,7 @@ def fit(dataset: Dataset, rows: Ints, method: Method = "plain", whole: Fit | Non
 def fit_as_given(dataset: Dataset, x: TermValues, rows: Ints, method: Method, whole: Fit | None) -> Fit:
     """The fit on these values of the terms, with no second look at outliers."""
     truth, is_ridge = dataset.truth[rows], method == "ridge"
-    require_both_classes(dataset, int(truth.sum()), len(rows))
+    require_both_classes(dataset, count_true(truth), len(rows))
     basis, design = whiten(
         x, rows, whole.basis.kept if whole else None, partial(penalty_matrix, dataset) if is_ridge else None
     )
@@ -108,7 +109,7 @@ def fit_as_given(dataset: Dataset, x: TermValues, rows: Ints, method: Method, wh
         moves = np.linalg.norm(matrix @ separating_space(likelihood, optimum.params), axis=1)
         separated = [names[index] for index in np.flatnonzero(moves > 1e-6 * np.linalg.norm(matrix, axis=1))]
     aliased = [term for term in dataset.terms if term not in names]
-    return Fit(basis.linear(optimum.params), aliased, separated, optimum.weight, basis, optimum)
+    return Fit(basis.linear(optimum.params), aliased, separated, optimum.weight, names[1:], basis, optimum)
 
 
 def fit_with_statsmodels(likelihood: Likelihood, start: Floats) -> Optimum | None:
@@ -124,9 +125,13 @@ def fit_with_statsmodels(likelihood: Likelihood, start: Floats) -> Optimum | Non
     return None
 
 
-def require_terms(model: Fit, dataset: Dataset) -> Fit:
-    if not len(model.basis.kept):
-        raise TableError(f"No predictor varies in the training rows: {listed(dataset.terms)}. Choose others.")
+def fit_all_rows(dataset: Dataset, method: Method = "plain") -> Fit:
+    return require_terms(fit(dataset, dataset.all_rows, method))
+
+
+def require_terms(model: Fit) -> Fit:
+    if not model.terms:
+        raise TableError(f"No predictor varies in the training rows: {listed(model.aliased)}. Choose others.")
     return model
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Ints
+from reportgen.analysis.common import Flags, Ints, rows_by_class
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import AnalysisSettings
 from reportgen.analysis.sampling.rsample import Sampler
@@ -42,7 +42,7 @@ def simple(size: int, seed: int, split: float, folds: int) -> Partition:
 def stratified_folds(truth: Flags, sampler: Sampler, folds: int) -> Ints:
     """caret's createFolds."""
     fold = np.arange(len(truth))
-    for rows in (np.flatnonzero(~truth), np.flatnonzero(truth)) if folds < len(truth) else ():
+    for rows in rows_by_class(truth) if folds < len(truth) else ():
         size = len(rows)
         labels = np.append(np.tile(np.arange(folds), size // folds), sampler.sample(folds, size % folds))
         fold[rows] = labels[sampler.sample(size)] if size >= folds else labels
@@ -52,7 +52,7 @@ def stratified_folds(truth: Flags, sampler: Sampler, folds: int) -> Ints:
 def stratified(truth: Flags, seed: int, split: float, folds: int) -> Partition:
     """caret's createDataPartition and createFolds, each after its own `set.seed`."""
     train, sampler = np.zeros(len(truth), dtype=bool), Sampler(seed)
-    for rows in (np.flatnonzero(~truth), np.flatnonzero(truth)):
+    for rows in rows_by_class(truth):
         train[rows if len(rows) == 1 else rows[sampler.sample(len(rows), math.ceil(len(rows) * split))]] = True
     return Partition(train, stratified_folds(truth, Sampler(seed), folds), folds)
 

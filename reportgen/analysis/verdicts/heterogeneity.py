@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import NORMAL_QUANTILE, Floats, Ints
+from reportgen.analysis.common import NORMAL_QUANTILE, Floats, Ints, count_true
 from reportgen.analysis.dataset import Subgroups
 from reportgen.analysis.metrics.delong import Auc, FoldRankings
 from reportgen.analysis.metrics.ranking import Ranking
@@ -97,7 +97,7 @@ def estimate_excesses(recalibration: Recalibration | None, column: Subgroups) ->
         truth, risk = sample.truth[rows], risks[rows]
         expected, variance = float(risk.sum()), float(risk @ (1 - risk))
         if min(expected, len(rows) - expected) >= FEWEST_EVENTS and variance >= 1:
-            excess = deviance_residual(int(truth.sum()), expected, variance, len(rows)) / math.sqrt(variance)
+            excess = deviance_residual(count_true(truth), expected, variance, len(rows)) / math.sqrt(variance)
             count_error = max(math.sqrt(variance), grouped_error(truth - risk, groups_among(sample.groups, rows)))
             estimates[level] = Estimate(excess, count_error / variance)
     return estimates

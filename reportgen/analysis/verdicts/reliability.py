@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 import scipy
 
-from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints, quantiles
+from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints, quantiles, take_if_any
 from reportgen.analysis.dataset import count_events
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
@@ -160,7 +160,7 @@ def check_extremes(ranking: Ranking, step: float) -> ExtremesCheck:
     is_certain = (ranking.row_scores == 0) | (ranking.row_scores == 1)
     hidden_risk = max(step / 2, ROUNDED_AWAY)
     is_wrong = ranking.row_scores[is_certain] != ranking.truth[is_certain]
-    errors = Rate.of_rows(is_wrong, None if ranking.groups is None else ranking.groups[is_certain])
+    errors = Rate.of_rows(is_wrong, take_if_any(ranking.groups, is_certain))
     return "too_certain" if errors.p_value_above(hidden_risk) < FAULT_SIGNIFICANCE else "consistent"
 
 

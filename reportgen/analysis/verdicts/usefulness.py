@@ -7,7 +7,7 @@ which agrees with the 95 % interval of a predictive value.
 
 import numpy as np
 
-from reportgen.analysis.common import SIGNIFICANCE, Flags, Interval
+from reportgen.analysis.common import SIGNIFICANCE, Flags, Interval, take_if_any
 from reportgen.analysis.metrics.confusion import HIGHEST_THRESHOLD
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
@@ -27,10 +27,10 @@ def find_useful_range(ranking: Ranking) -> Interval | None:
     gains = tp - odds * fp - np.maximum(ranking.positives - odds * ranking.negatives, 0)
 
     truth = ranking.truth[ranking.order]
-    groups = None if ranking.groups is None else ranking.groups[ranking.order]
+    groups = take_if_any(ranking.groups, ranking.order)
 
     def exceeds(chance: float, is_hit: Flags, rows: slice) -> bool:
-        rate = Rate.of_rows(is_hit[rows], None if groups is None else groups[rows])
+        rate = Rate.of_rows(is_hit[rows], take_if_any(groups, rows))
         return rate.p_value_above(chance) < SIGNIFICANCE / 2
 
     def is_shown(index: int) -> bool:

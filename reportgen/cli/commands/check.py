@@ -18,7 +18,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 
 def run(reference: Path, source: Path | None, update: bool, every: bool, trust: bool) -> int:
-    from reportgen.check.run import check, outdated_reports
+    from reportgen.check.run import check
     from reportgen.snapshot import dumps
 
     if update and reference.suffix.lower() != ".json":
@@ -32,6 +32,6 @@ def run(reference: Path, source: Path | None, update: bool, every: bool, trust: 
         return 1
     rewrite_file(reference, dumps(outcome.current).encode())
     print(f"Updated {reference}.", flush=True)
-    for path in outdated_reports(reference.parent, outcome.current):
-        print_note(f"{path} still shows the earlier results. To renew it, build again with --out {path.parent}.")
+    if not outcome.passed:
+        print_note("a page or a PDF that was built with it still shows the earlier results. Build it again.")
     return 0

@@ -10,12 +10,13 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from reportgen.render import french
-from reportgen.render.figures.drawing import COLOURS
+from reportgen.render.figures.drawing import COLOURS, MUTED
 from reportgen.render.figures.margins import NAMES_SHARE, Names, lay_out, measure_widest
 from reportgen.render.figures.ticks import MOST_STEPS, linear_ticks, logarithmic_ticks, tick_labels
 
 THIRD, HALF = 153, 230  # points: three or two such panels fill a line
 WIDE = 290  # the widest panel whose text is still 10 pixels high on a phone
+GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}  # a reference line's style
 TICK_SPACING = 5  # the fewest points between the labels of two ticks
 SIDE_MARGINS = 20  # about how many points the vertical axis's label and the padding take from a panel's width
 DASHES: tuple[Any, ...] = (
@@ -61,6 +62,7 @@ class Canvas:
         FigureCanvasSVG(figure)
         self.axes = figure.add_axes((0, 0, 1, 1))
         self.axes.patch.set_gid("frame")
+        self.title, self.has_legend = "", True
         self._legend_entries: list[tuple[Artist, str]] = []
 
     def name_threshold(self, value: float) -> str:
@@ -68,7 +70,11 @@ class Canvas:
 
     def key(self, artist: Artist, label: str) -> None:
         """Add an entry to the legend."""
-        self._legend_entries.append((artist, label))
+        if self.has_legend:
+            self._legend_entries.append((artist, label))
+
+    def mark_threshold(self, value: float) -> None:
+        self.key(self.axes.axvline(value, **GUIDE), self.name_threshold(value))
 
     def plot(self, label: str, *points: Any, **style: Any) -> None:
         """Draw a line or dots, and name them in the legend."""
@@ -93,5 +99,5 @@ class Canvas:
         names_width = min(measure_widest(y_ticks.values()), NAMES_SHARE * self._width)
         room = self._width - names_width - SIDE_MARGINS
         x_ticks = choose_ticks(axes.xaxis, "x" in whole, "x" in percent, room) if x_names is None else x_names
-        ticks, names = (x_ticks, y_ticks), (x, y)
+        ticks, names = (x_ticks, y_ticks), (x, y, self.title)
         return lay_out(axes, ticks, names, self._legend_entries, self._width, self._height, has_grid=y_names is None)

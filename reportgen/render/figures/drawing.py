@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from xml.etree import ElementTree
@@ -19,6 +20,7 @@ ORANGE, RED, GREEN, PINK = "#e69f00", "#d55e00", "#009e73", "#cc79a7"
 COLOURS = (INK, RED, BLUE, GREEN, PINK, ORANGE, "#94a11c", "#8f63d2", "#a8713a", "#d6336c", "#15aabf", "#87919b")
 # The colours that change with the theme, each with its variable in screen.css.
 THEMED = {INK: "ink", "#000000": "ink", MUTED: "muted", GRID: "rule", PAPER: "paper", BLUE: "blue"}
+NEEDLESS_DECIMALS = re.compile(r"(?<=\.\d\d)\d+")  # A hundredth of a point is precise enough.
 LINE_POINTS = 470  # the width of the PDF's text
 SMALLEST_TEXT = 10  # pixels: the page never shrinks a panel's text below this
 MOST_ZOOM = 1.6  # pixels to a point: the page never enlarges a panel beyond its size on a desktop
@@ -39,11 +41,6 @@ def read_style(element: Element) -> dict[str, str]:
     return {name.strip(): value.strip() for name, _, value in declarations if value}
 
 
-def truncate_coordinates(path: str) -> str:
-    """Cut the coordinates of a path to a hundredth of a point."""
-    return " ".join(word[: word.index(".") + 3] if "." in word else word for word in path.split())
-
-
 def strip_invisible(element: Element) -> list[Element]:
     """Remove what matplotlib writes and nobody sees. Return the element, or its children if it only wraps them."""
     element.tail = None
@@ -51,7 +48,7 @@ def strip_invisible(element: Element) -> list[Element]:
         element.text = None
     element[:] = [kept for child in element for kept in strip_invisible(child)]
     if element.tag == "path":
-        element.set("d", truncate_coordinates(element.get("d", "")))
+        element.set("d", " ".join(NEEDLESS_DECIMALS.sub("", element.get("d", "")).split()))
     if element.get("transform", "").startswith("rotate(-0 "):
         del element.attrib["transform"]
     if element.tag == "g" and element.get("id") != "frame":
@@ -117,8 +114,7 @@ class Drawing:
         """
         root = parse_svg(self.svg)
         prepare_for_embedding(root, number, recolour=to_theme_colour)
-        sizes = [style["font-size"] for text in root.iter("text") if "font-size" in (style := read_style(text))]
-        smallest = min((float(size.removesuffix("px")) for size in sizes), default=SMALLEST_TEXT)
+        smallest = min(map(float, re.findall(r"font-size: ([\d.]+)px", self.svg)), default=SMALLEST_TEXT)
         min_width = math.ceil(self.width * SMALLEST_TEXT / smallest)
         root.attrib = {
             "role": "img",

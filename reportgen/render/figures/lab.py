@@ -12,11 +12,9 @@ from reportgen.analysis.crossval import CrossValidation, SeedStudy
 from reportgen.analysis.lesson import Boundary, Cloud, Projections
 from reportgen.render import french
 from reportgen.render.figures.canvas import WIDE, Canvas, series_style
-from reportgen.render.figures.drawing import BLUE, INK, MUTED, ORANGE, RED
+from reportgen.render.figures.drawing import BLUE, INK, ORANGE, RED
 from reportgen.render.figures.shared import SQUARE, Pair, Words
 
-MOST_FOLD_DOTS = 60  # with more folds the dots would overlap, so a histogram is drawn
-MOST_FOLD_TICKS = 20  # with more folds their numbers would overlap, so only round ones are written
 DOT_SIZES = {1: 2.8, 3: 4, 10: 5.4}  # from this number of rows at one place, a dot has this size in points
 CLASS_SHIFT = 1.7  # points by which each class's dots are moved, one down and one up
 
@@ -54,7 +52,7 @@ def draw_line_across(canvas: Canvas, point: Sequence[float], direction: Sequence
 def boundary(words: Words, cloud: Cloud, line: Boundary, classes: Pair, names: Pair) -> str:
     """The rows, the decision boundary at one threshold, and the side that is predicted positive, shaded."""
     canvas = start_scatter_plot(words, cloud, classes, height=125)
-    canvas.axes.title.set_text(canvas.name_threshold(line.threshold))
+    canvas.title = canvas.name_threshold(line.threshold)
     start, end = np.array(draw_line_across(canvas, line.point, line.direction, color=BLUE).get_xydata())
     right = np.array([(end - start)[1], (start - end)[0]]) * (1 + np.hypot(*start))
     zone = Polygon([start, end, end + right, start + right], color=BLUE, alpha=0.12, linewidth=0, zorder=0.5)
@@ -88,22 +86,16 @@ def two_axes(words: Words, projections: Projections, classes: Pair, names: Pair,
 
 
 def folds(words: Words, validation: CrossValidation) -> str:
-    """Each fold's accuracy beside that of the majority rule. With many folds, a histogram replaces the dots."""
+    """Each fold's accuracy beside that of the majority rule."""
     canvas = Canvas(words, WIDE, height=100)
     axes, mean = canvas.axes, words["mean"].format(value=french.number(validation.accuracy))
     accuracy, majority = np.array([validation.fold_accuracy, validation.fold_majority_accuracy], dtype=float)
-    if len(accuracy) > MOST_FOLD_DOTS:
-        axes.stairs(*np.histogram(accuracy, bins=40, range=(0, 1)), fill=True, color=MUTED)
-        canvas.key(axes.axvline(validation.accuracy, color=BLUE), mean)
-        canvas.key(axes.axvline(validation.majority_accuracy, **series_style(1)), words["majority"])
-        return canvas.finish(words["accuracy"], words["folds"], whole="y")
     numbers = np.arange(1, len(accuracy) + 1)
     canvas.plot(words["model"], numbers, accuracy, "o", color=INK, zorder=3)
     canvas.key(axes.axhline(validation.accuracy, color=BLUE), mean)
     canvas.plot(words["majority"], numbers, majority, "x", color=RED, markeredgewidth=1.2)
     axes.set(xlim=(0.4, len(accuracy) + 0.6), ymargin=0.15)
-    names = {float(number): str(number) for number in numbers} if len(numbers) <= MOST_FOLD_TICKS else None
-    return canvas.finish(words["fold"], words["accuracy"], names, whole="x")
+    return canvas.finish(words["fold"], words["accuracy"], whole="x")
 
 
 def seeds(words: Words, study: SeedStudy) -> str:

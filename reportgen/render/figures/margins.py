@@ -74,16 +74,6 @@ def measure_widest(lines: Iterable[str]) -> float:
     return max(map(measure, lines), default=0)
 
 
-def arrange_in_columns(widths: Sequence[float], room: float) -> tuple[list[range], list[float]]:
-    """Arrange a legend's entries in as few rows as fit. Return the entries of each column, and each one's width."""
-    for rows in range(1, len(widths) + 1):
-        columns = [range(first, min(first + rows, len(widths))) for first in range(0, len(widths), rows)]
-        column_widths = [max(widths[entry] for entry in column) + FONT_SIZE for column in columns]
-        if sum(column_widths) - FONT_SIZE <= room:
-            break
-    return columns, column_widths
-
-
 def add_legend(axes: Axes, legend_entries: LegendEntries, frame: Bbox, room: float) -> list[Label]:
     """Draw the legend's samples above the frame, and return its labels.
 
@@ -96,18 +86,16 @@ def add_legend(axes: Axes, legend_entries: LegendEntries, frame: Bbox, room: flo
     legend.set_visible(False)
     samples = legend.findobj(DrawingArea)
 
-    columns, column_widths = arrange_in_columns([indent + measure_widest(lines) for lines in entries], room)
-    height = max(sum(LINE + extra_height(entries[entry]) for entry in column) for column in columns)
-    x = min(frame.x0, PADDING + room - sum(column_widths) + FONT_SIZE)
-    labels = []
-    for column, width in zip(columns, column_widths, strict=True):
-        y = frame.y1 + 2 * PADDING + 1 + height
-        for entry in column:
-            samples[entry].set_offset((x, y - LINE))
-            axes.figure.add_artist(samples[entry])
-            y -= LINE + extra_height(entries[entry])
-            labels += stack_lines(entries[entry], Label("", x + indent, y, "start"))
-        x += width
+    # The entries fill a grid of equal cells, row by row.
+    width, height = indent + max(map(measure_widest, entries)), LINE + max(map(extra_height, entries))
+    columns = min(int((room - width) / (width + FONT_SIZE)) + 1, len(entries))
+    left, labels = min(frame.x0, PADDING + room + FONT_SIZE - columns * (width + FONT_SIZE)), []
+    for number, lines in enumerate(entries):
+        rows_below = (len(entries) - 1) // columns - number // columns
+        x, y = left + number % columns * (width + FONT_SIZE), frame.y1 + 2 * PADDING + 1 + rows_below * height
+        samples[number].set_offset((x, y + extra_height(lines)))
+        axes.figure.add_artist(samples[number])
+        labels += stack_lines(lines, Label("", x + indent, y, "start"))
     return labels
 
 
@@ -146,14 +134,18 @@ def wrap_row_names(names: Sequence[str], panel_width: float) -> list[list[str]]:
 def lay_out(
     axes: Axes,
     ticks: Sequence[Names],
-    axis_labels: Sequence[str],
+    titles: Sequence[str],
     legend_entries: LegendEntries,
     width: float,
     height: float,
     has_grid: bool,
 ) -> str:
-    """Return the SVG of a panel of this `width`, whose plotting area has this `height`."""
+    """Return the SVG of a panel of this `width`, whose plotting area has this `height`.
+
+    `titles` are those of the two axes, then that of the panel.
+    """
     x_ticks, y_ticks = ticks
+    *axis_labels, panel_title = titles
     row_names = dict(zip(y_ticks, wrap_row_names(list(y_ticks.values()), width), strict=True))
     names_width = max(map(measure_widest, row_names.values()), default=0)
     # The two axes' labels are shortened together, so that they stay distinct.
@@ -166,7 +158,7 @@ def lay_out(
     room = width - 2 * PADDING
     labels = add_legend(axes, legend_entries, frame, room) if legend_entries else []
     top = max((label.y + FONT_SIZE for label in labels), default=frame.y1 + PADDING + 2)
-    if title := wrap_apart([axes.get_title()], room / TITLE_ZOOM, MOST_LINES)[0]:
+    if title := wrap_apart([panel_title], room / TITLE_ZOOM, MOST_LINES)[0]:
         start = min(frame.x0, PADDING + room - measure_widest(title) * TITLE_ZOOM)
         labels += stack_lines(title, Label("", start, top + PADDING, "start", size=FONT_SIZE * TITLE_ZOOM))
         top += LINE + PADDING + extra_height(title) * TITLE_ZOOM
@@ -182,7 +174,7 @@ def lay_out(
     labels += stack_lines(y_label, Label("", frame.x0 - names_width - 2.5 * PADDING, y_middle, is_vertical=True))
     if has_grid:
         add_gridlines(axes, y_ticks)
-    for part in (axes.xaxis, axes.yaxis, axes.title):
+    for part in (axes.xaxis, axes.yaxis):
         part.set_visible(False)
     svg = parse_svg(save_svg(figure))
     svg.extend(label.to_element(top) for label in labels if label.text)

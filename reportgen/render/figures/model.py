@@ -1,36 +1,29 @@
 """The panels that show a fitted model. A panel's function returns an SVG."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from reportgen.analysis.models.curve import Curve
 from reportgen.analysis.models.final import Effect
 from reportgen.render import french
-from reportgen.render.figures.canvas import THIRD, WIDE, Canvas
+from reportgen.render.figures.canvas import GUIDE, THIRD, WIDE, Canvas
 from reportgen.render.figures.drawing import INK
 from reportgen.render.figures.margins import extra_height, wrap_row_names
-from reportgen.render.figures.shared import GUIDE, Words
+from reportgen.render.figures.shared import Words
 from reportgen.render.names import shorten_apart
 
 ROW_HEIGHT = 12  # points, for a name of one line
 LONGEST_NAME = 60  # characters
-ALWAYS_SHOWN = math.log(20)  # the axis never stops short of an interval that lies between 1/20 and 20
+FARTHEST_RATIO = 1000  # One very wide interval would squeeze all the others, so the axis stops here, either way.
 
 
-def choose_limits(effects: Sequence[Effect]) -> tuple[float, float]:
-    """Return the two ends of the axis of odds ratios.
-
-    One very wide interval would squeeze all the others. So, on the log scale, the axis reaches at most twice as far
-    from 1 as the median interval does, or to ALWAYS_SHOWN if that is further.
-    """
-    bounds = np.log([effect.odds_ratio_ci for effect in effects if effect.odds_ratio_ci])
-    farthest = max(2 * float(np.quantile(np.abs(bounds).max(axis=1), 0.5, method="lower")), ALWAYS_SHOWN)
-    farthest = min(farthest, math.log(french.LARGEST_RATIO))
-    shown = [0, *bounds.clip(-farthest, farthest).flat]
-    margin = max(0.04 * np.ptp(shown), 0.01)
-    return math.exp(min(shown) - margin), math.exp(max(shown) + margin)
+def choose_limits(effects: Iterable[Effect]) -> tuple[float, float]:
+    """Return the two ends of the axis of odds ratios."""
+    bounds = [1, *(bound for effect in effects for bound in effect.odds_ratio_ci or ())]
+    low, high = max(min(bounds), 1 / FARTHEST_RATIO), min(max(bounds), FARTHEST_RATIO)
+    margin = 1.01 * (high / low) ** 0.04
+    return low / margin, high * margin
 
 
 def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect], labels: Mapping[str, str]) -> str:
@@ -51,7 +44,7 @@ def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect
     rows = heights.cumsum() - heights / 2
     canvas = Canvas(words, WIDE, height=heights.sum() + 4)
     axes = canvas.axes
-    left, right = choose_limits(list(effects.values()))
+    left, right = choose_limits(effects.values())
     lows, highs = np.array([effects[term].odds_ratio_ci for term in terms]).T
     axes.set(xscale="log", xlim=(left, right), ylim=(heights.sum() + 2, -2))
     axes.axvline(1, **GUIDE)
@@ -67,7 +60,7 @@ def odds_ratios(words: Words, terms: Sequence[str], effects: Mapping[str, Effect
 def odds_curve(words: Words, name: str, curve: Curve) -> str:
     """A curved quantity's odds ratio against its median, with the 95 % band. Three such panels fill a line."""
     canvas = Canvas(words, THIRD, height=78)
-    canvas.axes.title.set_text(name)
+    canvas.title = name
     axes = canvas.axes
     values, ratios = [point.value for point in curve.points], [point.odds_ratio for point in curve.points]
     lows, highs = np.array([point.odds_ratio_ci for point in curve.points]).T

@@ -10,9 +10,9 @@ import numpy as np
 from reportgen.analysis.evaluation import Evaluation
 from reportgen.analysis.findings.one_score import ScoreFindings
 from reportgen.analysis.metrics.curves import DecisionCurve, PrecisionRecall
-from reportgen.render.figures.canvas import HALF, THIRD, WIDE, Canvas, series_style
+from reportgen.render.figures.canvas import GUIDE, HALF, THIRD, WIDE, Canvas, series_style
 from reportgen.render.figures.drawing import COLOURS, MUTED
-from reportgen.render.figures.shared import GUIDE, SQUARE, Pair, Words
+from reportgen.render.figures.shared import SQUARE, Pair, Words
 
 TAIL = 0.05  # the share of a class that an axis may leave out at either end
 RARE = 0.05  # under this prevalence, useful thresholds span orders of magnitude, so their axis is logarithmic
@@ -43,7 +43,7 @@ def fit_threshold_axis(canvas: Canvas, evaluations: Sequence[Evaluation], marked
             max(splitting),
         ]
     if marked:
-        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.name_threshold(marked))
+        canvas.mark_threshold(marked)
         ends.append(marked)
     canvas.axes.set_xlim(min(ends), max(ends))
 
@@ -76,7 +76,7 @@ def tradeoff(words: Words, evaluation: Evaluation, marked: float | None = None) 
     if is_probability:
         fit_threshold_axis(canvas, [evaluation], marked)
     elif marked is not None:
-        canvas.key(canvas.axes.axvline(marked, **GUIDE), canvas.name_threshold(marked))
+        canvas.mark_threshold(marked)
     canvas.axes.set_ylim(-0.01, 1.01)
     return canvas.finish(name_threshold_axis(words, canvas), words["rate"], percent="y")
 
@@ -107,9 +107,9 @@ def decision(
 
 
 def make_score_canvas(words: Words, name: str, small: bool, height: int) -> Canvas:
-    """Return a canvas for one score's panel. Small ones stand three to a line, each under its score's name."""
+    """Return a canvas for one score's panel. Small ones stand three to a line, under their names and with no legend."""
     canvas = Canvas(words, THIRD if small else HALF, height if small else SQUARE - 20)
-    canvas.axes.title.set_text(name if small else "")
+    canvas.title, canvas.has_legend = name if small else "", not small
     return canvas
 
 
@@ -119,17 +119,13 @@ def calibration(words: Words, evaluation: Evaluation, name: str, index: int = 0,
     canvas, colour = make_score_canvas(words, name, small, height=100), COLOURS[index % len(COLOURS)]
     axes, bins, curve = canvas.axes, evaluation.calibration.bins, evaluation.calibration.curve
     predicted, observed = [each.predicted for each in bins], [each.observed for each in bins]
-    keys = {"ideal": axes.plot((0, 1), (0, 1), **GUIDE)[0]}
-    keys["bins"] = axes.plot(predicted, observed, "o", color=colour, markersize=3.5, clip_on=False)[0]
     if curve:
         axes.fill_between(curve.predicted, curve.low, curve.high, color=colour, alpha=0.18, linewidth=0)
-        keys["smooth"] = axes.plot(curve.predicted, curve.observed, color=colour)[0]
+        canvas.plot(words["smooth"], curve.predicted, curve.observed, color=colour, zorder=3)
     else:
-        bounds = np.array([each.observed_ci for each in bins]).reshape(-1, 2)
-        axes.vlines(predicted, *bounds.T, color=colour, linewidth=0.7)
-    if not small:
-        for key, artist in reversed(keys.items()):
-            canvas.key(artist, words[key])
+        axes.vlines(predicted, *np.array([each.observed_ci for each in bins]).reshape(-1, 2).T, color=colour, lw=0.7)
+    canvas.plot(words["bins"], predicted, observed, "o", color=colour, markersize=3.5, clip_on=False, zorder=3)
+    canvas.plot(words["ideal"], (0, 1), (0, 1), **GUIDE)
     shown = [*choose_probability_range(evaluation), *predicted, *observed]
     axes.set(xlim=(min(shown), max(shown)), ylim=(min(shown), max(shown)))
     return canvas.finish(words["predicted_probability"], words["observed_share"])
@@ -150,16 +146,12 @@ def distribution(
     sides = (counts.positives, 1, COLOURS[index % len(COLOURS)], 0.9), (counts.negatives, -1, MUTED, 0.45)
     for (rows, sign, colour, alpha), label in zip(sides, reversed(classes), strict=True):
         density = sign * np.array(rows) / max(sum(rows), 1) / np.diff(edges)
-        bars = axes.stairs(density, edges, fill=True, color=colour, alpha=alpha, linewidth=0)
-        if not small:
-            canvas.key(bars, label)
+        canvas.key(axes.stairs(density, edges, fill=True, color=colour, alpha=alpha, linewidth=0), label)
     # An end bin may be wider than all the inner ones together, and would squeeze them. The axis then cuts it short.
     reach = (edges[-2] - edges[1]) / 4 if len(edges) > 5 else np.inf
     low, high = max(edges[0], edges[1] - reach), min(edges[-1], edges[-2] + reach)
     if marked is not None and low <= marked <= high:
-        line = axes.axvline(marked, **GUIDE)
-        if not small:
-            canvas.key(line, canvas.name_threshold(marked))
+        canvas.mark_threshold(marked)
     axes.set_xlim(low, high)
     x = words["predicted_probability" if evaluation.kind == "probability" else "score_value"]
     return canvas.finish(x, words["density"], y_names={})

@@ -11,13 +11,12 @@ from reportgen.analysis.metrics.curves import Roc
 from reportgen.analysis.metrics.delong import interval_or_none
 from reportgen.analysis.metrics.histogram import Histogram
 from reportgen.render import french
-from reportgen.render.figures.canvas import DASHES, HALF, WIDE, Canvas, series_style
+from reportgen.render.figures.canvas import DASHES, GUIDE, HALF, WIDE, Canvas, series_style
 from reportgen.render.figures.drawing import INK, MUTED, ORANGE, PAPER, RED
 from reportgen.render.names import shorten_apart
 
 Words = Mapping[str, str]  # the content of words.toml
 Pair = Sequence[str]  # the negative class then the positive one, or x then y
-GUIDE: dict[str, Any] = {"color": MUTED, "linewidth": 0.8, "linestyle": (0, (3, 3))}  # a reference line's style
 SQUARE = 170  # points: the height of a plotting area that is about square
 MOST_NAMED_LEVELS = 12  # with more bars, there is no room to name them
 LONGEST_LEVEL_NAME = 20  # characters, which fit on one line
@@ -38,7 +37,7 @@ def histogram(
     is_named = 0 < len(levels) <= MOST_NAMED_LEVELS
     canvas = Canvas(words, height=max(height, 12 * len(levels)) if is_named else height)
     axes = canvas.axes
-    canvas.axes.title.set_text(title)
+    canvas.title = title
     # Named bars lie flat, which leaves room for their names.
     bars: dict[str, Any] = {"edges": counts.edges, "orientation": "horizontal" if is_named else "vertical"}
     canvas.key(axes.stairs(counts.negatives, fill=True, color=ORANGE, alpha=0.6, lw=0, **bars), classes[0])

@@ -1,10 +1,9 @@
 """Checks on rendered markup, and the handling of its comments."""
 
 import re
-import unicodedata
 
 from reportgen.render.markup.tree import Tree, as_typed, attribute, find_body, find_comments, replace
-from reportgen.render.mistakes import Mistake, warn_of_missing_characters
+from reportgen.render.mistakes import Mistake
 
 CONTENTS = "contents"  # the text of the comment that marks where the table of contents goes
 # Comments, scripts and styles are matched too, so that a <table> written inside one is passed over.
@@ -47,12 +46,3 @@ def insert_contents(tree: Tree, contents: str) -> None:
         else:
             comment.decompose()
     find_body(tree).merge_text_nodes()
-
-
-def warn_of_private_characters(tree: Tree) -> None:
-    """Warn of private-use characters, which no browser can draw. Word writes them for Symbol and Wingdings."""
-    shown = {character for part in tree.css("header, main") for character in set(part.text())}
-    if private := {character for character in shown if unicodedata.category(character) == "Co"}:
-        warn_of_missing_characters(
-            "the page", private, "no standard font has. Type the text again without symbol fonts"
-        )

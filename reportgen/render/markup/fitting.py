@@ -5,9 +5,9 @@ estimated here from the number of characters. In the page, page.js measures them
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from reportgen.render.markup.tree import Node, Tree, add_class, attribute, insert_before, remove_attribute
+from reportgen.render.markup.tree import Node, Tree, add_class, as_typed, attribute, insert_before
 
 # A large block that is kept whole leaves much of the previous page empty. Past these sizes, it may break across pages.
 MOST_ROWS = 9
@@ -19,12 +19,13 @@ LONGEST_WORD, LONGEST_NUMBER = 16, 40
 
 # Widths on the sheet, in ems of a table's text.
 LINE_WIDTH, CHARACTER_WIDTH, CELL_PADDING = 49.5, 0.5, 1.0
-SMALLEST_SCALE = 0.8  # a table whose text would have to shrink further is cut in parts instead
-PIXELS = re.compile(r"(\d+(?:\.\d+)?)(?:px)?")
+SMALLEST_SCALE = 0.8
 
 
 def add_layout_classes(tree: Tree) -> None:
     """Give the classes by which the stylesheets let a large block break across pages or lines."""
+    for picture in tree.css("main svg[width][height]:not([viewBox], [width$='%'], svg svg)"):  # It could not shrink.
+        picture.attrs["viewBox"] = re.sub("[a-z]", "", f"0 0 {picture.attrs['width']} {picture.attrs['height']}")
     for table in tree.css("main table:not(.scroll table, .slider table, table table)"):
         put_in_scrolling_box(table)
     for table in tree.css(".scroll > table"):
@@ -60,45 +61,25 @@ def measure_longest_word(cell: Node) -> int:
     return max(map(len, re.split(r"[ \n]+", cell.text())))
 
 
-def resume_lists(tree: Tree) -> None:
-    """WeasyPrint ignores the number that a list starts from, unless the style gives it."""
-    for each in tree.css("ol[start]"):
-        if (start := attribute(each, "start")).isdecimal():
-            each.attrs["style"] = f"counter-reset: list-item {int(start) - 1}; {attribute(each, 'style')}"
-
-
-def make_pictures_scalable(tree: Tree) -> None:
-    """Replace the `width` and `height` of the user's pictures with a CSS width, so that they shrink in proportion."""
-    for picture in tree.css("main img[width], main svg[width]:not(svg svg)"):
-        width, height = (PIXELS.fullmatch(attribute(picture, side)) for side in ("width", "height"))
-        if picture.tag == "svg" and width and height and not attribute(picture, "viewBox"):
-            picture.attrs["viewBox"] = f"0 0 {width[1]} {height[1]}"
-        css_width = f"{width[1]}px" if width else attribute(picture, "width")
-        picture.attrs["style"] = f"width: {css_width}; {attribute(picture, 'style')}"
-        remove_attribute(picture, "width")
-        remove_attribute(picture, "height")
-
-
 def fit_tables_to_sheet(tree: Tree) -> None:
     """Make each table fit the PDF's width.
 
-    One that is too wide has its cells wrapped. If that is not enough its text is made smaller, and as a last resort it
-    is cut in parts.
+    One that is too wide has its cells wrapped. If that is not enough its text is made smaller, and as a last resort
+    each row becomes a card of named values, as on a phone.
     """
     for table in tree.css(".scroll > table"):
         rows = [row.css("th, td") for row in table.css("tr")]
         columns = [[row[index] for row in rows if index < len(row)] for index in range(max(map(len, rows), default=0))]
         if sum(map(estimate_unwrapped, columns)) > LINE_WIDTH:
             add_class(table, "crowded")
-        widths = [estimate_narrowest(column) for column in columns]
-        if sum(widths) <= LINE_WIDTH:
-            continue
-        scale = LINE_WIDTH / sum(widths)
-        has_merged_cells = bool(table.css_first("[colspan], [rowspan], table table"))
-        if scale >= SMALLEST_SCALE or has_merged_cells:
+        scale = LINE_WIDTH / max(sum(map(estimate_narrowest, columns)), LINE_WIDTH)
+        if scale < SMALLEST_SCALE and not table.css_first("[colspan], [rowspan]"):
+            add_class(table, "cards")
+            for heading, *cells in columns:
+                for cell in cells:
+                    cell.attrs["data-heading"] = as_typed(heading.text())
+        elif scale < 1:
             table.attrs["style"] = f"font-size: {0.95 * scale:.2f}em; {attribute(table, 'style')}"
-        else:
-            cut_in_parts(table, list(group_columns(widths)))
 
 
 def estimate_unwrapped(column: Sequence[Node]) -> float:
@@ -113,34 +94,3 @@ def estimate_narrowest(column: Sequence[Node]) -> float:
         LONGEST_WORD if "long-word" in attribute(cell, "class") else measure_longest_word(cell) for cell in column
     ]
     return max(lengths) * CHARACTER_WIDTH + CELL_PADDING
-
-
-def group_columns(widths: Sequence[float]) -> Iterator[list[int]]:
-    """Yield the indices of the columns, in groups that each fit the line.
-
-    Every group starts with the first column, which names the rows.
-    """
-    group = [0]
-    for index in range(1, len(widths)):
-        if len(group) > 1 and sum(widths[each] for each in group) + widths[index] > LINE_WIDTH:
-            yield group
-            group = [0]
-        group.append(index)
-    yield group
-
-
-def cut_in_parts(table: Node, groups: Sequence[list[int]]) -> None:
-    """Replace a table with one table for each group of columns. Only the first keeps the caption and the id."""
-    for number, group in enumerate(groups):
-        insert_before(table, table.html or "")
-        part = table.prev
-        assert part
-        for row in part.css("tr"):
-            for index, cell in enumerate(row.css("th, td")):
-                if index not in group:
-                    cell.decompose()
-        if number:
-            remove_attribute(part, "id")
-            for caption in part.css("caption"):
-                caption.decompose()
-    table.decompose()

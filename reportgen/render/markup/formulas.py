@@ -3,8 +3,7 @@
 A short formula in a sentence becomes text, in the font that draws the others. Any other becomes a picture.
 """
 
-import math
-import re
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import quote
@@ -18,22 +17,16 @@ from reportgen.render.markup import mathml
 from reportgen.render.markup.tree import Node, as_typed, attribute, replace
 from reportgen.render.mistakes import Mistake
 
-FONT_SIZE = 100  # large enough for one decimal to place a glyph
+FONT_SIZE = 40 / 3  # pixels. It is that of the PDF's text, so that a length such as 1cm comes out true.
 INK = "#1c2733"
 AS_TEXT = Markup('<span class="{classes}" role="math" aria-label="{alt_text}">{text}</span>')
-AS_PICTURE = Markup(
-    '<img style="width: {picture.width}em; vertical-align: {picture.bottom}em" alt="{alt_text}" src="{picture.url}">'
-)
+AS_PICTURE = Markup('<img style="width: {0.width}em; vertical-align: {0.bottom}em" alt="{1}" src="{0.url}">')
+BETWEEN_PIECES = '</span><wbr><span class="math">'
 OPENING, CLOSING = "([", ")],."  # a line may break beside a picture, so these go with it
 LONGEST_UNBROKEN_TEXT = 30  # characters
 WIDEST_PICTURE = 30  # ems: a wider formula would be too small to read on a phone, so it is cut in pieces
-PIECE_WIDTH = 16  # ems: about the width of those pieces
-LATEX_TOKEN = re.compile(rf"{mathml.VALUE.pattern}|\\[A-Za-z]+|\\?.", re.DOTALL)
-NESTING = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
-BREAK_BEFORE = {"+", "-", "=", r"\times", r"\cdot", r"\approx", r"\le", r"\leq", r"\ge", r"\geq", r"\quad", r"\qquad"}
-POINTS = {"pt": 1, "bp": 72.27 / 72, "pc": 12, "mm": 72.27 / 25.4, "cm": 72.27 / 2.54, "in": 72.27}  # TeX's units
-ABSOLUTE_LENGTH = re.compile(rf"(\d*\.?\d+) ?({'|'.join(POINTS)})\b")
-TEXT_POINTS = 10  # the size of the PDF's text
+BREAK_BEFORE = {*mathml.RELATIONS, *mathml.OPERATIONS}
+PIECE_LENGTH = 25  # characters of plain text, after which a piece ends at the next operator
 
 
 @dataclass(frozen=True)
@@ -41,6 +34,7 @@ class Picture:
     url: str
     width: float  # in em
     bottom: float  # in em above the baseline
+    reading: str  # the formula as plain text, for a screen reader
 
 
 def find_formulas(part: Node) -> list[tuple[Node, str]]:
@@ -52,59 +46,23 @@ def is_displayed(element: Node) -> bool:
     return attribute(element, "display") == "block"
 
 
-def write_alt_text(element: Node, latex: str) -> str:
-    """Return what a screen reader says for a formula: its `alt`, or else the formula as plain text."""
-    return as_typed(typeset(attribute(element, "alt"))) or mathml.spell_out(latex)
-
-
 def draw_formulas(part: Node) -> None:
-    """Replace each formula with HTML text or with pictures."""
+    """Replace each formula with HTML text or with pictures. A screen reader says its `alt`, or else its plain text."""
     for element, latex in find_formulas(part):
-        if is_displayed(element):
-            html = "".join(draw_in_pieces(element, latex))
-        elif text := mathml.as_html(mathml.parse_latex(latex)):
+        displayed, alt_text = is_displayed(element), as_typed(typeset(attribute(element, "alt")))
+        if not displayed and (text := mathml.as_html(mathml.parse_latex(latex))):
             classes = "math long" if len(text.striptags()) > LONGEST_UNBROKEN_TEXT else "math"
-            html = AS_TEXT.format(text=text, alt_text=write_alt_text(element, latex), classes=classes)
+            replace(element, AS_TEXT.format(text=text, alt_text=alt_text or mathml.spell_out(latex), classes=classes))
+            continue
+        pictures = draw_pictures(latex, displayed)
+        pieces = [
+            AS_PICTURE.format(each, alt_text if alt_text and not pictures[1:] else each.reading) for each in pictures
+        ]
+        if displayed:
+            replace(element, "".join(pieces))
         else:
-            html = draw_in_line(element, latex)
-        replace(element, html)
-
-
-def draw_in_line(element: Node, latex: str) -> str:
-    """Write a formula of a sentence as pictures. The punctuation on either side is tied to the nearest one."""
-    opening, closing = take_punctuation(element)
-    pieces = draw_in_pieces(element, latex)
-    pieces[0] = opening + pieces[0]
-    pieces[-1] += closing
-    return "<wbr>".join(f'<span class="math">{piece}</span>' for piece in pieces)
-
-
-def draw_in_pieces(element: Node, latex: str) -> list[Markup]:
-    """Draw a formula as one <img> or, if it is very wide, as several between which a line may break."""
-    displayed = is_displayed(element)
-    whole = draw_picture(latex, displayed)
-    pieces = cut_at_operators(latex, math.ceil(whole.width / PIECE_WIDTH)) if whole.width > WIDEST_PICTURE else []
-    if len(pieces) < 2:
-        return [AS_PICTURE.format(picture=whole, alt_text=write_alt_text(element, latex))]
-    return [
-        AS_PICTURE.format(picture=draw_picture(each, displayed), alt_text=mathml.spell_out(each)) for each in pieces
-    ]
-
-
-def cut_at_operators(latex: str, count: int) -> list[str]:
-    """Cut LaTeX in about `count` pieces of equal length, before operators that lie outside every group."""
-    pieces, depth, previous = [""], 0, ""
-    for token in (found[0] for found in LATEX_TOKEN.finditer(latex)):
-        if depth == 0 and token in (r"\\", r"\over", r"\color"):  # these act on all that stands round them
-            return [latex]
-        is_break_point = depth == 0 and token in BREAK_BEFORE and previous not in ("^", "_", "(", *BREAK_BEFORE)
-        # A piece may end a fifth short of its share, since the next operator could be far away.
-        if is_break_point and len(pieces[-1]) >= 0.8 * len(latex) / count:
-            pieces.append("")
-        pieces[-1] += token
-        depth += NESTING.get(token, 0)
-        previous = token.strip() or previous
-    return [pieces[0], *(rf"\:{piece}" for piece in pieces[1:])]
+            opening, closing = take_punctuation(element)
+            replace(element, f'<span class="math">{opening}{BETWEEN_PIECES.join(pieces)}{closing}</span>')
 
 
 def spell_out_formulas(part: Node) -> None:
@@ -133,19 +91,29 @@ def take_punctuation(element: Node) -> tuple[str, str]:
 
 
 @lru_cache(maxsize=256)
-def draw_picture(latex: str, displayed: bool, /) -> Picture:
-    """Return a formula as an SVG picture, with its size.
+def draw_pictures(latex: str, displayed: bool, /) -> list[Picture]:
+    """Draw a formula as one picture or, if it is very wide, as several between which a line may break.
 
     The arguments are positional only, since the cache would take a call by keyword for a different one.
     """
-    from reportgen.render.markup.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
+    from ziamath.tex import tex2mml
 
-    drawing = draw_svg(latex, displayed)
-    merge_glyphs(drawing)
-    svg = ElementTree.tostring(drawing, encoding="unicode")
-    _, top, width, height = (float(each) / FONT_SIZE for each in drawing.attrib["viewBox"].split())
-    url = "data:image/svg+xml," + quote(svg, safe=" =/:,.-")
-    return Picture(url, round(width, 3), round(-top - height, 3))
+    source = mathml.parse_latex(latex, lambda tex: ElementTree.fromstring(tex2mml(tex, inline=not displayed)))
+    source.set("mathcolor", INK)
+    unnest(source)
+    whole = draw_picture(source, latex)
+    return [draw_picture(each, latex) for each in cut_at_operators(source)] if whole.width > WIDEST_PICTURE else [whole]
+
+
+def cut_at_operators(source: Element) -> list[Element]:
+    """Cut MathML before some of the operators that lie outside every group."""
+    pieces = [Element("math", source.attrib)]
+    for child in source:
+        if child.text in BREAK_BEFORE and len(mathml.as_plain_text(pieces[-1])) > PIECE_LENGTH:
+            pieces.append(Element("math", source.attrib))
+            child.set("form", "infix")  # It keeps its spaces, though it now comes first.
+        pieces[-1].append(child)
+    return pieces
 
 
 def unnest(element: Element) -> None:
@@ -159,37 +127,21 @@ def unnest(element: Element) -> None:
         unnest(child)
 
 
-def scale_lengths(root: Element) -> None:
-    """Enlarge the absolute lengths in MathML, such as 1cm, as much as the formula is when drawn at FONT_SIZE."""
-
-    def in_pixels(length: re.Match[str]) -> str:
-        return f"{float(length[1]) * POINTS[length[2]] * FONT_SIZE / TEXT_POINTS:.2f}px"
-
-    for element in root.iter():
-        element.attrib = {name: ABSOLUTE_LENGTH.sub(in_pixels, value) for name, value in element.items()}
-
-
-def draw_svg(latex: str, displayed: bool) -> Element:
-    """Draw a formula with ziamath, whose settings are global and are put back afterwards."""
+def draw_picture(source: Element, latex: str) -> Picture:
+    """Draw MathML with ziamath. `latex` is for the message if that fails."""
     import ziamath
 
-    source = mathml.parse_latex(
-        latex, lambda tex: ElementTree.fromstring(ziamath.tex.tex2mml(tex, inline=not displayed))
-    )
-    source.set("mathcolor", INK)
-    unnest(source)
-    scale_lengths(source)
-    config = ziamath.config
-    callers_settings = config.svg2, config.precision
-    config.svg2, config.precision = True, 3
+    from reportgen.render.markup.glyphs import merge_glyphs  # a build of numbers alone needs no fontTools
+
     try:
-        formula = ziamath.Math(source, size=FONT_SIZE)
-        drawing: Element = formula.svgxml()
+        formula = ziamath.Math(deepcopy(source), size=FONT_SIZE)
+        drawing = formula.svgxml()
     except Exception as error:  # ziamath's errors are of many kinds, and often have no message
         raise Mistake(latex, f"invalid LaTeX: {latex.strip()}") from error
-    finally:
-        config.svg2, config.precision = callers_settings
     for character in "".join(source.itertext()):
         if character.isprintable() and not formula.font.glyphindex(character):
             raise Mistake(character, f"the font of formulas has no {character!r}. Write it outside the formula.")
-    return drawing
+    merge_glyphs(drawing)
+    _, top, width, height = (float(each) / FONT_SIZE for each in drawing.attrib["viewBox"].split())
+    url = "data:image/svg+xml," + quote(ElementTree.tostring(drawing, encoding="unicode"), safe=" =/:,.-")
+    return Picture(url, round(width, 3), round(-top - height, 3), mathml.as_plain_text(source))

@@ -11,7 +11,7 @@ from fontTools.pens.transformPen import TransformPen
 from fontTools.svgLib.path import parse_path
 
 LARGEST_ERROR = 0.003 * 12  # an outline may move by 0.3 % of an em, and ziamath defines glyphs at 12 points
-TENTHS = "scale(0.1)"  # coordinates are written as whole tenths, which are shorter than decimals
+HUNDREDTHS = "scale(0.01)"  # coordinates are written as whole hundredths, which are shorter than decimals
 
 
 @lru_cache(maxsize=1024)
@@ -25,7 +25,7 @@ def convert_to_cubics(outline: str) -> RecordingPen:
 def merge_glyphs(drawing: Element) -> None:
     """Put one path for each colour in the place of ziamath's <symbol> and <use> elements."""
     symbols = {f"#{symbol.get('id')}": symbol for symbol in drawing.findall("symbol")}
-    pens: dict[str, SVGPathPen] = defaultdict(lambda: SVGPathPen(None, ntos=lambda value: str(round(10 * value))))
+    pens: dict[str, SVGPathPen] = defaultdict(lambda: SVGPathPen(None, ntos=lambda value: str(round(100 * value))))
     for use in drawing.findall("use"):
         symbol = symbols[use.attrib["href"]]
         left, top, _, height = map(float, symbol.attrib["viewBox"].split())
@@ -37,4 +37,4 @@ def merge_glyphs(drawing: Element) -> None:
             )
     drawing[:] = [each for each in drawing if each.tag not in ("symbol", "use")]
     for colour, pen in pens.items():
-        SubElement(drawing, "path", d=pen.getCommands(), fill=colour, transform=TENTHS)
+        SubElement(drawing, "path", d=pen.getCommands(), fill=colour, transform=HUNDREDTHS)

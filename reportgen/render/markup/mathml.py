@@ -31,11 +31,6 @@ NOTATIONS = {"msub": "{}_{}", "msup": "{}^{}", "msubsup": "{}_{}^{}", "munderove
 ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": "\u0307", "→": "\u20d7"}
 
 
-def as_value(text: str) -> str:
-    """Mark a part of a formula as a value, which is shown as it is whatever it holds."""
-    return VALUE_START + text + VALUE_END
-
-
 def adapt_to_french(latex: str) -> str:
     """Adapt LaTeX to French numbers: a decimal comma takes no space after it, and % starts no comment."""
     if tag := re.search(r"\\tag(\*?) *\{([^{}]*)\}", latex):  # The converter cannot number a formula.

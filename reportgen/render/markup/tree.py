@@ -48,11 +48,6 @@ def add_class(element: Node, name: str) -> None:
     element.attrs["class"] = f"{attribute(element, 'class')} {name}".strip()
 
 
-def remove_attribute(element: Node, name: str) -> None:
-    if name in element.attrs:
-        del element.attrs[name]
-
-
 def insert_before(node: Node, html: str) -> None:
     """Insert markup. selectolax would escape a string, so it is parsed inside a <div>, which is then taken away."""
     holder = node.parser.create_node("div")

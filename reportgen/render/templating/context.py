@@ -61,7 +61,7 @@ class Templates:
     def make_context(self, document: Document, **values: object) -> dict[str, Any]:
         """Gather all that an HTML template can name. `values` adds to it, or replaces variables and macros."""
         jinja = environment(self._folders, is_code=False)
-        edition = "evaluation" if document.settings.edition == "evaluation" else "lab"
+        edition = "evaluation" if document.settings.is_evaluation else "lab"
         defaults = {
             "medium": "print",
             "beside": (),

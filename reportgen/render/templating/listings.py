@@ -126,14 +126,12 @@ def check(context: Context, condition: str, hint: str) -> str:
     if not context.get("checked"):
         return ""
     indent = condition[: len(condition) - len(condition.lstrip(" "))]
-    first, *others = textwrap.dedent(condition).splitlines()
+    condition = textwrap.dedent(condition).strip()
     if str(context.name).endswith(SUFFIXES["r"]):
-        lines = [f"stopifnot({literal(hint)} =", *(f"  {line}" for line in (first, *others))]
-        lines[-1] += ")"
+        code = f"stopifnot({literal(hint)} =\n{textwrap.indent(condition, '  ')})\n"
     else:
-        lines = [f"assert {first}", *(f"       {line}" for line in others)]
-        lines[-1] += f", (\n    {literal(hint)})"
-    return textwrap.indent("\n".join(lines) + "\n", indent)
+        code = f"assert {textwrap.indent(condition, ' ' * len('assert ')).lstrip()}, (\n    {literal(hint)})\n"
+    return textwrap.indent(code, indent)
 
 
 def in_formula(name: str) -> str:

@@ -21,7 +21,7 @@ from jinja2.ext import Extension
 from jinja2.visitor import NodeTransformer
 from markupsafe import Markup, escape
 
-from reportgen.render.markup.mathml import as_value
+from reportgen.render.markup.mathml import VALUE_END, VALUE_START
 from reportgen.render.mistakes import Mistake
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def unseal(text: str) -> Markup:
 
 def mark_values(latex: str) -> str:
     """Mark the sealed values in a formula, so that they will be shown as text."""
-    return SEALED.sub(lambda sealed: as_value(sealed[0]), latex)
+    return SEALED.sub(rf"{VALUE_START}\g<0>{VALUE_END}", latex)
 
 
 def unseal_latex(latex: str) -> Markup:
@@ -198,9 +198,10 @@ def size_pictures(text: Any) -> None:
     """Give each picture of a paragraph the id and the width that follow it, as in {#plan width=80%}."""
     for picture, after in pairwise(text.children):
         if picture.type == "image" and (found := PICTURE_ATTRIBUTES.match(after.content)):
-            if not (width := re.fullmatch(r' *(?:width="?([\d.]+(?:%|px|cm|mm|in)?)"?)? *', found[2])):
+            if not (width := re.fullmatch(r' *(?:width="?([\d.]+)(%|px|cm|mm|in)?"?)? *', found[2])):
                 raise Mistake(found[2], f"a picture takes an #id and a width, but not {found[2].strip()!r}.")
-            picture.attrs |= {name: value for name, value in (("id", found[1]), ("width", width[1])) if value}
+            style = width[1] and f"width: {width[1]}{width[2] or 'px'}"
+            picture.attrs |= {name: value for name, value in (("id", found[1]), ("style", style)) if value}
             after.content = after.content[found.end() :]
     text.children = [each for each in text.children if each.type != "text" or each.content]
 

@@ -1,15 +1,16 @@
 """A question is declared once, in a template. The statement, the solution, the key and the quiz follow from it."""
 
-import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 from jinja2 import TemplateRuntimeError
 from markupsafe import Markup
 
 from reportgen.analysis.findings.lab import lab_findings
+from reportgen.config.values import is_finite_number
 from reportgen.errors import SettingsError, listed
 from reportgen.render.document import Document
 from reportgen.render.templating.answers import Answer, find_answers
@@ -62,7 +63,7 @@ class Questions:
         self.asked: list[Question] = []
         self._document = document
         self._declared: list[str] = []  # the names of all questions, the dropped ones included
-        self._unnamed = 0
+        self._unnamed = count(1)
 
     def ask(
         self,
@@ -84,9 +85,7 @@ class Questions:
         validate_arguments(answers, choices, points, tolerance)
         if type(minutes) is not int or minutes < 0:
             raise TemplateRuntimeError(f"minutes must be a whole number, 0 or more, not {minutes!r}.")
-        if not name:
-            self._unnamed += 1
-            name = f"own-{self._unnamed}"
+        name = name or f"own-{next(self._unnamed)}"
         if name in self._declared:
             raise TemplateRuntimeError(f"two questions are named {name!r}. Give this one another name.")
         self._declared.append(name)
@@ -111,7 +110,7 @@ class Questions:
     def _sources(self) -> dict[str, object]:
         """What a path may start with: a part of the results or, in a lab, the findings."""
         results = self._document.marking
-        is_lab = results.settings.edition != "evaluation"
+        is_lab = not results.settings.is_evaluation
         return vars(results) | ({"findings": lab_findings(results)} if is_lab else {})
 
 
@@ -124,9 +123,9 @@ def validate_arguments(answers: Any, choices: Any, points: Any, tolerance: Any) 
             "choices must give each heading a path and two options or more, as in "
             '{"Meilleur modèle": ["extra.second_wins", {0: "le premier", 1: "le second"}]}.'
         )
-    if points is not None and not (is_amount(points) and 0.01 <= points <= 100):
+    if points is not None and not (is_finite_number(points) and 0.01 <= points <= 100):
         raise TemplateRuntimeError(f"points must be a number above 0 and at most 100, not {points!r}.")
-    if tolerance is not None and not is_amount(tolerance):
+    if tolerance is not None and not (is_finite_number(tolerance) and tolerance >= 0):
         raise TemplateRuntimeError(f"tolerance must be a number, 0 or more, not {tolerance!r}.")
 
 
@@ -137,8 +136,3 @@ def is_choice(heading: object, declared: object) -> bool:
             options = [words for words in wording.values() if words is not None]
             return all(isinstance(words, str) and words.strip() for words in options) and len(set(options)) > 1
     return False
-
-
-def is_amount(value: Any) -> bool:
-    """Tell whether a value is a finite number, 0 or more. A boolean is not one."""
-    return type(value) in (int, float) and 0 <= value < math.inf

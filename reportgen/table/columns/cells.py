@@ -14,7 +14,7 @@ from reportgen.analysis.dataset import BLANK
 from reportgen.config.settings import ColumnSettings, Settings
 from reportgen.errors import TableError
 from reportgen.table.columns.kinds import EXAMINED_LEVELS, Levels, Numbers, Usable, is_text, level_key, to_text
-from reportgen.table.columns.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, first_true, matching
+from reportgen.table.columns.numbers import ANY_NUMBER, SAMPLE_ROWS, NumberReader, any_true, matching
 from reportgen.table.columns.unknown import find_unknown_codes
 from reportgen.table.formats.grid import Grid
 from reportgen.table.formats.values import cell_text
@@ -80,7 +80,7 @@ class Cells:
 
     def has_text_like(self, pattern: str) -> bool:
         """Whether the column is stored as text, and one of its sampled cells matches the pattern."""
-        return is_text(self.raw) and bool(pc.any(matching(self.sample, pattern)).as_py())
+        return is_text(self.raw) and any_true(matching(self.sample, pattern))
 
     def error(self, message: str, kind: str | None = None, missing: Sequence[str] = ()) -> ColumnError:
         """Make an error whose remedy is to give the column this `kind`, or these further `missing` values."""
@@ -96,19 +96,16 @@ class Cells:
 
     def spreadsheet_error(self, row: int, cell: str) -> ColumnError:
         """Make the error for a cell that matches SPREADSHEET_ERROR."""
-        if cell.strip("#"):
-            problem = "is a spreadsheet error. Mend the cell, or empty it if the value is unknown."
-            return self.fault(row, problem, missing=[cell])
+        if not cell.strip("#"):
+            return self.fault(row, "is a spreadsheet's overflow. Widen the column, then export the table again.")
         return self.fault(
-            row,
-            "is a spreadsheet's overflow: it shows this for a value that does not fit the width or the format of its "
-            "cell. Widen the column or give it the General format, then export the table again.",
+            row, "is a spreadsheet error. Mend the cell, or empty it if the value is unknown.", missing=[cell]
         )
 
     def has_na_read_as_missing(self) -> bool:
         """Whether some cells say NA, and were read as missing though the user did not say that they are."""
         is_default = "NA" in self._markers - self._declared_markers
-        return is_default and bool(pc.any(pc.equal(to_text(self.raw), "NA")).as_py())
+        return is_default and any_true(pc.equal(to_text(self.raw), "NA"))
 
     def labels(self) -> Levels:
         """Read the cells as levels, whatever their type, and merge no spellings but those that look the same."""
@@ -151,10 +148,6 @@ class Cells:
         if pc.all(matching(self.distinct, ANY_NUMBER)).as_py():
             return self.numbers.read(self.index, self.text)
         return None
-
-    def first_word(self) -> int:
-        """Give the first row that is not a number."""
-        return first_true(pc.invert(matching(self.text, ANY_NUMBER))) or 0
 
     def without_markers(self, numbers: pa.ChunkedArray) -> Floats:
         """Give these cells, once they are floats, with the declared markers as missing."""

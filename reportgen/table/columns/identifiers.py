@@ -4,13 +4,13 @@ Here a "person" is any subject that may have several rows: a patient, an animal,
 """
 
 import re
-import unicodedata
 from enum import Enum, auto
 
 import numpy as np
 
 from reportgen.analysis.common import Floats
 from reportgen.table.columns.kinds import FEW_VALUES, Numbers
+from reportgen.text import without_accents
 
 HANDFUL = 5  # So few values identify nobody, unless the name leaves no doubt.
 MANY_VALUES = 20
@@ -36,8 +36,7 @@ class Hint(Enum):
 
 def split_words(name: str) -> set[str]:
     """Give a name's words, in small letters and without accents. PassengerId has two."""
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
-    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)}
+    return {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", without_accents(name))}
 
 
 def classify_name(name: str) -> Hint | None:

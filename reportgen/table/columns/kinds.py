@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Floats, Ints
+from reportgen.analysis.common import Flags, Floats, Ints, count_true
 from reportgen.analysis.dataset import BLANK
 from reportgen.table.formats.values import make_column
 from reportgen.text import class_key
@@ -45,7 +45,7 @@ class Numbers:
 
     @property
     def filled(self) -> int:
-        return int(np.count_nonzero(~self.missing))
+        return count_true(~self.missing)
 
     @cached_property
     def distinct(self) -> int:
@@ -82,11 +82,11 @@ class Levels:
 
     @property
     def filled(self) -> int:
-        return int(np.count_nonzero(~self.missing))
+        return count_true(~self.missing)
 
     @property
     def distinct(self) -> int:
-        return int(np.count_nonzero(self.counts()))
+        return count_true(self.counts())
 
     @property
     def is_mostly_unique(self) -> bool:

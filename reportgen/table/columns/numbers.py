@@ -26,6 +26,10 @@ def matching(text: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
     return pc.match_substring_regex(text, pattern)
 
 
+def any_true(flags: pa.Array | pa.ChunkedArray) -> bool:
+    return bool(pc.any(flags).as_py())
+
+
 def first_true(flags: pa.ChunkedArray) -> int | None:
     """Give the first flagged row, or None."""
     index: int = pc.index(flags, True).as_py()
@@ -40,7 +44,7 @@ def ambiguous_pattern(mark: str) -> str:
 def proves_mark(text: pa.ChunkedArray, mark: str) -> bool:
     """Whether some cell is a number only if this is the decimal mark."""
     only = pc.and_not(matching(text, number_pattern(mark)), matching(text, number_pattern(OTHER_MARK[mark])))
-    return bool(pc.any(only).as_py())
+    return any_true(only)
 
 
 class NumberReader:
@@ -76,7 +80,7 @@ class NumberReader:
             numbers = cast(text)
         except pa.ArrowInvalid:
             return None
-        settled = self.decimal or proves_mark(sample, mark) or not pc.any(pc.match_substring(text, mark)).as_py()
+        settled = self.decimal or proves_mark(sample, mark) or not any_true(pc.match_substring(text, mark))
         return numbers if settled else None
 
     def read(self, index: int, text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -102,13 +106,13 @@ class NumberReader:
         if proven:
             mark = proven[0]
             # Beside 7,25 a lone 1.234 may be a slip; beside 1.234,5 it is thousands.
-            grouped = pc.any(matching(text, rf"[{OTHER_MARK[mark]}]\d{{3}}[.,]")).as_py()
+            grouped = any_true(matching(text, rf"[{OTHER_MARK[mark]}]\d{{3}}[.,]"))
             settled = grouped or OTHER_MARK[mark] not in doubtful
         else:
             mark = "," if self.table_marks == {","} else "."
             # Unless commas separate the cells, the point is no default: 950 beside 1.200 suggests thousands.
             unsure = self.table_marks == {".", ","} or (
-                self._grid.separator != "," and not self.table_marks and pc.any(matching(text, r"^-?\d+$")).as_py()
+                self._grid.separator != "," and not self.table_marks and any_true(matching(text, r"^-?\d+$"))
             )
             settled = not doubtful or (set(doubtful) == {mark} and not unsure)
         if settled:

@@ -26,7 +26,7 @@ from reportgen.table.columns.kinds import (
     Usable,
     plain_spelling,
 )
-from reportgen.table.columns.numbers import ANY_NUMBER, first_true, matching
+from reportgen.table.columns.numbers import ANY_NUMBER, any_true, first_true, matching
 from reportgen.text import class_key, without_zero_decimals
 
 WITH_UNIT = r"^[-+−]?[€$£][\pZ]?[\d.,\pZ]+$|^[-+−]?\d[\d.,\pZ]*([%€$£°]\pL?|\pZ[\pL/²³]{1,8}|[kcm]?[gml]|ans?)$"
@@ -115,7 +115,7 @@ def read_padded_codes(cells: Cells) -> Column | None:
     if not cells.has_text_like(r"^\d+$") or cells.has_text_like(r"\d[.,]\d"):
         return None
     text = pc.ascii_trim_whitespace(cells.raw)
-    if not pc.any(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))).as_py():
+    if not any_true(pc.and_(pc.starts_with(text, "0"), pc.greater(pc.binary_length(text), 1))):
         return None
     is_padded = share(matching(cells.distinct, r"^0\d")) and all_match(cells.distinct, rf"^\d+$|{CODE}")
     return read_levels(cells) if is_padded and not is_padded_measurement(cells) else None
@@ -140,15 +140,10 @@ def reject_written_dates(cells: Cells) -> Column | None:
     return Unusable(cells.name, "date") if share(matching(cells.sample, DATE)) > 0.5 else None
 
 
-def read_stored_levels(cells: Cells) -> Column | None:
-    """Read as levels a factor, a pandas categorical or labelled values."""
-    return read_levels(cells) if pa.types.is_dictionary(cells.raw.type) else None
-
-
-def read_text_without_digits(cells: Cells) -> Column | None:
-    """Read as levels text that has no digit. This usual case need not go through the slower rules."""
+def read_plain_levels(cells: Cells) -> Column | None:
+    """Read as levels a factor, labelled values, or text without digits, which need not go through the slower rules."""
     is_wordy = len(cells.sample) and not share(matching(cells.sample, r"\d"))
-    return read_levels(cells) if is_wordy else None
+    return read_levels(cells) if is_wordy or pa.types.is_dictionary(cells.raw.type) else None
 
 
 def read_written_numbers(cells: Cells) -> Column | None:
@@ -218,7 +213,7 @@ def stop_on_stray_words(cells: Cells) -> Column | None:
 
 def explain_word(cells: Cells, problem: str) -> ColumnError:
     """Make the error for the first word among numbers. If there are only a few words, the remedy calls them missing."""
-    row, words = cells.first_word(), words_among(cells).to_pylist()
+    row, words = first_true(pc.invert(matching(cells.text, ANY_NUMBER))) or 0, words_among(cells).to_pylist()
     if SPREADSHEET_ERROR.fullmatch(cell := cells.text[row].as_py()):
         return cells.spreadsheet_error(row, cell)
     if len(cells.distinct) <= FEW_VALUES and re.fullmatch(r"\d+[A-Za-z]+", cell):  # such as 2b beside 1, 2 and 3
@@ -237,8 +232,7 @@ RULES: tuple[Callable[[Cells], Column | None], ...] = (
     read_padded_codes,
     read_plain_numbers,
     reject_written_dates,
-    read_stored_levels,
-    read_text_without_digits,
+    read_plain_levels,
     read_written_numbers,
     read_numbers_with_units,
     read_ranges,

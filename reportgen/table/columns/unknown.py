@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from reportgen.analysis.common import Floats, Ints
+from reportgen.analysis.common import Floats, Ints, count_true
 
 MOST_CODES = 4  # at one end of a column, as in 96, 97, 98 and 99
 TYPED_AS_A_CODE = re.compile(r"-?(9+[6-8]?|([6-8])\2+|214748364[78])(\.9+)?")  # 9, 98, 77, 99.9 or a 32-bit limit
@@ -66,7 +66,7 @@ def count_negative_codes(distinct: Floats, counts: Ints) -> int:
 
     Return 0 if they continue the column below 0, as in a scale from -3 to 3 or the lower tail of a bell curve.
     """
-    count = int(np.sum(distinct < 0))
+    count = count_true(distinct < 0)
     codes, others = distinct[:count], distinct[count:]
     if not 0 < count <= MOST_CODES or (codes % 1).any() or counts[:count].min() < 2 or counts.sum() < FEWEST_ROWS:
         return 0

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from reportgen import limits
-from reportgen.analysis.common import Flags, Ints
+from reportgen.analysis.common import Flags, Ints, count_true
 from reportgen.errors import TableError
 from reportgen.table.formats.grid import HEAD_ROWS, LazyColumns
 from reportgen.table.formats.header import NUMBER_OR_DATE
@@ -50,7 +50,7 @@ def without_padding(data: bytes, start: int, separator: str) -> bytes:
 def count_line_breaks(text: memoryview) -> int:
     """This is several times as fast as `bytes.count`, and lets other threads run."""
     blocks = (np.frombuffer(text[start : start + BLOCK_BYTES], np.uint8) for start in range(0, len(text), BLOCK_BYTES))
-    return sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+    return sum(count_true(block == ord("\n")) for block in blocks)
 
 
 class Body:

@@ -64,16 +64,9 @@ class Attempt:
         return self.header.score.names_found, self.is_regular, not self.header.is_data
 
 
-def is_utf8(data: bytes) -> bool:
-    try:
-        return data.isascii() or bool(data.decode())
-    except UnicodeDecodeError:
-        return False
-
-
 def as_utf8(data: bytes, title: str) -> bytes:
-    """Give the text in UTF-8, with the line endings that Arrow reads. A file that is so already is not copied."""
-    if not is_utf8(data):
+    """Give the text in UTF-8, with the line endings that Arrow reads. A file in plain ASCII is not copied."""
+    if not data.isascii():
         data = decode(data, title, TableError).encode(errors="replace")
     if b"\0" in data:
         raise TableError(f"{title} is not a text table: it holds NUL bytes. Save it as CSV in UTF-8, or as XLSX.")
@@ -162,7 +155,7 @@ def read_delimited(data: bytes, title: str, wanted: Sequence[str]) -> Grid:
     """Read a text table, whose header is the row that holds the `wanted` names."""
     data = without_spreadsheet_padding(as_utf8(data, title), title)
     attempt = choose_separator(data, title, wanted)
-    require_header(attempt.header, [record.cells for record in attempt.records], wanted, title)
+    require_header(attempt.header, [record.cells for record in attempt.records], title)
     header, following, separator = attempt.records[attempt.header.row], attempt.following, attempt.separator
     limits.COLUMNS.enforce(len(header.cells), title)
     if separator == " ":

@@ -148,17 +148,10 @@ def find_header(opening: Rows, wanted: Sequence[str]) -> Header:
     return Header(HeaderScore(0, widths[top]), top, is_data=bool(scores[top].names_found) or looks_like_data(rows, top))
 
 
-def require_header(header: Header, opening: Rows, wanted: Sequence[str], title: str) -> None:
-    """Stop if the file is empty, has all its names in one cell, or has no header."""
+def require_header(header: Header, opening: Rows, title: str) -> None:
+    """Stop if the file is empty or has no header."""
     if not header.score.width:
         raise TableError(f"{title} is empty. Give a table with a header and rows.")
-    if wanted and not header.score.names_found:
-        for cell in (row[0] for row in opening[: header.row + 1] if row):
-            if len(pieces := re.split('"?[,;\t]"?', cell)) > 2 and matching_columns(pieces, wanted):
-                raise TableError(
-                    f"{title}: the names of the columns are all in one cell ({cell[:40]!r}). Give the text file that "
-                    "it was made from, or split the cells in a spreadsheet with Data > Text to Columns."
-                )
     if header.is_data:
         raise TableError(
             f"{title} has no header: its first row ({listed(opening[header.row], 4)}) looks like the others. "

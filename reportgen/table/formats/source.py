@@ -51,8 +51,6 @@ def refuse_other_formats(path: Path, data: bytes) -> None:
 
 def read_file(path: Path, data: bytes, wanted: Sequence[str], sheet: str | None) -> Grid:
     """Choose the reader from the suffix or the first bytes. A file that nothing else claims is a text table."""
-    if not data:
-        raise TableError(f"{path} is empty. Give a table with a header and rows.")
     refuse_other_formats(path, data)
     suffix = path.suffix.lower()
     # Many programs name their tab-separated exports .xls, so that suffix proves nothing.

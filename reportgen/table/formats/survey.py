@@ -9,7 +9,7 @@ import posixpath
 import re
 import zipfile
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, reduce
 from xml.etree import ElementTree
 
 from reportgen import limits
@@ -38,7 +38,7 @@ class Layout:
 @cache
 def column_index(letters: str) -> int:
     """Give the position, from 0, of a column such as AB."""
-    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper()))) - 1
+    return reduce(lambda total, letter: 26 * total + ord(letter) - ord("@"), letters.upper(), 0) - 1
 
 
 def find_linked_parts(archive: zipfile.ZipFile, part: str, kind: str) -> dict[str, str]:

@@ -130,7 +130,7 @@ def read_workbook(data: bytes, title: str, wanted: Sequence[str], sheet: str | N
         ) from error
     header, chosen = max(readings, key=lambda reading: reading[0].score)
     title = f"{title} (sheet {chosen.name!r})"
-    require_header(header, chosen.opening(), wanted, title)
+    require_header(header, chosen.opening(), title)
     return make_grid(title, chosen, header.row, wanted)
 
 
