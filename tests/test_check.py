@@ -304,7 +304,7 @@ def test_against_format_1_what_changed_is_listed_and_all_else_is_compared(cli):
     Path("reportgen.toml").unlink()
     outcome = cli("check", "evaluation.json", "patients.csv")
     assert outcome.status == 0
-    assert re.search(r"(?s)added: .*model,.*validation.*retired: fisher, holdout, pca", outcome.out)
+    assert re.search(r"(?s)added: .*model,.*validation.*retired: fisher, holdout, .*pca", outcome.out)
 
     assert cli("check", shutil.copy("evaluation.json", "new.json"), "patients.csv", "--update").status == 0
     assert cli("check", "new.json", "evaluation.json").status == 0

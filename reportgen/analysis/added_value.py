@@ -21,8 +21,8 @@ from reportgen.analysis.training import NO_ROWS
 # A penalty leaves a part of each effect unexplained, and a marker that merely follows a predictor would take it up. So
 # the test is made against a fit whose penalty does no more than keep it finite.
 BASE_WEIGHT = 0.05
-# With many terms for few rows, the test rejects up to 8 % of the time at the level of 5 %. Half that level holds.
-ADDED_SIGNIFICANCE = 0.025
+# With many terms for few rows, the test rejects up to 8 % of the time at the level of 5 %. This one holds.
+ADDED_SIGNIFICANCE = 0.02
 
 
 @dataclass(frozen=True)

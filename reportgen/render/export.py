@@ -27,7 +27,8 @@ FONT_FILE = SHIPPED / "fonts" / "SourceSans3-Regular.ttf.woff2"
 # Editors ignore an embedded font, and LibreOffice reads only the first name. So that is one that editors have, and is
 # about as narrow as ours. The embedded font goes by that name too, and browsers use it.
 FONT_NAME = "Calibri"
-PICTURE_HEIGHT, ROW_GAP, MARGIN = 300, 6, 12  # points. The margin leaves room for a wider font.
+PICTURE_HEIGHT, ROW_GAP = 300, 6  # points
+SIDE_MARGIN = 40  # points. Without Calibri an editor may take DejaVu Sans, in which a long name is this much wider.
 
 # A whole part has at most 15 digits, which is all that a spreadsheet keeps. A longer number stays text.
 WHOLE_PART = rf"−?(0|[1-9]\d{{0,2}}({NARROW}\d{{3}}){{0,4}})"
@@ -108,11 +109,11 @@ def measure_line(line: Iterable[Block]) -> float:
 
 def write_svg(figure: Block, caption: str) -> bytes:
     """Return a self-contained SVG file, which holds the font and has the caption as its title."""
-    width, height = figure.width + 2 * MARGIN, figure.height + 2 * MARGIN
+    width, height = figure.width + 2 * SIDE_MARGIN, figure.height + 2 * ROW_GAP
     root = Element("svg", xmlns="http://www.w3.org/2000/svg", width=f"{width:g}pt", height=f"{height:g}pt")
     root.attrib |= {
         "xmlns:xlink": "http://www.w3.org/1999/xlink",
-        "viewBox": f"{-MARGIN} {-MARGIN} {width:g} {height:g}",
+        "viewBox": f"{-SIDE_MARGIN} {-ROW_GAP} {width:g} {height:g}",
         "font-family": f"{FONT_NAME}, Carlito, sans-serif",
         "stroke-linejoin": "round",
     }

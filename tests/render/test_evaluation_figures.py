@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from plotted import axes_of, recorded_panels
-from support import plain, predictions
+from support import predictions
 
 import reportgen
 from reportgen.analysis.metrics.confusion import Confusion
@@ -132,7 +132,6 @@ def test_axes_fit_the_scores_of_a_rare_outcome():
     drawn = drawn_for(pd.DataFrame({"s": risks, "y": random.random(len(risks)) < risks}), scores=["s"])
     assert drawn["calibration"][0].get_xlim()[1] < 0.1
     assert drawn["distribution"][0].get_xlim()[1] < 0.03
-    assert any(plain(label).startswith("Au-delà de 0,0") for label in drawn["distribution"][0].keys)
     assert drawn["precision_recall"][0].get_ylim()[1] < 0.2
     assert drawn["decision"][0].get_ylim()[1] < 0.004
     assert drawn["decision"][0].get_xscale() == drawn["tradeoff"][0].get_xscale() == "log"

@@ -49,7 +49,7 @@ def test_each_figure_is_a_file_with_its_number_its_caption_and_its_words(report,
         assert len(ids) == len(set(ids))
         assert set(re.findall(r'(?:url\(|href=")#([\w-]+)', content.decode())) <= set(ids)
         assert b"var(--" not in content
-        assert float(root.get("width").removesuffix("pt")) <= 470 + 2 * 12  # The text's width, and the margins.
+        assert float(root.get("width").removesuffix("pt")) <= 470 + 2 * 40  # The text's width, and the margins.
 
 
 def test_each_table_is_a_sheet_with_its_number_and_its_cells(report, page):
