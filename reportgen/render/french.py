@@ -53,8 +53,8 @@ def short(value: float) -> str:
 
 
 def precise(value: float, spread: float) -> str:
-    """Write one of a variable's values, to a millionth or so of its spread."""
-    return short(round(value, decimals_for(spread or 1, 6)))
+    """Write a variable's value to seven digits of its spread. A knot needs them for five digits of a probability."""
+    return short(round(value, decimals_for(spread or 1, 7)))
 
 
 def aligned(values: Sequence[float]) -> list[str]:
