@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen import limits
 from reportgen.analysis.dataset import Dataset
 from reportgen.analysis.inputs import Source
 from reportgen.config.settings import Settings
@@ -23,7 +22,7 @@ from reportgen.table.formats.frames import Frame
 from reportgen.table.new_rows import add_rows
 from reportgen.table.people import find_people
 from reportgen.table.predictors import (
-    count_terms,
+    check_terms,
     is_insisted_on,
     leave_out_costly_gaps,
     read_columns,
@@ -71,8 +70,8 @@ def read_dataset(tables: Tables, problems: Problems) -> Dataset:
     people = find_people(tables, roleless, questions)
     rows = np.flatnonzero(development)
     found = settle_doubts(table, found, roleless, people and people.take(rows), truth[rows], development, questions)
+    check_terms(found, table.title, problems)
     problems.stop_if_any()
-    limits.TERMS.enforce(count_terms(found), table.title)
 
     declared.check_target(table, target.name, classes)
     found = leave_out_costly_gaps(found, settings, development, truth[: table.rows])

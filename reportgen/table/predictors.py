@@ -1,6 +1,7 @@
 """Choosing and reading the columns that serve as predictors, or as scores."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import partial
 
@@ -9,7 +10,7 @@ import numpy as np
 from reportgen import limits
 from reportgen.analysis.common import Flags
 from reportgen.config.settings import Settings
-from reportgen.errors import TableError
+from reportgen.errors import TableError, listed
 from reportgen.table.columns import identifiers
 from reportgen.table.columns.cells import Cells
 from reportgen.table.columns.identifiers import Hint
@@ -61,8 +62,13 @@ def read_columns(table: Table, indices: Sequence[int], rows: int, problems: Prob
     return columns
 
 
-def count_terms(columns: Sequence[Column]) -> int:
-    return sum(len(each.levels) - 1 if isinstance(each, Levels) else isinstance(each, Numbers) for each in columns)
+def check_terms(columns: Sequence[Column], title: str, problems: Problems) -> None:
+    """Note a problem if the columns have too many terms in all, and name those that have the most."""
+    levels = Counter({each.name: len(each.levels) - 1 for each in columns if isinstance(each, Levels)})
+    try:
+        limits.TERMS.enforce(levels.total() + sum(isinstance(each, Numbers) for each in columns), title)
+    except TableError as error:
+        problems.errors.append(TableError(f"{error} These have the most: {listed(dict(levels.most_common(3)))}."))
 
 
 def read_predictor(table: Table, cells: Cells) -> Column | None:

@@ -1,8 +1,10 @@
 """Tables that are already in memory: pandas DataFrames, and anything with the Arrow interface, such as polars'."""
 
 import hashlib
+import sys
+from contextlib import suppress
 from functools import cache, partial
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import pyarrow as pa
 
@@ -35,14 +37,21 @@ def read_frame(frame: Frame) -> Grid:
         names = [tidy(str(name)) for name in frame.columns]
         return Grid.numbered_from_one(TITLE, names, cache(lambda index: read_series(frame.iloc[:, index])), len(frame))
     try:
-        table = pa.RecordBatchReader.from_stream(frame).read_all()
+        table = pa.RecordBatchReader.from_stream(without_wide_integers(frame)).read_all()
     except (TypeError, pa.ArrowException) as error:
         raise TableError(
-            f"Cannot read this {type(frame).__name__} ({error}). The table must be a path, a pandas or polars "
-            "DataFrame or an Arrow table, with columns of types that Arrow has."
+            f"The table must be a path, a pandas or polars DataFrame or an Arrow table, not {type(frame).__name__}."
         ) from error
     names = list(map(tidy, table.column_names))
     return Grid.numbered_from_one(TITLE, names, cache(partial(read_arrow_column, table)), len(table))
+
+
+def without_wide_integers(frame: Any) -> Any:
+    """Arrow has no integers of 128 bits, and would refuse a whole polars table for one. Pass them on as text."""
+    with suppress(KeyError, AttributeError):  # This is another kind of table, or a polars that has no such type.
+        polars = sys.modules["polars"]
+        return frame.with_columns(polars.col(polars.Int128, polars.UInt128).cast(str))
+    return frame
 
 
 def read_series(series: "pd.Series") -> pa.ChunkedArray:

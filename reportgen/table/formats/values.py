@@ -28,6 +28,9 @@ def cell_text(value: object) -> str | None:
             return value.value
         case datetime.date() | datetime.time():
             return value.isoformat()
+        case datetime.timedelta():
+            minutes, seconds = divmod(round(value.total_seconds()), 60)
+            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value)
 
 
@@ -47,6 +50,8 @@ def make_column(values: Sequence[object]) -> pa.ChunkedArray:
     if kinds <= {float, int}:
         with suppress(pa.ArrowInvalid, OverflowError):  # whole numbers that a float would round
             return whole_if_possible(pa.chunked_array([pa.array(cells, pa.float64(), from_pandas=True)]))
+    if kinds == {datetime.timedelta}:
+        return pa.chunked_array([pa.array(cells)])
     # True numbers take the decimal mark of the numbers stored as text beside them.
     mark = "," if any(isinstance(cell, str) and DECIMAL_COMMA.fullmatch(cell) for cell in cells) else "."
 
