@@ -148,7 +148,7 @@ def spaced_steps(
         highest = min(highest, 1.0) if lowest < 1 else highest
     # Round numbers may miss the place where the scores crowd, so some more thresholds follow the ROC curve.
     steps = along_the_curve(ranking)
-    spacer.offer(thresholds_along(ranking, steps[::2]))
+    spacer.offer(thresholds_along(ranking, steps[1::2]))
     for rows in ranking.flagged[steps].tolist():
         spacer.take(rows)
     points = spacer.curve_points()
