@@ -192,6 +192,8 @@ def assert_approved(name, html):
     # Library versions and a DataFrame's hash depend on the installation.
     text = re.sub(r"\b[0-9a-f]{64}\b|(?<=[a-z]\s)\d+\.\d+\.\d+\w*", "…", "|".join([page.text, *page.alts]))
     found = "".join(f"{plain(line)}\n" for line in text.split("|") if line.strip())
+    # The eighth digit of an equation's coefficient depends on the processor, so seven are compared.
+    found = re.sub(r"(?m)^z = .*", lambda equation: re.sub(r"(,\d+)\d", r"\1", equation[0]), found)
     path = ROOT / "tests" / "approved" / f"{name}.txt"
     if os.environ.get("APPROVE"):
         write(path, found)

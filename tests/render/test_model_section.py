@@ -77,8 +77,8 @@ def test_the_models_table_and_equation():
     assert "|age|+10|1,65|[1,20 ; 2,25]|0,002|dose||terme retiré||non définie|" in text
     assert "|ward|toutes les modalités|||0,030|ward|Urgences contre Gériatrie|0,50|[0,25 ; 1,50]||ward|cardio" in text
     assert (
-        "z = −2,000000 + 0,05000000 × age − 1,250000 × [ward = Urgences] + 0,5000000 × [ward = cardio] "
-        "+ 0,3333333 × [sex = m]|"
+        "z = −2,0000000 + 0,050000000 × age − 1,2500000 × [ward = Urgences] + 0,50000000 × [ward = cardio] "
+        "+ 0,33333333 × [sex = m]|"
     ) in text
 
 
