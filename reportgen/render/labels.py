@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import astuple
 
 from reportgen.analysis.dataset import AND_OTHER, BLANK, INTERCEPT, MISSING, OTHER, Dataset, Subgroups, Variable
 from reportgen.config.settings import Settings
@@ -14,7 +15,7 @@ LevelLabels = dict[str, dict[str, Typed]]  # by column, then by level
 def class_labels(settings: Settings, dataset: Dataset) -> tuple[Typed, Typed]:
     """For the negative class, then the positive one."""
     given = {class_key(value): label for value, label in settings.classes.items()}
-    negative, positive = dataset.classes.negative, dataset.classes.positive
+    negative, positive = astuple(dataset.classes)
     return Typed(given.get(class_key(negative)) or negative), Typed(given.get(class_key(positive)) or positive)
 
 

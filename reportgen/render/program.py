@@ -5,7 +5,7 @@ None of it is an answer, so the templates get it, as `program`, for the students
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -107,7 +107,7 @@ def rare_levels(dataset: Dataset, settings: AnalysisSettings) -> dict[str, list[
 def plan_listings(dataset: Dataset, results: Results, added_columns: Sequence[str]) -> ListingPlan:
     """Work out how the listings must name, read and fit this table. `added_columns` are the split's and the folds'."""
     assert results.holdout
-    variables, classes = dataset.variables, (dataset.classes.negative, dataset.classes.positive)
+    variables, classes = dataset.variables, astuple(dataset.classes)
     columns = [dataset.target, *(variable.name for variable in variables)]
     names = make_identifiers(columns, taken=[*dataset.also, *added_columns])
     recoded = classes != ("0", "1")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 from reportgen.analysis.dataset import OTHER, Classes
 from reportgen.config.settings import ColumnSettings
@@ -73,7 +73,7 @@ def check_target(table: Table, name: str, classes: Classes) -> None:
             f"[columns.{name}]: the target takes only missing and not_missing. "
             "Name its positive class with positive, and give its French names in [classes]."
         )
-    names = [classes.negative, classes.positive]
+    names = astuple(classes)
     for key in table.settings.classes:
         if class_key(key) not in map(class_key, names):
             raise SettingsError(f"Unknown key {key!r} in [classes]. The nearest valid key is {nearest(key, names)}.")

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.analysis.dataset import INTERCEPT, Dataset
+from reportgen.analysis.likelihood import logistic
 from reportgen.analysis.models.logistic import fit_all_rows
 from reportgen.analysis.sampling.partition import partition
 from reportgen.build import Build, compute
@@ -117,5 +118,5 @@ def has_near_ties(build: Build, paths: Collection[str]) -> bool:
     intercept, *slopes = (coefficient.estimate for coefficient in holdout.coefficients.values())
     log_odds = np.sort(np.unique(test, axis=0) @ np.array(slopes) + intercept)
     thresholds = [holdout.threshold, *(float(each) for path in paths for each in AT_THRESHOLD.findall(path))]
-    to_thresholds = np.subtract.outer(1 / (1 + np.exp(-log_odds)), thresholds)
+    to_thresholds = np.subtract.outer(logistic(log_odds), thresholds)
     return bool((np.abs(to_thresholds) < NEAR).any() or (np.diff(log_odds) < TIED).any())

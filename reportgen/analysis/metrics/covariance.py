@@ -27,9 +27,9 @@ class Covariance:
     def std_error(self, weights: Floats) -> StandardError:
         """The standard error of one combination, `weights · estimates`."""
         independent, grouped = (
-            max(float(weights @ each @ weights), 0) for each in (self.independent, self.between_groups)
+            math.sqrt(max(float(weights @ each @ weights), 0)) for each in (self.independent, self.between_groups)
         )
-        return StandardError(math.sqrt(independent), math.sqrt(grouped), self.degrees_of_freedom)
+        return StandardError(independent, grouped, self.degrees_of_freedom)
 
     @property
     def design_effect(self) -> float:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
 
 from reportgen.analysis.common import Flags, Floats, Ints, count_true, quantiles, take_if_any
-from reportgen.analysis.likelihood import Likelihood, maximise_afresh
+from reportgen.analysis.likelihood import Likelihood, logistic, maximise_afresh
 from reportgen.analysis.metrics.covariance import Covariance, estimate_covariance
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.uncertainty import StandardError
@@ -66,7 +65,7 @@ class Correction:
     def predict(self, logits: Floats, margins: Floats | float = 0) -> Floats:
         """The share of positives that is observed at each of these logits. The `margins` are added to its log-odds."""
         terms = correction_terms(logits, len(self.params), self.knots)
-        return np.asarray(scipy.special.expit(logits + terms @ self.params + margins))
+        return logistic(logits + terms @ self.params + margins)
 
     def band(self, logits: Floats) -> tuple[Floats, Floats]:
         """The low and the high end of the 95 % interval of each such share."""

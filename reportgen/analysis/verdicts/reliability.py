@@ -12,6 +12,7 @@ import scipy
 
 from reportgen.analysis.common import SIGNIFICANCE, Flags, Ints, quantiles, take_if_any
 from reportgen.analysis.dataset import count_events
+from reportgen.analysis.likelihood import logistic
 from reportgen.analysis.metrics.ranking import Ranking
 from reportgen.analysis.metrics.rates import Rate
 from reportgen.analysis.metrics.recalibration import Correction, Recalibration, Sample
@@ -91,7 +92,7 @@ def rounding_bias(sample: Sample, step: float) -> float:
     """
     if not step or not len(sample.logits):
         return 0
-    distances = scipy.special.expit(-np.abs(sample.logits))
+    distances = logistic(-np.abs(sample.logits))
     return float(np.average((step / distances) ** 2 / 4, weights=distances * (1 - distances)))
 
 
@@ -137,7 +138,7 @@ def check_shape(recalibration: Recalibration) -> ShapeCheck:
     if not curve.knots and len(sample.distinct_logits) > 2:  # a line cannot show a bend, but two points have none
         return "unknown"
     logits = quantiles(sample.logits[::-1], PERCENTILES)
-    predicted, (low, high) = scipy.special.expit(logits), curve.band(logits)
+    predicted, (low, high) = logistic(logits), curve.band(logits)
     gaps = np.abs(curve.predict(logits) - predicted)
     possible_gaps = np.maximum(high - predicted, predicted - low)
     # Five points would dwarf the risks of a rare outcome.

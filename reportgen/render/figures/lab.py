@@ -42,7 +42,7 @@ def draw_line_across(canvas: Canvas, point: Sequence[float], direction: Sequence
 
     It is plotted in the area's coordinates, from 0 to 1, so that the axes' limits do not move.
     """
-    corner, span = np.array(canvas.axes.viewLim.min), np.array(canvas.axes.viewLim.size)
+    corner, span = canvas.axes.viewLim.min, canvas.axes.viewLim.size
     start, step = (np.array(point) - corner) / span, np.array(direction) / span
     step /= np.hypot(*step)
     ends = start + np.outer(np.array([-1, 1]) + (0.5 - start) @ step, step)

@@ -131,8 +131,7 @@ def is_padded_measurement(cells: Cells) -> bool:
 
 def read_plain_numbers(cells: Cells) -> Column | None:
     """Read numbers that are stored as such, or written without separators."""
-    numbers = cells.plain_numbers()
-    return None if numbers is None else quantity_or_dates(cells, numbers)
+    return quantity_or_dates(cells, cells.plain_numbers())
 
 
 def reject_written_dates(cells: Cells) -> Column | None:
@@ -148,8 +147,7 @@ def read_plain_levels(cells: Cells) -> Column | None:
 
 def read_written_numbers(cells: Cells) -> Column | None:
     """Read numbers as people write them, such as 1 234,5, with markers of missing values among them."""
-    numbers = cells.written_numbers()
-    return None if numbers is None else quantity_or_dates(cells, numbers)
+    return quantity_or_dates(cells, cells.written_numbers())
 
 
 def read_numbers_with_units(cells: Cells) -> Column | None:
@@ -273,7 +271,9 @@ def read_in_one_unit(cells: Cells) -> Numbers | None:
     return replace(cells.quantity(cells.numbers.read(cells.index, digits)), unit=unit)
 
 
-def quantity_or_dates(cells: Cells, numbers: pa.ChunkedArray) -> Column:
+def quantity_or_dates(cells: Cells, numbers: pa.ChunkedArray | None) -> Column | None:
+    if numbers is None:
+        return None
     column = cells.quantity(numbers)
     return Unusable(cells.name, "date") if looks_like_dates(column) else column
 

@@ -125,12 +125,13 @@ class Body:
         if len(self._text) < LARGE_BYTES or self._width < len(self._names) or not (too_large or few_wanted):
             return None
         text, rows, middle = self._text, self._line_count, self._start
+        unnamed = range(len(self._names), self._width)
         for _ in range(HEAD_ROWS):
             middle = self._data.find(b"\n", middle) + 1 or len(self._data)
         try:
             first_rows = self._parse(text[: middle - self._start], range(len(self._names)))
             columns = LazyColumns(lambda indices: self._parse(text, indices), first_rows)
-            columns.load([0, *wanted, *range(len(self._names), self._width)])
+            columns.load([0, *wanted, *unnamed])
         except pa.ArrowInvalid:
             return None
         read = columns.loaded
@@ -138,9 +139,8 @@ class Body:
             len(read[0]) != rows
             or not filled_rows(list(read.values())).all()
             or self._find_repeated_headers(read).any()
+            or any(read[index].null_count < rows for index in unnamed)
         ):
-            return None
-        if any(read[index].null_count < rows for index in range(len(self._names), self._width)):
             return None
         return columns, self._lines_above + np.arange(1, rows + 1)
 

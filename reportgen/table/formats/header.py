@@ -109,13 +109,13 @@ def names_are_values(rows: Rows, index: int, names: set[str], score: HeaderScore
     return tally[Likeness.ALIKE] >= max(tally[Likeness.UNLIKE], 1)
 
 
-def flag_table_tops(rows: Rows) -> list[bool]:
+def flag_table_tops(rows: Rows, filled: list[int]) -> list[bool]:
     """Flag the rows at which a table starts: they fill more cells than any row above, and about as many as any below.
 
-    Where spaces separate the cells, a note can have more words than the table has columns. Such a row is passed over.
+    `filled` counts each row's filled cells. Where spaces separate the cells, a note can have more words than the
+    table has columns. Such a row is passed over.
     """
     usual_length = mode([len(row) for row in rows if any(row)][-LAST_ROWS:])
-    filled = [len(row) - row.count("") for row in rows]
     widths = [width if width <= usual_length else 0 for width in filled]
     tops = []
     for index, width in enumerate(widths):
@@ -136,7 +136,7 @@ def find_header(opening: Rows, wanted: Sequence[str]) -> Header:
         return Header(HeaderScore(), 0)
     scores = [
         HeaderScore(len(names.intersection(row)), min(width, 2), is_top)
-        for row, width, is_top in zip(rows, widths, flag_table_tops(rows), strict=True)
+        for row, width, is_top in zip(rows, widths, flag_table_tops(rows, widths), strict=True)
     ]
     best = scores.index(max(scores))
     if scores[best].names_found and not names_are_values(rows, best, names, scores[best]):
