@@ -440,7 +440,10 @@ def test_a_polars_table_is_read_as_its_csv_is():
     assert "must be a path, a pandas or polars DataFrame or an Arrow table, not list" in stop([1, 2])
 
 
-def test_an_integer_too_wide_for_arrow_refuses_nothing():
+@pytest.mark.parametrize("lacks_unsigned", [False, True])
+def test_an_integer_too_wide_for_arrow_refuses_nothing(lacks_unsigned, monkeypatch):
+    if lacks_unsigned:  # as polars 1.30 does
+        monkeypatch.delattr(pl, "UInt128")
     frame = pl.DataFrame({"y": [0, 1], "wide": pl.Series([2**100, 7], dtype=pl.Int128)})
     assert cells_of(open_frame(frame)[0]) == {"y": [0, 1], "wide": [str(2**100), "7"]}
 

@@ -1,7 +1,6 @@
 """Tables that are already in memory: pandas DataFrames, and anything with the Arrow interface, such as polars'."""
 
 import hashlib
-import sys
 from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -48,9 +47,9 @@ def read_frame(frame: Frame) -> Grid:
 
 def without_wide_integers(frame: Any) -> Any:
     """Arrow has no integers of 128 bits, and would refuse a whole polars table for one. Pass them on as text."""
-    with suppress(KeyError, AttributeError):  # This is another kind of table, or a polars that has no such type.
-        polars = sys.modules["polars"]
-        return frame.with_columns(polars.col(polars.Int128, polars.UInt128).cast(str))
+    with suppress(AttributeError):  # This is another kind of table.
+        # The types are told by their names, since older releases of polars lack UInt128.
+        return frame.cast({name: str for name, dtype in frame.schema.items() if str(dtype).endswith("Int128")})
     return frame
 
 
