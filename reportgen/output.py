@@ -11,7 +11,7 @@ import secrets
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from os.path import lexists
 from pathlib import Path
 
@@ -58,8 +58,7 @@ class FolderRecord:
         return [name for name in self.files if lexists(folder / name)]
 
     def to_bytes(self) -> bytes:
-        content = asdict(self)
-        del content["damaged"]
+        content = {"build": self.build, "files": self.files, "notes": self.notes, "pictures": self.pictures}
         return json.dumps(content, indent=1, sort_keys=True).encode() + b"\n"
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,7 @@ def write_starter(table: Table, dataset: Dataset, options: Mapping[str, Any], pr
         *(f"# {write_toml(name)} = {write_toml(name)}" for name in names[:3]),
         "",
         "[classes]  # French names for the two classes",
-        *(f"# {write_toml(name)} = {write_toml(name)}" for name in vars(dataset.classes).values()),
+        *(f"# {write_toml(name)} = {write_toml(name)}" for name in astuple(dataset.classes)),
         "",
         *COLUMNS_HELP,
         *write_columns(table, dataset, problems),

@@ -15,8 +15,8 @@ LevelLabels = dict[str, dict[str, Typed]]  # by column, then by level
 def class_labels(settings: Settings, dataset: Dataset) -> tuple[Typed, Typed]:
     """For the negative class, then the positive one."""
     given = {class_key(value): label for value, label in settings.classes.items()}
-    negative, positive = astuple(dataset.classes)
-    return Typed(given.get(class_key(negative)) or negative), Typed(given.get(class_key(positive)) or positive)
+    negative, positive = (Typed(given.get(class_key(name)) or name) for name in astuple(dataset.classes))
+    return negative, positive
 
 
 def level_label(level: str, given: Mapping[str, str], words: Mapping[str, str]) -> str:

@@ -3,7 +3,7 @@
 import datetime
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -70,11 +70,12 @@ def answers_table(roster: Roster, rows: Sequence[KeyRow], words: Words) -> list[
 
     table: list[list[Cell]] = [[*header, *others.values(), "folder"]]
     for row, cells in zip(rows, answers, strict=True):
-        student, counts = row.student, astuple(row.confusion)
+        student, counts = row.student, row.confusion
         # A student who has left the list was read from the last key, so their cells go by its headings.
         own = student.other_cells
         from_list = [own.get(heading, own.get(name)) or None for name, heading in others.items()]
-        table.append([*student.cells, row.seed, *counts, *map(cells.get, columns), *from_list, student.folder])
+        draw = [row.seed, counts.tn, counts.fp, counts.fn, counts.tp]
+        table.append([*student.cells, *draw, *map(cells.get, columns), *from_list, student.folder])
     return table
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.analysis.common import Flags, Floats, Ints, count_true, quantiles, take_if_any
+from reportgen.analysis.common import Flags, Floats, Ints, quantiles, take_if_any
+from reportgen.analysis.dataset import count_events
 from reportgen.analysis.likelihood import Likelihood, logistic, maximise_afresh
 from reportgen.analysis.metrics.covariance import Covariance, estimate_covariance
 from reportgen.analysis.metrics.ranking import Ranking
@@ -37,8 +38,7 @@ class Sample:
     @property
     def events(self) -> int:
         """The number of rows in the rarer class."""
-        positives = count_true(self.truth)
-        return min(positives, len(self.truth) - positives)
+        return count_events(self.truth, groups=None)
 
     @cached_property
     def distinct_logits(self) -> Floats:

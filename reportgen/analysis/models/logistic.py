@@ -8,11 +8,10 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-import scipy
 
 from reportgen.analysis.common import Floats, Ints, count_true
 from reportgen.analysis.dataset import INTERCEPT, MISSING, Dataset, TermValues
-from reportgen.analysis.likelihood import Likelihood, Optimum, maximise_afresh, maximise_without
+from reportgen.analysis.likelihood import Likelihood, Optimum, logistic, maximise_afresh, maximise_without
 from reportgen.analysis.models.basis import Basis, Linear, penalty_matrix, whiten
 from reportgen.analysis.models.separation import CERTAIN, pull_outliers_in, separating_space
 from reportgen.errors import SettingsError, TableError, listed
@@ -38,7 +37,7 @@ class Model:
     def predict(self, x: TermValues, rows: Ints) -> Floats:
         """R: `predict(type = "response")`. Only separation gives exactly 0 or 1, though a float may round to them."""
         log_odds = self.log_odds.rounded(x, rows)
-        probabilities = np.clip(scipy.special.expit(log_odds), 1e-300, 1 - EPSILON)
+        probabilities = np.clip(logistic(log_odds), 1e-300, 1 - EPSILON)
         # Further digits would tell only where the optimiser stopped.
         return np.where(np.abs(log_odds) > CERTAIN, log_odds > 0, probabilities) if self.separated else probabilities
 
