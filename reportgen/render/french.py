@@ -53,7 +53,10 @@ def short(value: float) -> str:
 
 
 def precise(value: float, spread: float) -> str:
-    """Write a variable's value to seven digits of its spread. A knot needs them for five digits of a probability."""
+    """Write a variable's value with as many decimals as give its `spread` seven significant digits.
+
+    With fewer in its knots, the printed equation would not give a probability to five digits.
+    """
     return short(round(value, decimals_for(spread or 1, 7)))
 
 
